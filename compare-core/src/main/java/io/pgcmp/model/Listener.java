@@ -1,0 +1,12 @@
+package io.pgcmp.model;
+
+/** Hears how a run is going. Called from any thread; must return quickly. */
+public interface Listener {
+    Listener NONE = new Listener() {};
+
+    /** So many of the bytes that the tables take on side 1 have been compared. The total is an estimate. */
+    default void progress(long doneBytes, long totalBytes) {}
+
+    /** The run waits or retries, for this reason. */
+    default void notice(String message) {}
+}

@@ -1,0 +1,93 @@
+package io.pgcmp.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A failure in words meant for the user, in PostgreSQL's three parts: message, detail and hint. */
+public final class PgcmpException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private @Nullable String detail;
+    private @Nullable String hint;
+    private String sqlState = "";
+
+    public PgcmpException(String message) {
+        super(message);
+    }
+
+    public PgcmpException(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    /** Puts any failure into words; one that already has them is returned as it is. */
+    public static PgcmpException of(Throwable failure) {
+        if (failure instanceof PgcmpException known) {
+            return known;
+        }
+        if (failure instanceof OutOfMemoryError) {
+            return new PgcmpException("pgcmp ran out of memory", failure)
+                    .hint("Lower --jobs or --mem, or give Java more with PGCMP_JAVA_OPTS=-Xmx4g.");
+        }
+        return new PgcmpException("unexpected failure: " + failure, failure);
+    }
+
+    /** A failure to read or write a file; {@code action} completes "could not ...". */
+    public static PgcmpException io(String action, IOException cause) {
+        String reason;
+        if (cause instanceof java.nio.file.FileSystemException file) {
+            // These carry their reason in the class name alone.
+            reason = requireNonNullElse(
+                    file.getReason(),
+                    cause.getClass()
+                            .getSimpleName()
+                            .replace("Exception", "")
+                            .replaceAll("(?<=.)([A-Z])", " $1")
+                            .toLowerCase(Locale.ROOT));
+        } else {
+            reason = String.valueOf(cause.getMessage());
+        }
+        return new PgcmpException("could not " + action + ": " + reason, cause);
+    }
+
+    public PgcmpException detail(@Nullable String text) {
+        detail = text;
+        return this;
+    }
+
+    public @Nullable String detail() {
+        return detail;
+    }
+
+    public PgcmpException hint(@Nullable String text) {
+        hint = text;
+        return this;
+    }
+
+    public @Nullable String hint() {
+        return hint;
+    }
+
+    public PgcmpException sqlState(@Nullable String code) {
+        sqlState = requireNonNullElse(code, "");
+        return this;
+    }
+
+    /** The server's or driver's SQLSTATE; empty when the failure is not theirs. */
+    public String sqlState() {
+        return sqlState;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+
+    /** The message, then a {@code detail:} and a {@code hint:} line where there is one. */
+    public String describe() {
+        return getMessage() + (detail == null ? "" : "\ndetail: " + detail) + (hint == null ? "" : "\nhint: " + hint);
+    }
+}

@@ -1,0 +1,129 @@
+package io.pgcmp.spool;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.TableResult;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The differences of one table, counted as they are added. Adding is thread-safe. */
+public final class Differences implements Iterable<Difference> {
+    /** Up to so many differences of a table are reported in key order. */
+    public static final int MOST_SORTED = 100_000;
+
+    private static final Codec<Difference> CODEC = new Codec<>() {
+        @Override
+        public void write(Difference item, Codec.Bytes out) {
+            out.putTexts(item.key()).putTexts(item.row1()).putTexts(item.row2()).putTexts(item.columns());
+            out.putLong(item.settled() ? 1 : 0);
+        }
+
+        @Override
+        public Difference read(ByteBuffer in) {
+            List<@Nullable String> key = requireNonNull(Codec.getTexts(in));
+            List<@Nullable String> row1 = Codec.getTexts(in);
+            List<@Nullable String> row2 = Codec.getTexts(in);
+            List<String> columns = new ArrayList<>();
+            for (String column : requireNonNull(Codec.getTexts(in))) {
+                columns.add(requireNonNull(column));
+            }
+            return new Difference(key, row1, row2, columns, in.getLong() == 1);
+        }
+    };
+
+    private final Spool<Difference> spool;
+    private Counts counts = Counts.ZERO;
+
+    public Differences(Scratch scratch) {
+        spool = new Spool<>(scratch, CODEC);
+    }
+
+    public synchronized void add(Difference difference) {
+        spool.add(difference);
+        counts = counts.plus(difference);
+    }
+
+    /** The counts of differences; the row counts are zero. */
+    public synchronized Counts counts() {
+        return counts;
+    }
+
+    public boolean isEmpty() {
+        return spool.size() == 0;
+    }
+
+    @Override
+    public Iterator<Difference> iterator() {
+        return spool.iterator();
+    }
+
+    /** Joins the results for the parts of one table, such as its slices or shards, and puts the differences in order. */
+    public static TableResult join(List<TableResult> parts, Scratch scratch) {
+        TableResult first =
+                parts.stream().filter(part -> part.method() != null).findFirst().orElse(parts.get(0));
+        Counts counts = parts.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus);
+        Iterable<Difference> all = () -> concat(parts);
+        long size = counts.confirmed() + counts.unsettled();
+        if (size > 1 && size <= MOST_SORTED) {
+            Spool<Difference> spool = new Spool<>(scratch, CODEC);
+            all.forEach(spool::add);
+            all = spool.sorted(difference -> new KeyOrder(first.layout(), difference));
+        }
+        return new TableResult(
+                first.table(),
+                first.layout(),
+                first.method(),
+                counts,
+                parts.stream().map(TableResult::elapsed).reduce(Duration.ZERO, Duration::plus),
+                parts.stream()
+                        .flatMap(part -> part.schema().stream())
+                        .distinct()
+                        .toList(),
+                parts.stream().flatMap(part -> part.notes().stream()).distinct().toList(),
+                parts.stream()
+                        .map(TableResult::error)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null),
+                all);
+    }
+
+    /** Ends the writing and frees its buffer. */
+    public Iterable<Difference> finish() {
+        spool.flush();
+        return spool;
+    }
+
+    /** Not {@code flatMap}, whose iterator holds a whole part in memory. */
+    private static Iterator<Difference> concat(List<TableResult> parts) {
+        Iterator<TableResult> rest = parts.iterator();
+        return new Iterator<>() {
+            private Iterator<Difference> part = Collections.emptyIterator();
+
+            @Override
+            public boolean hasNext() {
+                while (!part.hasNext() && rest.hasNext()) {
+                    part = rest.next().differences().iterator();
+                }
+                return part.hasNext();
+            }
+
+            @Override
+            public Difference next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                return part.next();
+            }
+        };
+    }
+}
