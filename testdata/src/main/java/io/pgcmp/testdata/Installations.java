@@ -1,0 +1,54 @@
+package io.pgcmp.testdata;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Decides where a major version comes from: a named directory, this machine's packages, or Maven. */
+final class Installations {
+    private static final int OLDEST = 13;
+    private static final int NEWEST = 18;
+    private static final Map<Integer, Installation> FOUND = new ConcurrentHashMap<>();
+
+    private Installations() {}
+
+    /** The version used when none is asked for: {@code pg.version}, else the newest installed, else the newest. */
+    static int defaultVersion() {
+        return version("pg.version")
+                .orElseGet(() ->
+                        installed().findFirst().map(BinDirectory::majorVersion).orElse(NEWEST));
+    }
+
+    static Optional<Integer> version(String property) {
+        return Optional.ofNullable(System.getProperty(property)).map(Integer::valueOf);
+    }
+
+    static Installation of(int majorVersion) {
+        return FOUND.computeIfAbsent(majorVersion, Installations::find);
+    }
+
+    private static Installation find(int majorVersion) {
+        String named = System.getProperty("pg.bin" + majorVersion);
+        if (named != null) {
+            return new BinDirectory(Path.of(named).toAbsolutePath());
+        }
+        return installed()
+                .filter(directory -> directory.majorVersion() == majorVersion)
+                .findFirst()
+                .orElseGet(() -> EmbeddedBinaries.unpack(majorVersion));
+    }
+
+    private static Stream<BinDirectory> installed() {
+        if (Boolean.getBoolean("pg.embedded")) {
+            return Stream.empty();
+        }
+        Stream<Path> debian = IntStream.iterate(NEWEST, version -> version >= OLDEST, version -> version - 1)
+                .mapToObj(version -> Path.of("/usr/lib/postgresql/" + version + "/bin"));
+        Stream<Path> onPath = Programs.find("initdb").stream()
+                .map(initdb -> Unchecked.get(initdb::toRealPath).resolveSibling(""));
+        return Stream.concat(debian, onPath).map(BinDirectory::new).filter(BinDirectory::hasServer);
+    }
+}

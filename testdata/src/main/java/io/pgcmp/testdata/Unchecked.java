@@ -1,0 +1,36 @@
+package io.pgcmp.testdata;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps checked exceptions out of the fixture's API: a test can do nothing about them but fail. */
+final class Unchecked {
+    interface Producer<T extends @Nullable Object> {
+        T get() throws IOException, SQLException, InterruptedException;
+    }
+
+    interface Action {
+        void run() throws IOException, SQLException, InterruptedException;
+    }
+
+    private Unchecked() {}
+
+    static <T extends @Nullable Object> T get(Producer<T> producer) {
+        try {
+            return producer.get();
+        } catch (IOException | SQLException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("interrupted", e);
+        }
+    }
+
+    static void run(Action action) {
+        get(() -> {
+            action.run();
+            return true;
+        });
+    }
+}
