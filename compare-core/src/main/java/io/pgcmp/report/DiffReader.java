@@ -1,0 +1,221 @@
+package io.pgcmp.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.spool.Differences;
+import io.pgcmp.spool.Scratch;
+import java.io.ByteArrayInputStream;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a JSON Lines diff file. What it reads it writes again, to nowhere, and the checksum of that must be the
+ * trailer's. So line ends and spacing do not matter, and a result that passes is the very one that was written.
+ */
+final class DiffReader {
+    private static final Function<String, Difference.Kind> KIND = Option.choice(Difference.Kind.values());
+
+    /** Something to do with a reader. */
+    interface Reading<T> {
+        T from(DiffReader reader) throws IOException;
+    }
+
+    private final Path file;
+    private final JsonParser parser;
+    private final Fields header;
+
+    /** The object that was read last. */
+    private Fields line;
+
+    private DiffReader(Path file, JsonParser parser) throws IOException {
+        this.file = file;
+        this.parser = parser;
+        if (!startsWithObject(parser)) {
+            throw foreign();
+        }
+        header = new Fields(parser);
+        line = header;
+        if (!header.is("type", "header") || !header.is("format", DiffWriter.FORMAT)) {
+            throw foreign();
+        }
+        if (header.number("version", 0) != DiffWriter.VERSION) {
+            throw refusal(file, "has format version " + header.number("version", 0))
+                    .detail("This pgcmp reads version " + DiffWriter.VERSION + ".")
+                    .hint("Read it with the pgcmp that wrote it, or a newer one.");
+        }
+    }
+
+    /** Opens the file, reads its header and puts whatever goes wrong into words. */
+    static <T> T read(Path file, Reading<T> reading) {
+        try (JsonParser parser = Json.parser(Files.newInputStream(file))) {
+            try {
+                return reading.from(new DiffReader(file, parser));
+            } catch (JsonEOFException e) {
+                throw cutOff(file);
+            } catch (JacksonException | CharConversionException e) {
+                // Jackson's own message would quote the file's values.
+                throw damaged(file, parser, "it is not complete and valid JSON");
+            } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+                throw damaged(file, parser, requireNonNullElse(e.getMessage(), "a value is not valid"));
+            }
+        } catch (IOException e) {
+            throw PgcmpException.io("read diff file \"" + file + "\"", e);
+        }
+    }
+
+    boolean keysOnly() {
+        return header.flag("keys_only");
+    }
+
+    /** Reads the rest of the file. Closing the result does nothing: the caller owns the scratch file. */
+    Result result(Scratch scratch) throws IOException {
+        if (failed()) {
+            throw refusal(file, "comes from a run that failed").detail(next().text("error"));
+        }
+        Result facts = Facts.read(header);
+        DiffWriter echo = new DiffWriter(OutputStream.nullOutputStream(), keysOnly());
+        echo.header(facts);
+        next();
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : facts.tables()) {
+            Differences differences = new Differences(scratch);
+            for (; line.is("table", table.table()); next()) {
+                Difference difference = difference(table.layout());
+                differences.add(difference);
+                echo.add(table, difference);
+            }
+            tables.add(Facts.with(table, differences.finish()));
+        }
+        checkTrailer(line, facts);
+        if (!line.is("checksum", echo.checksum())) {
+            throw refusal(file, "was altered after it was written").detail("Its contents do not match its checksum.");
+        }
+        if (parser.nextToken() != null) {
+            throw new IllegalArgumentException("something follows the trailer");
+        }
+        return new Result(facts.run(), tables, facts.notes(), () -> {});
+    }
+
+    /** Reads only the file's last line besides. */
+    DiffFile.Outline outline() throws IOException {
+        if (failed()) {
+            String error = next().text("error");
+            return new DiffFile.Outline(
+                    null, Facts.started(header), keysOnly(), Status.ERROR, Facts.counts(line), error);
+        }
+        Result facts = Facts.read(header);
+        try (JsonParser last = Json.parser(lastLine())) {
+            if (!startsWithObject(last)) {
+                throw cutOff(file);
+            }
+            checkTrailer(new Fields(last), facts);
+        } catch (JacksonException | IllegalArgumentException e) {
+            throw cutOff(file);
+        }
+        return new DiffFile.Outline(
+                facts.run(), facts.run().started(), keysOnly(), facts.status(), facts.counts(), null);
+    }
+
+    private InputStream lastLine() throws IOException {
+        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+            // The trailer of a run that has a result is far shorter.
+            byte[] tail = new byte[(int) Math.min(in.length(), 4096)];
+            in.seek(in.length() - tail.length);
+            in.readFully(tail);
+            int start = new String(tail, StandardCharsets.ISO_8859_1).lastIndexOf('{');
+            return new ByteArrayInputStream(tail, Math.max(start, 0), tail.length);
+        }
+    }
+
+    private boolean failed() {
+        return !header.has("side1");
+    }
+
+    private Difference difference(Layout layout) {
+        if (!line.is("type", "difference") && !line.is("type", "unsettled")) {
+            throw new IllegalArgumentException("a difference was expected");
+        }
+        Difference.Kind kind = KIND.apply(line.text("kind"));
+        List<@Nullable String> row1 = kind == Difference.Kind.EXTRA ? null : row("row1", layout);
+        List<@Nullable String> row2 = kind == Difference.Kind.MISSING ? null : row("row2", layout);
+        List<@Nullable String> key;
+        if (!layout.keyless()) {
+            key = line.object("key").texts(layout.key());
+        } else if (line.has("common")) {
+            key = line.texts("common");
+        } else {
+            key = row1 != null ? row1 : Objects.requireNonNull(row2);
+        }
+        return new Difference(key, row1, row2, line.list("columns", String.class), line.is("type", "difference"));
+    }
+
+    private List<@Nullable String> row(String field, Layout layout) {
+        return keysOnly() ? List.<@Nullable String>of() : line.object(field).texts(layout.columns());
+    }
+
+    private Fields next() throws IOException {
+        if (parser.nextToken() == null) {
+            throw cutOff(file);
+        }
+        line = new Fields(parser);
+        return line;
+    }
+
+    private void checkTrailer(Fields trailer, Result facts) {
+        if (!trailer.is("type", "trailer")) {
+            throw new IllegalArgumentException("a difference in table order, or the trailer, was expected");
+        }
+        if (!trailer.is("status", facts.status().toString())
+                || !Facts.counts(trailer).equals(facts.counts())) {
+            throw refusal(file, "was altered after it was written").detail("Its header and trailer disagree.");
+        }
+    }
+
+    private static boolean startsWithObject(JsonParser parser) throws IOException {
+        try {
+            return parser.nextToken() == JsonToken.START_OBJECT;
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+
+    private PgcmpException foreign() {
+        return new PgcmpException("\"" + file + "\" is not a pgcmp diff file in JSON Lines")
+                .hint("Write one with --format jsonl.");
+    }
+
+    private static PgcmpException cutOff(Path file) {
+        return refusal(file, "is cut off").detail("It does not end with its trailer.");
+    }
+
+    private static PgcmpException damaged(Path file, JsonParser parser, String reason) {
+        return refusal(file, "is damaged at line " + parser.currentLocation().getLineNr() + ": " + reason);
+    }
+
+    private static PgcmpException refusal(Path file, String fault) {
+        return new PgcmpException("diff file \"" + file + "\" " + fault);
+    }
+}

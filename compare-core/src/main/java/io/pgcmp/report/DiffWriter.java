@@ -1,0 +1,106 @@
+package io.pgcmp.report;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.zip.CheckedOutputStream;
+import org.apache.commons.codec.digest.XXHash32;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the lines of a JSON Lines diff file, and keeps the checksum of their bytes. */
+final class DiffWriter implements Listing {
+    static final String FORMAT = "pgcmp-diff";
+    static final int VERSION = 1;
+
+    private final XXHash32 checksum = new XXHash32();
+    private final JsonGenerator json;
+    private final boolean keysOnly;
+
+    DiffWriter(OutputStream out, boolean keysOnly) throws IOException {
+        this.json = Json.generator(new CheckedOutputStream(out, checksum), "");
+        this.keysOnly = keysOnly;
+    }
+
+    void header(Result result) throws IOException {
+        startHeader();
+        Facts.write(json, result);
+        Json.endLine(json);
+    }
+
+    /** The whole file of a run that failed. */
+    void failure(Failure failure) throws IOException {
+        startHeader();
+        Facts.write(json, failure);
+        Json.endLine(json);
+        trailer(Status.ERROR, Counts.ZERO, failure.error());
+    }
+
+    @Override
+    public void add(TableResult table, Difference difference) throws IOException {
+        Layout layout = table.layout();
+        json.writeStartObject();
+        json.writeStringField("type", difference.settled() ? "difference" : "unsettled");
+        json.writeStringField("table", table.table());
+        json.writeStringField("kind", difference.kind().toString());
+        values("key", layout.key(), layout.keyless() ? List.<@Nullable String>of() : difference.key());
+        Json.texts(json, "columns", difference.columns());
+        if (!keysOnly) {
+            values("row1", layout.columns(), difference.row1());
+            values("row2", layout.columns(), difference.row2());
+            if (layout.keyless()
+                    && !difference.key().equals(difference.row1() != null ? difference.row1() : difference.row2())) {
+                Json.texts(json, "common", difference.key());
+            }
+        }
+        Json.endLine(json);
+    }
+
+    void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
+        String sum = checksum();
+        json.writeStartObject();
+        json.writeStringField("type", "trailer");
+        json.writeStringField("status", status.toString());
+        Facts.counts(json, counts);
+        json.writeStringField("error", error);
+        json.writeStringField("checksum", sum);
+        Json.endLine(json);
+        json.flush();
+    }
+
+    /** Of the lines so far. */
+    String checksum() throws IOException {
+        json.flush();
+        return "xxh32:" + HexFormat.of().toHexDigits((int) checksum.getValue());
+    }
+
+    private void startHeader() throws IOException {
+        json.writeStartObject();
+        json.writeStringField("type", "header");
+        json.writeStringField("format", FORMAT);
+        json.writeNumberField("version", VERSION);
+        json.writeBooleanField("keys_only", keysOnly);
+    }
+
+    private void values(String field, List<String> names, @Nullable List<@Nullable String> values) throws IOException {
+        if (values == null) {
+            json.writeNullField(field);
+            return;
+        }
+        if (values.size() != names.size()) {
+            throw new IllegalArgumentException(field + " has " + values.size() + " values for the columns " + names);
+        }
+        json.writeObjectFieldStart(field);
+        for (int i = 0; i < names.size(); i++) {
+            json.writeStringField(names.get(i), values.get(i));
+        }
+        json.writeEndObject();
+    }
+}

@@ -1,0 +1,109 @@
+package io.pgcmp.report;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object that was read. Asking for a field that is absent or of another type is an illegal argument. */
+final class Fields {
+    private final Map<String, @Nullable Object> values = new HashMap<>();
+
+    /** Reads the object at whose start the parser stands. */
+    Fields(JsonParser parser) throws IOException {
+        if (!parser.isExpectedStartObjectToken()) {
+            throw new IllegalArgumentException("a JSON object was expected");
+        }
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            parser.nextToken();
+            values.put(name, value(parser));
+        }
+    }
+
+    private static @Nullable Object value(JsonParser parser) throws IOException {
+        return switch (parser.currentToken()) {
+            case VALUE_STRING -> parser.getText();
+            case VALUE_NULL -> null;
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+            case START_ARRAY -> {
+                List<@Nullable Object> items = new ArrayList<>();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    items.add(value(parser));
+                }
+                yield items;
+            }
+            default -> new Fields(parser);
+        };
+    }
+
+    boolean has(String name) {
+        return values.get(name) != null;
+    }
+
+    boolean is(String name, String text) {
+        return text.equals(values.get(name));
+    }
+
+    String text(String name) {
+        return cast(values.get(name), String.class, name);
+    }
+
+    @Nullable
+    String textOrNull(String name) {
+        return values.get(name) == null && values.containsKey(name) ? null : text(name);
+    }
+
+    boolean flag(String name) {
+        return cast(values.get(name), Boolean.class, name);
+    }
+
+    /** The number times ten to the power of {@code digits}, which must be whole. */
+    long number(String name, int digits) {
+        return cast(values.get(name), BigDecimal.class, name)
+                .scaleByPowerOfTen(digits)
+                .longValueExact();
+    }
+
+    Fields object(String name) {
+        return cast(values.get(name), Fields.class, name);
+    }
+
+    <T> List<T> list(String name, Class<T> type) {
+        List<T> items = new ArrayList<>();
+        for (Object item : cast(values.get(name), List.class, name)) {
+            items.add(cast(item, type, name));
+        }
+        return items;
+    }
+
+    /** An array of strings and nulls. */
+    List<@Nullable String> texts(String name) {
+        List<@Nullable String> texts = new ArrayList<>();
+        for (Object item : cast(values.get(name), List.class, name)) {
+            texts.add(item == null ? null : cast(item, String.class, name));
+        }
+        return texts;
+    }
+
+    /** The values of these fields, in this order. */
+    List<@Nullable String> texts(List<String> names) {
+        List<@Nullable String> texts = new ArrayList<>(names.size());
+        for (String name : names) {
+            texts.add(textOrNull(name));
+        }
+        return texts;
+    }
+
+    private static <T> T cast(@Nullable Object value, Class<T> type, String name) {
+        if (value == null || !type.isInstance(value)) {
+            throw new IllegalArgumentException("\"" + name + "\" is absent or has the wrong type");
+        }
+        return type.cast(value);
+    }
+}

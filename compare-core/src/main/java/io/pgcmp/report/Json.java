@@ -1,0 +1,79 @@
+package io.pgcmp.report;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.SerializedString;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Jackson's streaming API, set up once. {@code ObjectMapper} takes longer to load than a small run takes in all. */
+final class Json {
+    private static final JsonFactory FACTORY = new JsonFactoryBuilder()
+            .rootValueSeparator("")
+            .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNestingDepth(16)
+                    .build())
+            .build();
+
+    /** JSON lets some control characters through that a terminal obeys, or that a reader takes for a line's end. */
+    private static final class Escapes extends CharacterEscapes {
+        private static final long serialVersionUID = 1;
+
+        private final int[] ascii = standardAsciiEscapesForJSON();
+
+        Escapes(String alsoEscaped) {
+            for (char c : (alsoEscaped + (char) 0x7F).toCharArray()) {
+                ascii[c] = ESCAPE_STANDARD;
+            }
+        }
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            return ascii;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int c) {
+            return Text.isControl(c)
+                    ? new SerializedString(
+                            "\\u" + HexFormat.of().withUpperCase().toHexDigits((char) c))
+                    : null;
+        }
+    }
+
+    private Json() {}
+
+    /** Flush it and leave it open: closing would complete the JSON of a write that failed half-way. */
+    static JsonGenerator generator(OutputStream out, String alsoEscaped) throws IOException {
+        return FACTORY.createGenerator(out).setCharacterEscapes(new Escapes(alsoEscaped));
+    }
+
+    static JsonParser parser(InputStream in) throws IOException {
+        return FACTORY.createParser(in);
+    }
+
+    static void texts(JsonGenerator json, String name, List<? extends @Nullable String> texts) throws IOException {
+        json.writeArrayFieldStart(name);
+        for (String text : texts) {
+            json.writeString(text);
+        }
+        json.writeEndArray();
+    }
+
+    static void endLine(JsonGenerator json) throws IOException {
+        json.writeEndObject();
+        json.writeRaw('\n');
+    }
+}

@@ -1,0 +1,154 @@
+package io.pgcmp.report;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.model.PgcmpException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Writes a file that is private to its owner and appears whole or not at all.
+ *
+ * <pre>{@code
+ * OutputFile.write(path, out -> DiffFile.write(result, false, out), OutputFile.Flag.DURABLE);
+ * }</pre>
+ */
+public final class OutputFile {
+    /** What goes into a file. The stream is buffered; leave it open. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** A departure from the default. */
+    public enum Flag {
+        /** The file and its name are on disk when the call returns. */
+        DURABLE,
+        /** Any user may read the file. */
+        PUBLIC
+    }
+
+    private OutputFile() {}
+
+    /**
+     * Creates or replaces a regular file, or the one that a symbolic link leads to.
+     *
+     * @throws PgcmpException if that fails; the file is then as it was
+     */
+    public static void write(Path path, Content content, Flag... flags) {
+        try {
+            Path file = resolve(path);
+            if (isSpecial(file)) {
+                throw new FileSystemException(path.toString(), null, "it is not a regular file");
+            }
+            replace(file, content, List.of(flags));
+        } catch (IOException e) {
+            throw failure(path, e);
+        }
+    }
+
+    static PgcmpException failure(Path path, IOException cause) {
+        return PgcmpException.io(
+                path.toString().equals("-") ? "write to standard output" : "write \"" + path + "\"", cause);
+    }
+
+    /** Follows symbolic links, also to a file that does not exist yet, but not past a file descriptor. */
+    static Path resolve(Path path) throws IOException {
+        try {
+            // Lets the kernel refuse a loop, or a link that another user planted in a shared directory.
+            if (Files.readAttributes(path, BasicFileAttributes.class).isDirectory()) {
+                throw new FileSystemException(path.toString(), null, "it is a directory");
+            }
+        } catch (NoSuchFileException e) {
+            // It will be created.
+        }
+        Path file = path.toAbsolutePath();
+        Path directory = requireNonNull(file.getParent());
+        if (Files.notExists(directory)) {
+            throw new NoSuchFileException(path.toString(), null, "its directory does not exist");
+        }
+        file = directory.toRealPath().resolve(file.getFileName());
+        return Files.isSymbolicLink(file) && !isDescriptor(file)
+                ? resolve(file.resolveSibling(Files.readSymbolicLink(file)))
+                : file;
+    }
+
+    /** Whether a resolved path is a device, a pipe or an open file descriptor. */
+    static boolean isSpecial(Path file) {
+        return isDescriptor(file) || (Files.exists(file) && !Files.isRegularFile(file));
+    }
+
+    static boolean isDescriptor(Path file) {
+        return (file.startsWith("/proc") || file.startsWith("/dev/fd"))
+                && requireNonNull(file.getParent()).endsWith("fd");
+    }
+
+    /** Fails where {@link #write} could not create its temporary file. */
+    static void probe(Path file) throws IOException {
+        Path temporary = temporaryBeside(file);
+        create(temporary).close();
+        Files.delete(temporary);
+    }
+
+    static void fill(OutputStream out, Content content) throws IOException {
+        try {
+            OutputStream buffered = new BufferedOutputStream(out, 1 << 16);
+            content.writeTo(buffered);
+            buffered.flush();
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+
+    private static void replace(Path file, Content content, List<Flag> flags) throws IOException {
+        Path temporary = temporaryBeside(file);
+        try {
+            try (FileChannel channel = create(temporary)) {
+                fill(Channels.newOutputStream(channel), content);
+                if (flags.contains(Flag.DURABLE)) {
+                    channel.force(true);
+                }
+            }
+            if (flags.contains(Flag.PUBLIC)) {
+                Files.setPosixFilePermissions(temporary, PosixFilePermissions.fromString("rw-r--r--"));
+            }
+            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(temporary);
+        }
+        if (flags.contains(Flag.DURABLE)) {
+            try (FileChannel directory = FileChannel.open(requireNonNull(file.getParent()))) {
+                directory.force(true);
+            }
+        }
+    }
+
+    private static Path temporaryBeside(Path file) {
+        Path temporary = file.resolveSibling(
+                ".pgcmp-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
+        // For SIGINT and SIGTERM. It runs after the shutdown hooks, so those can still write files.
+        temporary.toFile().deleteOnExit();
+        return temporary;
+    }
+
+    private static FileChannel create(Path temporary) throws IOException {
+        return FileChannel.open(
+                temporary,
+                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+}

@@ -1,0 +1,113 @@
+package io.pgcmp.report;
+
+import io.pgcmp.model.PgcmpException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a user asked for an output to go: a regular file, which is replaced whole, or {@code -}, a device or a pipe,
+ * which is written in place. Every failure is a {@link PgcmpException}.
+ */
+public final class Target implements AutoCloseable {
+    private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
+
+    private final Path path;
+    private final Path file;
+    private final @Nullable OutputStream stream;
+    private final boolean ownsStream;
+
+    private Target(Path path, Path file, @Nullable OutputStream stream, boolean ownsStream) {
+        this.path = path;
+        this.file = file;
+        this.stream = stream;
+        this.ownsStream = ownsStream;
+    }
+
+    /** Checks that the target can be written, and changes nothing. A FIFO waits here for its reader, as in a shell. */
+    public static Target open(Path path, OutputStream stdout) {
+        try {
+            Path file = path.toString().equals("-") ? STANDARD_OUTPUT : OutputFile.resolve(path);
+            // Opened again by name, these two would get a file position of their own, or fail if they are sockets.
+            if (file.equals(STANDARD_OUTPUT) || (OutputFile.isDescriptor(file) && file.endsWith("1"))) {
+                return new Target(path, STANDARD_OUTPUT, stdout, false);
+            }
+            if (OutputFile.isDescriptor(file) && file.endsWith("2")) {
+                return new Target(path, file, new FileOutputStream(FileDescriptor.err), false);
+            }
+            if (OutputFile.isSpecial(file)) {
+                return new Target(path, file, openInPlace(file), true);
+            }
+            OutputFile.probe(file);
+            return new Target(path, file, null, false);
+        } catch (IOException e) {
+            throw OutputFile.failure(path, e);
+        }
+    }
+
+    private static OutputStream openInPlace(Path file) throws IOException {
+        // A descriptor that the shell did not open may be one of Java's own, such as that of a jar.
+        if (OutputFile.isDescriptor(file)
+                && !Files.getPosixFilePermissions(file, LinkOption.NOFOLLOW_LINKS)
+                        .contains(PosixFilePermission.OWNER_WRITE)) {
+            throw new IOException("it is not open for writing");
+        }
+        return Files.newOutputStream(file, StandardOpenOption.APPEND);
+    }
+
+    /** Writes the output. The flags apply to a regular file. */
+    public void write(OutputFile.Content content, OutputFile.Flag... flags) {
+        if (stream == null) {
+            OutputFile.write(path, content, flags);
+            return;
+        }
+        try {
+            OutputFile.fill(stream, content);
+            if (stream instanceof PrintStream silent && silent.checkError()) {
+                throw new IOException("the pipe is closed or the disk is full");
+            }
+        } catch (IOException e) {
+            throw OutputFile.failure(path, e);
+        }
+    }
+
+    /** Whether what is written cannot be taken back. */
+    boolean inPlace() {
+        return stream != null;
+    }
+
+    /** The path with its links resolved. */
+    Path file() {
+        return file;
+    }
+
+    /** Removes a regular file. */
+    void clear() {
+        try {
+            if (stream == null) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            throw OutputFile.failure(path, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (stream != null && ownsStream) {
+                stream.close();
+            }
+        } catch (IOException e) {
+            throw OutputFile.failure(path, e);
+        }
+    }
+}

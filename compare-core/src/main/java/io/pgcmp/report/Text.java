@@ -1,0 +1,134 @@
+package io.pgcmp.report;
+
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Keys, rows and other text as one line that a terminal shows and does not obey. */
+public final class Text {
+    /** Takes text a character at a time, so that a huge value is never copied. */
+    interface Sink {
+        void add(char c);
+
+        default void add(String text) {
+            for (int i = 0; i < text.length(); i++) {
+                add(text.charAt(i));
+            }
+        }
+    }
+
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+
+    private Text() {}
+
+    /** Escapes control characters with a backslash, and doubles backslashes so that the two cannot be confused. */
+    public static String printable(String text) {
+        StringBuilder line = new StringBuilder();
+        printable(text, line::append);
+        return line.toString();
+    }
+
+    /** A printable PostgreSQL row literal, or {@code NULL} for an absent row. */
+    public static String row(@Nullable List<@Nullable String> values) {
+        StringBuilder line = new StringBuilder();
+        row(values, line::append);
+        return line.toString();
+    }
+
+    /** A single integer bare, any other key as a row literal, and {@code ()} for a table without one. */
+    public static String key(Layout layout, Difference difference) {
+        StringBuilder line = new StringBuilder();
+        key(layout, difference, line::append);
+        return line.toString();
+    }
+
+    static void printable(String text, Sink out) {
+        for (int i = 0; i < text.length(); i++) {
+            escape(text.charAt(i), out);
+        }
+    }
+
+    static void key(Layout layout, Difference difference, Sink out) {
+        String integer = layout.integerKey() ? difference.key().get(0) : null;
+        if (integer != null && !needsQuotes(integer)) {
+            printable(integer, out);
+        } else {
+            row(layout.keyless() ? List.<@Nullable String>of() : difference.key(), out);
+        }
+    }
+
+    static void row(@Nullable List<@Nullable String> values, Sink out) {
+        if (values == null) {
+            out.add("NULL");
+            return;
+        }
+        out.add('(');
+        for (int i = 0; i < values.size(); i++) {
+            String value = values.get(i);
+            if (i > 0) {
+                out.add(',');
+            }
+            if (value != null) {
+                field(value, out);
+            }
+        }
+        out.add(')');
+    }
+
+    /** Whether a character can move the cursor, end a line or reorder the text around it. */
+    static boolean isControl(int c) {
+        if (c < 0xA0) {
+            return c < ' ' || c >= 0x7F;
+        }
+        return c == 0x061C
+                || c == 0x200E
+                || c == 0x200F
+                || (c >= 0x2028 && c <= 0x202E)
+                || (c >= 0x2066 && c <= 0x2069);
+    }
+
+    private static void field(String value, Sink out) {
+        if (!needsQuotes(value)) {
+            printable(value, out);
+            return;
+        }
+        out.add('"');
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c == '"') {
+                out.add(c);
+            }
+            escape(c, out);
+        }
+        out.add('"');
+    }
+
+    /** The server's rule for a field of a row. */
+    private static boolean needsQuotes(String value) {
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c == '\\' || (c <= ',' && "\"(), \t\n\u000B\f\r".indexOf(c) >= 0)) {
+                return true;
+            }
+        }
+        return value.isEmpty();
+    }
+
+    private static void escape(char c, Sink out) {
+        if (c != '\\' && !isControl(c)) {
+            out.add(c);
+            return;
+        }
+        out.add('\\');
+        out.add(
+                switch (c) {
+                    case '\\' -> "\\";
+                    case '\n' -> "n";
+                    case '\r' -> "r";
+                    case '\t' -> "t";
+                    default -> c < 0x80 ? "x" + HEX.toHexDigits((byte) c) : "u" + HEX.toHexDigits(c);
+                });
+    }
+}
