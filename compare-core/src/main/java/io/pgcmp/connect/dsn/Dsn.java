@@ -1,84 +1,94 @@
 package io.pgcmp.connect.dsn;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
+import java.net.URLEncoder;
+import java.nio.file.InvalidPathException;
 import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.postgresql.jdbc.PgConnection;
-import org.postgresql.util.HostSpec;
+import java.util.StringJoiner;
 
-/** Where one side's database is, and how to log in to it. */
+/** Where one side's database is, and how to log in to it. Thread-safe. Nothing that it says holds a password. */
 public final class Dsn {
-    private static final Pattern URI = Pattern.compile(
-            "postgres(?:ql)?://(?:(?<user>[^:@/]*)(?::(?<password>[^@/]*))?@)?(?<host>[^:/?@]*)(?::(?<port>\\d+))?(?:/(?<dbname>[^?@]*))?");
-    private static final Set<String> KEYWORDS = Set.of("user", "password", "host", "port", "dbname");
-
     private final Side side;
-    private final Map<String, String> values;
+    private final Settings settings;
+    private final Connector connector;
 
-    private Dsn(Side side, Map<String, String> values) {
+    private Dsn(Side side, Settings settings) {
         this.side = side;
-        this.values = values;
+        this.settings = settings;
+        connector = new Connector(settings);
     }
 
+    /** As {@link #parse(String, Side, Map)}, in this process's environment. */
     public static Dsn parse(String text, Side side) {
         return parse(text, side, System.getenv());
     }
 
+    /**
+     * Reads a libpq URI, a {@code key=value} string, a database name or a JDBC URL. What it leaves out comes from the
+     * service file and the {@code PG*} variables.
+     *
+     * @throws PgcmpException if it is malformed, or asks for something that cannot be honoured
+     */
     public static Dsn parse(String text, Side side, Map<String, String> environment) {
-        Map<String, String> values = new HashMap<>();
-        values.put("user", environment.getOrDefault("PGUSER", System.getProperty("user.name")));
-        Matcher uri = URI.matcher(text);
-        if (uri.matches()) {
-            KEYWORDS.stream().filter(key -> uri.group(key) != null).forEach(key -> values.put(key, uri.group(key)));
-            return new Dsn(side, values);
-        }
-        for (String pair : text.strip().split("\\s+", -1)) {
-            String[] parts = pair.split("=", 2);
-            if (parts.length != 2 || !KEYWORDS.contains(parts[0])) {
-                throw new PgcmpException("unsupported connection string for " + side);
-            }
-            values.put(parts[0], parts[1]);
-        }
-        return new Dsn(side, values);
-    }
-
-    public Connection open() {
-        Properties properties = new Properties();
-        properties.putAll(values);
-        properties.setProperty("PGDBNAME", database());
-        properties.setProperty("preferQueryMode", "simple");
-        properties.setProperty("ApplicationName", "pgcmp");
-        properties.setProperty("assumeMinServerVersion", "9.4");
+        String context = "invalid connection settings for " + side;
         try {
-            return new PgConnection(new HostSpec[] {host()}, properties, toString());
-        } catch (SQLException e) {
-            throw new PgcmpException("could not connect to " + side + " (" + this + "): " + e.getMessage(), e)
-                    .sqlState(e.getSQLState());
+            return new Dsn(side, Settings.parse(text, environment));
+        } catch (PgcmpException e) {
+            throw within(context, e);
+        } catch (InvalidPathException e) {
+            throw within(context, new PgcmpException("a file name cannot be used in this locale", e));
         }
     }
 
-    private HostSpec host() {
-        return new HostSpec(
-                values.getOrDefault("host", "localhost"), Integer.parseInt(values.getOrDefault("port", "5432")));
+    /**
+     * Opens a pgjdbc connection in simple query mode, without a socket timeout. Every call after the first that
+     * succeeded goes to the same address. An interrupt ends the wait.
+     *
+     * @throws PgcmpException with the server's SQLSTATE, or 08001 if none was reached, or 08004 if we would not go on
+     */
+    public Connection open() {
+        try {
+            return connector.open();
+        } catch (PgcmpException e) {
+            throw within("could not connect to " + side + " (" + this + ")", e)
+                    .sqlState(e.sqlState().isEmpty() ? Login.REJECTED : e.sqlState());
+        }
     }
 
-    private String database() {
-        return values.getOrDefault("dbname", values.getOrDefault("user", ""));
+    private static PgcmpException within(String context, PgcmpException failure) {
+        return new PgcmpException(context + ": " + failure.getMessage(), failure)
+                .detail(failure.detail())
+                .hint(failure.hint());
     }
 
+    /** The {@code host:port} list, which tells servers apart whatever the user and the database. */
     public String address() {
-        return host().toString();
+        StringJoiner list = new StringJoiner(",");
+        for (Host host : settings.hosts) {
+            list.add(host.toString());
+        }
+        return list.toString();
     }
 
+    /** A URI of the user, the hosts and the database. */
     @Override
     public String toString() {
-        return "postgresql://" + values.get("user") + "@" + address() + "/" + database();
+        return "postgresql://" + encode(settings.get(Keyword.USER), "") + "@" + encode(address(), ":,[]") + "/"
+                + encode(settings.get(Keyword.DBNAME), "");
+    }
+
+    private static String encode(String text, String kept) {
+        StringBuilder encoded = new StringBuilder();
+        for (int point : text.codePoints().toArray()) {
+            String character = Character.toString(point);
+            boolean plain = Character.isLetterOrDigit(point) || kept.contains(character);
+            encoded.append(
+                    plain ? character : URLEncoder.encode(character, UTF_8).replace("+", "%20"));
+        }
+        return encoded.toString();
     }
 }

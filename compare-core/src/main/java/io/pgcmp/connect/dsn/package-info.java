@@ -1,6 +1,10 @@
 /**
  * Turns a connection string, as libpq or pgjdbc users type it, into JDBC connections. {@link io.pgcmp.connect.dsn.Dsn}
- * is the way in. Uses model.
+ * is the way in: a parser and the defaults make {@code Settings}, a {@code Connector} picks the server, and a {@code
+ * Login} hands pgjdbc its socket, TLS and password. Uses model.
+ *
+ * <p>A badly quoted password can end up in any part of the string, so no parse error quotes what was typed unless it
+ * cannot be such a piece.
  */
 @NullMarked
 package io.pgcmp.connect.dsn;

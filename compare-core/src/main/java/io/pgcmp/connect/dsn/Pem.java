@@ -1,0 +1,58 @@
+package io.pgcmp.connect.dsn;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.pgcmp.model.PgcmpException;
+import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One block of a PEM file, which may mix certificates, keys and comments. */
+final class Pem {
+    private static final Pattern BLOCK = Pattern.compile("(?s)-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END ");
+
+    final String label;
+    final byte[] content;
+
+    private Pem(String label, byte[] content) {
+        this.label = label;
+        this.content = content;
+    }
+
+    /** The blocks whose label ends in {@code kind}, at least one. A DER file is one block without a label. */
+    static List<Pem> read(Path file, String kind) {
+        byte[] bytes = UserFiles.bytes(file);
+        List<Pem> blocks = new ArrayList<>();
+        Matcher block = BLOCK.matcher(new String(bytes, ISO_8859_1));
+        while (block.find()) {
+            if (block.group(1).endsWith(kind)) {
+                if (block.group(2).contains("Proc-Type:")) {
+                    throw new PgcmpException("\"" + file + "\" has OpenSSL's old encryption, which is not supported")
+                            .hint(ClientKey.CONVERSION);
+                }
+                blocks.add(new Pem(block.group(1), Base64.getMimeDecoder().decode(block.group(2))));
+            }
+        }
+        return blocks.isEmpty() ? List.of(new Pem("", bytes)) : blocks;
+    }
+
+    static List<Certificate> certificates(Path file) {
+        try {
+            CertificateFactory factory = CertificateFactory.getInstance("X.509");
+            List<Certificate> certificates = new ArrayList<>();
+            for (Pem block : read(file, "CERTIFICATE")) {
+                certificates.add(factory.generateCertificate(new ByteArrayInputStream(block.content)));
+            }
+            return certificates;
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw new PgcmpException("could not read a certificate from \"" + file + "\"", e);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.pgcmp.connect.dsn;
+
+import io.pgcmp.model.PgcmpException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CRL;
+import java.security.cert.CertStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.cert.CollectionCertStoreParameters;
+import java.security.cert.PKIXBuilderParameters;
+import java.security.cert.TrustAnchor;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.logging.Logger;
+import javax.net.ssl.CertPathTrustManagerParameters;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.postgresql.ssl.NonValidatingFactory;
+import org.postgresql.ssl.PGjdbcHostnameVerifier;
+
+/** TLS as libpq's options describe it. Costly to set up, so it is made only once a server has agreed to TLS. */
+final class Tls {
+    private static final Logger VERIFIER_LOG = Logger.getLogger(PGjdbcHostnameVerifier.class.getName());
+
+    static {
+        // It would print every mismatch to the console; requireName reports them.
+        VERIFIER_LOG.setUseParentHandlers(false);
+    }
+
+    private final Settings settings;
+    private final SSLSocketFactory factory;
+
+    Tls(Settings settings) {
+        this.settings = settings;
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(ClientKey.load(settings), trust(), null);
+            factory = context.getSocketFactory();
+        } catch (GeneralSecurityException | IOException e) {
+            throw new PgcmpException("could not set up TLS: " + e, e);
+        }
+    }
+
+    SSLSocket wrap(Socket plain, String host, int port) throws IOException {
+        SSLSocket socket = (SSLSocket) factory.createSocket(plain, host, port, true);
+        SSLParameters parameters = socket.getSSLParameters();
+        parameters.setProtocols(
+                Arrays.stream(parameters.getProtocols()).filter(this::allows).toArray(String[]::new));
+        if (settings.is(Keyword.SSLSNI, "0")) {
+            parameters.setServerNames(List.of());
+        }
+        socket.setSSLParameters(parameters);
+        return socket;
+    }
+
+    /** The protocols' names sort by age. */
+    private boolean allows(String protocol) {
+        String newest = settings.get(Keyword.SSL_MAX_PROTOCOL_VERSION);
+        return protocol.compareTo(settings.get(Keyword.SSL_MIN_PROTOCOL_VERSION)) >= 0
+                && (newest.isEmpty() || protocol.compareTo(newest) <= 0);
+    }
+
+    /** Returns true or throws, since the driver's own refusal does not say what is wrong. */
+    static boolean requireName(String host, SSLSession session) {
+        try {
+            // The verifier compares addresses as text, so an IPv6 address must be spelt as Java spells it.
+            String name = host.contains(":") ? InetAddress.getByName(host).getHostAddress() : host;
+            if (PGjdbcHostnameVerifier.INSTANCE.verify(name, session)) {
+                return true;
+            }
+        } catch (UnknownHostException e) {
+            throw PgcmpException.io("read the host's address", e);
+        }
+        throw new PgcmpException("the server's certificate does not match host name \"" + host + "\"");
+    }
+
+    private TrustManager[] trust() throws GeneralSecurityException, IOException {
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        Path roots = settings.file(Keyword.SSLROOTCERT, ".postgresql/root.crt");
+        if (settings.is(Keyword.SSLROOTCERT, "system")) {
+            String bundle = settings.variable("SSL_CERT_FILE");
+            if (bundle.isEmpty()) {
+                if (settings.has(Keyword.SSLCRL) || settings.has(Keyword.SSLCRLDIR)) {
+                    throw new PgcmpException("a revocation list needs a root certificate file");
+                }
+                trust.init((KeyStore) null);
+                return trust.getTrustManagers();
+            }
+            roots = Path.of(bundle);
+        }
+        if (Files.exists(roots)) {
+            trust.init(new CertPathTrustManagerParameters(pathRules(roots)));
+            return trust.getTrustManagers();
+        }
+        if (settings.get(Keyword.SSLMODE).startsWith("verify")
+                || settings.has(Keyword.SSLROOTCERT)
+                || settings.has(Keyword.SSLCRL)
+                || settings.has(Keyword.SSLCRLDIR)) {
+            throw new PgcmpException("root certificate file \"" + roots + "\" does not exist")
+                    .hint("Name the file with sslrootcert, or trust the public authorities with sslrootcert=system.");
+        }
+        return new TrustManager[] {new NonValidatingFactory.NonValidatingTM()};
+    }
+
+    private PKIXBuilderParameters pathRules(Path roots) throws GeneralSecurityException, IOException {
+        Set<TrustAnchor> anchors = new HashSet<>();
+        for (Certificate root : Pem.certificates(roots)) {
+            anchors.add(new TrustAnchor((X509Certificate) root, null));
+        }
+        List<Path> files = revocationFiles();
+        List<CRL> lists = new ArrayList<>();
+        for (Path file : files) {
+            lists.addAll(CertificateFactory.getInstance("X.509")
+                    .generateCRLs(new ByteArrayInputStream(UserFiles.bytes(file))));
+        }
+        PKIXBuilderParameters rules = new PKIXBuilderParameters(anchors, null);
+        rules.setRevocationEnabled(!files.isEmpty() || settings.has(Keyword.SSLCRLDIR));
+        rules.addCertStore(CertStore.getInstance("Collection", new CollectionCertStoreParameters(lists)));
+        return rules;
+    }
+
+    private List<Path> revocationFiles() throws IOException {
+        List<Path> files = new ArrayList<>();
+        Path file = settings.file(Keyword.SSLCRL, ".postgresql/root.crl");
+        if (settings.has(Keyword.SSLCRL) || (!settings.has(Keyword.SSLCRLDIR) && Files.exists(file))) {
+            files.add(file);
+        }
+        if (settings.has(Keyword.SSLCRLDIR)) {
+            // The names that "openssl rehash" gives to revocation lists.
+            try (DirectoryStream<Path> hashed =
+                    Files.newDirectoryStream(Path.of(settings.get(Keyword.SSLCRLDIR)), "*.r[0-9]*")) {
+                hashed.forEach(files::add);
+            }
+        }
+        return files;
+    }
+}
