@@ -197,5 +197,21 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- The same tests, with every server in a container. -->
+      <id>containers</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <pg.containers>true</pg.containers>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -19,7 +19,8 @@ import org.tukaani.xz.XZInputStream;
  */
 final class EmbeddedBinaries {
     private static final String GROUP = "io.zonky.test.postgres";
-    private static final Map<Integer, String> RELEASES = Map.of(16, "16.9.0", 17, "17.5.0", 18, "18.3.0");
+    private static final Map<Integer, String> RELEASES = Map.of(
+            12, "12.17.0", 13, "13.23.0", 14, "14.25.0", 15, "15.20.0", 16, "16.9.0", 17, "17.5.0", 18, "18.3.0");
 
     private EmbeddedBinaries() {}
 

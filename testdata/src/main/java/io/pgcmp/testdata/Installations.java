@@ -31,6 +31,9 @@ final class Installations {
     }
 
     private static Installation find(int majorVersion) {
+        if (Boolean.getBoolean("pg.containers")) {
+            return container(majorVersion);
+        }
         String named = System.getProperty("pg.bin" + majorVersion);
         if (named != null) {
             return new BinDirectory(Path.of(named).toAbsolutePath());
@@ -39,6 +42,18 @@ final class Installations {
                 .filter(directory -> directory.majorVersion() == majorVersion)
                 .findFirst()
                 .orElseGet(() -> EmbeddedBinaries.unpack(majorVersion));
+    }
+
+    /** By name, since only the {@code containers} profile compiles the class and brings what it needs. */
+    private static Installation container(int majorVersion) {
+        try {
+            return Class.forName("io.pgcmp.testdata.Container")
+                    .asSubclass(Installation.class)
+                    .getDeclaredConstructor(int.class)
+                    .newInstance(majorVersion);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("could not start a container of PostgreSQL " + majorVersion, e);
+        }
     }
 
     private static Stream<BinDirectory> installed() {

@@ -25,8 +25,12 @@ final class Programs {
     static ProcessBuilder prepare(List<String> command) {
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(new File("/")).redirectErrorStream(true);
-        builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
         builder.environment().put("LC_ALL", "C");
+        return withoutLibpqVariables(builder);
+    }
+
+    static ProcessBuilder withoutLibpqVariables(ProcessBuilder builder) {
+        builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
         return builder;
     }
 

@@ -27,7 +27,6 @@ public final class Server implements AutoCloseable {
         "max_connections=200",
         "max_prepared_transactions=10",
         "wal_level=logical",
-        "wal_keep_size=64MB",
         "max_wal_senders=40",
         "max_replication_slots=40",
         "max_worker_processes=40",
@@ -182,6 +181,7 @@ public final class Server implements AutoCloseable {
                         "--no-locale",
                         "--no-sync"));
         configure(DEFAULTS);
+        configure(majorVersion >= 13 ? "wal_keep_size=64MB" : "wal_keep_segments=4");
     }
 
     private synchronized Server launch(String... settings) {

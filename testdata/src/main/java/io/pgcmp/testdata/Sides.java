@@ -47,12 +47,8 @@ public record Sides(Database side1, Database side2) implements AutoCloseable {
             side2.awaitTrue("SELECT pg_last_wal_replay_lsn() >= '" + mark() + "'");
             return;
         }
-        // A table leaves its last state of copying only when the apply worker hears from side 1.
-        Await.until("the initial copy", () -> {
-            mark();
-            return side2.isTrue("SELECT NOT EXISTS (SELECT FROM pg_subscription_rel WHERE srsubstate <> 'r')");
-        });
-        side2.awaitTrue("""
+        awaitSubscriber("SELECT NOT EXISTS (SELECT FROM pg_subscription_rel WHERE srsubstate <> 'r')");
+        awaitSubscriber("""
                 SELECT bool_and(EXISTS (SELECT FROM pg_stat_subscription WHERE subid = s.oid AND latest_end_lsn >= '%s'))
                 FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid
                 WHERE d.datname = current_database() AND s.subconninfo ~ '\\m%s\\M'
@@ -64,6 +60,14 @@ public record Sides(Database side1, Database side2) implements AutoCloseable {
         try (side1) {
             side2.close();
         }
+    }
+
+    /** An apply worker brings its tables' states and its position up to date only when it hears from side 1. */
+    private void awaitSubscriber(String condition) {
+        Await.until(condition, () -> {
+            mark();
+            return side2.isTrue(condition);
+        });
     }
 
     /** Writes and flushes a WAL record, and returns its end: a position that even an idle side 2 reaches. */

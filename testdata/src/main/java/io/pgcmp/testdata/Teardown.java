@@ -6,6 +6,8 @@ import java.sql.SQLException;
 
 /** Drops a database, and first whatever makes DROP DATABASE refuse. */
 final class Teardown {
+    private static final String OBJECT_IN_USE = "55006";
+
     private final Database database;
     private final Database postgres;
     private final String name;
@@ -44,10 +46,10 @@ final class Teardown {
     private boolean drop() {
         try {
             postgres.execute(endSessions() + "SET synchronous_commit = local; DROP DATABASE \""
-                    + database.name().replace("\"", "\"\"") + "\" WITH (FORCE)");
+                    + database.name().replace("\"", "\"\"") + "\"");
             return true;
         } catch (IllegalStateException e) {
-            if (e.getCause() instanceof SQLException cause && "55006".equals(cause.getSQLState())) {
+            if (e.getCause() instanceof SQLException cause && OBJECT_IN_USE.equals(cause.getSQLState())) {
                 return false;
             }
             throw e;

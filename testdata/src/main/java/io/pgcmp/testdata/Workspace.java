@@ -31,6 +31,7 @@ final class Workspace {
 
     private static final Set<Server> SERVERS = ConcurrentHashMap.newKeySet();
     private static final Set<Integer> PORTS = ConcurrentHashMap.newKeySet();
+    private static boolean exiting;
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(Workspace::sweep));
@@ -58,7 +59,7 @@ final class Workspace {
         throw new IllegalStateException("found no free port on " + LOOPBACK);
     }
 
-    static boolean isFree(int port) {
+    private static boolean isFree(int port) {
         try {
             new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
             return true;
@@ -67,11 +68,15 @@ final class Workspace {
         }
     }
 
-    static void closeAtExit(Server server) {
+    static synchronized void closeAtExit(Server server) {
+        if (exiting) {
+            throw new IllegalStateException("the JVM is exiting");
+        }
         SERVERS.add(server);
     }
 
-    private static void sweep() {
+    private static synchronized void sweep() {
+        exiting = true;
         try {
             SERVERS.parallelStream().forEach(Server::close);
         } finally {
