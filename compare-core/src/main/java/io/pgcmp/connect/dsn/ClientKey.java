@@ -11,12 +11,15 @@ import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
+import java.security.Signature;
+import java.security.SignatureException;
 import java.security.cert.Certificate;
 import java.security.spec.InvalidKeySpecException;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import javax.crypto.Cipher;
 import javax.crypto.EncryptedPrivateKeyInfo;
 import javax.crypto.SecretKeyFactory;
@@ -29,6 +32,8 @@ import org.postgresql.ssl.BaseX509KeyManager;
 final class ClientKey {
     static final String CONVERSION = "Convert the key with: openssl pkcs8 -topk8 -v2 aes256 -in OLD -out NEW";
 
+    private static final Map<String, String> SIGNATURES =
+            Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA", "EdDSA", "EdDSA");
     private static final int SEQUENCE = 0x30;
     private static final int OCTET_STRING = 0x04;
     private static final byte[] VERSION_ZERO = {0x02, 1, 0};
@@ -72,8 +77,23 @@ final class ClientKey {
         KeyStore store = KeyStore.getInstance("JKS");
         store.load(null, null);
         PrivateKey key = key(block, chain.get(0).getPublicKey(), password);
+        requirePair(key, chain.get(0).getPublicKey());
         store.setKeyEntry("client", key, password, chain.toArray(new Certificate[0]));
         return store;
+    }
+
+    /** Given another certificate's key, the server would hang up without a reason. */
+    private static void requirePair(PrivateKey key, PublicKey publicKey) throws GeneralSecurityException {
+        String algorithm = SIGNATURES.get(key.getAlgorithm());
+        if (algorithm != null) {
+            Signature signature = Signature.getInstance(algorithm);
+            signature.initSign(key);
+            byte[] signed = signature.sign();
+            signature.initVerify(publicKey);
+            if (!signature.verify(signed)) {
+                throw new SignatureException("the key does not match the certificate");
+            }
+        }
     }
 
     private static PrivateKey key(Pem block, PublicKey publicKey, char[] password)

@@ -40,8 +40,8 @@ record Host(String name, String numericAddress, int port) {
         if (name.startsWith("@")) {
             throw new PgcmpException("sockets in the abstract namespace are not supported");
         }
-        if (!name.startsWith("/") && name.contains("@")) {
-            throw new PgcmpException("invalid host name").hint("Give the user name as user=name.");
+        if (!name.startsWith("/") && name.matches("(?s).*[@#'\"\\s].*")) {
+            throw new PgcmpException("invalid host name").detail("It holds a space, a quote, \"#\" or \"@\".");
         }
         if (!address.isEmpty() && !address.matches("\\d+(\\.\\d+){3}|\\p{XDigit}*:[\\p{XDigit}:.]+(%\\w+)?")) {
             throw new PgcmpException("\"hostaddr\" is not a numeric address");

@@ -30,19 +30,19 @@ final class KeyValueParser {
     }
 
     private Map<Keyword, String> pairs() {
-        boolean afterSecret = false;
         while (skipSpace()) {
+            int start = position;
             String name = until(SPACE + "=");
             if (!skipSpace() || !take('=')) {
                 throw new PgcmpException("missing \"=\" after a word").hint(QUOTING);
             }
             Keyword keyword = Keyword.named(name);
             if (keyword == null) {
+                boolean afterSecret = Keyword.mentionsPassword(text.substring(0, start));
                 throw Keyword.unknown(name, afterSecret).hint(afterSecret ? QUOTING : null);
             }
             skipSpace();
             values.put(keyword, value());
-            afterSecret |= keyword.isSecret();
         }
         return values;
     }

@@ -64,7 +64,7 @@ enum Keyword {
     static final String NUMBER = "a whole number";
     static final String NOTHING = "nothing";
 
-    private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)(?<!\\.)(password|pwd)\\s*[=:]");
+    private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)(?<!\\.)(password|pwd|secret)\\s*[=:]");
 
     final String variable;
     final String fallback;
@@ -98,6 +98,11 @@ enum Keyword {
         return mayBePassword || !name.matches("\\w{1,40}")
                 ? new PgcmpException("unknown option").detail("Its name is not shown: it may be part of a password.")
                 : new PgcmpException("unknown option \"" + name + "\"");
+    }
+
+    /** Whether the text introduces a password, even with a wrong separator or spelling. */
+    static boolean mentionsPassword(String text) {
+        return STRAY_PASSWORD.matcher(text).find();
     }
 
     boolean isSecret() {
@@ -143,7 +148,7 @@ enum Keyword {
     private boolean mayHoldPassword(String value) {
         int colon = value.indexOf(':');
         boolean likeUri = colon >= 0 && (value.indexOf('@', colon) >= 0 || value.contains("://"));
-        return STRAY_PASSWORD.matcher(value).find() || (likeUri && this != OPTIONS && this != APPLICATION_NAME);
+        return mentionsPassword(value) || (likeUri && this != OPTIONS && this != APPLICATION_NAME);
     }
 
     @Override

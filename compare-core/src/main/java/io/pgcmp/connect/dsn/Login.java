@@ -133,7 +133,10 @@ final class Login {
         if (server != null) {
             explained.detail(server.getDetail()).hint(server.getHint());
         } else if (UNREACHABLE.equals(failure.getSQLState())) {
-            explained.hint("Is the server running, and listening on " + route.host() + "?");
+            explained.hint(
+                    secured == null
+                            ? "Is the server running, and listening on " + route.host() + "?"
+                            : "It may have refused the client certificate; see its log.");
         }
         if (WRONG_PASSWORD.equals(failure.getSQLState()) && !passwordFromFile.isEmpty()) {
             explained.detail("The password came from file \"" + passwordFile() + "\".");

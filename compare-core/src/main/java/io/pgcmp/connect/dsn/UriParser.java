@@ -35,7 +35,7 @@ class UriParser {
         }
         hosts(parts.group("hosts"));
         put(Keyword.DBNAME, parts.group("path"));
-        query(parts.group("query"));
+        query(parts.group("query"), Keyword.mentionsPassword(text.substring(0, parts.start("query"))));
         return values;
     }
 
@@ -65,8 +65,8 @@ class UriParser {
         put(Keyword.PORT, ports.toString());
     }
 
-    private void query(String query) {
-        boolean mayBePassword = query.contains("@");
+    private void query(String query, boolean afterPassword) {
+        boolean mayBePassword = afterPassword || query.contains("@");
         for (String item : query.split("&", -1)) {
             if (!item.isEmpty()) {
                 String[] pair = item.split("=", 2);
@@ -77,8 +77,7 @@ class UriParser {
                 if (!parameter(name, pair.length == 1 ? "true" : decode(pair[1]))) {
                     throw Keyword.unknown(name, mayBePassword).hint(mayBePassword ? ENCODING : namesHint());
                 }
-                Keyword keyword = Keyword.named(name);
-                mayBePassword |= keyword != null && keyword.isSecret();
+                mayBePassword |= Keyword.mentionsPassword(decode(item));
             }
         }
     }

@@ -68,6 +68,8 @@ class FuzzTest {
             "host=h password=$ dbname=d",
             "host=h password='$' dbname=d",
             "user= password=$",
+            "postgresql://h/d&password=$",
+            "postgresql://h/d?user=u;password=$",
             "host=h;password=$");
 
     private final Random random = new Random(Long.getLong("fuzz.seed", 1));

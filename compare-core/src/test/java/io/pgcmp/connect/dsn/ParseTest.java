@@ -85,6 +85,7 @@ class ParseTest {
             port=65536                                    | invalid port
             host=a,b,c port=1,2                           | 2 ports to 3 hosts
             host=a hostaddr=127.0.0.1,127.0.0.2           | 1 hosts to 2 hostaddr
+            host='a # note'                               | invalid host name
             hostaddr=name                                 | not a numeric address
             host=@abstract                                | abstract namespace
             postgresql://::1/d                            | IPv6 address in brackets
@@ -130,6 +131,8 @@ class ParseTest {
             sslpassword=Zq Zq=1
             user= password=Zq
             host=h;Password=Zq
+            host=h;password=1 Zq=Zq
+            postgresql://h/d&password=1?Zq=Zq
             jdbc:postgresql://h/d;password=Zq
             jdbc:postgresql://h/d?password=Zq&Zq=Zq
             jdbc:postgresql://h/d?currentSchema=s?password=Zq

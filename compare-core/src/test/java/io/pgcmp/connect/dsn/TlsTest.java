@@ -120,6 +120,16 @@ class TlsTest {
     }
 
     @Test
+    void startsTlsDirectlyWhereTheServerCan() {
+        String direct = "sslnegotiation=direct sslmode=verify-full" + right;
+        if (server.majorVersion() >= 17) {
+            assertThat(home.value(direct, VERSION)).startsWith("TLS");
+        } else {
+            assertThat(home.openFailure(direct)).hasMessageContaining("SSL error");
+        }
+    }
+
+    @Test
     void verifyFullChecksTheAuthorityAndTheName() {
         assertThat(home.value("sslmode=verify-full" + right, VERSION)).startsWith("TLS");
         assertThat(home.openFailure("sslmode=verify-full" + wrong)).hasMessageContaining("certification path");
@@ -212,6 +222,8 @@ class TlsTest {
 
         KeyPair keys = Authority.keys("EC");
         home.write(".postgresql/postgresql.crt", pem(authority.issue("holder", keys)));
+        home.write(".postgresql/postgresql.key", pem(Authority.keys("EC").getPrivate()));
+        assertThat(home.openFailure("user=holder").describe()).contains("not this certificate's key");
         home.write(".postgresql/postgresql.key", pem(keys.getPrivate()), "rw-r--r--");
         assertThat(home.openFailure("user=holder")).hasMessageContaining("group or world access");
         assertThat(home.openFailure("user=holder sslcertmode=disable")).hasMessageContaining("requires a valid");
