@@ -2,8 +2,10 @@ package io.pgcmp.connect.dsn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.testdata.PgBouncer;
 import io.pgcmp.testdata.Server;
 import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
@@ -13,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -160,6 +163,16 @@ class LoginTest {
                         "jdbc:postgresql://127.0.0.1:" + server.port() + "/?ApplicationName=n&currentSchema=b",
                         settings))
                 .isEqualTo("n b");
+    }
+
+    @Test
+    void goesThroughPgBouncer() {
+        Optional<PgBouncer> installed = PgBouncer.start(server);
+        assumeTrue(installed.isPresent(), "PgBouncer is not installed");
+        try (PgBouncer pooler = installed.get()) {
+            assertThat(home.value("target_session_attrs=primary port=" + pooler.port(), "SHOW application_name"))
+                    .isEqualTo("pgcmp");
+        }
     }
 
     private String hosts(Server first, Server second) {
