@@ -40,7 +40,7 @@ public final class Demo {
 
             step("Planting drift on side 2");
             System.out.print(script("drift"));
-            plantDrift(sides);
+            sides.side2().execute(script("drift"));
 
             Path diffFile = Workspace.ROOT.resolve("pgcmp.out");
             compare(sides, pgcmp, page, diffFile);
@@ -51,7 +51,7 @@ public final class Demo {
         step("The servers are gone. The report is yours to open: " + page.toUri());
     }
 
-    static Sides shop(Server publisher, Server subscriber) {
+    private static Sides shop(Server publisher, Server subscriber) {
         Sides sides = new Sides(publisher.database("shop"), subscriber.database("shop"));
         List.of(publisher, subscriber)
                 .forEach(server -> server.database("postgres").execute("CREATE DATABASE shop"));
@@ -60,10 +60,6 @@ public final class Demo {
         sides.subscribe("shop");
         sides.both("ANALYZE");
         return sides;
-    }
-
-    static void plantDrift(Sides sides) {
-        sides.side2().execute(script("drift"));
     }
 
     private static void compare(Sides sides, Path pgcmp, Path page, Path diffFile) {
