@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
-import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
@@ -28,7 +27,6 @@ import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +34,6 @@ import org.jspecify.annotations.Nullable;
  * trailer's. So line ends and spacing do not matter, and a result that passes is the very one that was written.
  */
 final class DiffReader {
-    private static final Function<String, Difference.Kind> KIND = Option.choice(Difference.Kind.values());
-
     /** Something to do with a reader. */
     interface Reading<T> {
         T from(DiffReader reader) throws IOException;
@@ -158,9 +154,11 @@ final class DiffReader {
         if (!line.is("type", "difference") && !line.is("type", "unsettled")) {
             throw new IllegalArgumentException("a difference was expected");
         }
-        Difference.Kind kind = KIND.apply(line.text("kind"));
-        List<@Nullable String> row1 = kind == Difference.Kind.EXTRA ? null : row("row1", layout);
-        List<@Nullable String> row2 = kind == Difference.Kind.MISSING ? null : row("row2", layout);
+        if (!line.is("kind", "changed") && !line.is("kind", "missing") && !line.is("kind", "extra")) {
+            throw new IllegalArgumentException("the kind of difference is not known");
+        }
+        List<@Nullable String> row1 = line.is("kind", "extra") ? null : row("row1", layout);
+        List<@Nullable String> row2 = line.is("kind", "missing") ? null : row("row2", layout);
         List<@Nullable String> key;
         if (!layout.keyless()) {
             key = line.object("key").texts(layout.key());

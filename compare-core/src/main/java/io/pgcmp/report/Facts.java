@@ -8,7 +8,6 @@ import io.pgcmp.model.Method;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.TableResult;
@@ -48,7 +47,7 @@ final class Facts {
         Run run = new Run(
                 new Pair<>(server(fields.object("side1")), server(fields.object("side2"))),
                 fields.text("selection"),
-                Request.EMPTY.with(Options.SHARD, fields.text("shard")).get(Options.SHARD),
+                Options.SHARD.parser().apply(fields.text("shard")),
                 started(fields),
                 elapsed(fields));
         List<TableResult> tables =

@@ -1,5 +1,6 @@
 package io.pgcmp.report;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
 import io.pgcmp.model.Layout;
@@ -132,7 +133,8 @@ public final class Merge {
     }
 
     private static List<TableResult> tables(List<Part> parts, Scratch scratch) {
-        Map<String, List<TableResult>> shares = new TreeMap<>();
+        Map<String, List<TableResult>> shares =
+                new TreeMap<>(comparing(Merge::unquoted).thenComparing(naturalOrder()));
         for (Part part : parts) {
             for (TableResult table : part.result.tables()) {
                 shares.computeIfAbsent(table.table(), name -> new ArrayList<>()).add(table);
@@ -145,6 +147,20 @@ public final class Merge {
         return shares.values().stream()
                 .map(table -> Differences.join(table, scratch))
                 .toList();
+    }
+
+    /** A table's printed name as text that sorts the way {@link io.pgcmp.model.TableName} does. */
+    private static String unquoted(String name) {
+        StringBuilder text = new StringBuilder();
+        boolean quoted = false;
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            quoted ^= c == '"';
+            if (c != '"' || (quoted && name.startsWith("\"", i - 1))) {
+                text.append(c == '.' && !quoted ? '\0' : c);
+            }
+        }
+        return text.toString();
     }
 
     private static void checkShares(String name, List<TableResult> shares, int shards) {

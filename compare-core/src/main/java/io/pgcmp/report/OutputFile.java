@@ -100,7 +100,7 @@ public final class OutputFile {
     /** Fails where {@link #write} could not create its temporary file. */
     static void probe(Path file) throws IOException {
         Path temporary = temporaryBeside(file);
-        create(temporary).close();
+        openPrivate(temporary, StandardOpenOption.CREATE_NEW).close();
         Files.delete(temporary);
     }
 
@@ -117,7 +117,7 @@ public final class OutputFile {
     private static void replace(Path file, Content content, List<Flag> flags) throws IOException {
         Path temporary = temporaryBeside(file);
         try {
-            try (FileChannel channel = create(temporary)) {
+            try (FileChannel channel = openPrivate(temporary, StandardOpenOption.CREATE_NEW)) {
                 fill(Channels.newOutputStream(channel), content);
                 if (flags.contains(Flag.DURABLE)) {
                     channel.force(true);
@@ -145,10 +145,10 @@ public final class OutputFile {
         return temporary;
     }
 
-    private static FileChannel create(Path temporary) throws IOException {
+    static FileChannel openPrivate(Path file, StandardOpenOption creation) throws IOException {
         return FileChannel.open(
-                temporary,
-                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+                file,
+                Set.of(creation, StandardOpenOption.WRITE),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     }
 }

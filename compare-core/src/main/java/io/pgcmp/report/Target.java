@@ -34,6 +34,12 @@ public final class Target implements AutoCloseable {
 
     /** Checks that the target can be written, and changes nothing. A FIFO waits here for its reader, as in a shell. */
     public static Target open(Path path, OutputStream stdout) {
+        Target target = locate(path, stdout);
+        target.probe();
+        return target;
+    }
+
+    static Target locate(Path path, OutputStream stdout) {
         try {
             Path file = path.toString().equals("-") ? STANDARD_OUTPUT : OutputFile.resolve(path);
             // Opened again by name, these two would get a file position of their own, or fail if they are sockets.
@@ -46,7 +52,6 @@ public final class Target implements AutoCloseable {
             if (OutputFile.isSpecial(file)) {
                 return new Target(path, file, openInPlace(file), true);
             }
-            OutputFile.probe(file);
             return new Target(path, file, null, false);
         } catch (IOException e) {
             throw OutputFile.failure(path, e);
@@ -89,13 +94,29 @@ public final class Target implements AutoCloseable {
         return file;
     }
 
-    /** Removes a regular file. */
+    /** Checks that a regular file can be created. */
+    void probe() {
+        try {
+            if (stream == null) {
+                OutputFile.probe(file);
+            }
+        } catch (IOException e) {
+            throw OutputFile.failure(path, e);
+        }
+    }
+
+    /** Removes a regular file. One that cannot be removed, as in a read-only directory, is emptied if it can be. */
     void clear() {
         try {
             if (stream == null) {
                 Files.deleteIfExists(file);
             }
         } catch (IOException e) {
+            try {
+                Files.write(file, new byte[0], StandardOpenOption.TRUNCATE_EXISTING);
+            } catch (IOException also) {
+                e.addSuppressed(also);
+            }
             throw OutputFile.failure(path, e);
         }
     }

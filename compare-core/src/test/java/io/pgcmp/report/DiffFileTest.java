@@ -17,10 +17,12 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.apache.commons.codec.digest.XXHash32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,6 +49,17 @@ class DiffFileTest {
                 {"type":"difference","table":"public.log","kind":"missing","key":{},"columns":[],\
                 "row1":{"at":"1.50","what":null},"row2":null,"common":["1.5",null]}""");
         assertThat(WHOLE).containsOnlyOnce("\"common\"").contains("\\n\\u009B");
+    }
+
+    /** The reader sums what it would write, so a change in those bytes would lock out the files that users keep. */
+    @Test
+    void theBytesOfThisVersionStayAsTheyAre() {
+        byte[] summed =
+                WHOLE.substring(0, WHOLE.indexOf("{\"type\":\"trailer\"")).getBytes(StandardCharsets.UTF_8);
+        XXHash32 checksum = new XXHash32();
+        checksum.update(summed, 0, summed.length);
+        assertThat(checksum.getValue()).isEqualTo(0x1aad224aL);
+        assertThat(WHOLE).endsWith("\"checksum\":\"xxh32:1aad224a\"}\n");
     }
 
     @Test

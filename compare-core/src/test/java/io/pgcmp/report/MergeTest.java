@@ -22,6 +22,7 @@ import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
+import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,6 +54,23 @@ class MergeTest {
             assertThat(merged.run())
                     .isEqualTo(new Run(
                             RUN.servers(), RUN.selection(), Shard.WHOLE, RUN.started(), Duration.ofSeconds(15)));
+        }
+    }
+
+    @Test
+    void ordersTablesAsOneRunDoes() {
+        List<String> names = List.of("a", "a b", "a\"", "a$", "a.b", "b", "B", "z z", "\"");
+        List<String> sorted = names.stream()
+                .flatMap(schema -> names.stream().map(name -> new TableName(schema, name)))
+                .sorted()
+                .map(Object::toString)
+                .toList();
+        TableResult[] tables = sorted.stream()
+                .sorted()
+                .map(name -> table(name, ORDERS, List.of()))
+                .toArray(TableResult[]::new);
+        try (Result merged = Merge.of(List.of(file(shard(0, 1), tables)))) {
+            assertThat(merged.tables()).extracting(TableResult::table).isEqualTo(sorted);
         }
     }
 

@@ -1,0 +1,127 @@
+package io.pgcmp.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The report page: a fixed template around the summary and a sample of the differences, both as JSON. Its scripts
+ * build the page from text nodes, so no name or value is ever parsed as HTML.
+ */
+final class Page {
+    // The tables that have differences share these.
+    private static final int MOST_CELLS = 40_000;
+    private static final int MOST_KEYS = 20_000;
+
+    private static final int MOST_ROWS_OF_A_TABLE = 500;
+    private static final int MOST_KEYS_OF_A_TABLE = 2_000;
+
+    private final List<Sample> samples = new ArrayList<>();
+    private final Result result;
+    private final boolean keysOnly;
+
+    Page(Result whole, boolean keysOnly) {
+        long sharing = Math.max(
+                1,
+                whole.tables().stream()
+                        .filter(table ->
+                                table.counts().confirmed() + table.counts().unsettled() > 0)
+                        .count());
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : whole.tables()) {
+            int width =
+                    1 + table.layout().key().size() + table.layout().columns().size();
+            Sample sample = new Sample(
+                    table,
+                    keysOnly,
+                    share(MOST_CELLS / width, sharing, MOST_ROWS_OF_A_TABLE),
+                    share(MOST_KEYS, sharing, MOST_KEYS_OF_A_TABLE));
+            samples.add(sample);
+            tables.add(Facts.with(table, sample));
+        }
+        this.result = new Result(whole.run(), tables, whole.notes(), whole.storage());
+        this.keysOnly = keysOnly;
+    }
+
+    private static int share(int all, long sharing, int most) {
+        return (int) Math.max(1, Math.min(all / sharing, most));
+    }
+
+    /** The same result. Whatever reads it through takes the page's sample on the way. */
+    Result sampling() {
+        return result;
+    }
+
+    void write(History history, OutputStream out) throws IOException {
+        fill(result.status(), to -> Summary.write(result, to), to -> details(samples, keysOnly, history, to), out);
+    }
+
+    static void write(Failure failure, History history, OutputStream out) throws IOException {
+        fill(Status.ERROR, to -> Summary.write(failure, to), to -> details(List.of(), false, history, to), out);
+    }
+
+    /** In the template, {@code @@name@@} stands for one of the arguments, or else for a resource. */
+    private static void fill(Status status, OutputFile.Content summary, OutputFile.Content details, OutputStream out)
+            throws IOException {
+        String[] pieces = new String(resource("page.html"), UTF_8).split("@@", -1);
+        out.write(pieces[0].getBytes(UTF_8));
+        for (int i = 1; i < pieces.length; i += 2) {
+            switch (pieces[i]) {
+                case "status" -> out.write(status.toString().getBytes(UTF_8));
+                case "summary" -> summary.writeTo(out);
+                case "details" -> details.writeTo(out);
+                default -> out.write(resource(pieces[i]));
+            }
+            out.write(pieces[i + 1].getBytes(UTF_8));
+        }
+    }
+
+    private static byte[] resource(String name) throws IOException {
+        try (InputStream in = requireNonNull(Page.class.getResourceAsStream(name), name)) {
+            return in.readAllBytes();
+        }
+    }
+
+    private static void details(List<Sample> samples, boolean keysOnly, History history, OutputStream out)
+            throws IOException {
+        JsonGenerator json = Json.generator(out, "<");
+        json.writeStartObject();
+        json.writeBooleanField("keysOnly", keysOnly);
+        json.writeArrayFieldStart("samples");
+        for (Sample sample : samples) {
+            sample.write(json);
+        }
+        json.writeEndArray();
+        history(history, json);
+        Json.endLine(json);
+        json.flush();
+    }
+
+    private static void history(History history, JsonGenerator json) throws IOException {
+        json.writeArrayFieldStart("past");
+        for (History.Point point : history.past()) {
+            json.writeStartObject();
+            json.writeNumberField("started", point.started().toEpochMilli());
+            json.writeStringField("status", point.status().toString());
+            Facts.counts(json, point.counts());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        if (history.change() != null) {
+            json.writeObjectFieldStart("change");
+            json.writeNumberField("new", history.change().added());
+            json.writeNumberField("persisting", history.change().persisting());
+            json.writeNumberField("gone", history.change().gone());
+            json.writeEndObject();
+        }
+    }
+}
