@@ -4,6 +4,11 @@ package io.pgcmp.model;
 public interface Listener {
     Listener NONE = new Listener() {};
 
+    /** Whether it is worth a short extra query to tell how far a long scan has come. */
+    default boolean showsProgress() {
+        return false;
+    }
+
     /** So many of the bytes that the tables take on side 1 have been compared. The total is an estimate. */
     default void progress(long doneBytes, long totalBytes) {}
 

@@ -47,6 +47,9 @@ public final class Options {
             "-j --jobs N",
             Option.between(1, 256),
             "The most processes that work at once on each server. Default: a quarter of max_parallel_workers, from 2 to 8.");
+    public static final Option<Integer> MIN_JOBS = Option.of(
+                    "--min-jobs N", Option.between(1, 256), "The fewest that work at once while the servers are busy.")
+            .orElse("1");
     public static final Option<Long> MEM = Option.of(
                     "--mem SIZE", text -> within(Units.bytes(text), 1L << 30), "The most memory that one block takes.")
             .orElse("32MB");
@@ -119,6 +122,7 @@ public final class Options {
     public static final List<Option<?>> WORK = List.of(
             METHOD,
             JOBS,
+            MIN_JOBS,
             MEM,
             ROWS,
             SETTLE,

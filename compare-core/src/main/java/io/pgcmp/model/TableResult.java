@@ -45,6 +45,10 @@ public record TableResult(
                 table, Layout.NONE, null, Counts.ZERO, Duration.ZERO, schema, List.of(), null, List.of());
     }
 
+    public TableResult named(String name) {
+        return new TableResult(name, layout, method, counts, elapsed, schema, notes, error, differences);
+    }
+
     public Status status() {
         if (error != null) {
             return Status.ERROR;

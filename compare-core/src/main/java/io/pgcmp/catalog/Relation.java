@@ -1,0 +1,74 @@
+package io.pgcmp.catalog;
+
+import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Session;
+import io.pgcmp.model.Sql;
+import io.pgcmp.model.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or something like one, by name only.
+ *
+ * @param ancestors the partitioned tables above it, nearest first
+ */
+public record Relation(long oid, TableName name, Kind kind, List<TableName> ancestors) {
+    /** What {@code relkind} says. */
+    public enum Kind {
+        TABLE,
+        PARTITIONED,
+        MATERIALIZED_VIEW,
+        VIEW,
+        FOREIGN_TABLE
+    }
+
+    private static final String QUERY = """
+            SELECT c.oid, n.nspname, c.relname, c.relkind,
+                   CASE WHEN c.relispartition THEN ARRAY(
+                     SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
+                     FROM pg_partition_ancestors(c.oid) WITH ORDINALITY a(oid, place)
+                     JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
+                     WHERE a.oid <> c.oid ORDER BY a.place) END AS ancestors
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND c.relpersistence <> 't'
+              AND n.nspname NOT IN ('pg_catalog', 'information_schema')""";
+
+    /** Lists users' relations: all of them, or those with one of these names in any schema. */
+    public static Map<TableName, Relation> read(Session session, @Nullable Set<String> names) {
+        Map<TableName, Relation> relations = new TreeMap<>();
+        String only = names == null ? "" : " AND c.relname = ANY (" + Sql.array(names) + "::name[])";
+        for (Fields row : session.query(QUERY + only)) {
+            TableName name = new TableName(row.text("nspname"), row.text("relname"));
+            Kind kind = switch (row.text("relkind")) {
+                case "r" -> Kind.TABLE;
+                case "p" -> Kind.PARTITIONED;
+                case "m" -> Kind.MATERIALIZED_VIEW;
+                case "v" -> Kind.VIEW;
+                default -> Kind.FOREIGN_TABLE;
+            };
+            relations.put(name, new Relation(row.number("oid"), name, kind, names(row.list("ancestors"))));
+        }
+        return relations;
+    }
+
+    /** Reads a list in which schemas and names take turns. */
+    static List<TableName> names(List<String> parts) {
+        return IntStream.range(0, parts.size() / 2)
+                .mapToObj(i -> new TableName(parts.get(2 * i), parts.get(2 * i + 1)))
+                .toList();
+    }
+
+    public boolean isTable() {
+        return kind == Kind.TABLE || kind == Kind.PARTITIONED;
+    }
+
+    /** The condition that this partition's rows meet. */
+    public String partitionCondition(Session session) {
+        return session.one("SELECT coalesce(pg_get_partition_constraintdef(" + oid + "), 'true') AS condition")
+                .text("condition");
+    }
+}

@@ -1,0 +1,99 @@
+package io.pgcmp.catalog;
+
+import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.PgcmpException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a server says about itself.
+ *
+ * @param system the cluster's system identifier, which its standbys and clones share
+ * @param instance differs between any two running servers or databases, clones included
+ * @param searchPath the role's own search path, resolved
+ * @param hashProbe differs between servers whose hash functions do, as across byte orders
+ * @param parallelWorkers {@code max_parallel_workers}, the best hint that SQL gives of the machine's size
+ * @param grantsWorkers whether a query may have parallel workers at all
+ * @param freeConnections how many more this role could open
+ */
+public record ServerFacts(
+        String version,
+        int majorVersion,
+        boolean linux,
+        String system,
+        String database,
+        String instance,
+        boolean inRecovery,
+        String encoding,
+        List<String> searchPath,
+        String hashProbe,
+        int parallelWorkers,
+        boolean grantsWorkers,
+        int freeConnections,
+        int busyBackends) {
+
+    /**
+     * Counts the client backends at work that are not pgcmp's. Another role's state is hidden without
+     * privileges, but its open transaction shows in {@code pg_locks}.
+     */
+    public static final String BUSY_BACKENDS = """
+            (SELECT count(*) FROM pg_stat_activity a
+             WHERE a.datid IS NOT NULL AND a.usesysid IS NOT NULL AND a.application_name <> current_setting('application_name')
+               AND CASE WHEN a.backend_type IS NULL THEN a.pid IN (SELECT pid FROM pg_locks WHERE locktype = 'virtualxid')
+                        ELSE a.backend_type = 'client backend' AND a.state = 'active' END)""";
+
+    private static final String QUERY = """
+            SELECT split_part(current_setting('server_version'), ' ', 1) AS version, version() ~ 'linux' AS linux,
+                   (pg_control_system()).system_identifier AS system, d.datname,
+                   concat_ws(' ', pg_postmaster_start_time(), current_setting('port'), d.oid) AS instance,
+                   pg_is_in_recovery() AS in_recovery, current_setting('server_encoding') AS encoding,
+                   hashtextextended('the order of bytes' COLLATE "C", 1) AS probe,
+                   current_setting('max_parallel_workers') AS workers,
+                   (SELECT reset_val <> '0' FROM pg_settings WHERE name = 'max_parallel_workers_per_gather')
+                     AND current_setting('max_parallel_workers') <> '0' AS grants_workers,
+                   least(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+                           - coalesce(current_setting('reserved_connections', true)::int, 0) - used.anywhere,
+                         CASE WHEN NOT r.rolsuper THEN nullif(r.rolconnlimit, -1) - used.by_role END,
+                         CASE WHEN NOT r.rolsuper THEN nullif(d.datconnlimit, -1) - used.here END) AS free,
+                   %s AS busy
+            FROM pg_database d, pg_roles r, LATERAL (
+              SELECT count(*) AS anywhere, count(*) FILTER (WHERE usesysid = r.oid) AS by_role,
+                     count(*) FILTER (WHERE datid = d.oid) AS here
+              FROM pg_stat_activity
+              WHERE datid IS NOT NULL AND usesysid IS NOT NULL AND coalesce(backend_type = 'client backend', true)) used
+            WHERE d.datname = current_database() AND r.rolname = session_user""".formatted(BUSY_BACKENDS);
+
+    public static ServerFacts read(Session session, Duration lockTimeout) {
+        if (session.majorVersion() < 13) {
+            throw new PgcmpException(session.side() + " runs PostgreSQL " + session.majorVersion())
+                    .hint("pgcmp needs PostgreSQL 13 or later.");
+        }
+        List<List<Fields>> results = session.begin(
+                new Settings("UTC", null, lockTimeout),
+                "SELECT pg_catalog.current_schemas(false)::pg_catalog.text[] AS path; "
+                        + "SET LOCAL search_path = pg_catalog; " + QUERY + "; COMMIT");
+        Fields row = results.get(1).get(0);
+        return new ServerFacts(
+                row.text("version"),
+                session.majorVersion(),
+                row.flag("linux"),
+                row.text("system"),
+                row.text("datname"),
+                row.text("instance"),
+                row.flag("in_recovery"),
+                row.text("encoding"),
+                results.get(0).get(0).list("path"),
+                row.text("probe"),
+                (int) row.number("workers"),
+                row.flag("grants_workers"),
+                (int) row.number("free"),
+                (int) row.number("busy"));
+    }
+
+    /** Names the database in a way that outlasts restarts, failovers and changes of address. */
+    public String identity() {
+        return system + "/" + database;
+    }
+}

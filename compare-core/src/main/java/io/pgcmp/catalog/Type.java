@@ -1,0 +1,63 @@
+package io.pgcmp.catalog;
+
+import io.pgcmp.model.TableName;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A data type, with domains resolved to what they are made of.
+ *
+ * @param modifier the type modifier, or -1
+ * @param parts an array's element, a range's subtype, a multirange's range, or a composite's fields
+ * @param labels an enum's labels, or a composite's field names
+ * @param equality the {@code =} operator as SQL writes it
+ */
+public record Type(
+        String schema, String name, Kind kind, int modifier, List<Type> parts, List<String> labels, String equality) {
+
+    /** How the type is built. */
+    public enum Kind {
+        SCALAR,
+        ENUM,
+        COMPOSITE,
+        RANGE,
+        MULTIRANGE,
+        ARRAY
+    }
+
+    static Type builtIn(String name) {
+        return new Type("pg_catalog", name, Kind.SCALAR, -1, List.of(), List.of(), "=");
+    }
+
+    public boolean isBuiltIn() {
+        return schema.equals("pg_catalog");
+    }
+
+    /** Whether it is one of these built-in types. */
+    public boolean is(String... names) {
+        return isBuiltIn() && Arrays.asList(names).contains(name);
+    }
+
+    public boolean isInteger() {
+        return is("int2", "int4", "int8");
+    }
+
+    public boolean isNumber() {
+        return isInteger() || is("numeric", "float4", "float8", "oid");
+    }
+
+    /** Whether it is this built-in type or is made of it at any depth. */
+    public boolean holds(String builtIn) {
+        return is(builtIn) || parts.stream().anyMatch(part -> part.holds(builtIn));
+    }
+
+    /** Whether it is the same type as the other side's, whatever its OID, schema and modifier. */
+    public boolean sameAs(Type other) {
+        return name.equals(other.name) && kind == other.kind && isBuiltIn() == other.isBuiltIn();
+    }
+
+    /** The name for a cast. It has no modifier, which could cut a value short. */
+    public String sql() {
+        return new TableName(schema, name).sql();
+    }
+}

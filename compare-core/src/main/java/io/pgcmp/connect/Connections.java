@@ -1,0 +1,156 @@
+package io.pgcmp.connect;
+
+import io.pgcmp.connect.dsn.Dsn;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All the sessions of one run. They are reused from table to table, and stopped together. Thread-safe. */
+public final class Connections implements AutoCloseable {
+    /** A session that is lent out, as the watchdog sees it. */
+    public record Lent(Sessions owner, Session session, long backendPid, long pendingCall) {}
+
+    private final Pair<Dsn> dsns;
+    private final Deque<Sessions> idle = new java.util.concurrent.ConcurrentLinkedDeque<>();
+    private final Set<Sessions> lent =
+            Collections.synchronizedSet(Collections.newSetFromMap(new java.util.IdentityHashMap<>()));
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile @Nullable PgcmpException stoppedFor;
+    private volatile Consumer<Session> prepare = session -> {};
+
+    public Connections(Request request) {
+        dsns = Pair.of(side -> Dsn.parse(request.get(side == Side.ONE ? Options.DSN1 : Options.DSN2), side));
+    }
+
+    public Pair<Dsn> dsns() {
+        return dsns;
+    }
+
+    /** Sets what is done to a session each time it is lent. */
+    public void prepareWith(Consumer<Session> action) {
+        prepare = action;
+    }
+
+    /** Lends a session on each side for some work. After a failure they are aborted, not reused. */
+    public <T> T with(Function<Sessions, T> work) {
+        checkRunning();
+        Sessions reused = idle.poll();
+        Sessions sessions = reused != null ? reused : open();
+        lent.add(sessions);
+        try {
+            checkRunning();
+            prepare.accept(sessions.side1());
+            prepare.accept(sessions.side2());
+            T result = work.apply(sessions);
+            lent.remove(sessions);
+            if (!sessions.side1().isAborted() && !sessions.side2().isAborted()) {
+                idle.push(sessions);
+            }
+            return result;
+        } catch (RuntimeException | Error e) {
+            PgcmpException failure = PgcmpException.of(e);
+            sessions.abort(failure);
+            lent.remove(sessions);
+            if (Failures.lostServer(failure)) {
+                closeIdle(); // They have most likely gone the same way.
+            }
+            throw failure;
+        }
+    }
+
+    private Sessions open() {
+        List<Session> opened = new CopyOnWriteArrayList<>();
+        try {
+            Pair<Session> sessions = Threads.both(
+                    side -> {
+                        Session session = new Session(dsns.get(side), side);
+                        opened.add(session);
+                        return session;
+                    },
+                    failure -> {});
+            return new Sessions(sessions.side1(), sessions.side2());
+        } catch (PgcmpException e) {
+            opened.forEach(Session::close);
+            throw e;
+        }
+    }
+
+    public List<Lent> lent(Side side) {
+        return Stream.of(lent.toArray(new Sessions[0]))
+                .map(owner -> new Lent(
+                        owner,
+                        owner.get(side),
+                        owner.get(side).backendPid(),
+                        owner.get(side).pendingCall()))
+                .toList();
+    }
+
+    /** Runs the work on another thread, so that interrupting this one cancels every query. */
+    public <T> T interruptibly(Supplier<T> work) {
+        return Threads.all(List.of(work), this::stop).get(0);
+    }
+
+    /** Cancels all work; whatever is asked from now on fails with {@code reason}. */
+    public void stop(PgcmpException reason) {
+        if (stoppedFor == null) {
+            stoppedFor = reason;
+        }
+        stopped.countDown();
+        List<Supplier<Boolean>> aborts = new ArrayList<>();
+        for (Side side : Side.values()) {
+            lent(side)
+                    .forEach(each -> aborts.add(() -> {
+                        each.session.abort(reason);
+                        return true;
+                    }));
+        }
+        Threads.all(aborts, failure -> {});
+    }
+
+    public void checkRunning() {
+        PgcmpException reason = stoppedFor;
+        if (reason != null) {
+            throw reason;
+        }
+    }
+
+    /** Waits, but fails at once if the run is stopped. */
+    public void sleep(Duration time) {
+        try {
+            if (stopped.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
+                checkRunning();
+            }
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        }
+    }
+
+    private void closeIdle() {
+        for (Sessions sessions = idle.poll(); sessions != null; sessions = idle.poll()) {
+            sessions.side1().close();
+            sessions.side2().close();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop(new PgcmpException("the run has ended"));
+        closeIdle();
+    }
+}

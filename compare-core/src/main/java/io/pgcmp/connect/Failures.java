@@ -1,0 +1,25 @@
+package io.pgcmp.connect;
+
+import io.pgcmp.model.PgcmpException;
+
+/** Tells failures apart by SQLSTATE. */
+public final class Failures {
+    public static final String CONNECTION_FAILURE = "08006";
+    public static final String SERIALIZATION_FAILURE = "40001";
+    public static final String LOCK_NOT_AVAILABLE = "55P03";
+    public static final String TOO_MANY_CONNECTIONS = "53300";
+
+    private Failures() {}
+
+    /** The connection broke, or the server is going down or coming up. */
+    public static boolean lostServer(PgcmpException failure) {
+        return failure.sqlState().startsWith("08") || failure.sqlState().startsWith("57P0");
+    }
+
+    /** The same work may well succeed under a new snapshot: class 40 holds recovery conflicts and deadlocks. */
+    public static boolean passing(PgcmpException failure) {
+        return lostServer(failure)
+                || failure.sqlState().startsWith("40")
+                || failure.sqlState().equals(TOO_MANY_CONNECTIONS);
+    }
+}
