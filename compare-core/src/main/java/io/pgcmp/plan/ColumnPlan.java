@@ -1,0 +1,22 @@
+package io.pgcmp.plan;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Type;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+
+/** A column that is compared: its definition and its form on each side. */
+public record ColumnPlan(Pair<Column> columns, Pair<Form> forms) {
+    public String name() {
+        return columns.side1().name();
+    }
+
+    public Type type(Side side) {
+        return columns.get(side).type();
+    }
+
+    /** Whether its rows carry the value as shown in a field of its own, after those that are compared. */
+    public boolean converted() {
+        return forms.either(Form::converted);
+    }
+}

@@ -1,0 +1,67 @@
+package io.pgcmp.plan;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Type;
+import io.pgcmp.model.Pair;
+
+/** Chooses the two {@link Form}s of a column. */
+final class Forms {
+    /** Types that {@link Hashes} reads without making their text. */
+    private static final String[] HASHED_DIRECTLY = {
+        "bool", "bytea", "date", "float4", "float8", "time", "timestamp", "timestamptz", "uuid"
+    };
+
+    private final Pair<ServerFacts> servers;
+    private final Conversions conversions;
+
+    Forms(Pair<ServerFacts> servers, Conversions conversions) {
+        this.servers = servers;
+        this.conversions = conversions;
+    }
+
+    /** A SQL_ASCII database holds bytes that need not be text in any encoding, and replication copies them as such. */
+    static boolean comparesBytes(Pair<ServerFacts> servers) {
+        return servers.either(server -> server.encoding().equals("SQL_ASCII"));
+    }
+
+    static boolean isAscii(Type type) {
+        return type.isNumber() || type.is(HASHED_DIRECTLY);
+    }
+
+    Pair<Form> of(Pair<Column> columns) {
+        Pair<Type> types = columns.map(Column::type);
+        String column = columns.side1().sql();
+        if (types.both(Type::isInteger)
+                || (types.side1().is(HASHED_DIRECTLY) && types.side1().sameAs(types.side2()))) {
+            String type = types.either(each -> each.is("int8"))
+                    ? "int8"
+                    : types.side1().isInteger() ? "int4" : types.side1().name();
+            return Pair.of(side -> new Form(column, column, column + "::" + type, type, true));
+        }
+        Pair<String> converted = conversions.common(types, column);
+        return Pair.of(side -> {
+            String plain = Conversions.text(types.get(side), column);
+            String text = converted == null ? plain : converted.get(side);
+            boolean keepsValue = text.equals(plain) || types.both(Type::isNumber);
+            if (types.both(Forms::isAscii)
+                    || (servers.map(ServerFacts::encoding).same() && !comparesBytes(servers))) {
+                return new Form(column, text.equals(plain) ? column : text, text, "text", keepsValue);
+            }
+            if (comparesBytes(servers)) {
+                return new Form(escaped(plain), escaped(text), escaped(text), "text", keepsValue);
+            }
+            return new Form(
+                    column,
+                    text.equals(plain) ? column : text,
+                    "convert_to(" + text + ", 'UTF8')",
+                    Form.UTF8,
+                    keepsValue);
+        });
+    }
+
+    /** Bytes above 127 become {@code \ooo}, and a backslash is doubled. */
+    static String escaped(String text) {
+        return "encode(convert_to(" + text + ", 'SQL_ASCII'), 'escape')";
+    }
+}

@@ -1,0 +1,91 @@
+package io.pgcmp.plan;
+
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * Builds the SQL that hashes rows to 64 bits on the server. Each column has a seed and a NULL constant of its own.
+ * Most types' own hash functions take different values for equal ({@code 5} and {@code -5}, {@code 1} and
+ * {@code 4294967296}, {@code 1 day} and {@code 24 hours}), so only those listed here are trusted.
+ */
+public final class Hashes {
+    private final long seed;
+    private final boolean portable;
+
+    private Hashes(long seed, Pair<ServerFacts> servers) {
+        this.seed = seed;
+        portable = !servers.map(ServerFacts::hashProbe).same();
+    }
+
+    /** With seeds that nobody can have prepared data against. */
+    public static Hashes fresh(TablePlan plan) {
+        return new Hashes(java.util.concurrent.ThreadLocalRandom.current().nextLong(), plan.servers());
+    }
+
+    /** The same in every run, for deciding which shard or saved slice a row is in. */
+    public static Hashes fixed(TablePlan plan) {
+        return new Hashes(0, plan.servers());
+    }
+
+    public String of(List<ColumnPlan> columns, Side side) {
+        return of(columns.stream().map(column -> column.forms().get(side)).toList());
+    }
+
+    /** A column's seed follows from its place in the list. */
+    public String of(List<Form> forms) {
+        Random seeds = new Random(seed); // Its algorithm is specified, which fixed() relies on.
+        List<String> terms = new ArrayList<>();
+        for (Form form : forms) {
+            terms.add(
+                    "coalesce(" + hash(form.hashed(), form.hashedAs(), constant(seeds)) + ", " + constant(seeds) + ")");
+        }
+        return terms.isEmpty() ? "0::int8" : xor(terms);
+    }
+
+    /** Mixed once more, or two rows that exchange a value would add up to the same. */
+    public String row(TablePlan plan, Side side) {
+        return hash(of(plan.columns(), side), "int8", "1");
+    }
+
+    private String hash(String value, String type, String columnSeed) {
+        if (portable) {
+            return "('x' || left(md5(" + columnSeed + " || ' ' || " + value + "::text), 16))::bit(64)::int8";
+        }
+        String text = "hashtextextended(" + value + "::text COLLATE \"C\", " + columnSeed + ")";
+        return switch (type) {
+            // The seed argument takes all 64 bits, where hashint8extended would fold them to 32.
+            case "int8" -> "hashint4extended(0, " + value + " # " + columnSeed + ")";
+            case "int4" -> "hashint4extended(" + value + ", " + columnSeed + ")";
+            case "bool" -> "hashint4extended(" + value + "::int4, " + columnSeed + ")";
+            case "uuid" -> "uuid_hash_extended(" + value + ", " + columnSeed + ")";
+            // The function takes -0 for 0.
+            case "float4", "float8" ->
+                "CASE WHEN " + value + " = 0 THEN " + text + " ELSE hashfloat8extended(" + value + ", " + columnSeed
+                        + ") END";
+            case "date", "bytea", Form.UTF8 -> element(value, columnSeed);
+            case "time", "timestamp", "timestamptz" -> element(type + "_send(" + value + ")", columnSeed);
+            default -> text;
+        };
+    }
+
+    /** Before 18, SQL reaches the hash of a bytea or a date only through an array. A NULL element hashes as 0. */
+    private static String element(String value, String columnSeed) {
+        return "nullif(hash_array_extended(ARRAY[" + value + "], " + columnSeed + "), 31)";
+    }
+
+    private static String constant(Random seeds) {
+        return "(" + seeds.nextLong() + ")";
+    }
+
+    /** As a balanced tree: a chain of 1,600 columns could exhaust the server's stack. */
+    private static String xor(List<String> terms) {
+        int half = terms.size() / 2;
+        return half == 0
+                ? terms.get(0)
+                : "(" + xor(terms.subList(0, half)) + " # " + xor(terms.subList(half, terms.size())) + ")";
+    }
+}

@@ -1,0 +1,137 @@
+package io.pgcmp.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Type;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.binary.Hex;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the conditions that find rows by key on one side. They may find more than was asked for, never less, and no
+ * key makes them fail, though it may have come from the other side and mean nothing to this side's type.
+ */
+public final class KeySearch {
+    private static final Pattern INTEGER = Pattern.compile("-?\\d{1,18}");
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,999}(\\.\\d{1,999})?");
+    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern PLAIN = Pattern.compile("[\\p{ASCII}&&[^\\\\]]*+");
+
+    /** A condition, and the keys whose rows to keep from those that meet it. */
+    public record Search(String condition, Set<List<@Nullable String>> keys) {}
+
+    private final TablePlan plan;
+    private final Side side;
+    private final boolean indexed;
+    private final List<Predicate<String>> readable;
+
+    public KeySearch(TablePlan plan, Side side) {
+        this.plan = plan;
+        this.side = side;
+        indexed = plan.tables().get(side).uniqueKeys().stream()
+                        .anyMatch(index -> plan.layout().key().containsAll(index.columns()))
+                && plan.key().stream()
+                        .allMatch(column -> column.forms().get(side).keepsValue());
+        readable = plan.key().stream().map(this::readable).toList();
+    }
+
+    /** One search for the keys that an index can find, and one, which costs a scan, for the rest. */
+    public List<Search> searches(Collection<List<@Nullable String>> keys) {
+        Set<List<@Nullable String>> fitting = new LinkedHashSet<>();
+        Set<List<@Nullable String>> others = new LinkedHashSet<>();
+        for (List<@Nullable String> key : keys) {
+            (fitsIndex(key) ? fitting : others).add(key);
+        }
+        List<Search> searches = new ArrayList<>();
+        if (!fitting.isEmpty()) {
+            searches.add(new Search(byValue(fitting), fitting));
+        }
+        if (!others.isEmpty()) {
+            searches.add(new Search(byHash(others), others));
+        }
+        return searches;
+    }
+
+    private boolean fitsIndex(List<@Nullable String> key) {
+        for (int i = 0; indexed && i < key.size(); i++) {
+            String value = key.get(i);
+            if (value == null || !readable.get(i).test(value)) {
+                return false;
+            }
+        }
+        return indexed;
+    }
+
+    /** Tells the texts that this side's type is sure to accept. */
+    private Predicate<String> readable(ColumnPlan column) {
+        Type type = column.type(side);
+        boolean same = column.type(Side.ONE).sameAs(column.type(Side.TWO));
+        Predicate<String> valid;
+        if (type.kind() == Type.Kind.ENUM) {
+            valid = Set.copyOf(type.labels())::contains;
+        } else if (type.is("text", "varchar", "bpchar")
+                || column.columns().both(each -> each.type().isInteger())
+                || (same
+                        && (type.isBuiltIn()
+                                || (type.kind() == Type.Kind.SCALAR
+                                        && !type.equality().equals("="))))) {
+            valid = value -> true;
+        } else if (type.isInteger() || type.is("numeric", "uuid")) {
+            valid = (type.isInteger() ? INTEGER : type.is("uuid") ? UUID : DECIMAL).asMatchPredicate();
+        } else {
+            valid = value -> false;
+        }
+        boolean anyText = !plan.escapesBytes()
+                && (plan.servers().map(ServerFacts::encoding).same()
+                        || plan.servers().get(side).encoding().equals("UTF8"));
+        return anyText ? valid : valid.and(PLAIN.asMatchPredicate());
+    }
+
+    private String byValue(Set<List<@Nullable String>> keys) {
+        StringJoiner equal = new StringJoiner(" AND ");
+        for (int i = 0; i < plan.key().size(); i++) {
+            ColumnPlan column = plan.key().get(i);
+            Type type = column.type(side);
+            equal.add(plan.alias() + "." + Sql.name(column.name()) + " " + type.equality() + " pgcmp_keys.k" + i + "::"
+                    + (type.isInteger() ? "int8" : type.sql()));
+        }
+        return "EXISTS (SELECT FROM " + table(keys, false) + " WHERE " + equal + ")";
+    }
+
+    private String byHash(Set<List<@Nullable String>> keys) {
+        List<Form> given = new ArrayList<>();
+        for (ColumnPlan column : plan.key()) {
+            String type = column.forms().get(side).hashedAs();
+            String value = "k" + given.size() + "::" + (type.equals(Form.UTF8) ? "bytea" : type);
+            given.add(new Form(value, value, value, type, false));
+        }
+        Hashes hashes = Hashes.fresh(plan);
+        return hashes.of(plan.key(), side) + " IN (SELECT " + hashes.of(given) + " FROM " + table(keys, true) + ")";
+    }
+
+    /** Text that is hashed as UTF-8 goes in hex, since the server's encoding may not have its letters. */
+    private String table(Set<List<@Nullable String>> keys, boolean forHash) {
+        StringJoiner columns = new StringJoiner(", ", "(SELECT ", ") pgcmp_keys");
+        for (int i = 0; i < plan.key().size(); i++) {
+            boolean hex =
+                    forHash && plan.key().get(i).forms().get(side).hashedAs().equals(Form.UTF8);
+            List<@Nullable String> values = new ArrayList<>(keys.size());
+            for (List<@Nullable String> key : keys) {
+                String value = key.get(i);
+                values.add(hex && value != null ? "\\x" + Hex.encodeHexString(value.getBytes(UTF_8)) : value);
+            }
+            columns.add("unnest(" + Sql.array(values) + ") AS k" + i);
+        }
+        return columns.toString();
+    }
+}

@@ -1,0 +1,93 @@
+package io.pgcmp.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Subscription;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Words the ways in which the two sides differ that change no verdict. */
+public final class Notes {
+    private Notes() {}
+
+    public static List<String> onServers(Pair<ServerFacts> servers) {
+        List<String> notes = new ArrayList<>();
+        contrast(notes, "the PostgreSQL version", servers.map(ServerFacts::version));
+        contrast(notes, "the encoding", servers.map(ServerFacts::encoding));
+        if (Forms.comparesBytes(servers)) {
+            notes.add("because of SQL_ASCII, text is compared as bytes and shown with \\ooo for those above 127");
+        }
+        return notes;
+    }
+
+    static List<String> onTable(
+            Pair<Table> tables, List<String> key, Collection<ColumnPlan> compared, Map<Side, Zone> zones) {
+        List<String> notes = new ArrayList<>();
+        if (key.isEmpty()) {
+            notes.add("there is no usable key, so whole rows are counted and none is reported as changed");
+        } else if (tables.side1().isUnique(key) && !tables.side2().isUnique(key)) {
+            notes.add("the key is not declared unique and NOT NULL on side 2");
+        }
+        for (Column column : tables.side2().columns()) {
+            if (tables.side1().column(column.name()).isEmpty()) {
+                notes.add("column " + column.sql() + " exists only on side 2");
+            }
+        }
+        for (ColumnPlan column : compared) {
+            Pair<Column> pair = column.columns();
+            contrast(notes, "the type of column " + pair.side1().sql(), pair.map(Column::declared));
+            if (key.contains(column.name()) && pair.both(each -> each.collation() != null)) {
+                contrast(
+                        notes,
+                        "the collation of key column " + pair.side1().sql(),
+                        pair.map(each -> String.valueOf(each.collation())));
+                for (Side side : Side.values()) {
+                    if (requireNonNull(pair.get(side).collation()).stale()) {
+                        notes.add("the collation of key column " + pair.side1().sql() + " has changed version on "
+                                + side + " since its indexes were built");
+                    }
+                }
+            }
+        }
+        zones.forEach((side, zone) -> notes.add((side == Side.TWO ? "side 2 read timestamps" : "side 1 sent timestamps")
+                + " in time zone " + zone.name() + " (" + zone.source() + ")"));
+        return notes;
+    }
+
+    static List<String> onFeed(Feed feed) {
+        List<String> notes = new ArrayList<>();
+        for (Subscription subscription : feed.subscriptions()) {
+            notes.add("subscription " + Sql.name(subscription.name()) + " replicates this table"
+                    + (subscription.enabled() ? "" : ", but is disabled"));
+        }
+        if (!feed.entries().isEmpty() && feed.subscriptions().isEmpty()) {
+            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
+        }
+        if (!feed.rowFilter().isEmpty()) {
+            notes.add("only the published rows are compared: " + feed.rowFilter());
+        }
+        if (!feed.leftOut().isEmpty()) {
+            notes.add("the publication leaves out " + String.join(" and ", feed.leftOut())
+                    + ", so differences may be intended");
+        }
+        feed.others()
+                .forEach(name -> notes.add(
+                        "side 2 takes this table from another publisher, through subscription " + Sql.name(name)));
+        return notes;
+    }
+
+    private static void contrast(List<String> notes, String what, Pair<String> values) {
+        if (!values.same()) {
+            notes.add(what + " is " + values.side1() + " on side 1 and " + values.side2() + " on side 2");
+        }
+    }
+}

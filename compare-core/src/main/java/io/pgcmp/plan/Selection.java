@@ -1,0 +1,227 @@
+package io.pgcmp.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.model.NamePattern;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableName;
+import io.pgcmp.model.TableResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
+public final class Selection {
+    /** A table on both sides, with those of side 1's partitions below it that are to be left out. */
+    public record Pick(Pair<Relation> relations, List<Relation> excluded) {}
+
+    private final Request request;
+    private final List<String> searchPath;
+    private final Pair<Map<TableName, Relation>> relations;
+    private final List<Pick> picks = new ArrayList<>();
+    private final List<TableResult> decided = new ArrayList<>();
+
+    public Selection(Request request, List<String> searchPath, Pair<Map<TableName, Relation>> relations, Feeds feeds) {
+        this.request = request;
+        this.searchPath = searchPath;
+        this.relations = relations;
+        Set<TableName> names = new TreeSet<>();
+        for (TableName name : namesTables(request) ? named() : feeds.published()) {
+            Relation relation = relations.side1().get(name);
+            names.addAll(
+                    relation != null
+                            ? feeds.standIns(relation)
+                            : namesPublications(request) ? List.of() : List.of(name));
+        }
+        if (namesPublications(request)) {
+            requirePublished(names);
+        }
+        Set<TableName> excluded = new TreeSet<>();
+        request.all(Options.EXCLUDE_TABLE).forEach(pattern -> excluded.addAll(matching(pattern)));
+        names.removeIf(
+                name -> excluded.contains(name) || ancestors(name).stream().anyMatch(excluded::contains));
+        for (TableName name : names) {
+            // Partitions that both sides have are still compared when one side lacks their root.
+            if (ancestors(name).stream()
+                    .noneMatch(root -> names.contains(root) && (onBothSides(root) || !onBothSides(name)))) {
+                pick(name, excluded);
+            }
+        }
+        if (request.has(Options.TABLE2) && picks.size() + decided.size() > 1) {
+            throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
+        }
+        for (NamePattern pattern : request.overridden()) {
+            if (names.stream().noneMatch(pattern::matches)) {
+                fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
+            }
+        }
+    }
+
+    public static boolean selectsTables(Request request) {
+        return namesTables(request) || namesPublications(request);
+    }
+
+    static boolean namesPublications(Request request) {
+        return request.has(Options.PUBLICATION) || request.has(Options.SUBSCRIPTION);
+    }
+
+    private static boolean namesTables(Request request) {
+        return request.has(Options.TABLE) || request.has(Options.SCHEMA) || request.get(Options.ALL);
+    }
+
+    /** The only relation names that the request can concern, or null if it takes the whole list to tell. */
+    public static @Nullable Set<String> literalNames(Request request) {
+        List<NamePattern> patterns = Stream.of(Options.TABLE, Options.EXCLUDE_TABLE, Options.TABLE2)
+                .flatMap(option -> request.all(option).stream())
+                .toList();
+        boolean literal = !request.has(Options.SCHEMA)
+                && !request.get(Options.ALL)
+                && request.overridden().isEmpty()
+                && patterns.stream().allMatch(pattern -> pattern.literalName().isPresent());
+        return literal
+                ? patterns.stream()
+                        .flatMap(pattern -> pattern.literalName().stream())
+                        .collect(Collectors.toSet())
+                : null;
+    }
+
+    public List<Pick> picks() {
+        return picks;
+    }
+
+    /** What is known without reading a row: tables on one side only, and patterns that match nothing. */
+    public List<TableResult> decided() {
+        return decided;
+    }
+
+    private Set<TableName> named() {
+        Set<TableName> names = new TreeSet<>();
+        if (request.get(Options.ALL)) {
+            names.addAll(tables(name -> true));
+        }
+        for (NamePattern pattern : request.all(Options.SCHEMA)) {
+            List<TableName> found = tables(name -> pattern.matchesSchema(name.schema()));
+            if (found.isEmpty()) {
+                fail(pattern, "neither side has a table in a schema that matches \"" + pattern + "\"");
+            }
+            names.addAll(found);
+        }
+        for (NamePattern pattern : request.all(Options.TABLE)) {
+            List<TableName> found = matching(pattern);
+            if (found.isEmpty()) {
+                fail(
+                        pattern,
+                        "no table matches \"" + pattern + "\" on either side"
+                                + (pattern.isQualified()
+                                        ? ""
+                                        : " in the search path (" + String.join(", ", searchPath) + ")"));
+            }
+            names.addAll(found);
+        }
+        return names;
+    }
+
+    private void requirePublished(Set<TableName> published) {
+        for (NamePattern pattern : request.all(Options.TABLE)) {
+            Set<TableName> found = Set.copyOf(matching(pattern));
+            if (!found.isEmpty()
+                    && published.stream()
+                            .noneMatch(name -> found.contains(name)
+                                    || ancestors(name).stream().anyMatch(found::contains))) {
+                fail(pattern, "no table that matches \"" + pattern + "\" is in the publications");
+            }
+        }
+    }
+
+    private void fail(NamePattern pattern, String message) {
+        decided.add(TableResult.failed(pattern.toString(), new PgcmpException(message)));
+    }
+
+    private Stream<Relation> everyRelation() {
+        return Stream.concat(relations.side1().values().stream(), relations.side2().values().stream());
+    }
+
+    private List<TableName> tables(Predicate<TableName> test) {
+        return everyRelation()
+                .filter(Relation::isTable)
+                .map(Relation::name)
+                .filter(test)
+                .toList();
+    }
+
+    /** Views and foreign tables are taken only by their exact name. */
+    private List<TableName> matching(NamePattern pattern) {
+        return everyRelation()
+                .filter(relation -> relation.isTable() || pattern.literalName().isPresent())
+                .map(Relation::name)
+                .filter(name ->
+                        pattern.matches(name) && (pattern.isQualified() || name.equals(visible(name.name(), Side.ONE))))
+                .toList();
+    }
+
+    /** What an unqualified name means under side 1's search path: on this side if it is there, else on side 2. */
+    private @Nullable TableName visible(String name, Side side) {
+        return searchPath.stream()
+                .map(schema -> new TableName(schema, name))
+                .filter(relations.get(side)::containsKey)
+                .findFirst()
+                .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
+    }
+
+    private boolean onBothSides(TableName name) {
+        return relations.both(side -> side.containsKey(name));
+    }
+
+    private List<TableName> ancestors(TableName name) {
+        Relation relation =
+                relations.side1().getOrDefault(name, relations.side2().get(name));
+        return relation == null ? List.of() : relation.ancestors();
+    }
+
+    private void pick(TableName name, Set<TableName> excluded) {
+        Relation side1 = relations.side1().get(name);
+        Optional<NamePattern> renamed = request.at(name).find(Options.TABLE2);
+        Relation side2 = relations
+                .side2()
+                .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
+        if (side1 != null && side2 != null) {
+            List<Relation> below = new ArrayList<>();
+            for (TableName partition : side1.kind() == Relation.Kind.PARTITIONED ? excluded : Set.<TableName>of()) {
+                Relation relation = relations.side1().get(partition);
+                if (relation != null && relation.ancestors().contains(name)) {
+                    below.add(relation);
+                }
+            }
+            picks.add(new Pick(new Pair<>(side1, side2), below));
+        } else if (renamed.isPresent() && side1 != null) {
+            decided.add(TableResult.failed(
+                    name.toString(), new PgcmpException("table \"" + renamed.get() + "\" does not exist on side 2")));
+        } else {
+            decided.add(TableResult.absent(name.toString(), side1 == null ? Side.ONE : Side.TWO));
+        }
+    }
+
+    /** Without a schema of its own, the name is looked for in side 1's schema, then along the search path. */
+    private TableName rename(TableName name, NamePattern pattern) {
+        Optional<String> table = pattern.literalName();
+        if (table.isEmpty() || pattern.isQualified() != pattern.literalSchema().isPresent()) {
+            throw new PgcmpException("--table2 takes one name, not the pattern \"" + pattern + "\"");
+        }
+        TableName renamed = new TableName(pattern.literalSchema().orElse(name.schema()), table.get());
+        return pattern.isQualified() || relations.side2().containsKey(renamed)
+                ? renamed
+                : requireNonNullElse(visible(table.get(), Side.TWO), renamed);
+    }
+}

@@ -1,0 +1,178 @@
+package io.pgcmp.plan;
+
+import io.pgcmp.catalog.Collation;
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Type;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
+import io.pgcmp.model.TableResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything decided about one table.
+ *
+ * @param options the request, with this table's own options
+ * @param key what identifies a row: the key's columns, or every compared column of a table without a key
+ * @param values the other compared columns
+ * @param belongs the publication's row filter on each side; empty if there is none
+ * @param filter the user's filter; empty if there is none
+ * @param zones the time zones that its conversions depend on: side 2's for reading, side 1's for printing
+ */
+public record TablePlan(
+        Request options,
+        Pair<ServerFacts> servers,
+        Pair<Table> tables,
+        Feed feed,
+        Layout layout,
+        List<ColumnPlan> key,
+        List<ColumnPlan> values,
+        Pair<String> belongs,
+        String filter,
+        Map<Side, Zone> zones,
+        List<String> schema,
+        List<String> notes) {
+
+    /** Types whose order is the same on any server, text's collation aside. */
+    private static final String[] ORDERED = {
+        "text",
+        "varchar",
+        "bpchar",
+        "numeric",
+        "uuid",
+        "date",
+        "time",
+        "timestamp",
+        "timestamptz",
+        "bool",
+        "bytea",
+        "float4",
+        "float8",
+        "inet",
+        "macaddr",
+        "oid"
+    };
+
+    // A plan is made once, and its parts are many: it is equal to itself alone.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+        return System.identityHashCode(this);
+    }
+
+    public String name() {
+        return tables.side1().name().toString();
+    }
+
+    public List<ColumnPlan> columns() {
+        return Stream.concat(key.stream(), values.stream()).toList();
+    }
+
+    /** The larger side's size. */
+    public Table.Size size() {
+        Pair<Table.Size> sizes = tables.map(Table::size);
+        return sizes.side1().bytes() >= sizes.side2().bytes() ? sizes.side1() : sizes.side2();
+    }
+
+    /** Whether values travel with bytes above 127 as {@code \ooo} and backslashes doubled, for SQL_ASCII. */
+    public boolean escapesBytes() {
+        return Forms.comparesBytes(servers);
+    }
+
+    /** Filters and views are written for the role's search path; pgcmp's own SQL needs none. */
+    public Settings settings() {
+        boolean usersSql =
+                !filter.isEmpty() || tables.either(table -> table.relation().kind() == Relation.Kind.VIEW);
+        Zone printing = zones.get(Side.ONE);
+        return new Settings(
+                printing == null ? "UTC" : printing.name(),
+                usersSql ? servers.side1().searchPath() : List.of(),
+                options.get(Options.LOCK_TIMEOUT));
+    }
+
+    /** Whether neither side can hold two rows under one key. */
+    public boolean unique() {
+        return !layout.keyless() && tables.both(table -> table.isUnique(layout.key()));
+    }
+
+    /** Whether a range of keys means the same rows on both sides, and each has an index to read it by. */
+    public boolean ordered() {
+        return unique()
+                && tables.both(table -> table.uniqueKeys().stream()
+                        .anyMatch(index -> index.ordinary() && index.columns().equals(layout.key())))
+                && key.stream().allMatch(this::ordersAlike);
+    }
+
+    private boolean ordersAlike(ColumnPlan column) {
+        Pair<Type> types = column.columns().map(Column::type);
+        Collation side1 = column.columns().side1().collation();
+        Collation side2 = column.columns().side2().collation();
+        if (side1 == null || side2 == null) {
+            return types.both(Type::isInteger)
+                    || (types.side1().is(ORDERED) && types.side1().sameAs(types.side2()) && !column.converted());
+        }
+        return types.both(type -> type.is("text", "varchar")
+                        || (type.is("bpchar") && types.side1().sameAs(types.side2())))
+                && !column.converted()
+                && servers.map(ServerFacts::encoding).same()
+                && !escapesBytes()
+                && side1.ordersLike(side2)
+                && side2.ordersLike(side1);
+    }
+
+    /** Both sides' rows go by side 1's name, so that a filter may use it. */
+    public String alias() {
+        return Sql.name(tables.side1().name().name());
+    }
+
+    public String from(Side side) {
+        return " FROM " + tables.get(side).from() + " AS " + alias();
+    }
+
+    /** The condition under which a side's row is selected; empty if all are. */
+    public String selected(Side side) {
+        return Sql.and(belongs.get(side), filter);
+    }
+
+    /** A query over the selected rows that also meet the conditions. */
+    public String select(Side side, String fields, String... conditions) {
+        return "SELECT " + fields + from(side) + Sql.where(selected(side), Sql.and(conditions));
+    }
+
+    /** The fields of a row: the key, the other compared columns, then the converted ones as they are shown. */
+    public List<String> fields(Side side) {
+        List<String> fields = new ArrayList<>();
+        columns().forEach(column -> fields.add(column.forms().get(side).compared()));
+        columns().stream()
+                .filter(ColumnPlan::converted)
+                .forEach(column -> fields.add(column.forms().get(side).shown()));
+        return fields;
+    }
+
+    public TableResult result(
+            Method method, Counts counts, Duration elapsed, List<String> moreNotes, Iterable<Difference> differences) {
+        List<String> allNotes =
+                Stream.concat(notes.stream(), moreNotes.stream()).toList();
+        return new TableResult(name(), layout, method, counts, elapsed, schema, allNotes, null, differences);
+    }
+}
