@@ -1,0 +1,115 @@
+package io.pgcmp.compare;
+
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.connect.Threads;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.plan.TablePlan;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/** The workers on one slice: a leader, who holds the snapshots, and helpers, who import them. */
+final class Crew {
+    private static final Duration RECHECK = Duration.ofMillis(20);
+
+    private final Workplace workplace;
+    private final TablePlan plan;
+    private final Sessions leader;
+    private final int most;
+
+    Crew(Workplace workplace, TablePlan plan, Sessions leader, int most) {
+        this.workplace = workplace;
+        this.plan = plan;
+        this.leader = leader;
+        this.most = most;
+    }
+
+    Sessions leader() {
+        return leader;
+    }
+
+    int most() {
+        return most;
+    }
+
+    /** Spends the helpers' share on the servers' own parallel workers, for the leader's next queries. */
+    void useServerWorkers(Session session, boolean use) {
+        int workers = use ? Math.min(most, workplace.throttle().workers()) - 1 : 0;
+        if (most > 1) {
+            // The planner goes by the heap's size and knows nothing of what hashing or TOAST costs.
+            session.script("SET LOCAL max_parallel_workers_per_gather = " + workers
+                    + "; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL parallel_tuple_cost = 0.001");
+        }
+    }
+
+    /** Does every part once, on as many workers as the throttle allows from moment to moment. */
+    <P> void share(List<P> parts, BiConsumer<Sessions, P> work) {
+        int lanes = Math.min(most, parts.size());
+        if (lanes <= 1) {
+            parts.forEach(part -> work.accept(leader, part));
+            return;
+        }
+        Pair<String> snapshots = leader.both(
+                session -> session.one("SELECT pg_export_snapshot() AS id").text("id"));
+        Queue<P> queue = new ConcurrentLinkedQueue<>(parts);
+        List<Sessions> atWork = new CopyOnWriteArrayList<>(List.of(leader));
+        List<Supplier<Boolean>> tasks = new ArrayList<>();
+        tasks.add(() -> drain(0, leader, queue, work));
+        for (int i = 1; i < lanes; i++) {
+            int lane = i;
+            tasks.add(() -> help(lane, snapshots, queue, atWork, work));
+        }
+        Threads.all(tasks, failure -> {
+            queue.clear();
+            atWork.forEach(sessions -> sessions.abort(failure));
+        });
+    }
+
+    private <P> boolean help(
+            int lane, Pair<String> snapshots, Queue<P> queue, List<Sessions> atWork, BiConsumer<Sessions, P> work) {
+        AtomicBoolean joined = new AtomicBoolean();
+        try {
+            while (!queue.isEmpty()) {
+                if (lane >= workplace.throttle().workers()) {
+                    workplace.connections().sleep(RECHECK);
+                    continue;
+                }
+                workplace.connections().with(helper -> {
+                    helper.each(session -> Snapshots.join(session, plan, snapshots.get(session.side())));
+                    joined.set(true);
+                    atWork.add(helper);
+                    drain(lane, helper, queue, work);
+                    atWork.remove(helper);
+                    joined.set(false);
+                    helper.each(Session::commit);
+                    return true;
+                });
+            }
+        } catch (PgcmpException e) {
+            // A helper that gets no connection or no lock has taken no part; the others do them all.
+            if (joined.get()) {
+                throw e;
+            }
+        }
+        return true;
+    }
+
+    private <P> boolean drain(int lane, Sessions sessions, Queue<P> queue, BiConsumer<Sessions, P> work) {
+        while (lane < workplace.throttle().workers()) {
+            P part = queue.poll();
+            if (part == null) {
+                break;
+            }
+            work.accept(sessions, part);
+        }
+        return true;
+    }
+}

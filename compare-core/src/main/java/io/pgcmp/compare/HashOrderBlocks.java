@@ -1,0 +1,110 @@
+package io.pgcmp.compare;
+
+import io.pgcmp.connect.Copy;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.plan.Hashes;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.slice.Slice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The blocks method for any table, and the digest's last step. Both servers sort the rows by a hash of the key, which
+ * no collation affects, and the two streams are walked side by side. A block is the rows that share a hash.
+ */
+final class HashOrderBlocks {
+    private static final long END = Long.MAX_VALUE;
+    private static final int ROWS_A_REPORT = 1 << 12;
+
+    /** One side's stream, with its next line. */
+    private static final class Reader {
+        private final Copy copy;
+        private byte[] line = new byte[0];
+        private long hash;
+        private int start;
+        private long count;
+
+        Reader(Copy copy) {
+            this.copy = copy;
+            advance();
+        }
+
+        void advance() {
+            byte[] next = copy.next();
+            if (next == null) {
+                hash = END;
+                return;
+            }
+            line = next;
+            count++;
+            hash = 0;
+            for (start = 0; line[start++] >= '0'; ) {
+                hash = 10 * hash + line[start - 1] - '0';
+            }
+        }
+    }
+
+    private final Scan scan;
+    private final Rows rows;
+
+    HashOrderBlocks(Scan scan) {
+        this.scan = scan;
+        rows = new Rows(scan.plan());
+    }
+
+    static String sql(Slice slice, Side side, Hashes hashes, String condition) {
+        TablePlan plan = slice.plan();
+        List<String> fields = new ArrayList<>(plan.fields(side));
+        fields.add(0, "(" + hashes.of(plan.key(), side) + " & 2147483647)::int4");
+        return plan.select(side, String.join(", ", fields), slice.condition(side), condition) + " ORDER BY 1";
+    }
+
+    /** Compares the slice's rows that meet each side's condition, which must hold or fail for a key as a whole. */
+    Counts compare(Pair<String> conditions) {
+        Hashes hashes = Hashes.fresh(scan.plan());
+        Pair<Reader> readers = scan.crew().leader().both(session -> {
+            scan.crew().useServerWorkers(session, true);
+            return new Reader(
+                    session.copy(sql(scan.slice(), session.side(), hashes, conditions.get(session.side())), false));
+        });
+        Reader one = readers.side1();
+        Reader two = readers.side2();
+        long reported = 0;
+        while (one.hash != END || two.hash != END) {
+            if (one.hash == two.hash
+                    && Arrays.equals(one.line, 0, comparedEnd(one.line), two.line, 0, comparedEnd(two.line))) {
+                one.advance();
+                two.advance();
+            } else {
+                match(readers, Math.min(one.hash, two.hash));
+            }
+            if (one.count - reported >= ROWS_A_REPORT) {
+                scan.passed(one.count - reported);
+                reported = one.count;
+            }
+        }
+        scan.passed(one.count - reported);
+        return Counts.ofRows(one.count, two.count);
+    }
+
+    private int comparedEnd(byte[] line) {
+        return Lines.endWithoutLast(line, 0, line.length, rows.shownFields());
+    }
+
+    private void match(Pair<Reader> readers, long hash) {
+        Map<List<@Nullable String>, Copies> byKey = new HashMap<>(2);
+        for (Side side : Side.values()) {
+            for (Reader reader = readers.get(side); reader.hash == hash; reader.advance()) {
+                List<@Nullable String> row = Lines.fields(reader.line, reader.start, reader.line.length);
+                byKey.computeIfAbsent(rows.key(row), key -> new Copies(rows)).add(side, row, true);
+            }
+        }
+        byKey.values().forEach(copies -> copies.differences(scan.found()));
+    }
+}

@@ -1,0 +1,62 @@
+package io.pgcmp.compare;
+
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.connect.Session;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
+import io.pgcmp.plan.TablePlan;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * Reads a slice's heap once on each side. One sequential scan is best: it goes through a small ring of buffers and
+ * leaves the cache alone. Ranges of pages push the table through the cache, so they are used only where the run must
+ * be paced or a server grants no parallel workers.
+ */
+final class Passes {
+    private final Scan scan;
+
+    Passes(Scan scan) {
+        this.scan = scan;
+    }
+
+    /**
+     * @param bytes how much the pass reads
+     * @param read given a session and a condition, reads the rows that meet it
+     */
+    void run(long bytes, BiConsumer<Session, String> read) {
+        int parts = parts(bytes);
+        scan.crew().share(IntStream.range(0, parts).boxed().toList(), (sessions, part) -> {
+            scan.throttle().admit(bytes / parts);
+            sessions.each(session -> {
+                scan.crew().useServerWorkers(session, parts == 1);
+                read.accept(session, pages(session.side(), part, parts));
+            });
+            scan.progress().advance(1.0 / parts);
+        });
+    }
+
+    int parts(long bytes) {
+        TablePlan plan = scan.plan();
+        boolean wanted = scan.throttle().paced()
+                || (scan.crew().most() > 1 && !plan.servers().both(ServerFacts::grantsWorkers));
+        // Before 14 a range of pages is a filter on a whole scan.
+        boolean possible =
+                plan.tables().both(Table::physical) && plan.servers().both(server -> server.majorVersion() >= 14);
+        return wanted && possible
+                ? (int) Math.max(
+                        1,
+                        Math.min(
+                                plan.size().pages(), 1 + bytes / scan.throttle().stepBytes()))
+                : 1;
+    }
+
+    /** The first and last ranges are open, since the table may have grown. */
+    private String pages(Side side, int part, int parts) {
+        long pages = scan.plan().tables().get(side).size().pages();
+        return Sql.and(
+                part == 0 ? "" : "ctid >= '(" + pages * part / parts + ",0)'",
+                part == parts - 1 ? "" : "ctid < '(" + pages * (part + 1) / parts + ",0)'");
+    }
+}

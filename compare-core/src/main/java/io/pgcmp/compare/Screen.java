@@ -1,0 +1,63 @@
+package io.pgcmp.compare;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.plan.Hashes;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.slice.Slice;
+import java.util.List;
+
+/**
+ * Digests many small tables at once, each as a single bucket, so that round trips do not add up with their number.
+ * Those that do not match are left to be compared one by one.
+ */
+public final class Screen {
+    private Screen() {}
+
+    public static boolean suits(Slice slice) {
+        return slice.pieces() == 1
+                && slice.bytes() <= 4 << 20
+                && slice.plan().size().partitions() < 20
+                && slice.plan().options().get(Options.METHOD) != Method.BLOCKS;
+    }
+
+    /**
+     * Takes two round trips.
+     *
+     * @param plans with the same settings
+     * @return for each table its count of rows if it matches, or -1
+     */
+    public static long[] run(Sessions sessions, List<TablePlan> plans) {
+        Hashes hashes = Hashes.fresh(plans.get(0));
+        Pair<List<List<Fields>>> sums = sessions.both(session -> {
+            Side side = session.side();
+            List<Table> tables =
+                    plans.stream().map(plan -> plan.tables().get(side)).toList();
+            StringBuilder sql = new StringBuilder();
+            for (TablePlan plan : plans) {
+                sql.append(plan.select(
+                                side, "count(*) AS rows, coalesce(sum(" + hashes.row(plan, side) + "), 0) AS hash"))
+                        .append("; ");
+            }
+            // A script is parsed whole before it runs, so the settings that govern a filter's syntax go first.
+            session.begin(plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT), "");
+            List<List<Fields>> results = session.script(sql + Snapshots.guard(tables) + "; COMMIT");
+            Snapshots.check(session, tables, results.get(plans.size()));
+            return results;
+        });
+        long[] counts = new long[plans.size()];
+        for (int i = 0; i < counts.length; i++) {
+            Fields one = sums.side1().get(i).get(0);
+            Fields two = sums.side2().get(i).get(0);
+            boolean same =
+                    one.number("rows") == two.number("rows") && one.text("hash").equals(two.text("hash"));
+            counts[i] = same ? one.number("rows") : -1;
+        }
+        return counts;
+    }
+}

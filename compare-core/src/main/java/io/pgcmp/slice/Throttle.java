@@ -1,0 +1,72 @@
+package io.pgcmp.slice;
+
+import io.pgcmp.connect.Connections;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import java.time.Duration;
+
+/** How hard the run may work just now. The monitor sets it and the workers obey it. Thread-safe. */
+public final class Throttle {
+    private static final Duration RECHECK = Duration.ofMillis(50);
+    private static final long MOST_CREDIT_NANOS = 1_000_000_000;
+    private static final long LARGEST_STEP_BYTES = 64L << 20;
+
+    private final Connections connections;
+    private final long bytesASecond;
+    private final boolean paced;
+    private volatile int workers = 1;
+    private volatile boolean held;
+    private boolean started;
+    private long paidUntil;
+
+    public Throttle(Request request, Connections connections) {
+        this.connections = connections;
+        bytesASecond = request.find(Options.MAX_RATE).orElse(0L);
+        // Until the monitor has looked, a limit on load or lag must be taken to hold.
+        held = request.has(Options.MAX_LAG) || request.has(Options.MAX_ACTIVE);
+        paced = held || bytesASecond > 0;
+    }
+
+    public int workers() {
+        return workers;
+    }
+
+    public void setWorkers(int count) {
+        workers = count;
+    }
+
+    public void hold(boolean wait) {
+        held = wait;
+    }
+
+    /** Whether a hard limit is set, so that scans must go in steps. */
+    public boolean paced() {
+        return paced;
+    }
+
+    /** How much one step of a scan should read. */
+    public long stepBytes() {
+        return bytesASecond == 0
+                ? LARGEST_STEP_BYTES
+                : Math.max(1 << 16, Math.min(LARGEST_STEP_BYTES, bytesASecond / 4));
+    }
+
+    /** Waits until so many more bytes may be read. */
+    public void admit(long bytes) {
+        while (held) {
+            connections.sleep(RECHECK);
+        }
+        if (bytesASecond > 0) {
+            connections.sleep(Duration.ofNanos(pay(bytes)));
+        }
+    }
+
+    /** Time spent reading counts toward the next step's wait, but a long pause earns no burst. */
+    private synchronized long pay(long bytes) {
+        long now = System.nanoTime();
+        long from = started ? now + Math.max(paidUntil - now, -MOST_CREDIT_NANOS) : now;
+        started = true;
+        paidUntil = from + (long) (1e9 * (double) bytes / (double) bytesASecond);
+        return paidUntil - now;
+    }
+}
