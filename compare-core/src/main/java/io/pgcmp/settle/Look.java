@@ -1,0 +1,100 @@
+package io.pgcmp.settle;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.compare.Copies;
+import io.pgcmp.compare.Rows;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.List;
+import java.util.function.Consumer;
+import net.openhft.hashing.LongHashFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What one round saw under one key. */
+final class Look {
+    private static final LongHashFunction HASH =
+            LongHashFunction.xx(java.util.concurrent.ThreadLocalRandom.current().nextLong());
+
+    /** Sums of hashes, so that the order of a key's rows does not matter. */
+    private static final class Seen {
+        long state;
+        long xmins;
+        long xmaxes;
+        boolean marked;
+    }
+
+    private final Rows rows;
+    private final Copies copies;
+    private final Pair<Seen> sides = new Pair<>(new Seen(), new Seen());
+    private boolean differs;
+    private boolean missing;
+    private boolean extra;
+
+    Look(Rows rows) {
+        this.rows = rows;
+        copies = new Copies(rows);
+    }
+
+    /** The fields that {@link #add} expects after a row's own. */
+    static List<String> versionFields(Table table) {
+        return table.physical() ? List.of("xmin", "xmax") : List.of("NULL", "NULL");
+    }
+
+    void add(Side side, List<@Nullable String> row, boolean selected) {
+        copies.add(side, row, selected);
+        Seen seen = sides.get(side);
+        List<@Nullable String> version = rows.extra(row);
+        seen.state += hash(rows.compared(row));
+        seen.xmins += hash(version.subList(0, 1));
+        seen.xmaxes += hash(version.subList(1, 2));
+        seen.marked |= !"0".equals(version.get(1));
+    }
+
+    /** Call once both sides are read. */
+    boolean judge() {
+        copies.differences(difference -> {
+            differs = true;
+            missing |= difference.kind() == Difference.Kind.MISSING;
+            extra |= difference.kind() == Difference.Kind.EXTRA;
+        });
+        return differs;
+    }
+
+    void differences(Consumer<Difference> out) {
+        copies.differences(out);
+    }
+
+    long state(Side side) {
+        return sides.get(side).state;
+    }
+
+    /**
+     * An absent row has no version, so a row that came to side 2 and went again looks unmoved there. If the delete is
+     * not yet visible on side 1, only {@code xmax} tells of it.
+     */
+    long versions() {
+        Seen one = sides.side1();
+        Seen two = sides.side2();
+        return HASH.hashLongs(new long[] {one.state, one.xmins, missing ? one.xmaxes : 0, two.state, two.xmins});
+    }
+
+    /**
+     * While a commit waits for a synchronous standby, side 2 can show it before side 1 does. These are the
+     * transactions that must end before the difference can be believed.
+     */
+    List<String> mustOutlast(Positions.Reading since) {
+        if (!extra && !sides.side1().marked) {
+            return List.of();
+        }
+        return missing ? since.writers() : since.committing();
+    }
+
+    private static long hash(List<@Nullable String> values) {
+        long hash = 1;
+        for (String value : values) {
+            hash = HASH.hashLong(hash + (value == null ? 1 : HASH.hashChars(value)));
+        }
+        return hash;
+    }
+}

@@ -1,0 +1,146 @@
+package io.pgcmp.settle;
+
+import io.pgcmp.catalog.Subscription;
+import io.pgcmp.catalog.Tables;
+import io.pgcmp.connect.Connections;
+import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Sql;
+import io.pgcmp.model.Units;
+import io.pgcmp.plan.TablePlan;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads how far side 1 has written and side 2 has applied, for one table. Positions are bytes of WAL. */
+public final class Positions {
+    /**
+     * What the two sides said at one time.
+     *
+     * @param applied -1 where it is not known, or the table is still being copied
+     * @param received no change that side 2 shows lies beyond this
+     * @param writers the transactions on side 1 that may have written to the table and have not ended
+     * @param committing those of them that are not known to be idle, and so may have committed unseen
+     * @param troubles why side 2 may be behind
+     */
+    public record Reading(
+            long written,
+            long applied,
+            long received,
+            List<String> writers,
+            List<String> committing,
+            List<String> troubles) {}
+
+    /**
+     * The insert position, since {@code pg_current_wal_lsn()} can lie behind a visible commit. At the start of a page
+     * it points past the page's header, which no reader of idle WAL ever reaches.
+     */
+    public static final String WRITTEN = """
+            (SELECT at - CASE WHEN at % segment = 40 THEN 40 WHEN at % page = 24 THEN 24 ELSE 0 END
+             FROM (SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END - '0/0' AS at,
+                          pg_size_bytes(current_setting('wal_segment_size')) AS segment,
+                          current_setting('wal_block_size')::int AS page OFFSET 0) wal)""";
+
+    private static final String SIDE1 = """
+            WITH writer AS (
+              SELECT DISTINCT virtualtransaction AS id, (SELECT state FROM pg_stat_get_activity(l.pid) WHERE l.pid IS NOT NULL) AS state
+              FROM pg_locks l WHERE mode = 'RowExclusiveLock' AND granted AND relation IN %2$s
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+            SELECT %1$s AS written, ARRAY(SELECT id FROM writer) AS writers,
+                   ARRAY(SELECT id FROM writer WHERE state IS DISTINCT FROM 'idle in transaction') AS committing,
+                   ARRAY(SELECT coalesce((SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE slot_name = slot), -1)::text
+                         FROM unnest(%3$s) WITH ORDINALITY s(slot, place) ORDER BY place) AS confirmed""";
+
+    /** {@code latest_end_lsn} means applied, where {@code received_lsn} is set before applying. */
+    private static final String SUBSCRIPTIONS = """
+            SELECT name, coalesce(max(w.latest_end_lsn - '0/0') FILTER (WHERE w.relid IS NULL), -1) AS applied,
+                   coalesce(max(w.received_lsn - '0/0'), -1) AS received, bool_or(w.pid IS NOT NULL AND w.relid IS NULL) AS running,
+                   bool_or((SELECT bool_or(subenabled) FROM pg_subscription WHERE subname = name)) AS enabled,
+                   bool_or(EXISTS (SELECT FROM pg_subscription_rel WHERE srsubid = w.subid AND srsubstate <> 'r'
+                                   AND (srrelid IN %2$s OR srrelid IN (SELECT pg_partition_ancestors(%3$s))))) AS copying
+            FROM unnest(%1$s) WITH ORDINALITY s(name, place)
+            LEFT JOIN pg_stat_subscription w ON w.subname = name AND w.subid IN (SELECT srsubid FROM pg_subscription_rel)
+            GROUP BY name, place ORDER BY place""";
+
+    private final Link link;
+    private final Settings settings;
+    private final Pair<String> queries;
+
+    public Positions(TablePlan plan) {
+        link = Link.of(plan);
+        settings = Settings.plain(plan.options().get(Options.LOCK_TIMEOUT));
+        List<Subscription> subscriptions = plan.feed().subscriptions();
+        Pair<Long> oids = plan.tables().map(table -> table.relation().oid());
+        Pair<String> trees = oids.map(Tables.TREE::formatted);
+        queries = new Pair<>(
+                SIDE1.formatted(
+                        WRITTEN,
+                        trees.side1(),
+                        Sql.array(subscriptions.stream().map(Subscription::slot).toList())),
+                link == Link.SUBSCRIPTION
+                        ? SUBSCRIPTIONS.formatted(
+                                Sql.array(subscriptions.stream()
+                                        .map(Subscription::name)
+                                        .toList()),
+                                trees.side2(),
+                                oids.side2())
+                        : "SELECT " + WRITTEN + " AS applied, " + WRITTEN + " AS received, false AS copying");
+    }
+
+    /** Uses transactions of its own. */
+    public Reading read(Sessions sessions) {
+        Pair<List<Fields>> answers = sessions.both(session -> session.once(settings, queries.get(session.side())));
+        Fields side1 = answers.side1().get(0);
+        long written = side1.number("written");
+        long applied = link == Link.TIMED ? -1 : Long.MAX_VALUE;
+        long received = -1;
+        List<String> troubles = new ArrayList<>();
+        for (int i = 0; link != Link.TIMED && i < answers.side2().size(); i++) {
+            Fields row = answers.side2().get(i);
+            long position = row.number("applied");
+            if (link == Link.SUBSCRIPTION) {
+                // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
+                position = Math.max(
+                        position, Long.parseLong(side1.list("confirmed").get(i)));
+                troubles.addAll(troubles(row));
+            }
+            if (position >= 0 && position < written) {
+                troubles.add("side 2 is " + Units.size(written - position) + " of WAL behind");
+            }
+            applied = Math.min(applied, row.flag("copying") ? -1 : position);
+            received = Math.max(received, Math.max(position, row.number("received")));
+        }
+        return new Reading(written, applied, received, side1.list("writers"), side1.list("committing"), troubles);
+    }
+
+    private static List<String> troubles(Fields subscription) {
+        String name = "subscription " + Sql.name(subscription.text("name"));
+        List<String> troubles = new ArrayList<>();
+        if (!subscription.flag("enabled")) {
+            troubles.add(name + " is disabled");
+        } else if (!subscription.flag("running")) {
+            troubles.add("the worker of " + name + " is not running and may be failing; see side 2's log");
+        }
+        if (subscription.flag("copying")) {
+            troubles.add(name + " is still copying the table");
+        }
+        return troubles;
+    }
+
+    /**
+     * Between side 1's snapshot and side 2's, gives side 2 a little time to apply what the first shows. That keeps the
+     * candidates few.
+     */
+    public void catchUp(Sessions sessions, Connections connections, Duration most) {
+        long deadline = System.nanoTime() + most.toNanos();
+        long written = sessions.side1().one("SELECT " + WRITTEN + " AS written").number("written");
+        while (System.nanoTime() - deadline < 0
+                && sessions.side2().once(settings, queries.side2()).stream()
+                        .anyMatch(row -> row.number("applied") < written)) {
+            connections.sleep(Duration.ofMillis(5));
+        }
+    }
+}

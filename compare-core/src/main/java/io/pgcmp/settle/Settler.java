@@ -1,0 +1,206 @@
+package io.pgcmp.settle;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.Snapshots;
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Units;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.spool.Differences;
+import io.pgcmp.spool.Spool;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles the candidates of one slice. Each round reads them on side 2, then on side 1, and then notes side 1's WAL
+ * position. A key is cleared when the sides have met. It is drift when it differs, side 2 has applied the position
+ * noted after it last moved, and it has moved on neither side since.
+ */
+public final class Settler {
+    /** Without row versions a value can change and change back unseen, so it must stand still many times over. */
+    private static final int ROUNDS_WITHOUT_VERSIONS = 12;
+
+    /** A row that never rests needs some quick rounds for the sides to meet; after them, spare the servers. */
+    private static final int QUICK_ROUNDS = 300;
+
+    private static final long SECOND = 1_000_000_000;
+
+    /** What is left, and why rows are unsettled or the check is weaker than usual. */
+    public record Outcome(Differences differences, List<String> notes) {}
+
+    private record Mark(Positions.Reading reading, long nanos) {}
+
+    private final Workplace workplace;
+    private final TablePlan plan;
+    private final Sessions sessions;
+    private final Link link;
+    private final Lookup lookup;
+    private final Positions positions;
+    private final long settleNanos;
+    private final Differences settled;
+    private final List<Mark> marks = new ArrayList<>();
+    private final Set<String> awaited = new HashSet<>();
+    private int latestMove;
+
+    public Settler(Workplace workplace, TablePlan plan, Sessions sessions) {
+        this.workplace = workplace;
+        this.plan = plan;
+        this.sessions = sessions;
+        link = Link.of(plan);
+        lookup = new Lookup(plan);
+        positions = new Positions(plan);
+        settleNanos = plan.options().get(Options.SETTLE).toNanos();
+        settled = new Differences(workplace.scratch());
+    }
+
+    /** Settles once. The run shares {@code stalls}: positions at which side 2 has been waited for in vain. */
+    public Outcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
+        Spool<Watch> open = new Spool<>(workplace.scratch(), Watch.CODEC);
+        Lookup.keys(candidates).forEach(wanted -> open.add(Watch.start(wanted)));
+        Spool<Watch> left = round(open, null, false);
+        Mark now = mark();
+        long first = now.reading.applied();
+        long deadline = now.nanos + (stalls.contains(first) ? Math.min(settleNanos, SECOND / 4) : settleNanos);
+        for (long pause = SECOND / 8; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
+            marks.add(now);
+            // Many rows take long to read, so they are read less often.
+            now = await(now, Math.min(deadline - now.nanos, pause + left.size() * 20_000));
+            boolean last = now.nanos - deadline >= 0;
+            left = round(left, now, last);
+            now = left.size() > 0 ? mark() : now;
+        }
+        if (settled.counts().unsettled() > 0
+                && first >= 0
+                && now.reading.applied() == first
+                && first < marks.get(0).reading.written()) {
+            stalls.add(first);
+        }
+        return new Outcome(settled, notes(now.reading));
+    }
+
+    private Mark mark() {
+        return new Mark(positions.read(sessions), System.nanoTime());
+    }
+
+    /** Waits until the next round can confirm every key that has not moved, or for at most so long. */
+    private Mark await(Mark start, long mostNanos) {
+        Mark now = start;
+        long nap = marks.size() > QUICK_ROUNDS ? SECOND / 20 : SECOND / 4000;
+        do {
+            workplace.connections().sleep(Duration.ofNanos(Math.min(nap, start.nanos + mostNanos - now.nanos)));
+            nap = Math.min(2 * nap, SECOND / 10);
+            now = mark();
+        } while (now.nanos - start.nanos < mostNanos
+                && !(passed(marks.get(latestMove), now) && Collections.disjoint(awaited, now.reading.writers())));
+        return now;
+    }
+
+    private boolean passed(Mark mark, Mark now) {
+        return link == Link.TIMED
+                ? now.nanos - mark.nanos >= settleNanos
+                : now.reading.applied() >= mark.reading.written();
+    }
+
+    /** @param before the positions as they stood before the round; null in the first */
+    private Spool<Watch> round(Spool<Watch> watches, @Nullable Mark before, boolean last) {
+        Spool<Watch> left = new Spool<>(workplace.scratch(), Watch.CODEC);
+        awaited.clear();
+        latestMove = 0;
+        lookup.inBatches(watches, watch -> watch.wanted().bytes(), batch -> {
+            Map<List<@Nullable String>, Look> looks = new HashMap<>();
+            batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
+            read(sessions.side2(), looks);
+            boolean level = awaitStandbyOnSide1();
+            read(sessions.side1(), looks);
+            for (Watch old : batch) {
+                Look look = requireNonNull(looks.get(old.wanted().key()));
+                Watch watch = look.judge() ? old.after(look, marks.size()) : null;
+                if (watch == null || watch.sidesMet()) {
+                    continue;
+                }
+                if (level && before != null && isDrift(watch, look, before)) {
+                    look.differences(settled::add);
+                } else if (last) {
+                    look.differences(difference -> settled.add(difference.unsettled()));
+                } else {
+                    latestMove = Math.max(latestMove, watch.since());
+                    left.add(watch);
+                }
+            }
+        });
+        return left;
+    }
+
+    private void read(Session session, Map<List<@Nullable String>, Look> looks) {
+        Side side = session.side();
+        Snapshots.begin(session, plan);
+        lookup.read(
+                session,
+                looks.keySet(),
+                Look.versionFields(plan.tables().get(side)),
+                (List<@Nullable String> row, boolean selected) ->
+                        requireNonNull(looks.get(lookup.rows().key(row))).add(side, row, selected));
+        session.commit();
+    }
+
+    /** A standby on side 1 can be behind side 2. Returns whether it has replayed all that side 2 may have shown. */
+    private boolean awaitStandbyOnSide1() {
+        if (!plan.servers().side1().inRecovery() || link == Link.TIMED) {
+            return true;
+        }
+        Mark start = mark();
+        for (Mark now = start; now.reading.written() < start.reading.received(); now = mark()) {
+            if (now.nanos - start.nanos > SECOND) {
+                return false;
+            }
+            workplace.connections().sleep(Duration.ofMillis(5));
+        }
+        return true;
+    }
+
+    private boolean isDrift(Watch watch, Look look, Mark before) {
+        int rounds = marks.size() - watch.since();
+        if (rounds == 0) {
+            return false;
+        }
+        Mark since = marks.get(watch.since());
+        List<String> writers = look.mustOutlast(since.reading);
+        awaited.addAll(writers);
+        boolean trusted = plan.tables().both(Table::physical)
+                || link == Link.TIMED
+                || rounds >= ROUNDS_WITHOUT_VERSIONS
+                || (rounds > 1 && since.reading.written() == before.reading.written());
+        return trusted && passed(since, before) && Collections.disjoint(writers, before.reading.writers());
+    }
+
+    private List<String> notes(Positions.Reading reading) {
+        List<String> notes = new ArrayList<>();
+        if (link == Link.TIMED) {
+            notes.add(
+                    "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check");
+        }
+        if (settled.counts().unsettled() > 0) {
+            List<String> causes = new ArrayList<>(reading.troubles());
+            if (!Collections.disjoint(awaited, reading.writers())) {
+                causes.add("a transaction on side 1 that wrote to the table has not ended");
+            }
+            notes.add("some rows did not settle within " + Units.time(Duration.ofNanos(settleNanos)) + ": "
+                    + (causes.isEmpty() ? "they kept changing" : String.join("; ", causes)));
+        }
+        return notes;
+    }
+}
