@@ -1,6 +1,5 @@
 package io.pgcmp.report;
 
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
 import io.pgcmp.model.Layout;
@@ -15,9 +14,7 @@ import io.pgcmp.spool.Scratch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -133,34 +130,13 @@ public final class Merge {
     }
 
     private static List<TableResult> tables(List<Part> parts, Scratch scratch) {
-        Map<String, List<TableResult>> shares =
-                new TreeMap<>(comparing(Merge::unquoted).thenComparing(naturalOrder()));
-        for (Part part : parts) {
-            for (TableResult table : part.result.tables()) {
-                shares.computeIfAbsent(table.table(), name -> new ArrayList<>()).add(table);
-            }
-        }
+        List<TableResult> shares =
+                parts.stream().flatMap(part -> part.result.tables().stream()).toList();
         if (shares.isEmpty()) {
             throw new PgcmpException("no shard compared any table");
         }
-        shares.forEach((name, table) -> checkShares(name, table, parts.size()));
-        return shares.values().stream()
-                .map(table -> Differences.join(table, scratch))
-                .toList();
-    }
-
-    /** A table's printed name as text that sorts the way {@link io.pgcmp.model.TableName} does. */
-    private static String unquoted(String name) {
-        StringBuilder text = new StringBuilder();
-        boolean quoted = false;
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            quoted ^= c == '"';
-            if (c != '"' || (quoted && name.startsWith("\"", i - 1))) {
-                text.append(c == '.' && !quoted ? '\0' : c);
-            }
-        }
-        return text.toString();
+        Differences.byTable(shares).forEach((name, table) -> checkShares(name, table, parts.size()));
+        return Differences.joinTables(shares, scratch);
     }
 
     private static void checkShares(String name, List<TableResult> shares, int shards) {

@@ -8,11 +8,15 @@ import io.pgcmp.model.TableResult;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The differences of one table, counted as they are added. Adding is thread-safe. */
@@ -64,6 +68,18 @@ public final class Differences implements Iterable<Difference> {
     @Override
     public Iterator<Difference> iterator() {
         return spool.iterator();
+    }
+
+    /** The parts of each table, in order of name. */
+    public static Map<String, List<TableResult>> byTable(Collection<TableResult> parts) {
+        return parts.stream().collect(Collectors.groupingBy(TableResult::table, TreeMap::new, Collectors.toList()));
+    }
+
+    /** One result for each table, in order of name. */
+    public static List<TableResult> joinTables(Collection<TableResult> parts, Scratch scratch) {
+        return byTable(parts).values().stream()
+                .map(table -> join(table, scratch))
+                .toList();
     }
 
     /** Joins the results for the parts of one table, such as its slices or shards, and puts the differences in order. */

@@ -26,6 +26,7 @@ import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,11 +63,11 @@ class MergeTest {
         List<String> names = List.of("a", "a b", "a\"", "a$", "a.b", "b", "B", "z z", "\"");
         List<String> sorted = names.stream()
                 .flatMap(schema -> names.stream().map(name -> new TableName(schema, name)))
-                .sorted()
                 .map(Object::toString)
+                .sorted()
                 .toList();
         TableResult[] tables = sorted.stream()
-                .sorted()
+                .sorted(Comparator.reverseOrder())
                 .map(name -> table(name, ORDERS, List.of()))
                 .toArray(TableResult[]::new);
         try (Result merged = Merge.of(List.of(file(shard(0, 1), tables)))) {

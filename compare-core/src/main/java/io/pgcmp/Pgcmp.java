@@ -1,0 +1,88 @@
+package io.pgcmp;
+
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.report.Merge;
+import io.pgcmp.report.Reports;
+import io.pgcmp.run.Comparison;
+import io.pgcmp.spool.Scratch;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Compares two PostgreSQL databases. Nothing here prints or exits, and any number of calls may run at once.
+ *
+ * <p>A failure of the whole run is a {@link PgcmpException}; a table that could not be compared has an error in its
+ * {@link TableResult}. Interrupting the calling thread cancels the run and its queries.
+ */
+public final class Pgcmp {
+    private Pgcmp() {}
+
+    /** Compares, and writes no diff file or report. The caller closes the result. */
+    public static Result compare(Request request, Listener listener) {
+        return compare(request, listener, result -> {});
+    }
+
+    /**
+     * Compares, and writes the files that the request's output options name, also when the run fails.
+     *
+     * @param stdout where a file named {@code -} goes
+     */
+    public static Result compareAndReport(Request request, Listener listener, OutputStream stdout) {
+        return reporting(Reports.open(request, stdout), reports -> compare(request, listener, reports::write));
+    }
+
+    /** Joins the jsonl diff files of all the shards of a run, and writes the files that {@code outputs} names. */
+    public static Result merge(List<Path> shards, Request outputs, OutputStream stdout) {
+        return reporting(Reports.open(outputs, stdout, shards), reports -> {
+            Result result = Merge.of(shards, outputs.get(Options.KEYS_ONLY));
+            try {
+                reports.write(result);
+                return result;
+            } catch (RuntimeException | Error e) {
+                result.close();
+                throw e;
+            }
+        });
+    }
+
+    /** The plan and its SQL, as lines of text. Reads no rows. */
+    public static List<String> explain(Request request) {
+        try (Scratch scratch = new Scratch()) {
+            return Comparison.open(request, Listener.NONE, scratch, Comparison::explain);
+        }
+    }
+
+    private static Result compare(Request request, Listener listener, Consumer<Result> deliver) {
+        Scratch scratch = new Scratch();
+        try {
+            return Comparison.open(request, listener, scratch, comparison -> comparison.compare(deliver));
+        } catch (RuntimeException | Error e) {
+            scratch.close();
+            throw PgcmpException.of(e);
+        }
+    }
+
+    private static Result reporting(Reports reports, Function<Reports, Result> work) {
+        try (reports) {
+            try {
+                return work.apply(reports);
+            } catch (RuntimeException | Error e) {
+                PgcmpException failure = PgcmpException.of(e);
+                boolean interrupted = Thread.interrupted(); // An interrupted thread cannot write a file.
+                reports.fail(failure);
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+                throw failure;
+            }
+        }
+    }
+}

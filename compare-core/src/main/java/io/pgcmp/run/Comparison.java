@@ -1,0 +1,232 @@
+package io.pgcmp.run;
+
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.compare.Sequences;
+import io.pgcmp.compare.Snapshots;
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Connections;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.connect.Threads;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.NamePattern;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Run;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.Selection;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.slice.Cuts;
+import io.pgcmp.slice.KeyRange;
+import io.pgcmp.slice.Progress;
+import io.pgcmp.slice.Slice;
+import io.pgcmp.slice.Throttle;
+import io.pgcmp.spool.Differences;
+import io.pgcmp.spool.Scratch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run against two servers: the survey of their catalogs, and the comparison of what it found. */
+public final class Comparison {
+    private static final Duration TICK = Duration.ofMillis(200);
+
+    private final Instant started = Instant.now();
+    private final Request request;
+    private final Workplace workplace;
+    private final Retry retry;
+    private final Survey survey;
+    private final Share share;
+    private final int jobs;
+
+    private Comparison(Request request, Workplace workplace) {
+        this.request = request;
+        this.workplace = workplace;
+        Connections connections = workplace.connections();
+
+        Watchdog watchdog = new Watchdog(connections, request.get(Options.NET_TIMEOUT));
+        Threads.background(() -> {
+            while (true) {
+                connections.sleep(TICK);
+                watchdog.check();
+                workplace.progress().tell(workplace.listener());
+            }
+        });
+        retry = new Retry(connections, workplace.listener());
+        connections.with(sessions -> true); // A server that cannot be reached at all is not waited for.
+        Pair<ServerFacts> servers = retry.with(
+                "the catalogs",
+                sessions -> sessions.both(session -> ServerFacts.read(session, request.get(Options.LOCK_TIMEOUT))));
+        connections.prepareWith(session -> {
+            if (servers.get(session.side()).linux()) {
+                session.endQueriesWithClient();
+            }
+        });
+        Monitor monitor = new Monitor(request, servers, workplace, watchdog);
+        jobs = monitor.jobs();
+        Threads.background(monitor::run);
+        survey = retry.with("the catalogs", sessions -> Survey.read(sessions, request, servers));
+        monitor.measureLagBy(survey.slots());
+        share = new Share(survey, request);
+    }
+
+    /**
+     * Connects, surveys, and gives the comparison to {@code work}. Interrupting the calling thread cancels every
+     * query. Differences go to {@code scratch}, which the caller closes.
+     */
+    public static <T> T open(Request request, Listener listener, Scratch scratch, Function<Comparison, T> work) {
+        if (!Selection.selectsTables(request)
+                && !request.get(Options.SEQUENCES)
+                && !request.get(Options.LARGE_OBJECTS)) {
+            throw new PgcmpException("nothing is selected")
+                    .hint("Use --table, --schema, --all, --publication or --subscription.");
+        }
+        if (request.get(Options.RESUME) && !request.has(Options.STATE)) {
+            throw new PgcmpException("--resume needs --state");
+        }
+        try (Connections connections = new Connections(request)) {
+            Workplace workplace =
+                    new Workplace(connections, scratch, new Throttle(request, connections), new Progress(), listener);
+            return connections.interruptibly(() -> work.apply(new Comparison(request, workplace)));
+        }
+    }
+
+    public Survey survey() {
+        return survey;
+    }
+
+    public Workplace workplace() {
+        return workplace;
+    }
+
+    public Retry retry() {
+        return retry;
+    }
+
+    public List<String> explain() {
+        return Explanation.of(survey, share, jobs);
+    }
+
+    /** The facts of this run so far. */
+    public Run run() {
+        return new Run(
+                Pair.of(side -> {
+                    ServerFacts server = survey.servers().get(side);
+                    return new Run.Server(
+                            workplace.connections().dsns().get(side).toString(), server.identity(), server.version());
+                }),
+                share.checksum(),
+                request.get(Options.SHARD),
+                started,
+                Duration.between(started, Instant.now()));
+    }
+
+    /** Compares everything selected. Saved state counts as finished only once {@code deliver} has returned. */
+    public Result compare(Consumer<Result> deliver) {
+        try (State state = request.has(Options.STATE) ? new State(request, run(), workplace.scratch()) : null) {
+            Queue<TableResult> parts = new ConcurrentLinkedQueue<>(share.decided());
+            List<Slice> pending = new ArrayList<>();
+            for (Slice slice : slices(state, parts)) {
+                Optional.ofNullable(state)
+                        .flatMap(saved -> saved.result(slice))
+                        .ifPresentOrElse(parts::add, () -> pending.add(slice));
+            }
+            pending.forEach(slice -> workplace.progress().plan(slice.bytes()));
+            Worker worker = new Worker(workplace, retry);
+            new Scheduler(workplace, jobs)
+                    .run(
+                            pending,
+                            (job, workers) -> worker.run(job, workers, results -> {
+                                if (state != null) {
+                                    state.save(results);
+                                }
+                                parts.addAll(results.values());
+                                results.keySet()
+                                        .forEach(slice -> workplace.progress().finish(slice.bytes()));
+                            }));
+            if (share.hasSequences()) {
+                parts.add(sequences());
+            }
+            Result result = join(parts, state == null ? List.of() : state.notes());
+            deliver.accept(result);
+            if (state != null && result.status() != Status.ERROR) {
+                state.finish();
+            }
+            return result;
+        }
+    }
+
+    private List<Slice> slices(@Nullable State state, Collection<TableResult> failed) {
+        List<Slice> slices = new ArrayList<>();
+        for (TablePlan plan : share.plans()) {
+            try {
+                slices.addAll(state == null ? cut(plan) : state.slices(plan, share.ofEachTable(), () -> cut(plan)));
+            } catch (PgcmpException e) {
+                failed.add(TableResult.failed(plan.name(), e));
+            }
+        }
+        if (state != null) {
+            state.savePlan();
+        }
+        return slices;
+    }
+
+    /** Key ranges can be read through the index, where a class of hashes always costs a whole scan. */
+    private List<Slice> cut(TablePlan plan) {
+        int count = Slice.needed(plan, share.ofEachTable());
+        if (count == 1 || !plan.ordered()) {
+            return Slice.byHash(plan, share.ofEachTable(), count);
+        }
+        return retry.with("table \"" + plan.name() + "\"", sessions -> {
+            Snapshots.begin(sessions.side1(), plan);
+            List<KeyRange> ranges = Cuts.of(sessions.side1(), plan, count);
+            sessions.side1().commit();
+            return Slice.byRange(plan, share.ofEachTable(), ranges);
+        });
+    }
+
+    private TableResult sequences() {
+        Set<String> tables = survey.plans().stream()
+                .map(plan -> Long.toString(plan.tables().side1().relation().oid()))
+                .collect(Collectors.toSet());
+        boolean all = request.get(Options.ALL) || !Selection.selectsTables(request);
+        List<NamePattern> schemas = request.all(Options.SCHEMA);
+        List<NamePattern> excluded = request.all(Options.EXCLUDE_TABLE);
+        try {
+            return retry.with(
+                    "the sequences",
+                    sessions -> Sequences.compare(
+                            sessions,
+                            Settings.plain(request.get(Options.LOCK_TIMEOUT)),
+                            (name, users) -> excluded.stream().noneMatch(pattern -> pattern.matches(name))
+                                    && (all
+                                            || schemas.stream()
+                                                    .anyMatch(pattern -> pattern.matchesSchema(name.schema()))
+                                            || users.stream().anyMatch(tables::contains))));
+        } catch (PgcmpException e) {
+            return TableResult.failed(Sequences.TABLE, e);
+        }
+    }
+
+    private Result join(Collection<TableResult> parts, List<String> moreNotes) {
+        workplace.connections().checkRunning();
+        List<TableResult> tables = Differences.joinTables(parts, workplace.scratch());
+        List<String> notes =
+                Stream.concat(survey.notes().stream(), moreNotes.stream()).toList();
+        return new Result(run(), tables, notes, workplace.scratch()::close);
+    }
+}

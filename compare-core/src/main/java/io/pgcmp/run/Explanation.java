@@ -1,0 +1,79 @@
+package io.pgcmp.run;
+
+import io.pgcmp.compare.Sequences;
+import io.pgcmp.compare.SliceComparison;
+import io.pgcmp.model.Shard;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.model.Units;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.settle.Link;
+import io.pgcmp.slice.Slice;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Words the plan for {@code --explain}. */
+final class Explanation {
+    private Explanation() {}
+
+    static List<String> of(Survey survey, Share share, int jobs) {
+        List<String> lines = new ArrayList<>();
+        lines.add("workers: at most " + jobs + " on each server");
+        survey.notes().forEach(note -> lines.add("note: " + note));
+        for (TablePlan plan : share.plans()) {
+            lines.add("");
+            lines.add(plan.name());
+            table(plan, share.ofEachTable()).forEach(line -> lines.add("  " + line));
+        }
+        for (TableResult decided : share.decided()) {
+            lines.add("");
+            lines.add(decided.table());
+            decided.schema().forEach(difference -> lines.add("  schema difference: " + difference));
+            Optional.ofNullable(decided.error())
+                    .ifPresent(error -> ("error: " + error).lines().forEach(line -> lines.add("  " + line)));
+        }
+        if (share.hasSequences()) {
+            lines.addAll(List.of("", Sequences.TABLE, "  each sequence's next value"));
+        }
+        return lines;
+    }
+
+    private static List<String> table(TablePlan plan, Shard share) {
+        int count = Slice.needed(plan, share);
+        Slice slice = Slice.byHash(plan, share, plan.ordered() ? 1 : count).get(0);
+        List<String> lines = new ArrayList<>();
+        lines.add("size: " + Units.size(plan.size().bytes()) + ", about "
+                + plan.size().rows() + " rows");
+        lines.add("key: "
+                + (plan.layout().keyless()
+                        ? "none"
+                        : String.join(", ", plan.layout().key())));
+        lines.add("columns: " + String.join(", ", plan.layout().columns()));
+        lines.add("method: " + SliceComparison.method(slice) + "; blocks go by "
+                + (plan.ordered() ? "key range" : "hash of the key"));
+        lines.add("slices: " + count
+                + (count == 1
+                        ? ""
+                        : ", each about "
+                                + Units.time(Duration.ofSeconds(
+                                        plan.size().bytes() / share.count() / count / Slice.rate(plan.options())))
+                                + " at " + Units.size(Slice.rate(plan.options()))
+                                + "/s; at worst each reads the heap again, "
+                                + Units.size(count * plan.size().heapBytes()) + " in all"));
+        lines.add("settling: "
+                + switch (Link.of(plan)) {
+                    case NONE -> "none; the snapshots are compared as they are";
+                    case SUBSCRIPTION -> "by the subscription's applied position";
+                    case STANDBY -> "by the standby's replay position";
+                    case TIMED -> "by time";
+                });
+        plan.schema().forEach(difference -> lines.add("schema difference: " + difference));
+        plan.notes().forEach(note -> lines.add("note: " + note));
+        for (Side side : Side.values()) {
+            lines.add(side + ": " + SliceComparison.sql(slice, side));
+        }
+        return lines;
+    }
+}

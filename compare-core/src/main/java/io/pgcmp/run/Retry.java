@@ -1,0 +1,58 @@
+package io.pgcmp.run;
+
+import io.pgcmp.connect.Connections;
+import io.pgcmp.connect.Failures;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.PgcmpException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Does work again after a failure that may pass: a lost connection, a recovery conflict, having yielded to DDL. */
+public final class Retry {
+    private static final int MOST_RETRIES = 7;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+    private static final Duration MOST_UNREACHABLE = Duration.ofSeconds(20);
+
+    private final Connections connections;
+    private final Listener listener;
+
+    /** Once a server has stayed away for one table, the others do not each wait for it again. */
+    private volatile @Nullable PgcmpException gone;
+
+    Retry(Connections connections, Listener listener) {
+        this.connections = connections;
+        this.listener = listener;
+    }
+
+    /** Runs the work on a pair of sessions; {@code what} names it in the notice of a retry. */
+    public <T> T with(String what, Function<Sessions, T> work) {
+        long reached = System.nanoTime();
+        for (int retries = 0; ; retries++) {
+            PgcmpException known = gone;
+            if (known != null) {
+                throw known;
+            }
+            AtomicBoolean connected = new AtomicBoolean();
+            try {
+                return connections.with(sessions -> {
+                    connected.set(true);
+                    return work.apply(sessions);
+                });
+            } catch (PgcmpException e) {
+                connections.checkRunning();
+                reached = connected.get() ? System.nanoTime() : reached;
+                if (!Failures.passing(e)
+                        || retries == MOST_RETRIES
+                        || System.nanoTime() - reached > MOST_UNREACHABLE.toNanos()) {
+                    gone = connected.get() ? gone : e;
+                    throw e;
+                }
+                listener.notice("retrying " + what + ": " + e.getMessage());
+                connections.sleep(FIRST_PAUSE.multipliedBy(1L << retries));
+            }
+        }
+    }
+}

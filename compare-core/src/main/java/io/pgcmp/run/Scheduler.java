@@ -1,0 +1,101 @@
+package io.pgcmp.run;
+
+import io.pgcmp.compare.Screen;
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Threads;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.slice.Slice;
+import io.pgcmp.spool.Spool;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
+
+/** Deals slices to the workers, largest first. A large slice gets several workers; small tables go in batches. */
+final class Scheduler {
+    /** A batch holds a lock for each table and index, and the servers' lock tables are small. */
+    private static final int MOST_BATCHED_TABLES = 100;
+
+    private static final long MOST_BATCHED_BYTES = 32 << 20;
+    private static final long BYTES_A_WORKER = 8 << 20;
+
+    private final Workplace workplace;
+    private final int jobs;
+    private int busy;
+
+    Scheduler(Workplace workplace, int jobs) {
+        this.workplace = workplace;
+        this.jobs = jobs;
+    }
+
+    /** Calls {@code work} with each job's slices and its number of workers, and returns when all have ended. */
+    void run(List<Slice> slices, BiConsumer<List<Slice>, Integer> work) {
+        long left = bytes(slices);
+        List<Future<Boolean>> running = new ArrayList<>();
+        for (List<Slice> job : jobs(slices)) {
+            long bytes = bytes(job);
+            long fairShare = Math.round((double) jobs * (double) bytes / (double) Math.max(1, left));
+            int workers = take(job.size() > 1 ? 1 : (int) Math.max(1, Math.min(fairShare, bytes / BYTES_A_WORKER)));
+            left -= bytes;
+            running.add(Threads.start(() -> {
+                try {
+                    work.accept(job, workers);
+                    return true;
+                } catch (RuntimeException | Error e) {
+                    workplace.connections().stop(PgcmpException.of(e));
+                    throw e;
+                } finally {
+                    give(workers);
+                }
+            }));
+        }
+        running.forEach(Threads::await);
+    }
+
+    private List<List<Slice>> jobs(List<Slice> slices) {
+        List<List<Slice>> all = new ArrayList<>();
+        Map<String, List<Slice>> small = new LinkedHashMap<>();
+        for (Slice slice : slices) {
+            if (Screen.suits(slice)) {
+                small.computeIfAbsent(slice.plan().settings().sql(0), settings -> new ArrayList<>())
+                        .add(slice);
+            } else {
+                all.add(List.of(slice));
+            }
+        }
+        for (List<Slice> alike : small.values()) {
+            int most = Math.min(MOST_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
+            Spool.inBatches(alike, most, MOST_BATCHED_BYTES, Slice::bytes, all::add);
+        }
+        all.sort(Comparator.comparingLong(job -> -bytes(job)));
+        return all;
+    }
+
+    private static long bytes(List<Slice> slices) {
+        return slices.stream().mapToLong(Slice::bytes).sum();
+    }
+
+    /** Waits for one free worker, and takes up to so many. */
+    private synchronized int take(int wanted) {
+        try {
+            while (busy >= workplace.throttle().workers()) {
+                workplace.connections().checkRunning();
+                wait(100); // The throttle may open without a job ending.
+            }
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        }
+        workplace.connections().checkRunning();
+        int taken = Math.min(wanted, jobs - busy);
+        busy += taken;
+        return taken;
+    }
+
+    private synchronized void give(int workers) {
+        busy -= workers;
+        notifyAll();
+    }
+}

@@ -1,0 +1,173 @@
+package io.pgcmp.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Publisher;
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Subscription;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Tables;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Names;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableName;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.Feed;
+import io.pgcmp.plan.Feeds;
+import io.pgcmp.plan.Notes;
+import io.pgcmp.plan.Planner;
+import io.pgcmp.plan.Selection;
+import io.pgcmp.plan.TablePlan;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * What the catalogs say is to be done.
+ *
+ * @param plans the tables to compare, in order of name
+ * @param decided the tables whose result needs no rows: absent from one side, or not comparable
+ * @param slots side 1's replication slots that feed side 2
+ */
+public record Survey(
+        Pair<ServerFacts> servers,
+        List<TablePlan> plans,
+        List<TableResult> decided,
+        List<String> slots,
+        List<String> notes) {
+
+    static Survey read(Sessions sessions, Request request, Pair<ServerFacts> servers) {
+        Pair<List<Subscription>> subscriptions = sessions.both(session -> {
+            session.begin(Settings.plain(request.get(Options.LOCK_TIMEOUT)), "");
+            return Subscription.read(session);
+        });
+        boolean replicates = !subscriptions.side2().isEmpty() || request.has(Options.PUBLICATION);
+        Publisher publisher = replicates ? Publisher.read(sessions.side1()) : new Publisher(List.of(), List.of());
+        Feeds feeds = new Feeds(request, servers, subscriptions, publisher);
+        Set<String> names = replicates ? null : Selection.literalNames(request);
+        Pair<Map<TableName, Relation>> relations = sessions.both(session -> Relation.read(session, names));
+        feeds.learn(
+                Publisher.entries(sessions.side1(), feeds.publications()),
+                relations.side1().values());
+        Selection selection = new Selection(request, servers.side1().searchPath(), relations, feeds);
+
+        Survey survey = new Survey(
+                servers,
+                new ArrayList<>(),
+                new ArrayList<>(selection.decided()),
+                subscriptions.side2().stream()
+                        .map(Subscription::slot)
+                        .filter(Objects::nonNull)
+                        .filter(publisher.slots()::contains)
+                        .toList(),
+                Notes.onServers(servers));
+        survey.plan(sessions, request, selection.picks(), feeds);
+        sessions.each(Session::commit);
+        if (survey.plans.isEmpty() && survey.decided.isEmpty() && !request.get(Options.SEQUENCES)) {
+            throw new PgcmpException("no table is selected");
+        }
+        return survey;
+    }
+
+    private void plan(Sessions sessions, Request request, List<Selection.Pick> picks, Feeds feeds) {
+        Pair<Map<Long, Table>> details = sessions.both(session -> Tables.read(
+                session,
+                picks.stream().map(pick -> pick.relations().get(session.side())).toList()));
+        requireExcludedColumns(request, details.side1().values());
+        Map<String, Zone> zones = new HashMap<>();
+        Function<Request, Function<Side, Zone>> zonesFor = options -> side -> zones.computeIfAbsent(
+                side + " " + options.texts(Options.TIMEZONE),
+                key -> options.find(Options.TIMEZONE)
+                        .map(name -> Zone.named(sessions.get(side), name, "given with --timezone", false))
+                        .orElseGet(() -> Zone.read(sessions.get(side))));
+        // A zone that does not exist is an error even where no column needs it.
+        request.find(Options.TIMEZONE).ifPresent(name -> Zone.named(sessions.side2(), name, "", false));
+        for (Selection.Pick pick : picks) {
+            Pair<Table> tables = Pair.of(side -> requireNonNull(
+                    details.get(side).get(pick.relations().get(side).oid())));
+            Request options = request.at(tables.side1().name());
+            Feed feed = feeds.of(pick.relations().side1(), tables.side2().name());
+            add(
+                    tables.side1(),
+                    () -> new Planner(options, servers, tables, feed)
+                            .plan(outside(sessions.side1(), pick.excluded()), zonesFor.apply(options)));
+        }
+        if (request.get(Options.LARGE_OBJECTS)) {
+            Request options = Options.SELECTION.stream()
+                    .filter(option -> !option.equals(Options.AS_IS))
+                    .reduce(request, Request::without, (first, second) -> second)
+                    .with(Options.METHOD, "blocks");
+            Table objects = Table.largeObjects();
+            add(
+                    objects,
+                    () -> new Planner(options, servers, new Pair<>(objects, objects), Feed.NONE)
+                            .plan("", zonesFor.apply(options)));
+        }
+    }
+
+    private void add(Table table, Supplier<TablePlan> planning) {
+        try {
+            plans.add(planning.get());
+        } catch (PgcmpException e) {
+            if (!e.sqlState().isEmpty()) {
+                throw e; // A failed query has ended the transaction for every table.
+            }
+            decided.add(TableResult.failed(table.name().toString(), e));
+        }
+    }
+
+    /** Among many tables a column need be in only one, but a name that is in none is a mistake. */
+    private static void requireExcludedColumns(Request request, Collection<Table> tables) {
+        Map<String, Boolean> found = new TreeMap<>();
+        for (Table table : tables) {
+            for (String typed : request.at(table.name()).names(Options.EXCLUDE_COLUMNS)) {
+                found.merge(
+                        typed,
+                        Names.find(
+                                        typed,
+                                        table.columns().stream()
+                                                .map(Column::name)
+                                                .toList())
+                                .isPresent(),
+                        Boolean::logicalOr);
+            }
+        }
+        found.forEach((typed, exists) -> {
+            if (!exists) {
+                throw new PgcmpException(
+                        "column \"" + typed + "\" of --exclude-columns is in no selected table on side 1");
+            }
+        });
+    }
+
+    /** Side 2 may be partitioned otherwise, so an excluded partition is left out by its bounds. */
+    private static String outside(Session side1, List<Relation> partitions) {
+        StringJoiner outside = new StringJoiner(" AND ");
+        for (Relation partition : partitions) {
+            String inside = partition.partitionCondition(side1);
+            if (inside.contains("satisfies_hash_partition(")) {
+                throw new PgcmpException(
+                        "hash partition \"" + partition.name() + "\" cannot be excluded from its table");
+            }
+            outside.add("(" + inside + ") IS NOT TRUE");
+        }
+        return outside.toString();
+    }
+}

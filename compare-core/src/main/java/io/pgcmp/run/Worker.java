@@ -1,0 +1,124 @@
+package io.pgcmp.run;
+
+import io.pgcmp.compare.Screen;
+import io.pgcmp.compare.SliceComparison;
+import io.pgcmp.compare.Snapshots;
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.settle.Link;
+import io.pgcmp.settle.Positions;
+import io.pgcmp.settle.Settler;
+import io.pgcmp.slice.Slice;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
+final class Worker {
+    private final Workplace workplace;
+    private final Retry retry;
+    private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
+
+    Worker(Workplace workplace, Retry retry) {
+        this.workplace = workplace;
+        this.retry = retry;
+    }
+
+    /** Hands over results as they come: those of one slice, or of all that matched in the screen. */
+    void run(List<Slice> slices, int workers, Consumer<Map<Slice, TableResult>> done) {
+        Map<Slice, TableResult> matched = slices.size() > 1 ? screen(slices) : Map.of();
+        if (!matched.isEmpty()) {
+            done.accept(matched);
+        }
+        for (Slice slice : slices) {
+            if (!matched.containsKey(slice)) {
+                done.accept(Map.of(slice, compare(slice, workers)));
+            }
+        }
+    }
+
+    private Map<Slice, TableResult> screen(List<Slice> slices) {
+        workplace.throttle().admit(slices.stream().mapToLong(Slice::bytes).sum());
+        long started = System.nanoTime();
+        Map<Slice, TableResult> matched = new HashMap<>();
+        try {
+            long[] rows = retry.with(
+                    "small tables",
+                    sessions -> Screen.run(
+                            sessions, slices.stream().map(Slice::plan).toList()));
+            Duration each = Duration.ofNanos((System.nanoTime() - started) / slices.size());
+            for (int i = 0; i < rows.length; i++) {
+                if (rows[i] >= 0) {
+                    Counts counts = Counts.ofRows(rows[i], rows[i]);
+                    matched.put(
+                            slices.get(i),
+                            slices.get(i).plan().result(Method.DIGEST, counts, each, List.of(), List.of()));
+                }
+            }
+        } catch (PgcmpException e) {
+            workplace.connections().checkRunning(); // Else one by one the tables will show whose failure it was.
+        }
+        return matched;
+    }
+
+    private TableResult compare(Slice slice, int workers) {
+        TablePlan plan = slice.plan();
+        long started = System.nanoTime();
+        String what = "table \"" + plan.name() + "\"";
+        try {
+            workplace.throttle().admit(0);
+            SliceComparison.Outcome found = retry.with(what, sessions -> {
+                begin(sessions, slice);
+                return new SliceComparison(workplace, slice).run(sessions, workers);
+            });
+            Settler.Outcome settled = found.differences().isEmpty() || Link.of(plan) == Link.NONE
+                    ? new Settler.Outcome(found.differences(), List.of())
+                    : retry.with(
+                            what,
+                            sessions -> new Settler(workplace, plan, sessions).settle(found.differences(), stalls));
+            return plan.result(
+                    found.method(),
+                    found.rows().plus(settled.differences().counts()),
+                    Duration.ofNanos(System.nanoTime() - started),
+                    settled.notes(),
+                    settled.differences().finish());
+        } catch (PgcmpException e) {
+            workplace.connections().checkRunning();
+            return TableResult.failed(plan.name(), plan.options().get(Options.KEYS_ONLY) ? withoutValues(e) : e);
+        }
+    }
+
+    private void begin(Sessions sessions, Slice slice) {
+        TablePlan plan = slice.plan();
+        Link link = Link.of(plan);
+        // Never long beside the scan itself.
+        Duration patience = Duration.ofMillis(
+                Math.min(slice.bytes() >> 21, plan.options().get(Options.SETTLE).toMillis() / 4));
+        if ((link == Link.SUBSCRIPTION || link == Link.STANDBY) && patience.toMillis() >= 20) {
+            Snapshots.begin(sessions.side1(), plan);
+            new Positions(plan).catchUp(sessions, workplace.connections(), patience);
+            Snapshots.begin(sessions.side2(), plan);
+        } else {
+            sessions.each(session -> Snapshots.begin(session, plan));
+        }
+    }
+
+    /** The server's words for a data exception, or for one that a function raised, may quote a value. */
+    private static PgcmpException withoutValues(PgcmpException failure) {
+        return failure.sqlState().matches("(22|23|P0)...")
+                ? new PgcmpException(
+                                failure.getMessage().replaceFirst("(?s): .*", " with SQLSTATE " + failure.sqlState()))
+                        .hint("The server's message may hold a value. Run without --keys-only to see it.")
+                : failure;
+    }
+}

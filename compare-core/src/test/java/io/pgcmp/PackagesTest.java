@@ -1,0 +1,48 @@
+package io.pgcmp;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PackagesTest {
+    private static final List<String> LEFT_TO_RIGHT = List.of(
+            "model", "spool", "connect", "catalog", "plan", "slice", "compare", "settle", "report", "run", "repair",
+            "audit", "");
+
+    private static final JavaClasses LIBRARY = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/testdata"))
+            .importPackages("io.pgcmp");
+
+    private static int place(String packageName) {
+        String stage = packageName.replaceFirst("^io\\.pgcmp\\.?(\\w*).*", "$1");
+        assertThat(LEFT_TO_RIGHT).contains(stage);
+        return LEFT_TO_RIGHT.indexOf(stage);
+    }
+
+    @Test
+    void noPackageUsesOneToItsRight() {
+        assertThat(LIBRARY.stream().flatMap(each -> each.getDirectDependenciesFromSelf().stream()))
+                .filteredOn(use -> use.getTargetClass().getPackageName().startsWith("io.pgcmp"))
+                .isNotEmpty()
+                .allMatch(use -> place(use.getTargetClass().getPackageName())
+                        <= place(use.getOriginClass().getPackageName()));
+    }
+
+    @Test
+    void theLibraryNeitherPrintsNorExits() {
+        GeneralCodingRules.NO_CLASSES_SHOULD_ACCESS_STANDARD_STREAMS.check(LIBRARY);
+        noClasses()
+                .should()
+                .callMethod(System.class, "exit", int.class)
+                .orShould()
+                .callMethod(Runtime.class, "halt", int.class)
+                .check(LIBRARY);
+    }
+}
