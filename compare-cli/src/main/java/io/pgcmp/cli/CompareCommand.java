@@ -1,0 +1,69 @@
+package io.pgcmp.cli;
+
+import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.report.Reports;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** {@code pgcmp compare}. */
+final class CompareCommand implements Command {
+    static final List<Option<Path>> FILES = List.of(Options.OUT, Options.SUMMARY, Options.HTML, Options.METRICS);
+
+    @Override
+    public String name() {
+        return "compare";
+    }
+
+    @Override
+    public String description() {
+        return "Tell whether side 2 holds the same rows as side 1, and which differ.";
+    }
+
+    @Override
+    public List<Option<?>> options() {
+        return Stream.of(
+                        Options.CONNECTION,
+                        Options.SELECTION,
+                        Options.WORK,
+                        Options.OUTPUT,
+                        List.<Option<?>>of(Options.EXPLAIN))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public int run(Request request, List<String> operands, Console console) {
+        if (request.get(Options.EXPLAIN)) {
+            List<String> lines = Pgcmp.explain(request);
+            lines.forEach(console::say);
+            return lines.stream().anyMatch(line -> line.startsWith("  error: ")) ? Status.ERROR.exitCode() : 0;
+        }
+        console.keepClearOf(request, FILES);
+        try (Result result = Pgcmp.compareAndReport(request, console, console.stdout())) {
+            return new Verdict(console, request).show(result);
+        }
+    }
+
+    /** A scheduled run with a mistyped option must not leave yesterday's {@code match} standing. */
+    @Override
+    public void refused(Request partial, PgcmpException failure, Console console) {
+        if (!partial.get(Options.EXPLAIN)
+                && FILES.stream()
+                        .anyMatch(file ->
+                                partial.find(file).filter(Files::isRegularFile).isPresent())) {
+            try (Reports reports = Reports.open(partial, console.stdout())) {
+                reports.fail(failure);
+            } catch (PgcmpException alsoWrong) {
+                console.error(alsoWrong.describe());
+            }
+        }
+    }
+}

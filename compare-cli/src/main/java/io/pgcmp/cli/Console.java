@@ -1,0 +1,93 @@
+package io.pgcmp.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Request;
+import io.pgcmp.report.Text;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The terminal. Whatever is said here is first made printable, so that no name or value can act on it. */
+final class Console implements Listener {
+    private final OutputStream stdout;
+    private final PrintStream err;
+    private final @Nullable ProgressBar bar;
+    private PrintStream said;
+    private boolean barShown;
+
+    Console(OutputStream stdout, OutputStream stderr, boolean interactive) {
+        this.stdout = stdout;
+        said = new PrintStream(stdout, true, UTF_8);
+        err = new PrintStream(stderr, true, UTF_8);
+        bar = interactive ? new ProgressBar() : null;
+    }
+
+    /** Java cannot tell whether standard error is a terminal, so the launcher says. */
+    static Console ofProcess() {
+
+        return new Console(
+                new java.io.FileOutputStream(java.io.FileDescriptor.out),
+                new java.io.FileOutputStream(java.io.FileDescriptor.err),
+                Boolean.getBoolean("pgcmp.terminal"));
+    }
+
+    /** Standard output, for a file named {@code -}. */
+    OutputStream stdout() {
+        return stdout;
+    }
+
+    /** Where one of these files is standard output, what is said goes to standard error instead. */
+    synchronized void keepClearOf(Request request, List<Option<Path>> files) {
+        if (files.stream()
+                .flatMap(file -> request.find(file).stream())
+                .anyMatch(path -> path.toString().matches("-|/dev/stdout|/(dev|proc/self)/fd/1"))) {
+            said = err;
+        }
+    }
+
+    synchronized void say(String line) {
+        clearBar();
+        said.println(Text.printable(line));
+    }
+
+    /** Prints a {@linkplain PgcmpException#describe description}. */
+    synchronized void error(String description) {
+        clearBar();
+        for (String part : ("error: " + description).split("\n(?=detail: |hint: )", -1)) {
+            err.println("pgcmp: " + Text.printable(part));
+        }
+    }
+
+    @Override
+    public synchronized void notice(String message) {
+        clearBar();
+        err.println("pgcmp: " + Text.printable(message));
+    }
+
+    @Override
+    public boolean showsProgress() {
+        return bar != null;
+    }
+
+    @Override
+    public synchronized void progress(long doneBytes, long totalBytes) {
+        if (bar != null && doneBytes < totalBytes) {
+            err.print("\r" + bar.line(doneBytes, totalBytes, System.nanoTime()) + "\u001b[K");
+            barShown = true;
+        } else {
+            clearBar();
+        }
+    }
+
+    private void clearBar() {
+        if (barShown) {
+            err.print("\r\u001b[K");
+            barShown = false;
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.pgcmp.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One difference in a line for the terminal: its kind, its key, and just the columns that differ. */
+final class DifferenceLine {
+    private static final int MOST_CHARACTERS = 40;
+    private static final int CONTEXT_CHARACTERS = 12;
+    private static final int MOST_COLUMNS = 4;
+
+    private DifferenceLine() {}
+
+    static String of(Layout layout, Difference difference, boolean keysOnly) {
+        String kind = difference.settled() ? difference.kind().toString() : "unsettled";
+        StringJoiner line = new StringJoiner("  ").add(kind + " ".repeat(9 - kind.length()));
+        List<? extends @Nullable String> row1 = difference.row1();
+        List<? extends @Nullable String> row2 = difference.row2();
+        if (!layout.keyless()) {
+            line.add(named(layout.key(), difference.key()));
+        } else if (!keysOnly) {
+            line.add(named(layout.columns(), row1 != null ? row1 : requireNonNull(row2)));
+        }
+        for (String column : difference
+                .columns()
+                .subList(0, Math.min(MOST_COLUMNS, difference.columns().size()))) {
+            int place = layout.columns().indexOf(column);
+            line.add(
+                    keysOnly
+                            ? column
+                            : column + ": "
+                                    + contrast(
+                                            requireNonNull(row1).get(place),
+                                            requireNonNull(row2).get(place)));
+        }
+        return line + (difference.columns().size() > MOST_COLUMNS ? "  ..." : "");
+    }
+
+    private static String named(List<String> names, List<? extends @Nullable String> values) {
+        return IntStream.range(0, Math.min(MOST_COLUMNS, names.size()))
+                        .mapToObj(i -> names.get(i) + "=" + shown(values.get(i), 0))
+                        .collect(joining(" "))
+                + (names.size() > MOST_COLUMNS ? " ..." : "");
+    }
+
+    /** Long values are shown from just before the place where they part. */
+    private static String contrast(@Nullable String one, @Nullable String two) {
+        int same = 0;
+        while (one != null
+                && two != null
+                && same < Math.min(one.length(), two.length())
+                && one.charAt(same) == two.charAt(same)) {
+            same++;
+        }
+        int from = same < MOST_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;
+        return shown(one, from) + " on side 1, " + shown(two, from) + " on side 2";
+    }
+
+    private static String shown(@Nullable String value, int from) {
+        if (value == null) {
+            return "NULL";
+        }
+        int to = Math.min(value.length(), from + MOST_CHARACTERS);
+        String part = (from > 0 ? "..." : "") + value.substring(from, to) + (to < value.length() ? "..." : "");
+        return part.matches("[\\w.+-]+") && !part.equals("NULL") ? part : "'" + part.replace("'", "''") + "'";
+    }
+}

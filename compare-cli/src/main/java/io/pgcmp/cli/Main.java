@@ -1,0 +1,51 @@
+package io.pgcmp.cli;
+
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Status;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** The {@code pgcmp} program. */
+public final class Main {
+    private static final long MOST_STOPPING_MILLIS = 3000;
+
+    private static volatile int exitCode = Status.ERROR.exitCode();
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Thread main = Thread.currentThread();
+        CountDownLatch ended = new CountDownLatch(1);
+        Thread onSignal = new Thread(() -> stop(main, ended));
+        Runtime.getRuntime().addShutdownHook(onSignal);
+        exitCode = run(List.of(arguments), System.getenv(), Console.ofProcess());
+        ended.countDown();
+        System.exit(exitCode);
+    }
+
+    /** After SIGINT or SIGTERM, lets the run cancel its queries and say so, then exits with its code. */
+    private static void stop(Thread main, CountDownLatch ended) {
+        if (ended.getCount() == 0) {
+            return;
+        }
+        main.interrupt();
+        try {
+            ended.await(MOST_STOPPING_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        Runtime.getRuntime().halt(exitCode);
+    }
+
+    /** Runs one command and returns its exit code. */
+    static int run(List<String> arguments, Map<String, String> environment, Console console) {
+        try {
+            return new Arguments(environment, console).dispatch(arguments);
+        } catch (RuntimeException | Error e) {
+            console.error(PgcmpException.of(e).describe());
+            return Status.ERROR.exitCode();
+        }
+    }
+}

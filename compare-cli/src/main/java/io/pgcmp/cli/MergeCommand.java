@@ -1,0 +1,40 @@
+package io.pgcmp.cli;
+
+import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import java.nio.file.Path;
+import java.util.List;
+
+/** {@code pgcmp merge}. */
+final class MergeCommand implements Command {
+    @Override
+    public String name() {
+        return "merge";
+    }
+
+    @Override
+    public String description() {
+        return "Join the jsonl diff files of all shards into the result of one run.";
+    }
+
+    @Override
+    public List<Option<?>> options() {
+        return Options.OUTPUT;
+    }
+
+    @Override
+    public String operands() {
+        return "FILE";
+    }
+
+    @Override
+    public int run(Request request, List<String> operands, Console console) {
+        console.keepClearOf(request, CompareCommand.FILES);
+        try (Result result = Pgcmp.merge(operands.stream().map(Path::of).toList(), request, console.stdout())) {
+            return new Verdict(console, request).show(result);
+        }
+    }
+}
