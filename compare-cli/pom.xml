@@ -37,6 +37,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/pgcmp.jar</outputFile>
               <filters>
                 <filter>

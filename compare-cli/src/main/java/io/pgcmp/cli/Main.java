@@ -4,6 +4,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -16,11 +17,15 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        Optional<ClassArchive> archive = ClassArchive.requested();
         Thread main = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);
         Thread onSignal = new Thread(() -> stop(main, ended));
         Runtime.getRuntime().addShutdownHook(onSignal);
         exitCode = run(List.of(arguments), System.getenv(), Console.ofProcess());
+        if (archive.isPresent() && exitCode != Status.ERROR.exitCode()) {
+            archive.get().save();
+        }
         ended.countDown();
         System.exit(exitCode);
     }
