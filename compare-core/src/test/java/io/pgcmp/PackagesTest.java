@@ -45,4 +45,13 @@ class PackagesTest {
                 .callMethod(Runtime.class, "halt", int.class)
                 .check(LIBRARY);
     }
+
+    /** The other methods read through sun.misc.Unsafe, of which Java warns from version 24 on. */
+    @Test
+    void hashesReadTheirInputThroughAnAccess() {
+        assertThat(LIBRARY.stream().flatMap(each -> each.getMethodCallsFromSelf().stream()))
+                .filteredOn(call -> call.getTargetOwner().getPackageName().equals("net.openhft.hashing"))
+                .isNotEmpty()
+                .noneMatch(call -> call.getName().matches("hash\\w+s"));
+    }
 }

@@ -58,7 +58,7 @@ public final class Block {
             hashes = Arrays.copyOf(hashes, starts.length);
         }
         System.arraycopy(line, 0, lines, start, line.length);
-        hashes[rows] = (int) HASH.hashBytes(line, 0, Lines.endOfFirst(line, keyFields));
+        hashes[rows] = (int) HASH.hash(line, ArrayAccess.INSTANCE, 0, Lines.endOfFirst(line, keyFields));
         starts[++rows] = end;
     }
 
@@ -82,7 +82,7 @@ public final class Block {
     /** The row with this line's key, which from now on counts as matched; or -1. */
     public int match(byte[] line) {
         int keyLength = Lines.endOfFirst(line, keyFields);
-        int hash = (int) HASH.hashBytes(line, 0, keyLength);
+        int hash = (int) HASH.hash(line, ArrayAccess.INSTANCE, 0, keyLength);
         for (int slot = hash & (slots.length - 1); slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
             int row = slots[slot] - 1;
             // The separator is compared too, or a key would match any that it is the start of.

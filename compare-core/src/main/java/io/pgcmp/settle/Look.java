@@ -8,6 +8,8 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import net.openhft.hashing.Access;
 import net.openhft.hashing.LongHashFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +78,8 @@ final class Look {
     long versions() {
         Seen one = sides.side1();
         Seen two = sides.side2();
-        return HASH.hashLongs(new long[] {one.state, one.xmins, missing ? one.xmaxes : 0, two.state, two.xmins});
+        return LongStream.of(one.state, one.xmins, missing ? one.xmaxes : 0, two.state, two.xmins)
+                .reduce(1, (hash, next) -> HASH.hashLong(hash + next));
     }
 
     /**
@@ -93,7 +96,8 @@ final class Look {
     private static long hash(List<@Nullable String> values) {
         long hash = 1;
         for (String value : values) {
-            hash = HASH.hashLong(hash + (value == null ? 1 : HASH.hashChars(value)));
+            hash = HASH.hashLong(hash
+                    + (value == null ? 1 : HASH.hash(value, Access.toNativeCharSequence(), 0, 2L * value.length())));
         }
         return hash;
     }
