@@ -66,9 +66,17 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
         return kind == Kind.TABLE || kind == Kind.PARTITIONED;
     }
 
-    /** The condition that this partition's rows meet. */
+    /** The condition that this partition's rows meet. Hash bounds refer to their parent: by name, for the other side. */
     public String partitionCondition(Session session) {
-        return session.one("SELECT coalesce(pg_get_partition_constraintdef(" + oid + "), 'true') AS condition")
+        String condition = session.one(
+                        "SELECT coalesce(pg_get_partition_constraintdef(" + oid + "), 'true') AS condition")
                 .text("condition");
+        for (Fields parent :
+                session.query("SELECT relid::oid, relid::text AS name FROM pg_partition_ancestors(" + oid + ")")) {
+            condition = condition.replace(
+                    "satisfies_hash_partition('" + parent.text("relid") + "'",
+                    "satisfies_hash_partition(" + Sql.literal(parent.text("name")) + "::regclass");
+        }
+        return condition;
     }
 }

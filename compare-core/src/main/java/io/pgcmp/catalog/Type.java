@@ -11,9 +11,17 @@ import java.util.List;
  * @param parts an array's element, a range's subtype, a multirange's range, or a composite's fields
  * @param labels an enum's labels, or a composite's field names
  * @param equality the {@code =} operator as SQL writes it
+ * @param nameable whether the role may name it in a cast, which takes USAGE on its schema
  */
 public record Type(
-        String schema, String name, Kind kind, int modifier, List<Type> parts, List<String> labels, String equality) {
+        String schema,
+        String name,
+        Kind kind,
+        int modifier,
+        List<Type> parts,
+        List<String> labels,
+        String equality,
+        boolean nameable) {
 
     /** How the type is built. */
     public enum Kind {
@@ -26,7 +34,7 @@ public record Type(
     }
 
     static Type builtIn(String name) {
-        return new Type("pg_catalog", name, Kind.SCALAR, -1, List.of(), List.of(), "=");
+        return new Type("pg_catalog", name, Kind.SCALAR, -1, List.of(), List.of(), "=", true);
     }
 
     public boolean isBuiltIn() {

@@ -24,7 +24,8 @@ final class Types {
                    END AS labels,
                    CASE WHEN n.nspname <> 'pg_catalog' THEN (
                      SELECT min(oprnamespace::regnamespace::text) FROM pg_operator
-                     WHERE oprname = '=' AND oprleft = t.oid AND oprright = t.oid) END AS operator_schema
+                     WHERE oprname = '=' AND oprleft = t.oid AND oprright = t.oid) END AS operator_schema,
+                   has_schema_privilege(n.oid, 'USAGE') AS nameable
             FROM used JOIN pg_type t USING (oid) JOIN pg_namespace n ON n.oid = t.typnamespace""";
 
     private static final String PARTS = """
@@ -79,6 +80,14 @@ final class Types {
                 };
         String operatorSchema = row.optional("operator_schema");
         String equality = operatorSchema == null ? "=" : "OPERATOR(" + operatorSchema + ".=)";
-        return new Type(row.text("nspname"), row.text("typname"), kind, modifier, parts, row.list("labels"), equality);
+        return new Type(
+                row.text("nspname"),
+                row.text("typname"),
+                kind,
+                modifier,
+                parts,
+                row.list("labels"),
+                equality,
+                row.flag("nameable"));
     }
 }

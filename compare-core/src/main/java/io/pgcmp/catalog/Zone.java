@@ -22,7 +22,7 @@ public record Zone(String name, String source, boolean guessed) {
                    current_setting('log_timezone') AS log_zone
             FROM pg_database d WHERE d.datname = current_database()""";
     private static final String COMMAND_LINE =
-            "substring(pg_read_file('postmaster.opts') FROM '(?i)\"(?:--|-c)?timezone=([^\"]+)')";
+            "substring(pg_read_file('postmaster.opts') FROM '(?i).*\"(?:--|-c)?timezone=([^\"]+)')";
     private static final String FILES =
             "(SELECT setting FROM pg_file_settings WHERE lower(name) = 'timezone' AND applied ORDER BY seqno DESC LIMIT 1)";
 

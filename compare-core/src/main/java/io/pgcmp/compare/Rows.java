@@ -2,22 +2,32 @@ package io.pgcmp.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.plan.ColumnPlan;
 import io.pgcmp.plan.TablePlan;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Says what the {@linkplain TablePlan#fields fields} of a table's rows are, and how two rows differ. */
 public final class Rows {
+    /** Loaded only for the rare table that needs it. */
+    private static final class Json {
+        static final ObjectMapper MAPPER = new ObjectMapper();
+    }
+
     private final Layout layout;
     private final int keyFields;
     private final int comparedFields;
     private final int allFields;
+    private final boolean packed;
 
     /** For each of the layout's columns, the field that holds it as shown. */
     private final int[] shownAt;
@@ -32,7 +42,8 @@ public final class Rows {
         for (int i = 0; i < comparedFields; i++) {
             places[i] = columns.get(i).converted() ? next++ : i;
         }
-        allFields = next;
+        packed = plan.packsShown();
+        allFields = packed ? comparedFields + 1 : next;
         shownAt = Arrays.copyOfRange(places, layout.key().size(), comparedFields);
     }
 
@@ -74,9 +85,20 @@ public final class Rows {
             return null;
         }
         List<@Nullable String> values = new ArrayList<>(shownAt.length);
+        List<@Nullable String> fields = packed ? unpacked(row) : row;
         for (int place : shownAt) {
-            values.add(row.get(place));
+            values.add(fields.get(place));
         }
         return values;
+    }
+
+    private List<@Nullable String> unpacked(List<@Nullable String> row) {
+        List<@Nullable String> fields = new ArrayList<>(compared(row));
+        try {
+            Collections.addAll(fields, Json.MAPPER.readValue(row.get(comparedFields), String[].class));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+        return fields;
     }
 }

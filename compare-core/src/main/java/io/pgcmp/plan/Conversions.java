@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Conversions {
     private static final String[] MOMENTS = {"date", "timestamp", "timestamptz"};
 
+    /** On 13 numeric has no infinity. */
+    private static final String INFINITIES = "'Infinity', '-Infinity'";
+
     /** AT TIME ZONE reads these as abbreviations without daylight saving, where the TimeZone setting reads zones. */
     private static final Map<String, String> ZONES =
             Map.of("CET", "Europe/Brussels", "MET", "Europe/Brussels", "EET", "Europe/Athens", "WET", "Europe/Lisbon");
@@ -43,6 +46,10 @@ final class Conversions {
         if (type.isBuiltIn() && !type.is("bool", "inet", "cidr", "bpchar", "xml", "char")) {
             return value + "::text";
         }
+        return output(value);
+    }
+
+    static String output(String value) {
         return "CASE WHEN num_nulls(" + value + ") = 0 THEN concat(" + value + ") END";
     }
 
@@ -75,11 +82,28 @@ final class Conversions {
                     ? new Pair<>(moment(values.side1(), " AT TIME ZONE " + zoneOfSide2()), texts.side2())
                     : values.map(value -> moment(value, ""));
         }
+        if (from.is("time") && to.is("timetz")) {
+            return new Pair<>(texts.side1(), timeOfDay(values.side2()));
+        }
         if (from.is("json") && to.is("jsonb")) {
-            return new Pair<>(jsonb(texts.side1()), texts.side2());
+            return new Pair<>(Jsonb.text(texts.side1(), server1), texts.side2());
         }
         if (types.both(type -> type.is("inet", "cidr"))) {
             return values.map(value -> value + "::inet::text");
+        }
+        if (types.both(type -> type.is("macaddr", "macaddr8"))) {
+            return values.map(value -> value + "::macaddr8::text");
+        }
+        if (to.is("bool") && (from.isNumber() || from.is("bit", "varbit"))) {
+            return new Pair<>(texts.side1(), values.side2() + "::bool::int4::text");
+        }
+        if (from.isNumber() && to.is("money")) {
+            return new Pair<>(
+                    decimal(from, texts.side1(), false, INFINITIES),
+                    "trim_scale(" + values.side2() + "::numeric)::text");
+        }
+        if (from.isNumber() && to.is("jsonb")) {
+            return new Pair<>(decimal(from, texts.side1(), true, INFINITIES), texts.side2());
         }
         if (to.is("bpchar") && to.modifier() >= 4) {
             // Padding is no loss, but a string cut short is.
@@ -98,15 +122,17 @@ final class Conversions {
         }
         // A numeric without a modifier keeps the digits that it is given; any other type has its own.
         boolean keepsDigits = types.side2().is("numeric") && types.side2().modifier() < 0;
-        return Pair.of(side -> {
-            String text = texts.get(side);
-            String exact = keepsDigits ? text + "::numeric::text" : "trim_scale(" + text + "::numeric)::text";
-            // On 13 numeric has no infinity. Only a float has -0, which no other number turns into.
-            String kept = side == Side.ONE ? "'Infinity', '-Infinity'" : "'Infinity', '-Infinity', '-0'";
-            return types.get(side).is("float4", "float8")
-                    ? "CASE WHEN " + text + " IN (" + kept + ") THEN " + text + " ELSE " + exact + " END"
-                    : exact;
-        });
+        // Only a float has -0, which no other number turns into.
+        return Pair.of(side -> decimal(
+                types.get(side), texts.get(side), keepsDigits, INFINITIES + (side == Side.ONE ? "" : ", '-0'")));
+    }
+
+    /** A number's text without an exponent. A float's text stays as it is if it is among those {@code kept}. */
+    private static String decimal(Type type, String text, boolean keepsDigits, String kept) {
+        String exact = keepsDigits ? text + "::numeric::text" : "trim_scale(" + text + "::numeric)::text";
+        return type.is("float4", "float8")
+                ? "CASE WHEN " + text + " IN (" + kept + ") THEN " + text + " ELSE " + exact + " END"
+                : exact;
     }
 
     /** At the very ends of the range a conversion could overflow; there, and for infinity, the value stays as it is. */
@@ -115,35 +141,17 @@ final class Conversions {
                 .formatted(value, inZone);
     }
 
-    private String zoneOfSide2() {
+    /** A time of day got the offset of the day on which it arrived: its zone's in winter, or in summer. */
+    private String timeOfDay(String value) {
+        String offset = "extract(epoch FROM (date_trunc('year', now()) + '%d mon') AT TIME ZONE %s"
+                + " - (date_trunc('year', now()) + '%1$d mon') AT TIME ZONE 'UTC')";
+        return "CASE WHEN extract(timezone FROM %1$s) IN (%2$s, %3$s) THEN %1$s::time::text ELSE %1$s::text END"
+                .formatted(value, offset.formatted(0, zoneOfSide2()), offset.formatted(6, zoneOfSide2()));
+    }
+
+    String zoneOfSide2() {
         String zone = zonesUsed.computeIfAbsent(Side.TWO, zones).name();
         return Sql.literal(ZONES.getOrDefault(zone, zone));
-    }
-
-    /** JSON that jsonb would refuse stays as it is, and so differs from anything that side 2 can hold. */
-    private String jsonb(String text) {
-        String valid = server1.majorVersion() >= 16
-                ? "pg_input_is_valid(" + text + ", 'jsonb')"
-                : "NOT " + refused(text + " COLLATE \"C\"");
-        return "CASE WHEN " + valid + " THEN " + text + "::jsonb::text ELSE " + text + " END";
-    }
-
-    /** Finds the escapes and numbers that jsonb cannot hold. Cheap tests guard the costly ones. */
-    private String refused(String json) {
-        boolean unicode = server1.encoding().equals("UTF8");
-        String harmless = "\\\\[^u]" + (unicode ? "|\\\\u[dD][89abAB]..\\\\u[dD][c-fC-F].." : "");
-        String bad = unicode ? "[dD][89a-fA-F]" : server1.encoding().equals("LATIN1") ? "(?!00)" : "(?!00[0-7])";
-        return """
-                (strpos(%1$s, %2$s) > 0 AND regexp_replace(%1$s, %3$s, '', 'g') ~ %4$s \
-                OR (%1$s ~ '[0-9][eE][-+]?[0-9]{5}' OR octet_length(%1$s) > 16383) \
-                AND regexp_replace(%1$s, %5$s, '', 'g') ~ '[0-9][eE]([+]?0*[1-9][0-9]{5}|-0*([1-9][0-9]{5}|1[6-9][0-9]{3}|[2-9][0-9]{4}))' \
-                OR octet_length(%1$s) > 16383 \
-                AND strpos(translate(regexp_replace(%1$s, %5$s, '', 'g'), '123456789', '000000000'), repeat('0', 16384)) > 0)""".formatted(
-                        json,
-                        Sql.literal("\\u"),
-                        Sql.literal(harmless),
-                        Sql.literal("\\\\u(0000|" + bad + ")"),
-                        Sql.literal("\"([^\"\\\\]|\\\\.)*\""));
     }
 
     /** An array, range, multirange or composite needs converting only if something in it does. */

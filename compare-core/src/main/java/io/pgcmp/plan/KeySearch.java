@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.binary.Hex;
@@ -32,17 +34,22 @@ public final class KeySearch {
 
     private final TablePlan plan;
     private final Side side;
-    private final boolean indexed;
-    private final List<Predicate<String>> readable;
+
+    /** For each key column that a unique index is searched by, by its place: the texts that its type accepts. */
+    private final Map<Integer, Predicate<String>> indexed = new TreeMap<>();
 
     public KeySearch(TablePlan plan, Side side) {
         this.plan = plan;
         this.side = side;
-        indexed = plan.tables().get(side).uniqueKeys().stream()
-                        .anyMatch(index -> plan.layout().key().containsAll(index.columns()))
-                && plan.key().stream()
-                        .allMatch(column -> column.forms().get(side).keepsValue());
-        readable = plan.key().stream().map(this::readable).toList();
+        List<String> key = plan.layout().key();
+        plan.tables().get(side).uniqueKeys().stream()
+                .map(index -> index.columns().stream().map(key::indexOf).toList())
+                .filter(places -> places.stream()
+                        .allMatch(place -> place >= 0
+                                && plan.key().get(place).forms().get(side).keepsValue()))
+                .findFirst()
+                .orElse(List.of())
+                .forEach(place -> indexed.put(place, readable(plan.key().get(place))));
     }
 
     /** One search for the keys that an index can find, and one, which costs a scan, for the rest. */
@@ -63,13 +70,11 @@ public final class KeySearch {
     }
 
     private boolean fitsIndex(List<@Nullable String> key) {
-        for (int i = 0; indexed && i < key.size(); i++) {
-            String value = key.get(i);
-            if (value == null || !readable.get(i).test(value)) {
-                return false;
-            }
-        }
-        return indexed;
+        return !indexed.isEmpty()
+                && indexed.entrySet().stream().allMatch(column -> {
+                    String value = key.get(column.getKey());
+                    return value != null && column.getValue().test(value);
+                });
     }
 
     /** Tells the texts that this side's type is sure to accept. */
@@ -77,7 +82,10 @@ public final class KeySearch {
         Type type = column.type(side);
         boolean same = column.type(Side.ONE).sameAs(column.type(Side.TWO));
         Predicate<String> valid;
-        if (type.kind() == Type.Kind.ENUM) {
+        // The reg* types read names, which this side's catalog may lack.
+        if (!type.nameable() || (type.isBuiltIn() && type.name().matches("_?reg.*"))) {
+            valid = value -> false;
+        } else if (type.kind() == Type.Kind.ENUM) {
             valid = Set.copyOf(type.labels())::contains;
         } else if (type.is("text", "varchar", "bpchar")
                 || column.columns().both(each -> each.type().isInteger())
@@ -99,10 +107,13 @@ public final class KeySearch {
 
     private String byValue(Set<List<@Nullable String>> keys) {
         StringJoiner equal = new StringJoiner(" AND ");
-        for (int i = 0; i < plan.key().size(); i++) {
+        for (int i : indexed.keySet()) {
             ColumnPlan column = plan.key().get(i);
             Type type = column.type(side);
-            equal.add(plan.alias() + "." + Sql.name(column.name()) + " " + type.equality() + " pgcmp_keys.k" + i + "::"
+            // A domain over an enum has no = operator until it is cast.
+            String value = plan.alias() + "." + Sql.name(column.name())
+                    + (type.kind() == Type.Kind.ENUM ? "::" + type.sql() : "");
+            equal.add(value + " " + type.equality() + " " + keysAlias() + ".k" + i + "::"
                     + (type.isInteger() ? "int8" : type.sql()));
         }
         return "EXISTS (SELECT FROM " + table(keys, false) + " WHERE " + equal + ")";
@@ -119,9 +130,13 @@ public final class KeySearch {
         return hashes.of(plan.key(), side) + " IN (SELECT " + hashes.of(given) + " FROM " + table(keys, true) + ")";
     }
 
+    private String keysAlias() {
+        return plan.alias().equals(Sql.name("wanted")) ? "wanted_keys" : "wanted";
+    }
+
     /** Text that is hashed as UTF-8 goes in hex, since the server's encoding may not have its letters. */
     private String table(Set<List<@Nullable String>> keys, boolean forHash) {
-        StringJoiner columns = new StringJoiner(", ", "(SELECT ", ") pgcmp_keys");
+        StringJoiner columns = new StringJoiner(", ", "(SELECT ", ") " + keysAlias());
         for (int i = 0; i < plan.key().size(); i++) {
             boolean hex =
                     forHash && plan.key().get(i).forms().get(side).hashedAs().equals(Form.UTF8);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
-import io.pgcmp.catalog.Type;
 import io.pgcmp.catalog.Zone;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Names;
@@ -25,7 +24,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /** Makes the plan for one table: matches its columns by name and chooses its key. */
 public final class Planner {
@@ -81,7 +79,8 @@ public final class Planner {
         List<ColumnPlan> others = compared.values().stream()
                 .filter(column -> !key.contains(column.name()))
                 .toList();
-        Pair<String> belongs = new Pair<>(feed.rowFilter(), rowFilterOnSide2());
+        Pair<String> belongs =
+                new Pair<>(feed.rowFilter(), new RowFilter(servers, conversions).onSide2(feed, tables, notes::add));
         notes.addAll(Notes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
         notes.addAll(Notes.onFeed(feed));
         return new TablePlan(
@@ -175,38 +174,6 @@ public final class Planner {
                                 + (all ? "." : ", or leave them out with --exclude-columns."));
             }
         }
-    }
-
-    /**
-     * The filter is written for side 1's columns. Side 2 cannot apply it if one of them does not arrive there, and
-     * reads one of another kind of type through its text.
-     */
-    private String rowFilterOnSide2() {
-        String filter = feed.rowFilter();
-        String words = filter.replaceAll("'[^']*'", "");
-        List<String> casts = new ArrayList<>();
-        for (Column column :
-                filter.isEmpty() ? List.<Column>of() : tables.side1().columns()) {
-            String mention =
-                    Pattern.quote(column.sql()) + "|(?<![\\w\":])" + Pattern.quote(column.name()) + "(?![\\w\"(])";
-            if (!Pattern.compile(mention).matcher(words).find()) {
-                continue;
-            }
-            Type type = tables.side2().column(column.name()).map(Column::type).orElse(null);
-            if (type == null || !feed.sends(column, servers.side1().majorVersion())) {
-                notes.add("side 2 does not receive column " + column.sql()
-                        + " of the row filter, so all its rows are compared");
-                return "";
-            }
-            if (!type.sameAs(column.type())
-                    && !(type.isNumber() && column.type().isNumber())) {
-                casts.add(Conversions.text(type, column.sql()) + "::"
-                        + column.type().sql() + " AS " + column.sql());
-            }
-        }
-        return casts.isEmpty()
-                ? filter
-                : "(SELECT " + filter + " FROM (SELECT " + String.join(", ", casts) + ") as_published)";
     }
 
     private static Layout layout(List<ColumnPlan> key, List<ColumnPlan> others) {

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
 public final class Selection {
-    /** A table on both sides, with those of side 1's partitions below it that are to be left out. */
-    public record Pick(Pair<Relation> relations, List<Relation> excluded) {}
+    /** A table on both sides, with the partitions below it on each side that are to be left out. */
+    public record Pick(Pair<Relation> relations, Pair<List<Relation>> excluded) {}
 
     private final Request request;
     private final List<String> searchPath;
@@ -197,20 +197,25 @@ public final class Selection {
                 .side2()
                 .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
         if (side1 != null && side2 != null) {
-            List<Relation> below = new ArrayList<>();
-            for (TableName partition : side1.kind() == Relation.Kind.PARTITIONED ? excluded : Set.<TableName>of()) {
-                Relation relation = relations.side1().get(partition);
-                if (relation != null && relation.ancestors().contains(name)) {
-                    below.add(relation);
-                }
-            }
-            picks.add(new Pick(new Pair<>(side1, side2), below));
+            Pair<Relation> both = new Pair<>(side1, side2);
+            picks.add(new Pick(both, Pair.of(side -> excludedBelow(both.get(side), side, excluded))));
         } else if (renamed.isPresent() && side1 != null) {
             decided.add(TableResult.failed(
                     name.toString(), new PgcmpException("table \"" + renamed.get() + "\" does not exist on side 2")));
         } else {
             decided.add(TableResult.absent(name.toString(), side1 == null ? Side.ONE : Side.TWO));
         }
+    }
+
+    /** The topmost ones. A partition that both sides have goes by side 1's bounds. */
+    private List<Relation> excludedBelow(Relation root, Side side, Set<TableName> excluded) {
+        return (root.kind() == Relation.Kind.PARTITIONED ? excluded : Set.<TableName>of())
+                .stream()
+                        .filter(name -> side == Side.ONE || !relations.side1().containsKey(name))
+                        .flatMap(name -> Stream.ofNullable(relations.get(side).get(name)))
+                        .filter(partition -> partition.ancestors().contains(root.name())
+                                && partition.ancestors().stream().noneMatch(excluded::contains))
+                        .toList();
     }
 
     /** Without a schema of its own, the name is looked for in side 1's schema, then along the search path. */

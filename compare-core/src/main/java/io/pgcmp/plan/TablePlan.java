@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,9 @@ public record TablePlan(
         "oid"
     };
 
+    /** The server allows 1,664 output columns, and some queries add a few of their own. */
+    private static final int MOST_FIELDS = 1650;
+
     // A plan is made once, and its parts are many: it is equal to itself alone.
     @Override
     public boolean equals(@Nullable Object other) {
@@ -110,9 +114,11 @@ public record TablePlan(
                 options.get(Options.LOCK_TIMEOUT));
     }
 
-    /** Whether neither side can hold two rows under one key. */
+    /** Whether neither side can hold two rows under one key. A conversion may give two keys one form. */
     public boolean unique() {
-        return !layout.keyless() && tables.both(table -> table.isUnique(layout.key()));
+        return !layout.keyless()
+                && tables.both(table -> table.isUnique(layout.key()))
+                && key.stream().allMatch(column -> column.forms().side1().keepsValue());
     }
 
     /** Whether a range of keys means the same rows on both sides, and each has an index to read it by. */
@@ -163,10 +169,24 @@ public record TablePlan(
     public List<String> fields(Side side) {
         List<String> fields = new ArrayList<>();
         columns().forEach(column -> fields.add(column.forms().get(side).compared()));
-        columns().stream()
+        List<String> shown = columns().stream()
                 .filter(ColumnPlan::converted)
-                .forEach(column -> fields.add(column.forms().get(side).shown()));
+                .map(column -> column.forms().get(side).shown())
+                .toList();
+        fields.addAll(
+                packsShown()
+                        ? List.of(shown.stream()
+                                .map(Conversions::output)
+                                .collect(Collectors.joining(", ", "to_json(ARRAY[", "])")))
+                        : shown);
         return fields;
+    }
+
+    /** Whether the shown values are too many for a field each, and travel as one JSON array. */
+    public boolean packsShown() {
+        return columns().size()
+                        + columns().stream().filter(ColumnPlan::converted).count()
+                > MOST_FIELDS;
     }
 
     public TableResult result(

@@ -107,7 +107,7 @@ public record Survey(
             add(
                     tables.side1(),
                     () -> new Planner(options, servers, tables, feed)
-                            .plan(outside(sessions.side1(), pick.excluded()), zonesFor.apply(options)));
+                            .plan(outside(sessions, pick.excluded()), zonesFor.apply(options)));
         }
         if (request.get(Options.LARGE_OBJECTS)) {
             Request options = Options.SELECTION.stream()
@@ -158,15 +158,12 @@ public record Survey(
     }
 
     /** Side 2 may be partitioned otherwise, so an excluded partition is left out by its bounds. */
-    private static String outside(Session side1, List<Relation> partitions) {
+    private static String outside(Sessions sessions, Pair<List<Relation>> partitions) {
         StringJoiner outside = new StringJoiner(" AND ");
-        for (Relation partition : partitions) {
-            String inside = partition.partitionCondition(side1);
-            if (inside.contains("satisfies_hash_partition(")) {
-                throw new PgcmpException(
-                        "hash partition \"" + partition.name() + "\" cannot be excluded from its table");
+        for (Side side : Side.values()) {
+            for (Relation partition : partitions.get(side)) {
+                outside.add("(" + partition.partitionCondition(sessions.get(side)) + ") IS NOT TRUE");
             }
-            outside.add("(" + inside + ") IS NOT TRUE");
         }
         return outside.toString();
     }
