@@ -1,0 +1,90 @@
+What publications and subscriptions select. CasesTest describes the format.
+
+== a subscription selects tables and leaves out generated columns
+CREATE TABLE t (id int PRIMARY KEY, v int); CREATE TABLE apart (id int PRIMARY KEY);
+-- side 1
+ALTER TABLE t ADD twice int GENERATED ALWAYS AS (v * 2) STORED; INSERT INTO t VALUES (1, 1), (2, 2); INSERT INTO apart VALUES (1);
+CREATE PUBLICATION pub FOR TABLE t WITH (publish = 'insert, update');
+-- subscribe pub
+-- compare --subscription sub
+-- finds match
+-- notes leaves out deletes
+-- side 2
+UPDATE t SET v = 0 WHERE id = 2;
+-- compare --all
+-- finds apart missing 1; t changed 2
+-- notes subscription "sub" replicates this table
+-- compare --table t --as-is
+-- finds t column "twice" does not exist on side 2; t changed 2
+-- compare --publication pub --table apart
+-- finds apart error *is in the publications*
+-- compare --publication nope
+-- finds refused publication "nope" does not exist on side 1
+
+== column lists and row filters combine as on the server
+-- needs 15
+CREATE TABLE t (id int PRIMARY KEY, v int, private int); CREATE TABLE whole (id int PRIMARY KEY);
+-- side 1
+INSERT INTO t SELECT i, i, i FROM generate_series(1, 9) i; INSERT INTO whole VALUES (1), (9);
+CREATE PUBLICATION low FOR TABLE t (id, v) WHERE (id < 3), whole WHERE (id < 3); CREATE PUBLICATION high FOR TABLE t (id, v) WHERE (id > 7), whole;
+-- subscribe low, high
+-- side 2
+INSERT INTO t VALUES (5, 0);
+-- compare --all
+-- finds match
+-- rows 6 6
+-- side 2
+INSERT INTO t VALUES (0, 0); DELETE FROM t WHERE id = 9; DELETE FROM whole WHERE id = 9;
+-- compare --subscription sub
+-- finds t extra 0; t missing 9; whole missing 9
+-- compare --publication low
+-- finds t extra 0
+-- compare --table t --filter `v > 0`
+-- finds t missing 9
+
+== partitions published through their root, or one by one
+-- needs 15
+CREATE TABLE each (id int PRIMARY KEY) PARTITION BY RANGE (id);
+CREATE TABLE each1 PARTITION OF each FOR VALUES FROM (0) TO (5); CREATE TABLE each2 PARTITION OF each DEFAULT;
+-- side 1
+CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (0) TO (5); CREATE TABLE t2 PARTITION OF t DEFAULT;
+INSERT INTO t SELECT generate_series(1, 9); INSERT INTO each TABLE t;
+CREATE PUBLICATION root FOR TABLE t WHERE (id > 2) WITH (publish_via_partition_root); CREATE PUBLICATION leaves FOR TABLE each1 WHERE (id > 3), each2;
+-- side 2
+CREATE TABLE t (id int PRIMARY KEY);
+-- subscribe root, leaves
+-- compare --all
+-- finds match
+-- rows 13 13
+-- side 2
+DELETE FROM t WHERE id = 4; DELETE FROM each WHERE id = 4;
+-- compare --subscription sub
+-- finds each1 missing 4; t missing 4
+-- compare --publication root --exclude-table t1
+-- finds match
+
+== a row filter over columns of differing types
+-- needs 15
+-- side 1
+CREATE TABLE a (id int PRIMARY KEY, v int); CREATE TABLE b (LIKE a); CREATE TABLE c (id int PRIMARY KEY, at timestamp); CREATE TABLE d (LIKE a);
+INSERT INTO a VALUES (1, 9), (2, 10), (3, 11); INSERT INTO b TABLE a; INSERT INTO d TABLE a; INSERT INTO c VALUES (1, '2024-01-01 01:00');
+CREATE PUBLICATION pub FOR TABLE a WHERE (v > 9), b WHERE (v % 2 = 0), c WHERE (at >= '2024-01-01'), d (id) WHERE (v > 9) WITH (publish = 'insert');
+-- side 2
+CREATE TABLE a (id int PRIMARY KEY, v text); CREATE TABLE b (id int, v float8); CREATE TABLE c (id int PRIMARY KEY, at timestamptz); CREATE TABLE d (id int);
+DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET TimeZone = ''America/New_York''', current_database()); END $$;
+INSERT INTO a VALUES (7, 'own'), (8, '99'); INSERT INTO c VALUES (7, '2023-12-31 23:00-05');
+-- subscribe pub
+-- compare --all
+-- finds a extra 8
+
+== a generated column that is published
+-- needs 18
+-- side 1
+CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED, virtual int GENERATED ALWAYS AS (id * 3));
+INSERT INTO t VALUES (1), (2); CREATE PUBLICATION pub FOR TABLE t WITH (publish_generated_columns = stored);
+-- side 2
+CREATE TABLE t (id int PRIMARY KEY, twice int);
+-- subscribe pub
+UPDATE t SET twice = 0 WHERE id = 2;
+-- compare --all
+-- finds t changed 2
