@@ -8,6 +8,12 @@
   <packaging>pom</packaging>
   <description>Compares a PostgreSQL replica with its source, and mends it.</description>
 
+  <licenses>
+    <license>
+      <name>PostgreSQL</name>
+    </license>
+  </licenses>
+
   <modules>
     <module>testdata</module>
     <module>compare-core</module>

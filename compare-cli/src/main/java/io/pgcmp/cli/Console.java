@@ -6,6 +6,10 @@ import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Request;
 import io.pgcmp.report.Text;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -29,16 +33,21 @@ final class Console implements Listener {
 
     /** Java cannot tell whether standard error is a terminal, so the launcher says. */
     static Console ofProcess() {
-
         return new Console(
-                new java.io.FileOutputStream(java.io.FileDescriptor.out),
-                new java.io.FileOutputStream(java.io.FileDescriptor.err),
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
                 Boolean.getBoolean("pgcmp.terminal"));
     }
 
     /** Standard output, for a file named {@code -}. */
     OutputStream stdout() {
-        return stdout;
+        return new FilterOutputStream(stdout) {
+            @Override
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                clearBar();
+                stdout.write(bytes, from, length);
+            }
+        };
     }
 
     /** Where one of these files is standard output, what is said goes to standard error instead. */
@@ -55,7 +64,7 @@ final class Console implements Listener {
         said.println(Text.printable(line));
     }
 
-    /** Prints a {@linkplain PgcmpException#describe description}. */
+    /** Prints a {@linkplain io.pgcmp.model.PgcmpException#describe description}. */
     synchronized void error(String description) {
         clearBar();
         for (String part : ("error: " + description).split("\n(?=detail: |hint: )", -1)) {
@@ -77,14 +86,15 @@ final class Console implements Listener {
     @Override
     public synchronized void progress(long doneBytes, long totalBytes) {
         if (bar != null && doneBytes < totalBytes) {
-            err.print("\r" + bar.line(doneBytes, totalBytes, System.nanoTime()) + "\u001b[K");
+            // With wrapping off, so that a narrow terminal does not scroll.
+            err.print("\r\u001b[?7l" + bar.line(doneBytes, totalBytes, System.nanoTime()) + "\u001b[K\u001b[?7h");
             barShown = true;
         } else {
             clearBar();
         }
     }
 
-    private void clearBar() {
+    private synchronized void clearBar() {
         if (barShown) {
             err.print("\r\u001b[K");
             barShown = false;

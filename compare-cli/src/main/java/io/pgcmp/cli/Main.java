@@ -17,6 +17,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // picocli would load a converter for each of these, and only text is read.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*,java.nio.*");
         Optional<ClassArchive> archive = ClassArchive.requested();
         Thread main = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);

@@ -27,7 +27,7 @@ final class MergeCommand implements Command {
 
     @Override
     public String operands() {
-        return "FILE";
+        return "FILE...";
     }
 
     @Override

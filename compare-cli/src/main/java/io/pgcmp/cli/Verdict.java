@@ -66,24 +66,23 @@ final class Verdict {
                 .sum();
         long failed =
                 result.tables().stream().filter(table -> table.error() != null).count();
-        long[] numbers = {counts.changed(), counts.missing(), counts.extra(), counts.unsettled(), schema, failed};
-        String[] words = {
-            "changed",
-            "missing",
-            "extra",
-            "unsettled",
-            "in the schema",
-            failed == 1 ? "table not compared" : "tables not compared"
-        };
-        for (int i = 0; i < numbers.length; i++) {
-            if (numbers[i] > 0) {
-                found.add(number(numbers[i]) + " " + words[i]);
-            }
-        }
+        count(found, counts.changed(), "changed");
+        count(found, counts.missing(), "missing");
+        count(found, counts.extra(), "extra");
+        count(found, counts.unsettled(), "unsettled");
+        count(found, schema, "in the schema");
+        count(found, failed, failed == 1 ? "table not compared" : "tables not compared");
         Shard shard = result.run().shard();
-        return result.status() + ": " + found + number(counts.rows1()) + " rows on side 1 and " + number(counts.rows2())
+        return result.status() + ": " + found + number(counts.rows1()) + (counts.rows1() == 1 ? " row" : " rows")
+                + " on side 1 and " + number(counts.rows2())
                 + " on side 2" + (shard.count() > 1 ? ", shard " + shard : "") + ", in "
                 + Units.time(result.run().elapsed());
+    }
+
+    private static void count(StringJoiner found, long number, String what) {
+        if (number > 0) {
+            found.add(number(number) + " " + what);
+        }
     }
 
     private void differences(TableResult table, int most) {

@@ -89,6 +89,17 @@ public record Option<T>(
         }
     }
 
+    /** Written out because a record's own comparison costs milliseconds on first use. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Option<?> option && name.equals(option.name) && help.equals(option.help);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
     @Override
     public String toString() {
         return "--" + name;

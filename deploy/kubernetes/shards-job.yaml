@@ -1,0 +1,81 @@
+# One comparison in four shards. Each pod's index is its shard; merge-job.yaml joins the results.
+# The Secret "pgcmp" holds the keys dsn1 and dsn2. See docs/installing.md.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: pgcmp-shards
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests:
+      storage: 10Gi
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: pgcmp-shards
+spec:
+  completionMode: Indexed
+  # The number of shards. SHARDS below must be the same.
+  completions: 4
+  parallelism: 2
+  backoffLimit: 8
+  template:
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        fsGroup: 10001
+        # Otherwise each new pod would open the others' files to the group.
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: pgcmp-shards
+        - name: tmp
+          emptyDir: {}
+      containers:
+        - name: pgcmp
+          image: pgcmp
+          imagePullPolicy: IfNotPresent
+          workingDir: /data
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: data
+              mountPath: /data
+            - name: tmp
+              mountPath: /tmp
+          resources:
+            requests:
+              cpu: 500m
+              memory: 512Mi
+            limits:
+              memory: 4Gi
+          env:
+            - name: SHARDS
+              value: "4"
+            - name: PGCMP_DSN1
+              valueFrom:
+                secretKeyRef: {name: pgcmp, key: dsn1}
+            - name: PGCMP_DSN2
+              valueFrom:
+                secretKeyRef: {name: pgcmp, key: dsn2}
+          # A shard that reached a verdict (0, 1 or 3) is done. Any other is tried again.
+          command:
+            - sh
+            - -c
+            - |
+              pgcmp "$@" --shard "$JOB_COMPLETION_INDEX/$SHARDS" --format jsonl -o "shard-$JOB_COMPLETION_INDEX.jsonl" &
+              trap 'kill $!; wait; exit 2' TERM
+              wait $!
+              case $? in 0 | 1 | 3) exit 0 ;; *) exit 2 ;; esac
+            - sh
+          # What to compare.
+          args: [--all]
