@@ -13,7 +13,9 @@ import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Reads how far side 1 has written and side 2 has applied, for one table. Positions are bytes of WAL. */
 public final class Positions {
@@ -69,6 +71,9 @@ public final class Positions {
     private final Settings settings;
     private final Pair<String> queries;
 
+    /** A failing worker is started again and again, so one reading may well find it running. */
+    private final Set<String> seenStopped = new HashSet<>();
+
     public Positions(TablePlan plan) {
         link = Link.of(plan);
         settings = Settings.plain(plan.options().get(Options.LOCK_TIMEOUT));
@@ -87,7 +92,8 @@ public final class Positions {
                                         .toList()),
                                 trees.side2(),
                                 oids.side2())
-                        : "SELECT " + WRITTEN + " AS applied, " + WRITTEN + " AS received, false AS copying");
+                        : "SELECT " + WRITTEN + " AS applied, " + WRITTEN + " AS received, false AS copying, "
+                                + "CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused");
     }
 
     /** Uses transactions of its own. */
@@ -106,6 +112,8 @@ public final class Positions {
                 position = Math.max(
                         position, Long.parseLong(side1.list("confirmed").get(i)));
                 troubles.addAll(troubles(row));
+            } else if (row.flag("paused")) {
+                troubles.add("replay is paused on side 2");
             }
             if (position >= 0 && position < written) {
                 troubles.add("side 2 is " + Units.size(written - position) + " of WAL behind");
@@ -116,13 +124,16 @@ public final class Positions {
         return new Reading(written, applied, received, side1.list("writers"), side1.list("committing"), troubles);
     }
 
-    private static List<String> troubles(Fields subscription) {
+    private List<String> troubles(Fields subscription) {
         String name = "subscription " + Sql.name(subscription.text("name"));
         List<String> troubles = new ArrayList<>();
+        if (!subscription.flag("running")) {
+            seenStopped.add(name);
+        }
         if (!subscription.flag("enabled")) {
             troubles.add(name + " is disabled");
-        } else if (!subscription.flag("running")) {
-            troubles.add("the worker of " + name + " is not running and may be failing; see side 2's log");
+        } else if (seenStopped.contains(name)) {
+            troubles.add("the worker of " + name + " has stopped and may be failing; see side 2's log");
         }
         if (subscription.flag("copying")) {
             troubles.add(name + " is still copying the table");

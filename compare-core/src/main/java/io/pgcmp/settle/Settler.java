@@ -195,6 +195,10 @@ public final class Settler {
         }
         if (settled.counts().unsettled() > 0) {
             List<String> causes = new ArrayList<>(reading.troubles());
+            if (plan.servers().side1().inRecovery() && reading.written() < reading.received()) {
+                causes.add("side 1, a standby, is " + Units.size(reading.received() - reading.written())
+                        + " of WAL behind side 2");
+            }
             if (!Collections.disjoint(awaited, reading.writers())) {
                 causes.add("a transaction on side 1 that wrote to the table has not ended");
             }
