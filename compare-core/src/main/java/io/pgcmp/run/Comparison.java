@@ -2,7 +2,6 @@ package io.pgcmp.run;
 
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.compare.Sequences;
-import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Settings;
@@ -19,10 +18,7 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
-import io.pgcmp.slice.Cuts;
-import io.pgcmp.slice.KeyRange;
 import io.pgcmp.slice.Progress;
-import io.pgcmp.slice.Slice;
 import io.pgcmp.slice.Throttle;
 import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
@@ -31,18 +27,15 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One run against two servers: the survey of their catalogs, and the comparison of what it found. */
 public final class Comparison {
+    private static final int MOST_REPLANS = 3;
     private static final Duration TICK = Duration.ofMillis(200);
 
     private final Instant started = Instant.now();
@@ -138,26 +131,17 @@ public final class Comparison {
     /** Compares everything selected. Saved state counts as finished only once {@code deliver} has returned. */
     public Result compare(Consumer<Result> deliver) {
         try (State state = request.has(Options.STATE) ? new State(request, run(), workplace.scratch()) : null) {
-            Queue<TableResult> parts = new ConcurrentLinkedQueue<>(share.decided());
-            List<Slice> pending = new ArrayList<>();
-            for (Slice slice : slices(state, parts)) {
-                Optional.ofNullable(state)
-                        .flatMap(saved -> saved.result(slice))
-                        .ifPresentOrElse(parts::add, () -> pending.add(slice));
+            List<TableResult> parts = new ArrayList<>(share.decided());
+            Slices slices = new Slices(workplace, retry, share.ofEachTable(), state);
+            parts.addAll(slices.compare(share.plans(), jobs));
+            for (int round = 0; round < MOST_REPLANS; round++) {
+                List<TablePlan> altered = replan(parts);
+                if (altered.isEmpty()) {
+                    break;
+                }
+                altered.forEach(plan -> parts.removeIf(part -> part.table().equals(plan.name())));
+                parts.addAll(slices.compare(altered, jobs));
             }
-            pending.forEach(slice -> workplace.progress().plan(slice.bytes()));
-            Worker worker = new Worker(workplace, retry);
-            new Scheduler(workplace, jobs)
-                    .run(
-                            pending,
-                            (job, workers) -> worker.run(job, workers, results -> {
-                                if (state != null) {
-                                    state.save(results);
-                                }
-                                parts.addAll(results.values());
-                                results.keySet()
-                                        .forEach(slice -> workplace.progress().finish(slice.bytes()));
-                            }));
             if (share.hasSequences()) {
                 parts.add(sequences());
             }
@@ -170,33 +154,25 @@ public final class Comparison {
         }
     }
 
-    private List<Slice> slices(@Nullable State state, Collection<TableResult> failed) {
-        List<Slice> slices = new ArrayList<>();
-        for (TablePlan plan : share.plans()) {
-            try {
-                slices.addAll(state == null ? cut(plan) : state.slices(plan, share.ofEachTable(), () -> cut(plan)));
-            } catch (PgcmpException e) {
-                failed.add(TableResult.failed(plan.name(), e));
-            }
+    /**
+     * New plans for the tables that failed and have been altered since the survey, as by the DDL that pgcmp gave way
+     * to. Shards that split a table would no longer agree on its columns, so for them the failure stands.
+     */
+    private List<TablePlan> replan(List<TableResult> parts) {
+        Set<String> failed = parts.stream()
+                .filter(part -> part.error() != null)
+                .map(TableResult::table)
+                .collect(Collectors.toSet());
+        if (share.ofEachTable().count() > 1
+                || survey.plans().stream().noneMatch(plan -> failed.contains(plan.name()))) {
+            return List.of();
         }
-        if (state != null) {
-            state.savePlan();
+        try {
+            return survey.update(
+                    workplace.connections().with(sessions -> Survey.read(sessions, request, survey.servers())), failed);
+        } catch (PgcmpException e) {
+            return List.of(); // The tables' own failures say more.
         }
-        return slices;
-    }
-
-    /** Key ranges can be read through the index, where a class of hashes always costs a whole scan. */
-    private List<Slice> cut(TablePlan plan) {
-        int count = Slice.needed(plan, share.ofEachTable());
-        if (count == 1 || !plan.ordered()) {
-            return Slice.byHash(plan, share.ofEachTable(), count);
-        }
-        return retry.with("table \"" + plan.name() + "\"", sessions -> {
-            Snapshots.begin(sessions.side1(), plan);
-            List<KeyRange> ranges = Cuts.of(sessions.side1(), plan, count);
-            sessions.side1().commit();
-            return Slice.byRange(plan, share.ofEachTable(), ranges);
-        });
     }
 
     private TableResult sequences() {

@@ -86,6 +86,23 @@ public record Survey(
         return survey;
     }
 
+    /** Takes over a later survey's plans for those of the named tables that have been altered, and returns them. */
+    List<TablePlan> update(Survey later, Set<String> names) {
+        Map<String, TablePlan> newer = new HashMap<>();
+        later.plans.forEach(plan -> newer.put(plan.name(), plan));
+        List<TablePlan> altered = new ArrayList<>();
+        plans.replaceAll(old -> {
+            TablePlan plan = newer.getOrDefault(old.name(), old);
+            if (!names.contains(old.name())
+                    || plan.tables().map(Table::fingerprint).equals(old.tables().map(Table::fingerprint))) {
+                return old;
+            }
+            altered.add(plan);
+            return plan;
+        });
+        return altered;
+    }
+
     private void plan(Sessions sessions, Request request, List<Selection.Pick> picks, Feeds feeds) {
         Pair<Map<Long, Table>> details = sessions.both(session -> Tables.read(
                 session,
