@@ -44,6 +44,19 @@ public record ServerFacts(
                AND CASE WHEN a.backend_type IS NULL THEN a.pid IN (SELECT pid FROM pg_locks WHERE locktype = 'virtualxid')
                         ELSE a.backend_type = 'client backend' AND a.state = 'active' END)""";
 
+    /** How many more connections this role could open. */
+    public static final String FREE_CONNECTIONS = """
+            (SELECT least(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+                            - coalesce(current_setting('reserved_connections', true)::int, 0) - used.anywhere,
+                          CASE WHEN NOT r.rolsuper THEN nullif(r.rolconnlimit, -1) - used.by_role END,
+                          CASE WHEN NOT r.rolsuper THEN nullif(d.datconnlimit, -1) - used.here END)
+             FROM pg_database d, pg_roles r, LATERAL (
+               SELECT count(*) AS anywhere, count(*) FILTER (WHERE usesysid = r.oid) AS by_role,
+                      count(*) FILTER (WHERE datid = d.oid) AS here
+               FROM pg_stat_activity
+               WHERE datid IS NOT NULL AND usesysid IS NOT NULL AND coalesce(backend_type = 'client backend', true)) used
+             WHERE d.datname = current_database() AND r.rolname = session_user)""";
+
     private static final String QUERY = """
             SELECT split_part(current_setting('server_version'), ' ', 1) AS version, version() ~ 'linux' AS linux,
                    (pg_control_system()).system_identifier AS system, d.datname,
@@ -53,17 +66,8 @@ public record ServerFacts(
                    current_setting('max_parallel_workers') AS workers,
                    (SELECT reset_val <> '0' FROM pg_settings WHERE name = 'max_parallel_workers_per_gather')
                      AND current_setting('max_parallel_workers') <> '0' AS grants_workers,
-                   least(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
-                           - coalesce(current_setting('reserved_connections', true)::int, 0) - used.anywhere,
-                         CASE WHEN NOT r.rolsuper THEN nullif(r.rolconnlimit, -1) - used.by_role END,
-                         CASE WHEN NOT r.rolsuper THEN nullif(d.datconnlimit, -1) - used.here END) AS free,
-                   %s AS busy
-            FROM pg_database d, pg_roles r, LATERAL (
-              SELECT count(*) AS anywhere, count(*) FILTER (WHERE usesysid = r.oid) AS by_role,
-                     count(*) FILTER (WHERE datid = d.oid) AS here
-              FROM pg_stat_activity
-              WHERE datid IS NOT NULL AND usesysid IS NOT NULL AND coalesce(backend_type = 'client backend', true)) used
-            WHERE d.datname = current_database() AND r.rolname = session_user""".formatted(BUSY_BACKENDS);
+                   %s AS free, %s AS busy
+            FROM pg_database d WHERE d.datname = current_database()""".formatted(FREE_CONNECTIONS, BUSY_BACKENDS);
 
     public static ServerFacts read(Session session, Duration lockTimeout) {
         if (session.majorVersion() < 13) {

@@ -62,6 +62,9 @@ public final class Connections implements AutoCloseable {
             if (!sessions.side1().isAborted() && !sessions.side2().isAborted()) {
                 idle.push(sessions);
             }
+            if (stoppedFor != null) {
+                closeIdle(); // The run may have been closed in the meantime.
+            }
             return result;
         } catch (RuntimeException | Error e) {
             PgcmpException failure = PgcmpException.of(e);
@@ -141,7 +144,8 @@ public final class Connections implements AutoCloseable {
         }
     }
 
-    private void closeIdle() {
+    /** Gives back to the servers the connections that are not in use. */
+    public void closeIdle() {
         for (Sessions sessions = idle.poll(); sessions != null; sessions = idle.poll()) {
             sessions.side1().close();
             sessions.side2().close();

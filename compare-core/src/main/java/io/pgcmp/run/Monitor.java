@@ -21,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at both servers a few times a second, on a connection of its own. It sets the throttle, lets go of locks that
+ * Looks at both servers a few times a second. It sets the throttle, lets go of locks that
  * DDL is waiting for, and tells the watchdog which of pgcmp's backends are at work.
  */
 final class Monitor {
@@ -31,7 +31,7 @@ final class Monitor {
     private static final Duration FIRST_LOOK = Duration.ofMillis(500);
 
     private static final String QUERY = """
-            SELECT %s AS busy, %s AS written,
+            SELECT %s AS busy, %s AS free, %s AS written,
                    (SELECT min(confirmed_flush_lsn - '0/0') FROM pg_replication_slots WHERE slot_name = ANY (%s::name[])) AS confirmed,
                    ARRAY(SELECT pid::text FROM pg_stat_get_activity(NULL) WHERE wait_event_type IS DISTINCT FROM 'Client') AS working,
                    ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
@@ -46,6 +46,7 @@ final class Monitor {
     private final boolean limited;
     private final boolean possible;
     private final int jobs;
+    private boolean enforcing;
     private String holding = "";
 
     /** Null until the catalogs have been read. */
@@ -62,8 +63,10 @@ final class Monitor {
         int quarter = Math.max(
                 2, Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers()) / 4);
         // One connection is open already, and one is always left free. Two sides in one cluster share theirs.
+        boolean oneCluster = servers.map(ServerFacts::system).same()
+                && servers.map(ServerFacts::inRecovery).same();
         int spare = (Math.min(servers.side1().freeConnections(), servers.side2().freeConnections()) - 1)
-                / (servers.map(ServerFacts::instance).same() ? 2 : 1);
+                / (oneCluster ? 2 : 1);
         possible = spare >= 1;
         jobs = Math.max(1, Math.min(request.find(Options.JOBS).orElse(Math.min(8, quarter)), spare));
         int busy = Math.max(servers.side1().busyBackends(), servers.side2().busyBackends());
@@ -94,45 +97,62 @@ final class Monitor {
         Connections connections = workplace.connections();
         watchdog.expectNews(possible);
         connections.sleep(limited ? Duration.ZERO : FIRST_LOOK);
+        long seenAt = System.nanoTime();
         while (possible) {
             try {
-                connections.with(this::watch);
+                // Borrowed for each look, so that on a server short of connections it never keeps a worker out.
+                connections.with(this::look);
+                seenAt = System.nanoTime();
             } catch (PgcmpException e) {
                 connections.checkRunning();
                 // A server that refuses the monitor is alive; one that is gone will fail the workers too.
                 watchdog.expectNews(Failures.lostServer(e));
-                if (Failures.lostServer(e)) {
-                    workplace.throttle().hold(false);
-                } else if (limited && !Failures.passing(e)) {
-                    connections.stop(e);
+                if (limited
+                        && (!Failures.passing(e) || System.nanoTime() - seenAt > Retry.MOST_UNREACHABLE.toNanos())) {
+                    connections.stop(e); // The limit can be neither kept nor lifted.
                 }
-                connections.sleep(INTERVAL.multipliedBy(2));
+                if (e.sqlState().equals(Failures.TOO_MANY_CONNECTIONS)) {
+                    steer(0, 0, 0);
+                }
+                connections.sleep(INTERVAL);
             }
+            connections.sleep(limited && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
         }
     }
 
-    private boolean watch(Sessions sessions) {
+    private boolean look(Sessions sessions) {
         Settings settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
-        while (true) {
-            List<String> known = slots;
-            String query = QUERY.formatted(
-                    ServerFacts.BUSY_BACKENDS, Positions.WRITTEN, Sql.array(known == null ? List.<String>of() : known));
-            Pair<Fields> seen =
-                    sessions.both(session -> session.once(settings, query).get(0));
-            watchdog.expectNews(true);
-            for (Side side : Side.values()) {
-                protect(side, seen.get(side));
-            }
-            String confirmed =
-                    standby ? seen.side2().text("written") : seen.side1().optional("confirmed");
-            long lag = confirmed == null ? 0 : Math.max(0, seen.side1().number("written") - Long.parseLong(confirmed));
-            Pair<Long> busy = seen.map(row -> row.number("busy"));
-            pace.observe((int) Math.max(busy.side1(), busy.side2()), lag, System.nanoTime());
-            workplace.throttle().setWorkers(pace.workers());
-            if (known != null) {
-                enforce(busy, lag);
-            }
-            workplace.connections().sleep(known == null && limited ? INTERVAL.dividedBy(10) : INTERVAL);
+        List<String> known = slots;
+        String query = QUERY.formatted(
+                ServerFacts.BUSY_BACKENDS,
+                ServerFacts.FREE_CONNECTIONS,
+                Positions.WRITTEN,
+                Sql.array(known == null ? List.<String>of() : known));
+        Pair<Fields> seen = sessions.both(session -> {
+            Fields row = session.once(settings, query).get(0);
+            protect(session.side(), row);
+            return row;
+        });
+        watchdog.expectNews(true);
+        String confirmed = standby ? seen.side2().text("written") : seen.side1().optional("confirmed");
+        long lag = confirmed == null ? 0 : Math.max(0, seen.side1().number("written") - Long.parseLong(confirmed));
+        Pair<Long> busy = seen.map(row -> row.number("busy"));
+        steer(
+                Math.max(busy.side1(), busy.side2()),
+                lag,
+                Math.min(seen.side1().number("free"), seen.side2().number("free")));
+        enforcing = known != null;
+        if (enforcing) {
+            enforce(busy, lag);
+        }
+        return true;
+    }
+
+    private void steer(long busy, long lag, long freeConnections) {
+        pace.observe((int) busy, lag, (int) freeConnections, System.nanoTime());
+        workplace.throttle().setWorkers(pace.workers());
+        if (freeConnections <= 0) {
+            workplace.connections().closeIdle();
         }
     }
 

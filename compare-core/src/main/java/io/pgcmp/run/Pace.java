@@ -31,14 +31,14 @@ final class Pace {
         return workers;
     }
 
-    void observe(int busyNow, long lagBytes, long nanos) {
+    void observe(int busyNow, long lagBytes, int freeConnections, long nanos) {
         busy += SMOOTHING * (busyNow - busy);
         if (nanos - decidedAt < REST_NANOS) {
             return;
         }
-        if (busy >= crowded || (lagBytes > NOTABLE_LAG_BYTES && lagBytes > lagThen)) {
+        if (busy >= crowded || freeConnections <= 0 || (lagBytes > NOTABLE_LAG_BYTES && lagBytes > lagThen)) {
             workers = Math.max(least, workers / 2);
-        } else if (busy < crowded / 2.0 && (lagBytes < NOTABLE_LAG_BYTES / 2 || lagBytes < lagThen)) {
+        } else if (busy < crowded / 2.0 && freeConnections > 2 && lagBytes < NOTABLE_LAG_BYTES / 2) {
             workers = Math.min(most, workers + 1);
         }
         decidedAt = nanos;

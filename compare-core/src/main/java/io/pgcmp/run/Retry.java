@@ -5,6 +5,7 @@ import io.pgcmp.connect.Failures;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class Retry {
     private static final int MOST_RETRIES = 7;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
-    private static final Duration MOST_UNREACHABLE = Duration.ofSeconds(20);
+    private static final Duration TURN_PAUSE = Duration.ofMillis(300);
+    static final Duration MOST_UNREACHABLE = Duration.ofSeconds(20);
 
     private final Connections connections;
     private final Listener listener;
@@ -43,6 +45,14 @@ public final class Retry {
                 });
             } catch (PgcmpException e) {
                 connections.checkRunning();
+                if (e.sqlState().equals(Failures.TOO_MANY_CONNECTIONS)
+                        && !connections.lent(Side.ONE).isEmpty()) {
+                    // There is room for fewer workers than was thought, so they take turns for as long as it takes.
+                    retries = -1;
+                    connections.sleep(TURN_PAUSE);
+                    reached = System.nanoTime();
+                    continue;
+                }
                 reached = connected.get() ? System.nanoTime() : reached;
                 if (!Failures.passing(e)
                         || retries == MOST_RETRIES

@@ -42,6 +42,10 @@ import org.apache.commons.codec.digest.DigestUtils;
 final class State implements AutoCloseable {
     private static final String VERSION = "1";
     private static final String CHECKSUM = "checksum";
+    private static final String DONE = "done-\\p{XDigit}{32}\\.jsonl";
+
+    /** What {@code kill -9} leaves of a file that was being saved. */
+    private static final String HALF_WRITTEN = "\\.pgcmp-\\p{XDigit}+\\.tmp";
 
     private final Path directory;
     private final Path file;
@@ -63,8 +67,9 @@ final class State implements AutoCloseable {
         expected.put("selection", request.selection());
         expected.put("shard", run.shard().toString());
         try {
+            delete(HALF_WRITTEN);
             if (Files.exists(file) && load(expected, request.get(Options.RESUME))) {
-                doneFiles()
+                files(DONE)
                         .forEach(each ->
                                 DiffFile.read(each, scratch).tables().forEach(slice -> done.put(slice.table(), slice)));
             } else {
@@ -77,7 +82,7 @@ final class State implements AutoCloseable {
                         "running",
                         "started",
                         run.started().toString()));
-                deleteDoneFiles();
+                delete(DONE);
             }
         } catch (IOException | RuntimeException e) {
             close();
@@ -147,7 +152,7 @@ final class State implements AutoCloseable {
         return Slice.byRange(plan, share, KeyRange.around(bounds));
     }
 
-    /** Must come after every call of {@link #slices} and before any of {@link #save}. */
+    /** Must come between the call of {@link #slices} for a table and any of {@link #save} for it. */
     void savePlan() {
         Properties saved = new Properties();
         saved.putAll(facts);
@@ -186,7 +191,7 @@ final class State implements AutoCloseable {
         facts.setProperty("phase", "finished");
         savePlan();
         try {
-            deleteDoneFiles();
+            delete(DONE);
         } catch (IOException e) {
             throw PgcmpException.io("clear state directory \"" + directory + "\"", e);
         }
@@ -214,15 +219,15 @@ final class State implements AutoCloseable {
         return DigestUtils.sha256Hex(new TreeMap<>(facts).toString());
     }
 
-    private List<Path> doneFiles() throws IOException {
+    private List<Path> files(String pattern) throws IOException {
         try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(each -> each.getFileName().toString().matches("done-\\p{XDigit}{32}\\.jsonl"))
+            return files.filter(each -> each.getFileName().toString().matches(pattern))
                     .toList();
         }
     }
 
-    private void deleteDoneFiles() throws IOException {
-        for (Path each : doneFiles()) {
+    private void delete(String pattern) throws IOException {
+        for (Path each : files(pattern)) {
             Files.delete(each);
         }
     }

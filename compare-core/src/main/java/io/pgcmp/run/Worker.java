@@ -48,10 +48,11 @@ final class Worker {
     }
 
     private Map<Slice, TableResult> screen(List<Slice> slices) {
-        workplace.throttle().admit(slices.stream().mapToLong(Slice::bytes).sum());
-        long started = System.nanoTime();
+        workplace.throttle().awaitRoom();
         Map<Slice, TableResult> matched = new HashMap<>();
         try {
+            workplace.throttle().admit(slices.stream().mapToLong(Slice::bytes).sum());
+            long started = System.nanoTime();
             long[] rows = retry.with(
                     "small tables",
                     sessions -> Screen.run(
@@ -76,8 +77,9 @@ final class Worker {
         long started = System.nanoTime();
         String what = "table \"" + plan.name() + "\"";
         try {
-            workplace.throttle().admit(0);
+            workplace.throttle().awaitRoom();
             SliceComparison.Outcome found = retry.with(what, sessions -> {
+                workplace.throttle().awaitRoom();
                 begin(sessions, slice);
                 return new SliceComparison(workplace, slice).run(sessions, workers);
             });

@@ -1,7 +1,9 @@
 package io.pgcmp.slice;
 
 import io.pgcmp.connect.Connections;
+import io.pgcmp.connect.Failures;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import java.time.Duration;
 
@@ -13,6 +15,7 @@ public final class Throttle {
 
     private final Connections connections;
     private final long bytesASecond;
+    private final long mostHeldNanos;
     private final boolean paced;
     private volatile int workers = 1;
     private volatile boolean held;
@@ -22,6 +25,7 @@ public final class Throttle {
     public Throttle(Request request, Connections connections) {
         this.connections = connections;
         bytesASecond = request.find(Options.MAX_RATE).orElse(0L);
+        mostHeldNanos = request.get(Options.MAX_SNAPSHOT).toNanos();
         // Until the monitor has looked, a limit on load or lag must be taken to hold.
         held = request.has(Options.MAX_LAG) || request.has(Options.MAX_ACTIVE);
         paced = held || bytesASecond > 0;
@@ -51,10 +55,20 @@ public final class Throttle {
                 : Math.max(1 << 16, Math.min(LARGEST_STEP_BYTES, bytesASecond / 4));
     }
 
-    /** Waits until so many more bytes may be read. */
-    public void admit(long bytes) {
+    /** Waits, for as long as it takes, until no limit on load or lag holds. For those who have no snapshot yet. */
+    public void awaitRoom() {
         while (held) {
             connections.sleep(RECHECK);
+        }
+    }
+
+    /** Waits until so many more bytes may be read. Fails, to be retried, rather than keep a snapshot for too long. */
+    public void admit(long bytes) {
+        for (long since = System.nanoTime(); held; connections.sleep(RECHECK)) {
+            if (System.nanoTime() - since > mostHeldNanos) {
+                throw new PgcmpException("let go of a snapshot after waiting longer than " + Options.MAX_SNAPSHOT)
+                        .sqlState(Failures.SERIALIZATION_FAILURE);
+            }
         }
         if (bytesASecond > 0) {
             connections.sleep(Duration.ofNanos(pay(bytes)));
