@@ -14,4 +14,9 @@ public enum Key {
         this.names = names;
         this.columns = columns;
     }
+
+    /** Its columns, as a comma list. */
+    public String names() {
+        return names;
+    }
 }

@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds and runs other programs. */
-final class Programs {
+public final class Programs {
     private Programs() {}
 
     /** Looks on the PATH, and in /usr/sbin, which Debian leaves off an ordinary user's. */
-    static Optional<Path> find(String name) {
+    public static Optional<Path> find(String name) {
         return Stream.of((System.getenv("PATH") + ":/usr/sbin").split(File.pathSeparator))
                 .map(directory -> Path.of(directory, name).toAbsolutePath())
                 .filter(Files::isExecutable)
@@ -35,7 +35,7 @@ final class Programs {
     }
 
     /** Runs a command to its end and returns what it printed; fails unless it exits with 0. */
-    static String run(List<String> command) {
+    public static String run(List<String> command) {
         return Unchecked.get(() -> {
             Process process = prepare(command).start();
             process.getOutputStream().close();

@@ -37,13 +37,21 @@ public final class Server implements AutoCloseable {
     private static final Map<Integer, Server> SHARED = new ConcurrentHashMap<>();
     private static final AtomicInteger DATABASES = new AtomicInteger();
 
-    private final Path directory = Workspace.newDirectory("server");
+    private final Path directory;
+    private final boolean kept;
     private final int port = Workspace.freePort();
     private final int majorVersion;
     private final Installation installation;
+    private boolean launched;
     private boolean closed;
 
     private Server(int majorVersion) {
+        this(majorVersion, Workspace.newDirectory("server"), false);
+    }
+
+    private Server(int majorVersion, Path directory, boolean kept) {
+        this.directory = directory;
+        this.kept = kept;
         this.majorVersion = majorVersion;
         this.installation = Installations.of(majorVersion);
         Workspace.closeAtExit(this);
@@ -57,6 +65,16 @@ public final class Server implements AutoCloseable {
     public static Server start(int majorVersion, String... settings) {
         Server server = new Server(majorVersion);
         server.initialize();
+        return server.launch(settings);
+    }
+
+    /** Starts the server in this directory, making it if need be. Closing this one stops it and keeps its data. */
+    public static Server startIn(Path directory, String... settings) {
+        Path own = Account.own(Unchecked.get(() -> Files.createDirectories(directory.toAbsolutePath())));
+        Server server = new Server(Installations.defaultVersion(), own, true);
+        if (!Files.exists(server.dataDirectory())) {
+            server.initialize();
+        }
         return server.launch(settings);
     }
 
@@ -164,8 +182,12 @@ public final class Server implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            crash();
-            Workspace.delete(directory);
+            if (!kept) {
+                crash();
+                Workspace.delete(directory);
+            } else if (launched) {
+                stop(); // Otherwise the server that runs there is someone else's.
+            }
         }
     }
 
@@ -192,6 +214,7 @@ public final class Server implements AutoCloseable {
         } catch (IllegalStateException e) {
             throw new IllegalStateException("the server did not start:\n" + log(), e);
         }
+        launched = true;
         return this;
     }
 

@@ -34,7 +34,24 @@ public enum Shape {
             'Article ' || md5('heading' || n) AS heading,
             (SELECT encode(string_agg(sha512(int8send(n) || int4send(part)), '' ORDER BY part), 'base64')
              FROM generate_series(1, 37) part) AS content
-            """, "content = overlay(content PLACING '!' FROM 3000)");
+            """, "content = overlay(content PLACING '!' FROM 3000)"),
+
+    /** About 300 bytes a row, mostly of types that the other shapes lack. */
+    MIXED("""
+            (n % 30011)::smallint AS shelf,
+            n * 2654435761 AS serial,
+            (n % 100003 / 7.0)::real AS weight,
+            (n * 104729 % 16000057 / 100.0)::numeric AS total,
+            timestamp '2023-06-01' + n * interval '7013 milliseconds' AS seen,
+            time '00:00' + n * interval '1 second' AS alarm,
+            n % 5000 * interval '1 minute' AS span,
+            inet '10.0.0.0' + n % 16000000 AS address,
+            left(md5('code' || n), 6)::char(8) AS code,
+            sha256(int8send(n)) AS token,
+            ARRAY[n % 11, n % 13, n % 17]::integer[] AS sizes,
+            int8range(n, n + 100) AS valid,
+            json_build_object('depot', 'd' || n % 23, 'bay', n % 60) AS extras
+            """, "total = total + 0.01");
 
     final String columns;
 

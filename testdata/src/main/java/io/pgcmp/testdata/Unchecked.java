@@ -4,19 +4,19 @@ import java.io.IOException;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps checked exceptions out of the fixture's API: a test can do nothing about them but fail. */
-final class Unchecked {
-    interface Producer<T extends @Nullable Object> {
+/** Keeps checked exceptions out of the fixture's API: a test or benchmark can do nothing about them but fail. */
+public final class Unchecked {
+    public interface Producer<T extends @Nullable Object> {
         T get() throws IOException, SQLException, InterruptedException;
     }
 
-    interface Action {
+    public interface Action {
         void run() throws IOException, SQLException, InterruptedException;
     }
 
     private Unchecked() {}
 
-    static <T extends @Nullable Object> T get(Producer<T> producer) {
+    public static <T extends @Nullable Object> T get(Producer<T> producer) {
         try {
             return producer.get();
         } catch (IOException | SQLException e) {
@@ -27,7 +27,7 @@ final class Unchecked {
         }
     }
 
-    static void run(Action action) {
+    public static void run(Action action) {
         get(() -> {
             action.run();
             return true;

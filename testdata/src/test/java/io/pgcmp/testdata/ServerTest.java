@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -14,6 +15,17 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ServerTest {
+    @Test
+    void keepsItsDataInAGivenDirectory() {
+        Path directory = Workspace.newDirectory("kept");
+        try (Server first = Server.startIn(directory)) {
+            first.database("postgres").execute("CREATE TABLE kept AS SELECT 42 AS answer");
+        }
+        try (Server again = Server.startIn(directory)) {
+            assertThat(again.database("postgres").value("TABLE kept")).isEqualTo("42");
+        }
+    }
+
     @Test
     void survivesACrashTakesNewFilesAndVanishes() {
         Server server = Server.start("cluster_name=it's = mine");
