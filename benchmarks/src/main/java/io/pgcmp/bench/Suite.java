@@ -1,0 +1,41 @@
+package io.pgcmp.bench;
+
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/** The suites, in the order in which they run. */
+@SuppressWarnings("ImmutableEnumChecker")
+enum Suite {
+    SHAPES(SpeedSuites::shapes),
+    KEYS(SpeedSuites::keys),
+    DENSITY(SpeedSuites::density),
+    BLOCKS(SpeedSuites::blocks),
+    LINK(SpeedSuites::link),
+    SMALL(SpeedSuites::small),
+    SCALING(SpeedSuites::scaling),
+    TABLES(SpeedSuites::tables),
+    LAYOUTS(SpeedSuites::layouts),
+    WORKERS(LoadSuites::workers),
+    BUFFERS(LoadSuites::buffers),
+    LIVE(LoadSuites::live),
+    PGBENCH(LoadSuites::pgbench),
+    REPAIR(FeatureSuites::repair),
+    STATE(FeatureSuites::state),
+    REPORTS(FeatureSuites::reports);
+
+    private final Consumer<Bench> races;
+
+    Suite(Consumer<Bench> races) {
+        this.races = races;
+    }
+
+    void run(Bench bench) {
+        System.out.println("\n## " + this);
+        races.accept(bench);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,29 @@
+package io.pgcmp.bench.jmh;
+
+import io.pgcmp.compare.Buckets;
+import java.util.SplittableRandom;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+
+/** Folds row hashes into buckets: few enough for the processor's cache, and as many as a default run may have. */
+public class BucketsBenchmark extends PerRow {
+    @Param({"1024", "2097152"})
+    public int count;
+
+    private final long[] hashes = new SplittableRandom(1).longs(ROWS).toArray();
+    private Buckets buckets = new Buckets(0, false);
+
+    @Setup
+    public void allocate() {
+        buckets = new Buckets(count, false);
+    }
+
+    @Benchmark
+    public Buckets fold() {
+        for (long hash : hashes) {
+            buckets.add((int) hash & (count - 1), hash);
+        }
+        return buckets;
+    }
+}
