@@ -51,12 +51,12 @@ final class Arguments {
             refusals.add(Mistakes.of(error, arguments, help));
         }
         Request request = request(command, parsed, refusals);
-        if (!refusals.isEmpty()) {
-            command.refused(request, refusals.get(0), console);
-            throw refusals.get(0);
-        }
         List<String> operands = List.of(parsed.matchedPositionalValue(0, new String[0]));
         operands.forEach(operand -> Mistakes.checkOperand(command, operand));
+        if (!refusals.isEmpty()) {
+            command.refused(request, operands, refusals.get(0), console);
+            throw refusals.get(0);
+        }
         return command.run(request, operands, console);
     }
 

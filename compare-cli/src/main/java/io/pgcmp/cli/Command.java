@@ -23,5 +23,5 @@ interface Command {
     int run(Request request, List<String> operands, Console console);
 
     /** Hears of arguments that were refused, with those of the options that could be read. */
-    default void refused(Request partial, PgcmpException failure, Console console) {}
+    default void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {}
 }

@@ -52,14 +52,17 @@ final class CompareCommand implements Command {
         }
     }
 
-    /** A scheduled run with a mistyped option must not leave yesterday's {@code match} standing. */
     @Override
-    public void refused(Request partial, PgcmpException failure, Console console) {
-        if (!partial.get(Options.EXPLAIN)
-                && FILES.stream()
-                        .anyMatch(file ->
-                                partial.find(file).filter(Files::isRegularFile).isPresent())) {
-            try (Reports reports = Reports.open(partial, console.stdout())) {
+    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+        if (!partial.get(Options.EXPLAIN)) {
+            recordFailure(partial, List.of(), failure, console);
+        }
+    }
+
+    /** A scheduled run with a mistyped option must not leave yesterday's {@code match} standing. */
+    static void recordFailure(Request partial, List<Path> inputs, PgcmpException failure, Console console) {
+        if (FILES.stream().flatMap(file -> partial.find(file).stream()).anyMatch(Files::isRegularFile)) {
+            try (Reports reports = Reports.open(partial, console.stdout(), inputs)) {
                 reports.fail(failure);
             } catch (PgcmpException alsoWrong) {
                 console.error(alsoWrong.describe());

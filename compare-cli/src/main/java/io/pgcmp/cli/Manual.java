@@ -36,7 +36,8 @@ public final class Manual {
     }
 
     static String markdown() {
-        StringBuilder page = new StringBuilder("# Options\n\n<!-- Generated from the code. ManualTest says how. -->\n");
+        StringBuilder page = new StringBuilder(
+                "# Options\n\n<!-- Generated from the code. To regenerate: mvn test -pl compare-cli -am -Dtest=ManualTest -Dregenerate -->\n");
         for (Section section : sections()) {
             page.append("\n" + "#".repeat(section.level + 1) + " " + section.heading + "\n");
             page.append(section.text.isEmpty() ? "" : "\n" + section.text + "\n");

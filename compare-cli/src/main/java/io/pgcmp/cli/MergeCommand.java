@@ -3,6 +3,7 @@ package io.pgcmp.cli;
 import io.pgcmp.Pgcmp;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import java.nio.file.Path;
@@ -33,8 +34,17 @@ final class MergeCommand implements Command {
     @Override
     public int run(Request request, List<String> operands, Console console) {
         console.keepClearOf(request, CompareCommand.FILES);
-        try (Result result = Pgcmp.merge(operands.stream().map(Path::of).toList(), request, console.stdout())) {
+        try (Result result = Pgcmp.merge(paths(operands), request, console.stdout())) {
             return new Verdict(console, request).show(result);
         }
+    }
+
+    @Override
+    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+        CompareCommand.recordFailure(partial, paths(operands), failure, console);
+    }
+
+    private static List<Path> paths(List<String> operands) {
+        return operands.stream().map(Path::of).toList();
     }
 }

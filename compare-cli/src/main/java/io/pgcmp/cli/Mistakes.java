@@ -5,10 +5,10 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import java.util.List;
 import java.util.regex.Pattern;
+import picocli.CommandLine.MaxValuesExceededException;
 import picocli.CommandLine.MissingParameterException;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.OverwrittenOptionException;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
@@ -21,7 +21,7 @@ final class Mistakes {
 
     /** A filter may well hold {@code password = ...}, but SQL has an operator between two comparisons. */
     private static final Pattern DSN_AS_FILTER =
-            Pattern.compile("(?i)^\\s*((jdbc:)?" + URI + "|[a-z_]+ *= *('[^']*'|[^\\s'\"(]+)\\s+[a-z_]+ *=)");
+            Pattern.compile("(?i)^\\s*((jdbc:)?" + URI + "|[a-z_]+ *= *('[^']*'|(?!not\\s)[^\\s'\"(]+)\\s+[a-z_]+ *=)");
 
     private Mistakes() {}
 
@@ -35,7 +35,7 @@ final class Mistakes {
     }
 
     static void checkOperand(Command command, String text) {
-        check(command.operands(), text, DSN);
+        check(command.operands().replace("...", ""), text, DSN);
     }
 
     static PgcmpException of(Exception error, List<String> arguments, String help) {
@@ -49,23 +49,26 @@ final class Mistakes {
         } else if (error instanceof OverwrittenOptionException twice
                 && twice.getOverwritten() instanceof OptionSpec option) {
             message = option.longestName() + " is given more than once";
-        } else if (error instanceof ParameterException other && other.getArgSpec() instanceof OptionSpec option) {
-            message = option.longestName() + " takes no such value";
+        } else if (error instanceof MaxValuesExceededException) {
+            message = String.valueOf(error.getMessage()).replaceFirst("(?s)option '([\\w-]+)'.*|.+", "$1")
+                    + " takes no value";
         }
         return new PgcmpException(message).hint(help);
     }
 
     private static PgcmpException unmatched(UnmatchedArgumentException error, List<String> arguments, String help) {
         String stray = error.getUnmatched().get(0);
-        if (stray.matches("(?s)--?[a-zA-Z].*")) {
+        int place = arguments.indexOf(stray);
+        boolean followsSecret =
+                place > 0 && arguments.get(place - 1).matches("(?is).*(password *=[^ ]*|://[^@/]*:[^@/]*)");
+        if (stray.matches("(?s)--?[a-zA-Z].*") && !followsSecret) {
             String name = stray.replaceFirst("(?s)(--[a-zA-Z0-9_-]+|-.).*", "$1");
             List<String> near = new UnmatchedArgumentException(error.getCommandLine(), List.of(name)).getSuggestions();
             return new PgcmpException("unknown option \"" + name + "\"")
                     .hint((near.isEmpty() ? "" : "Did you mean " + String.join(" or ", near) + "? ") + help);
         }
         boolean secret = arguments.stream().anyMatch(argument -> argument.matches("(?is).*(@|pass|pwd|://).*"));
-        return new PgcmpException("unexpected argument "
-                        + (secret ? "number " + (arguments.indexOf(stray) + 1) : "\"" + stray + "\""))
+        return new PgcmpException("unexpected argument " + (secret ? "number " + (place + 1) : "\"" + stray + "\""))
                 .hint("Put quotes around a value that holds spaces. " + help);
     }
 
