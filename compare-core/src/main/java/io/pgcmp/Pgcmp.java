@@ -1,5 +1,8 @@
 package io.pgcmp;
 
+import io.pgcmp.audit.AuditListener;
+import io.pgcmp.audit.Audits;
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -51,6 +54,19 @@ public final class Pgcmp {
                 throw e;
             }
         });
+    }
+
+    /**
+     * Runs the audits of a configuration file once, and writes their history and outputs. An audit that fails has an
+     * error in its outcome, and the others go on.
+     *
+     * @param request values for {@link Audits#OPTIONS}
+     * @param names the audits to run; all if empty
+     * @return an outcome for each audit and replica, in the file's order
+     */
+    public static List<Outcome> audit(
+            Request request, List<String> names, AuditListener listener, OutputStream stdout) {
+        return Audits.run(request, names, System.getenv(), listener, stdout);
     }
 
     /** The plan and its SQL, as lines of text. Reads no rows. */

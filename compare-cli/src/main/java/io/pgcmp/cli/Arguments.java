@@ -19,7 +19,7 @@ import picocli.CommandLine.ParseResult;
 /** Reads the command line into a request, and runs the command that it names. */
 final class Arguments {
     /** The first is the default. */
-    static final List<Command> COMMANDS = List.of(new CompareCommand(), new MergeCommand());
+    static final List<Command> COMMANDS = List.of(new CompareCommand(), new AuditCommand(), new MergeCommand());
 
     private final Map<String, String> environment;
     private final Console console;

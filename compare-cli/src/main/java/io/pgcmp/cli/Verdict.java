@@ -37,13 +37,7 @@ final class Verdict {
     /** Returns the exit code. */
     int show(Result result) {
         List<TableResult> tables = result.tables();
-        for (TableResult table : tables) {
-            if (table.error() != null) {
-                console.error(
-                        (table.error().contains("\"" + table.table() + "\"") ? "" : "table \"" + table.table() + "\": ")
-                                + table.error());
-            }
-        }
+        tables.forEach(table -> table.namedError().ifPresent(console::error));
         console.say(headline(result));
         tables.stream()
                 .filter(table -> !table.schema().isEmpty()

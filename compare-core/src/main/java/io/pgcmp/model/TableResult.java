@@ -2,6 +2,7 @@ package io.pgcmp.model;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,12 @@ public record TableResult(
 
     public TableResult named(String name) {
         return new TableResult(name, layout, method, counts, elapsed, schema, notes, error, differences);
+    }
+
+    /** The error, in words that name the table. */
+    public Optional<String> namedError() {
+        String quoted = "\"" + table + "\"";
+        return Optional.ofNullable(error).map(text -> text.contains(quoted) ? text : "table " + quoted + ": " + text);
     }
 
     public Status status() {

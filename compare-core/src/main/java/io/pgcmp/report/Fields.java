@@ -16,10 +16,15 @@ final class Fields {
 
     /** Reads the object at whose start the parser stands. */
     Fields(JsonParser parser) throws IOException {
+        this(parser, null);
+    }
+
+    /** Reads only the fields before the one named {@code end}. */
+    Fields(JsonParser parser, @Nullable String end) throws IOException {
         if (!parser.isExpectedStartObjectToken()) {
             throw new IllegalArgumentException("a JSON object was expected");
         }
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        for (String name = parser.nextFieldName(); name != null && !name.equals(end); name = parser.nextFieldName()) {
             parser.nextToken();
             values.put(name, value(parser));
         }

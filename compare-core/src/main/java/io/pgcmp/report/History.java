@@ -2,8 +2,10 @@ package io.pgcmp.report;
 
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Status;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +18,13 @@ public record History(List<Point> past, @Nullable Change change) {
     public static final History NONE = new History(List.of(), null);
 
     /** One earlier run. */
-    public record Point(Instant started, Status status, Counts counts) {}
+    public record Point(Instant started, Status status, Counts counts) {
+        /** From a summary file, of which it reads only the start. Empty if that is absent or damaged. */
+        public static Optional<Point> read(Path summary) {
+            return Summary.point(summary);
+        }
+    }
 
-    /** How many differences are new since the previous run, how many persist from it, and how many are gone. */
-    public record Change(long added, long persisting, long gone) {}
+    /** How many differences are in each {@link ChangesFile.State}. */
+    public record Change(long added, long persisting, long gone, long unchecked, long deselected) {}
 }

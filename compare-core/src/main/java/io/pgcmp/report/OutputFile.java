@@ -61,6 +61,11 @@ public final class OutputFile {
         }
     }
 
+    /** Whether a file's name is that of one which a killed write left behind. */
+    public static boolean isTemporary(String name) {
+        return name.matches("\\.pgcmp-[0-9a-f]+\\.tmp");
+    }
+
     static PgcmpException failure(Path path, IOException cause) {
         return PgcmpException.io(
                 path.toString().equals("-") ? "write to standard output" : "write \"" + path + "\"", cause);

@@ -18,6 +18,8 @@ import java.util.List;
  * build the page from text nodes, so no name or value is ever parsed as HTML.
  */
 final class Page {
+    private static final String DATA = "<script type=\"application/json\" id=\"";
+
     // The tables that have differences share these.
     private static final int MOST_CELLS = 40_000;
     private static final int MOST_KEYS = 20_000;
@@ -61,24 +63,44 @@ final class Page {
         return result;
     }
 
-    void write(History history, OutputStream out) throws IOException {
-        fill(result.status(), to -> Summary.write(result, to), to -> details(samples, keysOnly, history, to), out);
+    void write(History history, OutputStream page) throws IOException {
+        fill(
+                result.status(),
+                out -> {
+                    script("summary", to -> Summary.write(result, history.change(), to), out);
+                    script("details", to -> details(samples, keysOnly, history, to), out);
+                },
+                page);
     }
 
-    static void write(Failure failure, History history, OutputStream out) throws IOException {
-        fill(Status.ERROR, to -> Summary.write(failure, to), to -> details(List.of(), false, history, to), out);
+    static void write(Failure failure, History history, OutputStream page) throws IOException {
+        fill(Status.ERROR, out -> data(failure, history, out), page);
+    }
+
+    static void data(Failure failure, History history, OutputStream out) throws IOException {
+        script("summary", to -> Summary.write(failure, to), out);
+        script("details", to -> details(List.of(), false, history, to), out);
+    }
+
+    /** The data of a page that was written before. Its JSON holds no "<". */
+    static String dataOf(String page) {
+        return page.substring(page.indexOf(DATA), page.indexOf("<script type=\"module\">"));
+    }
+
+    static void script(String id, OutputFile.Content json, OutputStream out) throws IOException {
+        out.write((DATA + id + "\">").getBytes(UTF_8));
+        json.writeTo(out);
+        out.write("</script>\n".getBytes(UTF_8));
     }
 
     /** In the template, {@code @@name@@} stands for one of the arguments, or else for a resource. */
-    private static void fill(Status status, OutputFile.Content summary, OutputFile.Content details, OutputStream out)
-            throws IOException {
+    static void fill(Status status, OutputFile.Content data, OutputStream out) throws IOException {
         String[] pieces = new String(resource("page.html"), UTF_8).split("@@", -1);
         out.write(pieces[0].getBytes(UTF_8));
         for (int i = 1; i < pieces.length; i += 2) {
             switch (pieces[i]) {
                 case "status" -> out.write(status.toString().getBytes(UTF_8));
-                case "summary" -> summary.writeTo(out);
-                case "details" -> details.writeTo(out);
+                case "data" -> data.writeTo(out);
                 default -> out.write(resource(pieces[i]));
             }
             out.write(pieces[i + 1].getBytes(UTF_8));
@@ -116,12 +138,5 @@ final class Page {
             json.writeEndObject();
         }
         json.writeEndArray();
-        if (history.change() != null) {
-            json.writeObjectFieldStart("change");
-            json.writeNumberField("new", history.change().added());
-            json.writeNumberField("persisting", history.change().persisting());
-            json.writeNumberField("gone", history.change().gone());
-            json.writeEndObject();
-        }
     }
 }

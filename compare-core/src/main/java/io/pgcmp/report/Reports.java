@@ -74,7 +74,7 @@ public final class Reports implements AutoCloseable {
             outputs.write((kind, target, out) -> {
                 switch (kind) {
                     case DIFF -> diff(page == null ? result : page.sampling(), out);
-                    case SUMMARY -> Summary.write(result, out);
+                    case SUMMARY -> Summary.write(result, history.change(), out);
                     case PAGE -> Objects.requireNonNull(page).write(history, out);
                     case METRICS -> {
                         Metrics metrics = metrics(target);

@@ -1,11 +1,18 @@
 package io.pgcmp.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Option;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.format.DateTimeParseException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON summary. */
@@ -14,9 +21,18 @@ final class Summary {
 
     private Summary() {}
 
-    static void write(Result result, OutputStream out) throws IOException {
+    static void write(Result result, History.@Nullable Change change, OutputStream out) throws IOException {
         JsonGenerator json = start(out, result.status(), result.counts(), null);
         Facts.write(json, result);
+        if (change != null) {
+            json.writeObjectFieldStart("change");
+            json.writeNumberField("new", change.added());
+            json.writeNumberField("persisting", change.persisting());
+            json.writeNumberField("gone", change.gone());
+            json.writeNumberField("unchecked", change.unchecked());
+            json.writeNumberField("deselected", change.deselected());
+            json.writeEndObject();
+        }
         Json.endLine(json);
         json.flush();
     }
@@ -26,6 +42,20 @@ final class Summary {
         Facts.write(json, failure);
         Json.endLine(json);
         json.flush();
+    }
+
+    static Optional<History.Point> point(Path file) {
+        try (InputStream in = Files.newInputStream(file);
+                JsonParser parser = Json.parser(in)) {
+            parser.nextToken();
+            Fields head = new Fields(parser, "seconds");
+            Status status = Option.choice(Status.values()).apply(head.text("status"));
+            return head.number("version", 0) == VERSION
+                    ? Optional.of(new History.Point(Facts.started(head), status, Facts.counts(head)))
+                    : Optional.empty();
+        } catch (IOException | IllegalArgumentException | ArithmeticException | DateTimeParseException e) {
+            return Optional.empty();
+        }
     }
 
     private static JsonGenerator start(OutputStream out, Status status, Counts counts, @Nullable String error)

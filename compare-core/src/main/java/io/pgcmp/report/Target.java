@@ -39,6 +39,15 @@ public final class Target implements AutoCloseable {
         return target;
     }
 
+    /** Whether a path leads to standard output, a device or a pipe. It is not opened. */
+    public static boolean isInPlace(Path path) {
+        try {
+            return path.toString().equals("-") || OutputFile.isSpecial(OutputFile.resolve(path));
+        } catch (IOException reportedWhenOpened) {
+            return false;
+        }
+    }
+
     static Target locate(Path path, OutputStream stdout) {
         try {
             Path file = path.toString().equals("-") ? STANDARD_OUTPUT : OutputFile.resolve(path);

@@ -82,6 +82,16 @@ public final class Comparison {
      * query. Differences go to {@code scratch}, which the caller closes.
      */
     public static <T> T open(Request request, Listener listener, Scratch scratch, Function<Comparison, T> work) {
+        check(request);
+        try (Connections connections = new Connections(request)) {
+            Workplace workplace =
+                    new Workplace(connections, scratch, new Throttle(request, connections), new Progress(), listener);
+            return connections.interruptibly(() -> work.apply(new Comparison(request, workplace)));
+        }
+    }
+
+    /** Refuses a request that no two servers could serve. */
+    public static void check(Request request) {
         if (!Selection.selectsTables(request)
                 && !request.get(Options.SEQUENCES)
                 && !request.get(Options.LARGE_OBJECTS)) {
@@ -90,11 +100,6 @@ public final class Comparison {
         }
         if (request.get(Options.RESUME) && !request.has(Options.STATE)) {
             throw new PgcmpException("--resume needs --state");
-        }
-        try (Connections connections = new Connections(request)) {
-            Workplace workplace =
-                    new Workplace(connections, scratch, new Throttle(request, connections), new Progress(), listener);
-            return connections.interruptibly(() -> work.apply(new Comparison(request, workplace)));
         }
     }
 

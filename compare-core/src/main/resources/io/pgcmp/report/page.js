@@ -1,13 +1,10 @@
 // The verdict, the tables and their filter, and the servers.
 
-const STATUSES = ["error", "different", "inconclusive", "match"];
 const MOST_OPEN = 3;
 
-const [summary, details] = ["summary", "details"].map((id) => JSON.parse(document.getElementById(id).textContent));
-const size = (table) => confirmed(table) + table.unsettled;
-const tables = summary.tables
-  .map((table, i) => ({ ...table, sample: details.samples[i] }))
-  .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || size(b) - size(a));
+const data = shownRun?.data ?? document;
+const [summary, details] = ["summary", "details"].map((id) => JSON.parse(data.getElementById(id).textContent));
+const tables = summary.tables.map((table, i) => ({ ...table, sample: details.samples[i] })).sort(worstFirst);
 const having = (status) => tables.filter((table) => table.status === status).length;
 
 function sentence() {
@@ -47,12 +44,12 @@ function verdict() {
 }
 
 function historyView() {
-  if (!details.past.length && !details.change) return null;
-  const counts = Object.entries(details.change ?? {}).map(([name, count]) =>
-    el("div", "tile", el("b", "", number(count)), name),
-  );
+  if (!details.past.length && !summary.change) return null;
+  const counts = Object.entries(summary.change ?? {})
+    .filter(([name, count]) => count || ["new", "persisting", "gone"].includes(name))
+    .map(([name, count]) => el("div", "tile", el("b", "", number(count)), name));
   const change =
-    details.change && el("div", "change", el("h3", "", "Since the previous run"), el("div", "tiles", counts));
+    summary.change && el("div", "change", el("h3", "", "Since the previous run"), el("div", "tiles", counts));
   return el("section", "card history", details.past.length > 0 && trendChart([...details.past, summary]), change);
 }
 
@@ -74,9 +71,7 @@ function tableBody(table, rows) {
 }
 
 function tableView({ table, rows }, open) {
-  const tags = KINDS.filter((kind) => table[kind]).map((kind) =>
-    el("span", `tag ${kind}`, `${number(table[kind])} ${kind}`),
-  );
+  const tags = kindTags(table);
   if (table.schema.length) tags.push(el("span", "tag different", "schema"));
   const state = el("span", `dot ${table.status}`, table.status);
   const total = table.method && el("span", "total", plural(table.rows1, "row"));
@@ -166,5 +161,8 @@ function serversView() {
   );
 }
 
-document.getElementById("verdict").append(verdict());
+set(document.getElementById("verdict"), { className: `card ${summary.status}` }).append(verdict());
+document.querySelector("h1").textContent = summary.status;
+if (shownRun?.name) document.querySelector(".eyebrow").textContent = `pgcmp audit ${shownRun.name}`;
+document.querySelector("main").prepend(runsView() ?? "");
 document.querySelector("main").append(...[historyView(), tablesView(), serversView()].filter(Boolean));

@@ -53,7 +53,7 @@ class PageTest {
     void showsAndFiltersDifferences() throws IOException, InterruptedException {
         History history = new History(
                 List.of(new History.Point(RUN.started().minusSeconds(86_400), Status.MATCH, Counts.ZERO)),
-                new History.Change(5, 0, 2));
+                new History.Change(5, 0, 2, 0, 0));
         JsonNode seen = browse(page(Request.EMPTY, reports -> reports.write(varied(), history)), """
                 seen.verdict = texts("h1, .sentence");
                 seen.states = texts("summary .dot");
@@ -199,6 +199,32 @@ class PageTest {
                         .toList());
     }
 
+    @Test
+    void holdsTheRunsOfAFleetAndShowsTheWorstOrTheChosenOne() throws IOException, InterruptedException {
+        Path own =
+                page(Request.EMPTY, reports -> reports.write(Examples.result(Examples.orders(Examples.changed(42)))));
+        Path fleet = directory.resolve("fleet.html");
+        FleetPage.write(
+                fleet,
+                OutputStream.nullOutputStream(),
+                List.of(
+                        new FleetPage.Part("shop/berlin", Status.DIFFERENT, new Counts(9, 9, 1, 0, 0, 0), own, ""),
+                        new FleetPage.Part("shop/paris", Status.ERROR, Counts.ZERO, null, "</template><b>down")));
+        String script = """
+                seen.runs = texts(".runs a");
+                seen.shown = texts("[aria-current=true] code, .eyebrow, h1, .sentence, .key code");""";
+
+        JsonNode worst = browse(fleet, script);
+        JsonNode chosen = browse(fleet, "#shop/berlin", script);
+
+        assertThat(texts(worst, "runs")).containsExactly("errorshop/paris", "differentshop/berlin1 changed");
+        assertThat(texts(worst, "shown"))
+                .containsExactly("shop/paris", "pgcmp audit shop/paris", "error", "</template><b>down");
+        assertThat(texts(chosen, "shown"))
+                .startsWith("shop/berlin", "pgcmp audit shop/berlin", "different")
+                .endsWith("42");
+    }
+
     private Path page(Request options, Consumer<Reports> ending) {
         Path page = directory.resolve("report.html");
         Request request = options.with(Options.OUT, directory + "/diff").with(Options.HTML, page.toString());
@@ -210,6 +236,10 @@ class PageTest {
 
     /** Runs a script on the page in Chromium, and gives what it put into {@code seen}. */
     private JsonNode browse(Path page, String script) throws IOException, InterruptedException {
+        return browse(page, "", script);
+    }
+
+    private JsonNode browse(Path page, String fragment, String script) throws IOException, InterruptedException {
         Path driven = Files.writeString(
                 directory.resolve("driven.html"),
                 Files.readString(page) + "<script type=module>const seen = {};" + HELPERS + script
@@ -226,7 +256,7 @@ class PageTest {
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--user-data-dir=" + directory.resolve("profile"),
                 "--dump-dom",
-                driven.toUri().toString());
+                driven.toUri() + fragment);
         if (System.getProperty("user.name").equals("root")) {
             chromium.command().add("--no-sandbox");
         }

@@ -14,11 +14,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Other programs that tests run. */
-final class Programs {
+public final class Programs {
     private Programs() {}
 
     /** Skips the test where the program is not installed. */
-    static ProcessBuilder installed(String program, String... arguments) {
+    public static ProcessBuilder installed(String program, String... arguments) {
         assumeTrue(
                 Stream.of(System.getenv("PATH").split(File.pathSeparator))
                         .anyMatch(directory -> Files.isExecutable(Path.of(directory, program))),
@@ -41,7 +41,7 @@ final class Programs {
     }
 
     /** Runs a program that must succeed, and gives its standard output. */
-    static String output(ProcessBuilder program, Path scratch) throws IOException, InterruptedException {
+    public static String output(ProcessBuilder program, Path scratch) throws IOException, InterruptedException {
         Path out = Files.createTempFile(scratch, "out", "");
         Path err = Files.createTempFile(scratch, "err", "");
         Process process =

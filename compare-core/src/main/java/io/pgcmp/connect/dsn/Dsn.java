@@ -59,6 +59,23 @@ public final class Dsn {
         }
     }
 
+    /** The text of a DSN that differs from {@code text} only in its database. */
+    public static String withDatabase(String text, Side side, String database) {
+        parse(text, side);
+        String dsn = text.strip();
+        String pair = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + "'";
+        String changed = dsn.matches("(?s)(jdbc:postgresql:|postgres(ql)?://).*")
+                ? dsn.replaceFirst("[?&]$", "") + (dsn.matches("(?s).*\\?\\w+=.*") ? "&" : "?") + "dbname="
+                        + encode(database, "")
+                : dsn.contains("=") ? dsn + " " + pair : pair;
+        // A DSN that ends in an empty value would swallow what is added.
+        if (!parse(changed, side).settings.get(Keyword.DBNAME).equals(database)) {
+            throw new PgcmpException("could not set the database in the DSN of " + side)
+                    .hint("Write an empty value as ''.");
+        }
+        return changed;
+    }
+
     private static PgcmpException within(String context, PgcmpException failure) {
         return new PgcmpException(context + ": " + failure.getMessage(), failure)
                 .detail(failure.detail())

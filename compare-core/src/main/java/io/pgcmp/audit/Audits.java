@@ -1,0 +1,105 @@
+package io.pgcmp.audit;
+
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Status;
+import io.pgcmp.report.FleetPage;
+import io.pgcmp.report.Metrics;
+import io.pgcmp.report.MetricsFile;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Runs or checks the audits of a configuration file, and writes the outputs that cover them all. */
+public final class Audits {
+    public static final Option<Path> CONFIG =
+            Option.of("-c --config FILE", Path::of, "The YAML file that describes the audits.");
+    public static final Option<Boolean> CHECK =
+            Option.flag("--check", "Check the file, the connections and the selections; read no rows.");
+    public static final List<Option<?>> OPTIONS = List.of(CONFIG, CHECK, Options.METRICS, Options.HTML);
+
+    /** Stands for all audits in the metrics when the file cannot be used. No audit can have this name. */
+    private static final Metrics.Labels UNSTARTED = new Metrics.Labels("(config)", "");
+
+    private Audits() {}
+
+    /** See {@code Pgcmp.audit}. The environment is where {@code dsn-env} looks. */
+    public static List<Outcome> run(
+            Request request,
+            List<String> names,
+            Map<String, String> environment,
+            AuditListener listener,
+            OutputStream stdout) {
+        Config config;
+        List<Task> tasks;
+        try {
+            config = Config.read(request.get(CONFIG));
+            tasks = config.select(names);
+        } catch (PgcmpException e) {
+            recordRefusal(request, e, stdout);
+            throw e;
+        }
+        config.unused().forEach(server -> listener.notice("no audit uses server \"" + server + "\""));
+        try (Gauges gauges = new Gauges(request.find(Options.METRICS), config, stdout)) {
+            Fleet fleet = new Fleet(config, new Budgets(config, environment), gauges, environment, listener, stdout);
+            return request.get(CHECK) ? check(request, tasks, fleet) : run(request, tasks, fleet);
+        }
+    }
+
+    private static List<Outcome> check(Request request, List<Task> tasks, Fleet fleet) {
+        request.find(Options.HTML).ifPresent(Preflight::checkCanWrite);
+        List<Outcome> outcomes = new ArrayList<>();
+        for (Task task : tasks) {
+            Outcome outcome = Preflight.of(task, fleet);
+            fleet.listener().ended(outcome);
+            outcomes.add(outcome);
+        }
+        return outcomes;
+    }
+
+    /** A page that cannot be written fails the call, but only after the audits have run and can alert. */
+    private static List<Outcome> run(Request request, List<Task> tasks, Fleet fleet) {
+        request.find(Options.HTML).ifPresent(FleetPage::clear);
+        List<Outcome> outcomes = fleet.run(tasks);
+        request.find(Options.HTML)
+                .ifPresent(file -> FleetPage.write(
+                        file,
+                        fleet.stdout(),
+                        outcomes.stream().map(Audits::part).toList()));
+        return outcomes;
+    }
+
+    private static FleetPage.Part part(Outcome outcome) {
+        Path folder = outcome.folder();
+        return new FleetPage.Part(
+                outcome.name(),
+                outcome.status(),
+                outcome.counts(),
+                folder == null ? null : folder.resolve(Archive.PAGE),
+                String.join("\n", outcome.errors()));
+    }
+
+    /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */
+    public static void recordRefusal(Request request, PgcmpException error, OutputStream stdout) {
+        FleetPage.Part part = new FleetPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
+        Map<Option<Path>, Consumer<Path>> writers = Map.of(
+                Options.HTML, file -> FleetPage.write(file, stdout, List.of(part)),
+                Options.METRICS,
+                        file -> MetricsFile.update(
+                                file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));
+        writers.forEach((option, writer) -> {
+            try {
+                request.find(option).filter(file -> !request.get(CHECK)).ifPresent(writer);
+            } catch (PgcmpException also) {
+                error.addSuppressed(also);
+            }
+        });
+    }
+}

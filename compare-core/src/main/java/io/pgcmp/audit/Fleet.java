@@ -1,0 +1,133 @@
+package io.pgcmp.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.connect.Threads;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.run.LockFile;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** What the tasks of one process share, and the loop that starts each in its turn. */
+record Fleet(
+        Config config,
+        Budgets budgets,
+        Gauges gauges,
+        Map<String, String> environment,
+        AuditListener listener,
+        OutputStream stdout) {
+
+    private record Ended(Task task, Outcome outcome) {}
+
+    /** The task's comparison, within its budget. */
+    Request request(Task task) {
+        int jobs = budgets.jobs(task);
+        return task.request(environment)
+                .with(Options.JOBS, Integer.toString(jobs))
+                .with(
+                        Options.MIN_JOBS,
+                        Integer.toString(Math.min(jobs, task.options().get(Options.MIN_JOBS))));
+    }
+
+    Listener listener(Task task) {
+        return new Listener() {
+            @Override
+            public void notice(String message) {
+                listener.notice(task.name() + ": " + message);
+            }
+        };
+    }
+
+    /** Returns the outcomes in the order of the tasks. */
+    List<Outcome> run(List<Task> tasks) {
+        Map<Task, Outcome> outcomes = new HashMap<>();
+        Consumer<Ended> record = ended -> {
+            outcomes.put(ended.task, ended.outcome);
+            listener.ended(ended.outcome);
+        };
+        Map<String, List<Task>> audits =
+                tasks.stream().collect(Collectors.groupingBy(Task::audit, LinkedHashMap::new, Collectors.toList()));
+        Map<String, FileChannel> locks = new HashMap<>();
+        try {
+            audits.forEach((audit, own) -> lock(own, record).ifPresent(lock -> locks.put(audit, lock)));
+            audits.keySet().retainAll(locks.keySet());
+            inTurns(new Turns<>(audits.values(), budgets::needs, budgets.limits(), config.parallel()), ended -> {
+                record.accept(ended);
+                if (outcomes.keySet().containsAll(audits.get(ended.task.audit()))) {
+                    LockFile.release(requireNonNull(locks.remove(ended.task.audit())));
+                }
+            });
+        } finally {
+            locks.values().forEach(LockFile::release);
+        }
+        return tasks.stream().map(task -> requireNonNull(outcomes.get(task))).toList();
+    }
+
+    /** An audit counts as running from now, also while it waits for its turn. */
+    private Optional<FileChannel> lock(List<Task> own, Consumer<Ended> refused) {
+        String audit = own.get(0).audit();
+        Optional<FileChannel> lock;
+        try {
+            lock = LockFile.take(config.history().resolve(audit).resolve(".lock"));
+        } catch (PgcmpException e) {
+            own.forEach(task -> refused.accept(new Ended(task, new TaskRun(task, this).fail(e))));
+            return Optional.empty();
+        }
+        if (lock.isEmpty()) {
+            // The history and the metrics are left to the run that is under way.
+            PgcmpException running =
+                    new PgcmpException("audit \"" + audit + "\" is still running, so it was not started again");
+            own.forEach(task -> refused.accept(new Ended(task, Outcome.failed(task, running, null))));
+        }
+        return lock;
+    }
+
+    private void inTurns(Turns<Task> turns, Consumer<Ended> record) {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        CompletionService<Ended> running = new ExecutorCompletionService<>(threads);
+        try {
+            while (!turns.isOver()) {
+                for (Task task : turns.start()) {
+                    Future<Ended> unused = running.submit(() -> new Ended(task, new TaskRun(task, this).run()));
+                }
+                Ended ended = Threads.await(running.take());
+                turns.end(ended.task);
+                record.accept(ended);
+            }
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        } finally {
+            stop(threads);
+        }
+    }
+
+    /** Cancels what still runs, and lets it record that before the locks go. */
+    private static void stop(ExecutorService threads) {
+        boolean interrupted = Thread.interrupted();
+        threads.shutdownNow();
+        try {
+            threads.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException again) {
+            interrupted = true;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.pgcmp.audit;
+
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.report.History;
+import io.pgcmp.report.Metrics;
+import io.pgcmp.report.Reports;
+import io.pgcmp.run.Comparison;
+import io.pgcmp.spool.Scratch;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of one task: waits for its connections, compares, and records the result or the failure everywhere. */
+final class TaskRun {
+    private static final Path NOWHERE = Path.of("/dev/null");
+
+    private final Task task;
+    private final Fleet fleet;
+    private final Listener listener;
+    private final List<Reports> reports = new ArrayList<>();
+    private final Instant started = Instant.now();
+    private History history = History.NONE;
+    private @Nullable Archive archive;
+
+    /** How many of the reports hold the result, which a later failure then leaves as they are. */
+    private int written;
+
+    TaskRun(Task task, Fleet fleet) {
+        this.task = task;
+        this.fleet = fleet;
+        listener = fleet.listener(task);
+    }
+
+    Outcome run() {
+        Outcome outcome;
+        try {
+            outcome = compare();
+        } catch (RuntimeException | Error e) {
+            outcome = fail(PgcmpException.of(e));
+        } finally {
+            reports.forEach(Reports::close);
+        }
+        if (archive != null) {
+            archive.prune(task.keep(), started, listener);
+        }
+        return outcome;
+    }
+
+    private Outcome compare() {
+        Archive kept = new Archive(fleet.config().history().resolve(task.name()), started);
+        archive = kept;
+        history = new History(kept.points(), null);
+        open(task.options()
+                .with(Options.OUT, kept.folder().resolve(Archive.DIFF).toString())
+                .with(Options.FORMAT, "jsonl")
+                .with(Options.SUMMARY, kept.folder().resolve(Archive.SUMMARY).toString())
+                .with(Options.HTML, kept.folder().resolve(Archive.PAGE).toString()));
+        if (Stream.of(Options.OUT, Options.SUMMARY, Options.HTML).anyMatch(task.options()::has)) {
+            open(
+                    task.options().has(Options.OUT)
+                            ? task.options()
+                            : task.options().with(Options.OUT, NOWHERE.toString()));
+        }
+        Request request = fleet.request(task);
+        Result result;
+        try (Scratch scratch = new Scratch();
+                Seats seats = new Seats(listener)) {
+            seats.take(
+                    fleet.config().history(),
+                    fleet.budgets().needs(task),
+                    fleet.budgets().limits());
+            result = Comparison.open(
+                    request, listener, scratch, comparison -> comparison.compare(found -> write(found, kept)));
+        }
+        return measure(
+                Outcome.of(task, result.tables(), history.change(), kept.folder()),
+                metrics -> metrics.put(task.labels(), result));
+    }
+
+    private void open(Request outputs) {
+        reports.add(Reports.open(outputs.without(Options.METRICS), fleet.stdout()));
+    }
+
+    private void write(Result result, Archive kept) {
+        history = new History(history.past(), changes(result, kept));
+        for (Reports each : reports) {
+            each.write(result, history);
+            written++;
+        }
+    }
+
+    private History.@Nullable Change changes(Result result, Archive kept) {
+        Changes changes = new Changes(result.tables(), task.options(), kept.salt());
+        Path file = kept.folder().resolve(Archive.CHANGES);
+        if (kept.baseline().isPresent()) {
+            try {
+                return changes.write(file, kept.baseline(), Changes.MOST_BYTES_A_PASS);
+            } catch (PgcmpException e) {
+                // If it was the writing that failed, it will fail again below.
+                listener.notice(e.getMessage() + "; every difference counts as new");
+            }
+        }
+        changes.write(file, Optional.empty(), Changes.MOST_BYTES_A_PASS);
+        return null;
+    }
+
+    Outcome fail(PgcmpException error) {
+        Thread.interrupted(); // An interrupted thread cannot write a file, and this one has nothing else left to do.
+        reports.stream().skip(written).forEach(each -> each.fail(error, new History(history.past(), null)));
+        return measure(
+                Outcome.failed(task, error, archive == null || written > 0 ? null : archive.folder()),
+                metrics -> metrics.putFailure(task.labels(), started));
+    }
+
+    private Outcome measure(Outcome outcome, Consumer<Metrics> change) {
+        try {
+            fleet.gauges().record(task, change);
+            return outcome;
+        } catch (PgcmpException e) {
+            return outcome.with(e);
+        }
+    }
+}
