@@ -63,7 +63,7 @@ final class AuditCommand implements Command {
     }
 
     @Override
-    public void refused(Request partial, PgcmpException failure, Console console) {
+    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         Audits.recordRefusal(partial, failure, console.stdout());
     }
 
