@@ -24,6 +24,7 @@ final class Crew {
     private final TablePlan plan;
     private final Sessions leader;
     private final int most;
+    private volatile boolean compiling;
 
     Crew(Workplace workplace, TablePlan plan, Sessions leader, int most) {
         this.workplace = workplace;
@@ -40,13 +41,20 @@ final class Crew {
         return most;
     }
 
-    /** Spends the helpers' share on the servers' own parallel workers, for the leader's next queries. */
-    void useServerWorkers(Session session, boolean use) {
-        int workers = use ? Math.min(most, workplace.throttle().workers()) - 1 : 0;
-        if (most > 1) {
+    /**
+     * Sets up a session for its next queries.
+     *
+     * @param serverWorkers whether to spend the helpers' share on the server's own parallel workers
+     * @param compile whether JIT compilation will pay, where the server has it on
+     */
+    void tune(Session session, boolean serverWorkers, boolean compile) {
+        int workers = serverWorkers ? Math.min(most, workplace.throttle().workers()) - 1 : 0;
+        if (most > 1 || compile || compiling) {
+            compiling |= compile;
             // The planner goes by the heap's size and knows nothing of what hashing or TOAST costs.
             session.script("SET LOCAL max_parallel_workers_per_gather = " + workers
-                    + "; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL parallel_tuple_cost = 0.001");
+                    + "; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL parallel_tuple_cost = 0.001"
+                    + "; SET LOCAL jit_optimize_above_cost = 0; SET LOCAL jit = " + (compile ? "DEFAULT" : "off"));
         }
     }
 

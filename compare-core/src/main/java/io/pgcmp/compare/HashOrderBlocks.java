@@ -69,7 +69,7 @@ final class HashOrderBlocks {
     Counts compare(Pair<String> conditions) {
         Hashes hashes = Hashes.fresh(scan.plan());
         Pair<Reader> readers = scan.crew().leader().both(session -> {
-            scan.crew().useServerWorkers(session, true);
+            scan.crew().tune(session, true, false);
             return new Reader(
                     session.copy(sql(scan.slice(), session.side(), hashes, conditions.get(session.side())), false));
         });

@@ -65,9 +65,7 @@ final class KeyOrderBlocks {
         int mostRows = plan.options().get(Options.ROWS);
         if (scan.slice().rows() > mostRows || scan.slice().bytes() > mostBytes) {
             // Else every block could cost a read of the whole heap, and every range a sort on disk.
-            sessions.each(
-                    session -> session.script(
-                            "SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL max_parallel_workers_per_gather = 0"));
+            sessions.each(session -> session.script("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off"));
         }
         Block block = requireNonNullElse(spareBlocks.poll(), new Block(rows.keyFields(), rows.shownFields()));
         Copy side1 = sessions.side1().copy(sql(scan.slice(), Side.ONE, range), false);

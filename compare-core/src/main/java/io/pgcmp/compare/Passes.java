@@ -15,6 +15,11 @@ import java.util.stream.IntStream;
  * be paced or a server grants no parallel workers.
  */
 final class Passes {
+    /** Compiling costs each process a fraction of a second for each partition, and saves about a tenth of the time. */
+    private static final long ROWS_WORTH_COMPILING = 3_000_000;
+
+    private static final int MOST_COMPILED_COLUMNS = 40;
+
     private final Scan scan;
 
     Passes(Scan scan) {
@@ -23,14 +28,21 @@ final class Passes {
 
     /**
      * @param bytes how much the pass reads
+     * @param hashesAll whether it hashes most rows
      * @param read given a session and a condition, reads the rows that meet it
      */
-    void run(long bytes, BiConsumer<Session, String> read) {
+    void run(long bytes, boolean hashesAll, BiConsumer<Session, String> read) {
         int parts = parts(bytes);
+        TablePlan plan = scan.plan();
+        long rowsEach = scan.slice().rows()
+                / Math.max(parts, scan.crew().most())
+                / (1 + plan.size().partitions());
+        boolean compile =
+                hashesAll && rowsEach > ROWS_WORTH_COMPILING && plan.columns().size() <= MOST_COMPILED_COLUMNS;
         scan.crew().share(IntStream.range(0, parts).boxed().toList(), (sessions, part) -> {
             scan.throttle().admit(bytes / parts);
             sessions.each(session -> {
-                scan.crew().useServerWorkers(session, parts == 1);
+                scan.crew().tune(session, parts == 1, compile);
                 read.accept(session, pages(session.side(), part, parts));
             });
             scan.progress().advance(1.0 / parts);

@@ -37,13 +37,15 @@ public final class SliceComparison {
     /** The method that the slice starts with; {@code auto} may still turn from the digest to blocks. */
     public static Method method(Slice slice) {
         Method asked = slice.plan().options().get(Options.METHOD);
-        return asked != Method.AUTO ? asked : slice.bytes() < SMALL_BYTES ? Method.BLOCKS : Method.DIGEST;
+        boolean blocks = slice.bytes() < SMALL_BYTES
+                || slice.plan().tables().either(table -> table.size().bytes() == 0);
+        return asked != Method.AUTO ? asked : blocks ? Method.BLOCKS : Method.DIGEST;
     }
 
     /** The first query that a side is sent. */
     public static String sql(Slice slice, Side side) {
         if (method(slice) == Method.DIGEST) {
-            return new DigestSql(slice, slice.plan().key()).coarseSums(side, "");
+            return new CoarseSums(slice, slice.plan().key(), Hashes.fresh(slice.plan())).sql(side, "");
         }
         return slice.plan().ordered()
                 ? KeyOrderBlocks.sql(slice, side, KeyRange.ALL)
@@ -66,7 +68,7 @@ public final class SliceComparison {
             Crew crew = new Crew(workplace, plan, sessions, shareable ? workers : 1);
             Outcome outcome = compare(new Scan(slice, crew, workplace.throttle(), progress, sort), found);
             if (!doubtful.isEmpty()) {
-                sessions.each(session -> crew.useServerWorkers(session, false));
+                sessions.each(session -> crew.tune(session, false, false));
                 new Lookup(plan).rejudge(sessions, doubtful, found::add);
             }
             sessions.each(Session::commit);
@@ -85,6 +87,7 @@ public final class SliceComparison {
                 return new Outcome(Method.DIGEST, rows, found);
             }
         }
+        scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
         Counts rows = plan.ordered()
                 ? new KeyOrderBlocks(scan).compare()
                 : new HashOrderBlocks(scan).compare(Pair.of(side -> ""));

@@ -60,19 +60,22 @@ public final class Hashes {
             // The seed argument takes all 64 bits, where hashint8extended would fold them to 32.
             case "int8" -> "hashint4extended(0, " + value + " # " + columnSeed + ")";
             case "int4" -> "hashint4extended(" + value + ", " + columnSeed + ")";
-            case "bool" -> "hashint4extended(" + value + "::int4, " + columnSeed + ")";
+            case "bool" -> "CASE WHEN " + value + " THEN " + columnSeed + " WHEN NOT " + value + " THEN 0 END";
+            case "date" ->
+                "CASE WHEN isfinite(" + value + ") THEN hashint4extended(" + value + " - '2000-01-01', " + columnSeed
+                        + ") ELSE " + text + " END";
             case "uuid" -> "uuid_hash_extended(" + value + ", " + columnSeed + ")";
             // The function takes -0 for 0.
             case "float4", "float8" ->
                 "CASE WHEN " + value + " = 0 THEN " + text + " ELSE hashfloat8extended(" + value + ", " + columnSeed
                         + ") END";
-            case "date", "bytea", Form.UTF8 -> element(value, columnSeed);
+            case "bytea", Form.UTF8 -> element(value, columnSeed);
             case "time", "timestamp", "timestamptz" -> element(type + "_send(" + value + ")", columnSeed);
             default -> text;
         };
     }
 
-    /** Before 18, SQL reaches the hash of a bytea or a date only through an array. A NULL element hashes as 0. */
+    /** Before 18, SQL reaches the hash of a bytea only through an array. A NULL element hashes as 0. */
     private static String element(String value, String columnSeed) {
         return "nullif(hash_array_extended(ARRAY[" + value + "], " + columnSeed + "), 31)";
     }
