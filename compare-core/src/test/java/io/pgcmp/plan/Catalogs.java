@@ -1,0 +1,60 @@
+package io.pgcmp.plan;
+
+import io.pgcmp.Comparing;
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Type;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.TableName;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Catalog records written by hand, for planning without a server. */
+public final class Catalogs {
+    static final Pair<ServerFacts> SERVERS = new Pair<>(server("one", "alike"), server("two", "alike"));
+
+    private Catalogs() {}
+
+    static ServerFacts server(String name, String hashProbe) {
+        return new ServerFacts(
+                "15.0", 15, true, name, "db", name, false, "UTF8", List.of("public"), hashProbe, 8, true, 90, 0);
+    }
+
+    /** Table {@code t} from {@code "id int4, v text"}. A column called {@code id} is its primary key. */
+    static Table table(String definition) {
+        List<Column> columns = Stream.of(definition.split(", "))
+                .map(column -> column.split(" "))
+                .map(words -> new Column(
+                        words[0],
+                        new Type("pg_catalog", words[1], Type.Kind.SCALAR, -1, List.of(), List.of(), "=", true),
+                        words[1],
+                        null,
+                        true,
+                        false,
+                        true))
+                .toList();
+        return new Table(
+                new Relation(1, new TableName("public", "t"), Relation.Kind.TABLE, List.of()),
+                "t",
+                columns,
+                definition.startsWith("id ") ? List.of(new Table.UniqueKey(List.of("id"), true)) : List.of(),
+                new Table.Size(0, 0, 0, 0, 0),
+                true,
+                "");
+    }
+
+    /** The plan for a table that is the same on both sides, on servers that hash alike or not. */
+    public static TablePlan plan(String definition, boolean hashAlike) {
+        return plan(hashAlike ? SERVERS : new Pair<>(SERVERS.side1(), server("two", "other")), definition, definition);
+    }
+
+    static TablePlan plan(Pair<ServerFacts> servers, String side1, String side2, String... arguments) {
+        Request request = Comparing.with(Request.of("dbname=one", "dbname=two"), arguments);
+        return new Planner(request, servers, new Pair<>(table(side1), table(side2)), Feed.NONE)
+                .plan("", side -> new Zone("Asia/Tokyo", "a test", false));
+    }
+}
