@@ -88,3 +88,14 @@ CREATE TABLE t (id int PRIMARY KEY, twice int);
 UPDATE t SET twice = 0 WHERE id = 2;
 -- compare --all
 -- finds t changed 2
+
+== partitions that arrive in tables of their own
+-- side 1
+CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE t1 PARTITION OF t DEFAULT; INSERT INTO t VALUES (1), (2);
+CREATE PUBLICATION pub FOR TABLE t;
+-- side 2
+CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE t1 (LIKE t INCLUDING ALL);
+-- subscribe pub
+DELETE FROM t1 WHERE id = 2;
+-- compare --table t
+-- finds t1 missing 2

@@ -134,3 +134,18 @@ INSERT INTO t SELECT generate_series(1, 9);
 TRUNCATE t0; DELETE FROM t1 WHERE id = 3;
 -- compare --all --exclude-table t0
 -- finds t missing 3
+
+== inheritance on side 1 became partitions on side 2
+-- side 1
+CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE t1 (PRIMARY KEY (id)) INHERITS (t);
+-- side 2
+CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (0) TO (5); CREATE TABLE rest PARTITION OF t DEFAULT;
+-- both
+INSERT INTO t1 VALUES (1), (2); INSERT INTO t VALUES (7);
+-- compare --all
+-- finds match
+-- rows 3 3
+-- side 2
+INSERT INTO t VALUES (3), (8);
+-- compare --all
+-- finds t extra 8; t1 extra 3

@@ -45,6 +45,14 @@ INSERT INTO t (id, at, d, word) VALUES (13, '2024-01-01', NULL, NULL), (14, NULL
 -- finds t changed 1; t changed 2; t changed 3; t changed 4; t changed 5; t changed 6; t changed 7; t changed 8; t changed 9; t changed 10; t changed 11; t changed 12; t changed 13; t changed 14; t changed 15
 -- notes the type of column "n" is numeric on side 1 and numeric(5,2) on side 2
 
+== numbers of differing types are equal by value
+-- side 1
+CREATE TABLE t (id int PRIMARY KEY, n numeric(6,2), i int, f float8); INSERT INTO t VALUES (1, 1.5, 1, 100);
+-- side 2
+CREATE TABLE t (id numeric PRIMARY KEY, n numeric, i numeric, f numeric); INSERT INTO t VALUES (1.0, 1.500, 1.0, 100.0);
+-- compare --table t
+-- finds match
+
 == the zone in which side 2 read timestamps
 -- side 1
 CREATE TABLE t (id int PRIMARY KEY, at timestamp);
@@ -138,6 +146,7 @@ INSERT INTO t VALUES ('日本', '語'); UPDATE t SET v = 'ö' WHERE k = 'é';
 -- both
 CREATE TABLE t (k text PRIMARY KEY, v text, a text[], c char(3), j json);
 INSERT INTO t VALUES (E'\xff', E'\xfe', ARRAY[E'\xc3'], E'\xe9', E'"\xe9"'), ('\377', '\376', NULL, NULL, NULL), ('a', E'\xfe', NULL, NULL, NULL);
+CREATE TYPE size AS ENUM (E'gro\xdf'); ALTER TABLE t ADD s size DEFAULT E'gro\xdf';
 -- side 2
 ALTER TABLE t ALTER j TYPE jsonb;
 -- compare --table t

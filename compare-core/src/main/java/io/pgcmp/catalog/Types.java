@@ -10,7 +10,7 @@ import java.util.Map;
 
 /** The types that some columns use, and the types that those are made of. */
 final class Types {
-    /** {@code %1$s} is an array of type OIDs. */
+    /** {@code %1$s} is an array of type OIDs. SQL_ASCII labels are escaped, as values are: they may be no UTF-8. */
     private static final String QUERY = """
             WITH RECURSIVE used(oid) AS (
               SELECT unnest(%1$s)
@@ -18,7 +18,9 @@ final class Types {
             SELECT t.oid, n.nspname, t.typname, t.typtype, t.typcategory = 'A' AND t.typelem <> 0 AND t.typname ~ '^_' AS is_array,
                    ARRAY(SELECT unnest(ARRAY[part.oid::text, part.modifier::text]) FROM (%2$s) part ORDER BY place) AS parts,
                    CASE t.typtype
-                     WHEN 'e' THEN ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
+                     WHEN 'e' THEN ARRAY(SELECT CASE WHEN getdatabaseencoding() = 'SQL_ASCII'
+                                                     THEN encode(convert_to(enumlabel, 'SQL_ASCII'), 'escape') ELSE enumlabel::text END
+                                         FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
                      WHEN 'c' THEN ARRAY(SELECT attname::text FROM pg_attribute
                                          WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
                    END AS labels,

@@ -120,11 +120,9 @@ final class Conversions {
         if (types.both(type -> type.is("float4", "float8"))) {
             return texts.map(text -> text + "::float8::text");
         }
-        // A numeric without a modifier keeps the digits that it is given; any other type has its own.
-        boolean keepsDigits = types.side2().is("numeric") && types.side2().modifier() < 0;
         // Only a float has -0, which no other number turns into.
-        return Pair.of(side -> decimal(
-                types.get(side), texts.get(side), keepsDigits, INFINITIES + (side == Side.ONE ? "" : ", '-0'")));
+        return Pair.of(side ->
+                decimal(types.get(side), texts.get(side), false, INFINITIES + (side == Side.ONE ? "" : ", '-0'")));
     }
 
     /** A number's text without an exponent. A float's text stays as it is if it is among those {@code kept}. */

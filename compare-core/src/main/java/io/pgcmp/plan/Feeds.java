@@ -104,15 +104,15 @@ public final class Feeds {
 
     /**
      * What to compare in place of a table. Partitions that are published one by one stand for their root if they
-     * select the tables, or if any has a row filter or column list of its own.
+     * select the tables, or if any has a row filter or column list of its own, or is no partition of it on side 2.
      */
-    List<TableName> standIns(Relation relation) {
+    List<TableName> standIns(Relation relation, Predicate<TableName> apartOnSide2) {
         Collection<String> publications = publicationsFor(subscriptionsOf(relation));
         if (!inheritedEntries(relation, publications).isEmpty()) {
             return List.of(relation.name());
         }
         List<Publisher.Entry> below = partitionEntries(relation, publications);
-        return explicit || below.stream().anyMatch(Publisher.Entry::restricted)
+        return explicit || below.stream().anyMatch(entry -> entry.restricted() || apartOnSide2.test(entry.table()))
                 ? below.stream().map(Publisher.Entry::table).distinct().toList()
                 : List.of(relation.name());
     }

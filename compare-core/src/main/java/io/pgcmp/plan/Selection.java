@@ -9,6 +9,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
@@ -24,8 +25,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
 public final class Selection {
-    /** A table on both sides, with the partitions below it on each side that are to be left out. */
-    public record Pick(Pair<Relation> relations, Pair<List<Relation>> excluded) {}
+    /**
+     * A table on both sides.
+     *
+     * @param excluded the partitions below it on each side that are to be left out
+     * @param apart side 2's partitions of it that are compared by themselves, since on side 1 they are not its
+     */
+    public record Pick(Pair<Relation> relations, Pair<List<Relation>> excluded, List<TableName> apart) {
+        /** The condition that keeps the rows of those compared apart from being counted twice. */
+        public String notApart() {
+            return apart.isEmpty()
+                    ? ""
+                    : "tableoid <> ALL ("
+                            + Sql.array(apart.stream().map(TableName::sql).toList()) + "::regclass[])";
+        }
+    }
 
     private final Request request;
     private final List<String> searchPath;
@@ -42,7 +56,7 @@ public final class Selection {
             Relation relation = relations.side1().get(name);
             names.addAll(
                     relation != null
-                            ? feeds.standIns(relation)
+                            ? feeds.standIns(relation, partition -> isOnlyUnder(partition, name, Side.ONE))
                             : namesPublications(request) ? List.of() : List.of(name));
         }
         if (namesPublications(request)) {
@@ -56,7 +70,7 @@ public final class Selection {
             // Partitions that both sides have are still compared when one side lacks their root.
             if (ancestors(name).stream()
                     .noneMatch(root -> names.contains(root) && (onBothSides(root) || !onBothSides(name)))) {
-                pick(name, excluded);
+                pick(name, names, excluded);
             }
         }
         if (request.has(Options.TABLE2) && picks.size() + decided.size() > 1) {
@@ -184,13 +198,20 @@ public final class Selection {
         return relations.both(side -> side.containsKey(name));
     }
 
+    /** Whether both sides have both tables, but on this side only is the first a partition of the second. */
+    private boolean isOnlyUnder(TableName partition, TableName root, Side side) {
+        Pair<Boolean> under = relations.map(all ->
+                all.containsKey(partition) && all.get(partition).ancestors().contains(root));
+        return under.get(side) && !under.same() && onBothSides(partition) && onBothSides(root);
+    }
+
     private List<TableName> ancestors(TableName name) {
         Relation relation =
                 relations.side1().getOrDefault(name, relations.side2().get(name));
         return relation == null ? List.of() : relation.ancestors();
     }
 
-    private void pick(TableName name, Set<TableName> excluded) {
+    private void pick(TableName name, Set<TableName> selected, Set<TableName> excluded) {
         Relation side1 = relations.side1().get(name);
         Optional<NamePattern> renamed = request.at(name).find(Options.TABLE2);
         Relation side2 = relations
@@ -198,7 +219,12 @@ public final class Selection {
                 .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
         if (side1 != null && side2 != null) {
             Pair<Relation> both = new Pair<>(side1, side2);
-            picks.add(new Pick(both, Pair.of(side -> excludedBelow(both.get(side), side, excluded))));
+            List<TableName> apart = side1.isTable() && side2.kind() == Relation.Kind.PARTITIONED
+                    ? selected.stream()
+                            .filter(other -> isOnlyUnder(other, name, Side.TWO))
+                            .toList()
+                    : List.of();
+            picks.add(new Pick(both, Pair.of(side -> excludedBelow(both.get(side), side, excluded)), apart));
         } else if (renamed.isPresent() && side1 != null) {
             decided.add(TableResult.failed(
                     name.toString(), new PgcmpException("table \"" + renamed.get() + "\" does not exist on side 2")));

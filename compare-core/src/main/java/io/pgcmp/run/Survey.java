@@ -19,6 +19,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Feed;
@@ -124,7 +125,9 @@ public record Survey(
             add(
                     tables.side1(),
                     () -> new Planner(options, servers, tables, feed)
-                            .plan(outside(sessions, pick.excluded()), zonesFor.apply(options)));
+                            .plan(
+                                    Sql.and(outside(sessions, pick.excluded()), pick.notApart()),
+                                    zonesFor.apply(options)));
         }
         if (request.get(Options.LARGE_OBJECTS)) {
             Request options = Options.SELECTION.stream()
