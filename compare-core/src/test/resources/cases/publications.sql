@@ -81,10 +81,14 @@ INSERT INTO a VALUES (7, 'own'), (8, '99'); INSERT INTO c VALUES (7, '2023-12-31
 -- needs 18
 -- side 1
 CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED, virtual int GENERATED ALWAYS AS (id * 3));
-INSERT INTO t VALUES (1), (2); CREATE PUBLICATION pub FOR TABLE t WITH (publish_generated_columns = stored);
+CREATE PUBLICATION pub FOR TABLE t WITH (publish_generated_columns = stored);
 -- side 2
 CREATE TABLE t (id int PRIMARY KEY, twice int);
 -- subscribe pub
+-- side 1
+INSERT INTO t VALUES (1), (2);
+-- applied
+-- side 2
 UPDATE t SET twice = 0 WHERE id = 2;
 -- compare --all
 -- finds t changed 2

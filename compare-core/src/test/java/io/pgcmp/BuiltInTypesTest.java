@@ -6,6 +6,7 @@ import io.pgcmp.Comparing.Outcome;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Catalogs;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
@@ -15,9 +16,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -26,7 +30,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The digest tells any two values of a built-in type apart, NULL included. */
-@Tag("versions")
 class BuiltInTypesTest {
     /** Types that only the server itself can make values of. */
     private static final String INTERNAL = "^(pg_(node_tree|ndistinct|dependencies|mcv_list|brin_.*)|gtsvector)$";
@@ -58,6 +61,7 @@ class BuiltInTypesTest {
     }
 
     @Test
+    @Tag("versions")
     void noTypeIsForgotten() {
         assertThat(sides.side1().rows("""
                 SELECT typname FROM pg_type
@@ -66,8 +70,9 @@ class BuiltInTypesTest {
                 .isEmpty();
     }
 
-    /** A row for every two values. Each must come out, and a row in a bucket that looks equal would not. */
+    /** A row for every two values, one on each side. */
     @Test
+    @Tag("versions")
     void everyChangeOfOneValueIsFound() {
         Map<String, Long> planted = new LinkedHashMap<>();
         StringBuilder side1 = new StringBuilder();
@@ -107,9 +112,36 @@ class BuiltInTypesTest {
                 .isEqualTo(Status.MATCH);
     }
 
-    /** Above, a neighbour in its bucket could bring a row out. Here the hashes themselves are counted. */
+    /** Each table has one type on side 1 and every type on side 2. Without a key, its rows are looked up by all. */
+    @Test
+    void noPairOfTypesFails() {
+        List<String> types = List.copyOf(VALUES.keySet());
+        StringBuilder side1 = new StringBuilder();
+        StringBuilder side2 = new StringBuilder();
+        for (String type : types) {
+            side1.append(everyValue(type, Collections.nCopies(types.size(), type)));
+            side2.append(everyValue(type, types));
+        }
+        sides.side1().execute(side1.toString());
+        sides.side2().execute(side2.toString());
+        Outcome outcome = Comparing.compare(sides, "--table", "from*", "--method", "digest", "--filter", "true");
+        assertThat(outcome.errors()).isEmpty();
+        assertThat(outcome.tables())
+                .map(TableResult::status)
+                .hasSameSizeAs(types)
+                .containsOnly(Status.DIFFERENT);
+    }
+
+    private static String everyValue(String table, List<String> types) {
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> "unnest(" + Sql.array(VALUES.get(types.get(i))) + ")::" + types.get(i) + " AS c" + i)
+                .collect(Collectors.joining(", ", "CREATE TABLE " + Sql.name("from " + table) + " AS SELECT ", ";"));
+    }
+
+    /** In a table, a neighbour in its bucket could bring a row out. Here the hashes themselves are counted. */
     @ParameterizedTest(name = "servers hash alike: {0}")
     @ValueSource(booleans = {true, false})
+    @Tag("versions")
     void noTwoValuesHashAlike(boolean alike) {
         VALUES.forEach((type, values) -> {
             String rows = "(SELECT unnest(" + Sql.array(values) + ")::" + type + " AS v) t";

@@ -33,6 +33,7 @@ import org.junit.jupiter.api.TestFactory;
  * -- database 1 OPTIONS        makes that side's database with these options
  * -- needs 15                  skips the case if side 1 is older
  * -- subscribe PUBLICATIONS    subscribes side 2 and waits for the copy
+ * -- applied                   waits until side 2 has caught up
  * -- as reader                 compares as a role that has only what the case grants
  * -- compare ARGUMENTS         compares by every method; an argument may stand in `backticks`
  * -- finds FINDING; ...        all that was found, in order; * stands for any text
@@ -118,6 +119,7 @@ class CasesTest {
                 case "both" -> targets = List.of(sides.side1(), sides.side2());
                 case "side" -> targets = List.of(rest.equals("1") ? sides.side1() : sides.side2());
                 case "subscribe" -> sides.subscribe(rest);
+                case "applied" -> sides.awaitApplied();
                 case "as" -> user = rest;
                 case "compare" -> compare(rest);
                 case "finds" ->
