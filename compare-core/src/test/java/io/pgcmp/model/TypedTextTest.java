@@ -76,7 +76,7 @@ class TypedTextTest {
     void quantitiesTakePostgresUnits() {
         assertThat(Units.bytes(" 1.5 kb ")).isEqualTo(1536);
         assertThat(Units.rate("2MB/s")).isEqualTo(2 << 20);
-        assertThat(Units.duration("2min")).isEqualTo(Duration.ofSeconds(120));
+        assertThat(Units.duration("2min")).isEqualTo(Duration.ofMinutes(2));
         assertThat(Shard.parse("1 / 4")).isEqualTo(new Shard(1, 4));
         assertThatIllegalArgumentException().isThrownBy(() -> Units.bytes("-1"));
         assertThatIllegalArgumentException().isThrownBy(() -> Units.bytes("999999999TB"));
