@@ -43,7 +43,7 @@ final class CompareCommand implements Command {
     public int run(Request request, List<String> operands, Console console) {
         if (request.get(Options.EXPLAIN)) {
             List<String> lines = Pgcmp.explain(request);
-            lines.forEach(console::say);
+            console.deliver(lines);
             return lines.stream().anyMatch(line -> line.startsWith("  error: ")) ? Status.ERROR.exitCode() : 0;
         }
         console.keepClearOf(request, FILES);

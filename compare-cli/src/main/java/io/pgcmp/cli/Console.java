@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.report.Text;
 import java.io.FileDescriptor;
@@ -64,7 +65,15 @@ final class Console implements Listener {
         said.println(Text.printable(line));
     }
 
-    /** Prints a {@linkplain io.pgcmp.model.PgcmpException#describe description}. */
+    /** Says what is the command's whole product, and so must not be lost unnoticed. */
+    synchronized void deliver(List<String> lines) {
+        lines.forEach(this::say);
+        if (said.checkError()) {
+            throw new PgcmpException("could not write to standard output");
+        }
+    }
+
+    /** Prints a {@linkplain PgcmpException#describe description}. */
     synchronized void error(String description) {
         clearBar();
         for (String part : ("error: " + description).split("\n(?=detail: |hint: )", -1)) {

@@ -103,6 +103,11 @@ class LauncherIT {
     }
 
     @Test
+    void aPlanThatCannotBeWrittenIsAnError() {
+        assertThat(shell.run("pgcmp --all --explain >&-").failure()).contains("could not write to standard output");
+    }
+
+    @Test
     void temporaryFilesGoToTmpdir() {
         Outcome outcome = shell.run("TMPDIR='/none such' PGCMP_JAVA_OPTS=-XshowSettings:properties pgcmp --version");
         assertThat(outcome.out()).isEqualTo(Installed.NAME.replaceFirst("-", " ") + "\n");
