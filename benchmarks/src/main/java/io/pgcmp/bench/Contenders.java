@@ -82,7 +82,7 @@ record Contenders(Bench bench, Workload workload, Sides sides) {
                 .preparedBy(() -> bench.file("baseline.sql", baseline.sql(workload.set(), sides.side1())));
     }
 
-    /** pg_comparator with its C extension, if both are installed. The key must be one integer. */
+    /** pg_comparator with its C extension, if both are installed, and its fastest options. Needs an integer key. */
     List<Contender> peers() {
         if (Programs.find("pg_comparator").isEmpty()
                 || !sides.side1().isTrue("SELECT true FROM pg_available_extensions WHERE name = 'pgcmp'")) {
@@ -93,6 +93,8 @@ record Contenders(Bench bench, Workload workload, Sides sides) {
                 "pg_comparator",
                 "--use-key",
                 "--aggregate=xor",
+                "--checksum-function=fnv",
+                "--folding-factor=9",
                 "--size=" + workload.set().rows(),
                 url(sides.side1()),
                 url(sides.side2()));
