@@ -40,7 +40,7 @@ public final class Audits {
         Config config;
         List<Task> tasks;
         try {
-            config = Config.read(request.get(CONFIG));
+            config = Config.read(request.get(CONFIG), claims(request));
             tasks = config.select(names);
         } catch (PgcmpException e) {
             recordRefusal(request, e, stdout);
@@ -51,6 +51,17 @@ public final class Audits {
             Fleet fleet = new Fleet(config, new Budgets(config, environment), gauges, environment, listener, stdout);
             return request.get(CHECK) ? check(request, tasks, fleet) : run(request, tasks, fleet);
         }
+    }
+
+    private static Claims claims(Request request) {
+        Claims claims = new Claims(request.find(CONFIG).orElse(Path.of("")));
+        request.find(Options.METRICS)
+                .flatMap(file -> claims.claim(file, Claims.METRICS))
+                .or(() -> request.find(Options.HTML).flatMap(file -> claims.claim(file, "--html")))
+                .ifPresent(conflict -> {
+                    throw new PgcmpException(conflict);
+                });
+        return claims;
     }
 
     private static List<Outcome> check(Request request, List<Task> tasks, Fleet fleet) {
@@ -88,6 +99,9 @@ public final class Audits {
 
     /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */
     public static void recordRefusal(Request request, PgcmpException error, OutputStream stdout) {
+        if (request.get(CHECK)) {
+            return;
+        }
         FleetPage.Part part = new FleetPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
         Map<Option<Path>, Consumer<Path>> writers = Map.of(
                 Options.HTML, file -> FleetPage.write(file, stdout, List.of(part)),
@@ -96,7 +110,8 @@ public final class Audits {
                                 file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));
         writers.forEach((option, writer) -> {
             try {
-                request.find(option).filter(file -> !request.get(CHECK)).ifPresent(writer);
+                claims(request);
+                request.find(option).ifPresent(writer);
             } catch (PgcmpException also) {
                 error.addSuppressed(also);
             }

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * memory; where even those are too many, one class of fingerprints is done at a time.
  */
 final class Changes {
-    /** An entry takes at least 120 bytes in the file, and 20 in memory while it is being sorted. */
+    /** An entry takes over 100 bytes in the file, and 20 in memory while it is being sorted. */
     static final long MOST_BYTES_A_PASS = 256 << 20;
 
     private final String salt;

@@ -20,6 +20,11 @@ record Config(Path history, int parallel, List<Server> servers, List<Task> tasks
     private static final List<String> KEYS = List.of("version", "history", "parallel", "servers", "defaults", "audits");
 
     static Config read(Path file) {
+        return read(file, new Claims(file));
+    }
+
+    /** The same, where some paths are taken already. */
+    static Config read(Path file, Claims claims) {
         Setting root = Setting.read(file);
         // Before the keys are checked, since another version may have others.
         Setting version = root.entries().get("version");
@@ -36,7 +41,7 @@ record Config(Path history, int parallel, List<Server> servers, List<Task> tasks
                 .map(Config::named)
                 .orElse(List.of())
                 .forEach(server -> servers.put(server.key(), Server.read(server)));
-        TaskReader reader = new TaskReader(servers, keys.get("defaults"));
+        TaskReader reader = new TaskReader(servers, keys.get("defaults"), claims);
         return new Config(
                 Optional.ofNullable(keys.get("history"))
                         .map(history -> history.path(text -> text))

@@ -22,9 +22,8 @@ final class TaskReader {
             .flatMap(List::stream)
             .toList();
 
-    /** The paths that belong to one comparison. The metrics file is shared, since its series have labels. */
-    private static final List<Option<Path>> OWN_PATHS =
-            List.of(Options.OUT, Options.SUMMARY, Options.HTML, Options.STATE);
+    private static final List<Option<Path>> PATHS =
+            List.of(Options.OUT, Options.SUMMARY, Options.HTML, Options.METRICS, Options.STATE);
 
     private static final List<String> KEYS = Stream.concat(
                     Stream.of("reference", "replicas", "database", "overrides", "keep"),
@@ -33,9 +32,10 @@ final class TaskReader {
 
     private final Map<String, Server> servers;
     private final Map<String, Setting> defaults;
-    private final Map<Path, String> pathOwners = new HashMap<>();
+    private final Claims claims;
 
-    TaskReader(Map<String, Server> servers, @Nullable Setting defaults) {
+    TaskReader(Map<String, Server> servers, @Nullable Setting defaults, Claims claims) {
+        this.claims = claims;
         this.servers = servers;
         this.defaults = defaults == null ? Map.of() : defaults.entries(KEYS);
         options(this.defaults, "audit", "replica"); // Checks also those that every audit replaces.
@@ -48,6 +48,7 @@ final class TaskReader {
         if (references.size() > 1) {
             throw audit.error("audit \"" + audit.key() + "\" has more than one reference");
         }
+        Map<String, Server> sources = new HashMap<>(Map.of(references.get(0).source(), references.get(0)));
         List<Task> tasks = new ArrayList<>();
         for (Server replica : servers(audit, keys, "replicas", Options.DSN2)) {
             Task task = new Task(
@@ -58,9 +59,11 @@ final class TaskReader {
                     Optional.ofNullable(keys.get("keep"))
                             .map(keep -> keep.parse(Retention::parse))
                             .orElse(Retention.DEFAULT));
-            if (task.servers().same()
-                    || tasks.stream().anyMatch(other -> other.replica().equals(replica.name()))) {
-                throw audit.error("audit \"" + audit.key() + "\" names server \"" + replica + "\" twice");
+            // A block that was copied and not changed would leave a replica unaudited.
+            Server same = sources.put(replica.source(), replica);
+            if (same != null) {
+                throw audit.error("audit \"" + audit.key() + "\" names server \"" + same + "\" twice")
+                        .detail(same.equals(replica) ? null : "Server \"" + replica + "\" has the same DSN.");
             }
             try {
                 Comparison.check(task.options());
@@ -98,7 +101,7 @@ final class TaskReader {
         Request request = Request.EMPTY;
         for (Option<?> option : OPTIONS) {
             Setting setting = keys.get(option.name());
-            if (setting != null && (OWN_PATHS.contains(option) || option.equals(Options.METRICS))) {
+            if (setting != null && PATHS.contains(option)) {
                 Path path = setting.path(text -> text.replace("{audit}", audit).replace("{replica}", replica));
                 request = request.with(option, path.toString());
             } else if (setting != null) {
@@ -133,16 +136,15 @@ final class TaskReader {
     }
 
     private void claimPaths(Task task, Map<String, Setting> keys) {
-        for (Option<Path> option : OWN_PATHS) {
+        for (Option<Path> option : PATHS) {
             Setting setting = keys.get(option.name());
-            if (setting == null) {
-                continue;
-            }
-            Path path = task.options().get(option).toAbsolutePath().normalize();
-            String claim = "\"" + option.name() + "\" of " + task.name();
-            String owner = pathOwners.put(path, claim);
-            if (owner != null && !path.equals(Path.of("/dev/null"))) {
-                throw setting.error(claim + " would overwrite " + owner).hint("Put {audit} and {replica} in the path.");
+            String owner =
+                    option.equals(Options.METRICS) ? Claims.METRICS : "\"" + option.name() + "\" of " + task.name();
+            if (setting != null) {
+                claims.claim(task.options().get(option), owner).ifPresent(conflict -> {
+                    throw setting.error(conflict)
+                            .hint("Give each its own path, such as one with {audit} and {replica} in it.");
+                });
             }
         }
     }

@@ -42,7 +42,7 @@ function columnChart(table) {
     return [el("code", "", visible(name)), el("span", "track", bar), el("span", "count", number(count))];
   });
   const rest = columns.length > MOST_COLUMNS ? ` Not shown: ${plural(columns.length - MOST_COLUMNS, "column")}.` : "";
-  const caption = `Counted over all ${plural(table.changed, "changed row")}.${rest}`;
+  const caption = `Counted over ${every(table.changed, "changed row")}.${rest}`;
   return figure("columns", "Columns that differ most", caption, el("div", "ranks", ranks));
 }
 
@@ -89,7 +89,10 @@ function keyChart(table) {
     title: group.length ? `${group[0]} to ${group.at(-1)}: ${number(group.length)}` : "none",
   }));
   const all = plural(confirmed(table), "differing row");
-  const basis = keys.length < confirmed(table) ? `From a sample of ${number(keys.length)} of the ${all}` : `All ${all}`;
+  const basis =
+    keys.length < confirmed(table)
+      ? `From a sample of ${number(keys.length)} of the ${all}`
+      : capital(every(confirmed(table), "differing row"));
   const caption = [`${basis}, by `, el("code", "", visible(table.key[0])), linear ? "." : ", grouped by its start."];
   return figure("keys", "Where in the key range", caption, bars(items, groups[0][0], groups.flat().at(-1)));
 }

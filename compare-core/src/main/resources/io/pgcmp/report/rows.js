@@ -52,7 +52,7 @@ function rowsView(table, rows) {
     held < all
       ? `A sample of ${number(held)} of the ${plural(all, "row")}, evenly spaced within each kind. ` +
         "The filter searches only the sample; the diff file has them all."
-      : `All ${plural(all, "row")}.`,
+      : `${capital(every(all, "row"))}.`,
     rows.length < held && ` Passing the filter: ${number(rows.length)}.`,
   ];
   const key = table.key.length ? visible(table.key.join(", ")) : "no key";

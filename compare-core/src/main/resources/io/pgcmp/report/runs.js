@@ -15,11 +15,11 @@ onhashchange = () => location.reload();
 
 function runsView() {
   if (runs.length < 2) return null;
-  const link = (run) =>
-    set(el("a", "", el("span", `dot ${run.status}`, run.status), el("code", "", run.name), el("span", "tags", kindTags(run))), {
-      href: `#${run.name}`,
-      ariaCurrent: String(run === shownRun),
-    });
+  const link = (run) => {
+    const state = el("span", `dot ${run.status}`, run.status);
+    const view = el("a", "", state, el("code", "", run.name), el("span", "tags", kindTags(run)));
+    return set(view, { href: `#${run.name}`, ariaCurrent: String(run === shownRun) });
+  };
   const matching = runs.filter((run) => run.status === "match").length;
   const title = `${number(matching)} of ${plural(runs.length, "comparison")} match`;
   return el("nav", "", el("h2", "", title), el("div", "card runs", runs.map(link)));

@@ -10,6 +10,9 @@ function el(tag, classes, ...children) {
 const set = Object.assign;
 const number = (count) => count.toLocaleString("en");
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const every = (count, noun) =>
+  count === 1 ? `the one ${noun}` : count === 2 ? `both ${noun}s` : `all ${plural(count, noun)}`;
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const moment = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ") + " UTC";
 const confirmed = (counts) => counts.changed + counts.missing + counts.extra;
 

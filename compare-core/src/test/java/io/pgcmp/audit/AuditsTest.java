@@ -164,6 +164,15 @@ class AuditsTest {
     }
 
     @Test
+    void noOutputOverwritesTheConfiguration() throws IOException {
+        configure("one: {replicas: b}");
+        request = request.with(Options.HTML, directory + "/./audit.yaml");
+
+        assertThatThrownBy(this::audit).hasMessage("--html would overwrite the configuration");
+        assertThat(directory.resolve("audit.yaml")).content().startsWith("version: 1");
+    }
+
+    @Test
     void aPipeGetsTheMetricsOfAllAuditsOnce() throws IOException {
         configure("one: {replicas: [b, c]}");
         ByteArrayOutputStream stdout = new ByteArrayOutputStream();

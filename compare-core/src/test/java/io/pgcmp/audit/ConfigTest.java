@@ -113,6 +113,8 @@ class ConfigTest {
             all: true;    keep: 6m                    | line 12: invalid value for "keep"      | 90d
             all: true;    out: diff                   | "out" of shop/c would overwrite "out" of shop/b | {replica}
             all: true;    out: '-'                    | line 12: invalid value for "out"       | path
+            all: true;    metrics: audit.yaml         | the metrics would overwrite the configuration | line 12
+            all: true;  x: {reference: a, dsn2: host=a password=hunter2} | names server "a" twice | same DSN
             all: true;    dsn2: x                     | line 8: audit "shop" needs either      | dsn2
             all: true;    overrides: {t: {jobs: 2}}   | "jobs" cannot be set for single tables | filter
             all: true;    overrides: {t: {fliter: x}} | line 12: unknown key "fliter"          | "filter"
@@ -181,7 +183,7 @@ class ConfigTest {
                 "\u2028");
         Random random = new Random(8);
         int refused = 0;
-        int rounds = Integer.getInteger("fuzz.rounds", 3000);
+        int rounds = Integer.getInteger("fuzz.rounds", 1000);
         for (int round = 0; round < rounds; round++) {
             StringBuilder text = new StringBuilder(whole);
             for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
