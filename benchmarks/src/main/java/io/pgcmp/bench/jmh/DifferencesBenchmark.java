@@ -70,7 +70,8 @@ public class DifferencesBenchmark extends PerRow {
     }
 
     private static Difference changed(byte[] line) {
-        List<@Nullable String> row1 = List.<@Nullable String>of(new String(line, UTF_8).strip().split("\t", -1));
+        List<@Nullable String> row1 =
+                List.<@Nullable String>of(new String(line, UTF_8).strip().split("\t", -1));
         List<@Nullable String> row2 = new ArrayList<>(row1);
         row2.set(4, "disputed");
         return new Difference(row1.subList(0, 1), row1.subList(1, 6), row2.subList(1, 6), List.of("state"), true);
