@@ -2,6 +2,7 @@ package io.pgcmp.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgcmp.connect.Copy;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,15 @@ public final class Lines {
             }
         }
         return fields;
+    }
+
+    /** The fields of every row of a result that is known to be small. */
+    public static List<List<@Nullable String>> all(Copy copy) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (byte[] line = copy.next(); line != null; line = copy.next()) {
+            rows.add(fields(line, 0, line.length));
+        }
+        return rows;
     }
 
     private static @Nullable String unescape(byte[] bytes, int from, int to) {

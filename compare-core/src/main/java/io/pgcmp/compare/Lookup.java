@@ -109,9 +109,15 @@ public final class Lookup {
      * @param extra SQL for more fields
      */
     public void read(Session session, Set<List<@Nullable String>> keys, List<String> extra, Found found) {
-        Side side = session.side();
-        List<String> fields = new ArrayList<>(plan.fields(side));
+        List<String> fields = new ArrayList<>(plan.fields(session.side()));
         fields.addAll(extra);
+        readFields(session, keys, fields, found);
+    }
+
+    /** The same with just these fields, which must start with those of the key. */
+    public void readFields(Session session, Set<List<@Nullable String>> keys, List<String> wanted, Found found) {
+        Side side = session.side();
+        List<String> fields = new ArrayList<>(wanted);
         fields.add(plan.selected(side).isEmpty() ? "true" : "(" + plan.selected(side) + ")");
         for (KeySearch.Search search : searches.get(side).searches(keys)) {
             String where = Sql.where(
@@ -128,7 +134,7 @@ public final class Lookup {
     }
 
     /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
-    void rejudge(Sessions sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
+    public void rejudge(Sessions sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
         inBatches(keys(candidates), Wanted::bytes, batch -> {
             Map<List<@Nullable String>, Copies> byKey = new LinkedHashMap<>();
             batch.forEach(wanted -> byKey.put(wanted.key, new Copies(rows)));

@@ -103,6 +103,11 @@ public record TablePlan(
         return Forms.comparesBytes(servers);
     }
 
+    /** SQL for a column's own text, whatever it is compared by, in a form that can travel. */
+    public String travelling(Column column) {
+        return escapesBytes() ? Forms.escaped(Conversions.text(column.type(), column.sql())) : column.sql();
+    }
+
     /** Filters and views are written for the role's search path; pgcmp's own SQL needs none. */
     public Settings settings() {
         boolean usersSql =
