@@ -9,6 +9,11 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.repair.Repair;
+import io.pgcmp.repair.RepairFiles;
+import io.pgcmp.repair.Repaired;
+import io.pgcmp.repair.Undo;
+import io.pgcmp.repair.Undone;
 import io.pgcmp.report.Merge;
 import io.pgcmp.report.Reports;
 import io.pgcmp.run.Comparison;
@@ -44,16 +49,26 @@ public final class Pgcmp {
 
     /** Joins the jsonl diff files of all the shards of a run, and writes the files that {@code outputs} names. */
     public static Result merge(List<Path> shards, Request outputs, OutputStream stdout) {
-        return reporting(Reports.open(outputs, stdout, shards), reports -> {
-            Result result = Merge.of(shards, outputs.get(Options.KEYS_ONLY));
-            try {
-                reports.write(result);
-                return result;
-            } catch (RuntimeException | Error e) {
-                result.close();
-                throw e;
-            }
+        return reporting(
+                Reports.open(outputs, stdout, shards),
+                reports -> written(Merge.of(shards, outputs.get(Options.KEYS_ONLY)), reports));
+    }
+
+    /**
+     * Mends side 2 if the request has {@link RepairOptions#APPLY}, and else writes a script that would. The summary,
+     * page and metrics that the request names tell of what remains. The caller closes the result.
+     */
+    public static Repaired repair(Request request, Listener listener, OutputStream stdout) {
+        return reporting(RepairFiles.reports(request, stdout), reports -> {
+            Repaired repaired = Repair.run(request, listener, stdout);
+            written(repaired.remaining(), reports);
+            return repaired;
         });
+    }
+
+    /** Takes a repair back if the request has {@link RepairOptions#APPLY}, and else counts what that would write. */
+    public static Undone undo(Path journal, Request request, Listener listener) {
+        return Undo.run(journal, request, listener);
     }
 
     /**
@@ -86,7 +101,17 @@ public final class Pgcmp {
         }
     }
 
-    private static Result reporting(Reports reports, Function<Reports, Result> work) {
+    private static Result written(Result result, Reports reports) {
+        try {
+            reports.write(result);
+            return result;
+        } catch (RuntimeException | Error e) {
+            result.close();
+            throw e;
+        }
+    }
+
+    private static <T> T reporting(Reports reports, Function<Reports, T> work) {
         try (reports) {
             try {
                 return work.apply(reports);

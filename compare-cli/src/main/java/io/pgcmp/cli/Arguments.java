@@ -19,7 +19,8 @@ import picocli.CommandLine.ParseResult;
 /** Reads the command line into a request, and runs the command that it names. */
 final class Arguments {
     /** The first is the default. */
-    static final List<Command> COMMANDS = List.of(new CompareCommand(), new AuditCommand(), new MergeCommand());
+    static final List<Command> COMMANDS = List.of(
+            new CompareCommand(), new RepairCommand(), new UndoCommand(), new AuditCommand(), new MergeCommand());
 
     private final Map<String, String> environment;
     private final Console console;

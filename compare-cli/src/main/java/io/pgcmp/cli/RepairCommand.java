@@ -1,0 +1,82 @@
+package io.pgcmp.cli;
+
+import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Status;
+import io.pgcmp.repair.RepairOptions;
+import io.pgcmp.repair.Repaired;
+import io.pgcmp.repair.Written;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** {@code pgcmp repair}. */
+final class RepairCommand implements Command {
+    private static final int MOST_TABLES = 50;
+
+    @Override
+    public String name() {
+        return "repair";
+    }
+
+    @Override
+    public String description() {
+        return "Write a script that mends side 2, or with --apply mend it and keep a journal.";
+    }
+
+    @Override
+    public List<Option<?>> options() {
+        return Stream.concat(
+                        Stream.of(RepairOptions.APPLY, RepairOptions.DELETE, RepairOptions.FROM, RepairOptions.JOURNAL),
+                        new CompareCommand()
+                                .options().stream()
+                                        .map(option -> option.equals(Options.OUT) ? RepairOptions.OUT : option))
+                .toList();
+    }
+
+    @Override
+    public int run(Request request, List<String> operands, Console console) {
+        if (request.get(Options.EXPLAIN)) {
+            return new CompareCommand().run(request, operands, console);
+        }
+        console.keepClearOf(request, CompareCommand.FILES);
+        boolean apply = request.get(RepairOptions.APPLY);
+        try (Repaired repaired = Pgcmp.repair(request, console, console.stdout())) {
+            // The verdict names the diff file for the rows that it does not show, unless that is standard output.
+            Request shown = apply && request.has(Options.OUT) ? request : request.with(Options.OUT, "-");
+            new Verdict(console, shown).show(repaired.remaining());
+            console.say("");
+            show(apply ? "repaired" : "the script would repair", repaired.written(), console);
+            Path file = repaired.file();
+            if (!apply) {
+                console.say("nothing was changed; " + (String.valueOf(file).equals("-") ? "" : "read " + file + " and ")
+                        + "run the script with psql, or add --apply");
+            } else if (file != null && !repaired.written().isEmpty()) {
+                console.say("to take it back: pgcmp undo --dsn2 DSN --apply " + file);
+            }
+            Status status = repaired.remaining().status();
+            return (status == Status.INCONCLUSIVE ? Status.DIFFERENT : status).exitCode();
+        }
+    }
+
+    /** Says the total, and then each table's share. */
+    static void show(String verb, Map<String, Written> tables, Console console) {
+        console.say(verb + ": " + words(tables.values().stream().reduce(Written.NONE, Written::plus)));
+        tables.entrySet().stream()
+                .limit(tables.size() > 1 ? MOST_TABLES : 0)
+                .forEach(table -> console.say("  " + table.getKey() + ": " + words(table.getValue())));
+        if (tables.size() > MOST_TABLES) {
+            console.say("  and " + Verdict.number(tables.size() - MOST_TABLES) + " more tables");
+        }
+    }
+
+    private static String words(Written rows) {
+        return rows.total() == 0
+                ? "nothing"
+                : Verdict.number(rows.updated()) + " updated, " + Verdict.number(rows.inserted()) + " inserted, "
+                        + Verdict.number(rows.deleted()) + " deleted";
+    }
+}

@@ -1,0 +1,65 @@
+package io.pgcmp.repair;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.connect.Settings;
+import java.util.List;
+
+/**
+ * A table of side 2 as it is written to. It needs nothing of side 1, so that undo can make one too.
+ *
+ * @param columns those that make up a row's digest and its copy in the journal
+ * @param key the columns that identify a row; without a key, all that are compared
+ * @param escaped whether values travel as {@link TablePlan#escapesBytes} says
+ * @param settings those under which digests are taken and values are read
+ */
+record Destination(
+        Table table,
+        List<Column> columns,
+        List<String> key,
+        boolean escaped,
+        Settings settings,
+        Traits traits,
+        boolean replicaRole) {
+
+    /** Rows looked up by key are likely to be cached. At the default cost, each batch would scan a large table. */
+    static final String PREFER_INDEXES = "SET LOCAL random_page_cost = 1";
+
+    List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    Column column(String name) {
+        return table.column(name).orElseThrow();
+    }
+
+    /** The columns of a unique index by which a key's row can be found; none if the table must be scanned. */
+    List<String> index() {
+        return table.uniqueKeys().stream()
+                .map(Table.UniqueKey::columns)
+                .filter(index -> key.containsAll(index)
+                        && index.stream().allMatch(name -> column(name).notNull()))
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    /** SQL for the digest of the whole row that goes by this alias. */
+    String digest(String alias) {
+        return columns.stream()
+                .map(column -> alias + "." + column.sql())
+                .collect(joining(", ", "md5(ROW(", ")::text)"));
+    }
+
+    /** SQL for a value as text, from the form in which it travelled. */
+    String text(String value) {
+        return escaped ? "convert_from(decode(" + value + ", 'escape'), 'SQL_ASCII')" : value;
+    }
+
+    /** What a writing transaction runs after its settings. */
+    String preparation() {
+        return (replicaRole ? Traits.REPLICA_ROLE + "; " : "") + PREFER_INDEXES + "; LOCK TABLE " + table.from()
+                + " IN ROW EXCLUSIVE MODE";
+    }
+}

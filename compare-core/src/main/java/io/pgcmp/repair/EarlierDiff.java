@@ -1,0 +1,173 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.Sequences;
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Session;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Run;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.Selection;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.report.DiffFile;
+import io.pgcmp.run.Comparison;
+import io.pgcmp.settle.Link;
+import io.pgcmp.settle.Settler;
+import io.pgcmp.spool.Differences;
+import io.pgcmp.spool.Scratch;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
+final class EarlierDiff {
+    private final Path path;
+    private final Result earlier;
+
+    EarlierDiff(Path path, Scratch scratch) {
+        this.path = path;
+        earlier = DiffFile.read(path, scratch);
+    }
+
+    /** Where the request selects no tables, selects the file's. */
+    Request select(Request request) {
+        Request selected = request;
+        for (TableResult table : earlier.tables()) {
+            if (!Selection.selectsTables(request) && !table.table().startsWith("pg_catalog.")) {
+                selected = selected.with(Options.TABLE, table.table());
+            }
+        }
+        return selected;
+    }
+
+    void requireServers(Run run) {
+        for (Side side : Side.values()) {
+            Run.Server then = earlier.run().servers().get(side);
+            if (!then.identity().equals(run.servers().get(side).identity())) {
+                throw new PgcmpException("diff file \"" + path + "\" comes from other servers")
+                        .detail("Its " + side + " was " + then.dsn() + ".")
+                        .hint("Check --dsn1 and --dsn2, or leave out --from.");
+            }
+        }
+    }
+
+    /** What is left now of the file's differences, as a comparison would report it. */
+    Result recheck(Comparison comparison, Request request, Set<Long> stalls) {
+        Map<String, TablePlan> plans = new HashMap<>();
+        comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
+        List<TableResult> tables = new ArrayList<>(comparison.survey().decided());
+        Set<String> decided = tables.stream().map(TableResult::table).collect(Collectors.toSet());
+        List<String> notes = new ArrayList<>(comparison.survey().notes());
+        notes.add(
+                "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's");
+        for (TableResult table : earlier.tables()) {
+            TablePlan plan = plans.remove(table.table());
+            if (plan != null) {
+                tables.add(recheck(comparison, plan, table, stalls));
+            } else if (table.table().equals(Sequences.TABLE) && request.get(Options.SEQUENCES)) {
+                tables.add(table);
+            } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
+                notes.add(table.table() + " differs in the diff file, but is not selected");
+            }
+        }
+        plans.keySet()
+                .forEach(name -> tables.add(TableResult.failed(
+                        name,
+                        new PgcmpException("table \"" + name + "\" is not in diff file \"" + path + "\"")
+                                .hint("Select the same tables as the comparison did, or some of them."))));
+        tables.sort(Comparator.comparing(TableResult::table));
+        return new Result(
+                comparison.run(), tables, notes, comparison.workplace().scratch()::close);
+    }
+
+    private TableResult recheck(Comparison comparison, TablePlan plan, TableResult table, Set<Long> stalls) {
+        Workplace workplace = comparison.workplace();
+        try {
+            requireUsable(
+                    plan,
+                    table,
+                    comparison.run().selection().equals(earlier.run().selection()));
+            if (Link.of(plan) == Link.NONE
+                    && plan.options().get(RepairOptions.APPLY)
+                    && hasValues(table)
+                    && table.layout().equals(plan.layout())) {
+                // Each batch reads its rows afresh in any case. The old values only decide the order of the batches.
+                return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
+            }
+            Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
+                if (Link.of(plan) != Link.NONE) {
+                    return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
+                }
+                Differences now = new Differences(workplace.scratch());
+                sessions.each(session -> Sighting.begin(session, plan));
+                new Lookup(plan).rejudge(sessions, table.differences(), now::add);
+                sessions.each(Session::commit);
+                return new Settler.Outcome(now, List.of());
+            });
+            return plan.result(
+                    Method.BLOCKS,
+                    Counts.ofRows(table.counts().rows1(), table.counts().rows2())
+                            .plus(outcome.differences().counts()),
+                    Duration.ZERO,
+                    outcome.notes(),
+                    outcome.differences().finish());
+        } catch (PgcmpException e) {
+            workplace.connections().checkRunning();
+            return TableResult.failed(plan.name(), e);
+        }
+    }
+
+    private static boolean hasValues(TableResult table) {
+        Iterator<Difference> differences = table.differences().iterator();
+        Difference first = differences.hasNext() ? differences.next() : null;
+        return first != null
+                && !requireNonNull(first.row1() != null ? first.row1() : first.row2())
+                        .isEmpty();
+    }
+
+    /** A key that is spelt otherwise now would find no row on either side, and so pass for mended. */
+    private void requireUsable(TablePlan plan, TableResult table, boolean sameSelection) {
+        String subject = "table \"" + plan.name() + "\" ";
+        if (table.error() != null || table.method() == null) {
+            throw new PgcmpException(subject + "was not compared in diff file \"" + path + "\"");
+        }
+        Layout then = table.layout();
+        Layout now = plan.layout();
+        boolean keyInZone = !plan.zones().isEmpty()
+                && plan.key().stream()
+                        .anyMatch(column ->
+                                column.columns().either(each -> each.type().holds("timestamptz")));
+        if (!then.key().equals(now.key())
+                || !(now.keyless()
+                        ? then.columns().equals(now.columns())
+                        : then.columns().containsAll(now.columns()))
+                || (keyInZone && !sameSelection)) {
+            throw new PgcmpException(subject + "was compared otherwise in diff file \"" + path + "\"")
+                    .hint("Give the same selection options as the comparison had, such as --key and --columns.");
+        }
+        Iterator<Difference> differences = table.differences().iterator();
+        if (differences.hasNext()
+                && differences.next().key().size() != plan.key().size()) {
+            throw new PgcmpException(subject + "has no key, and diff file \"" + path + "\" has no values")
+                    .hint("Compare without --keys-only, or leave out --from.");
+        }
+    }
+}

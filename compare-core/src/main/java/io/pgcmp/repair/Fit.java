@@ -1,0 +1,124 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.compare.Lines;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
+import io.pgcmp.plan.ColumnPlan;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the two sides' types or encodings differ, has side 2 read side 1's values without storing them, and finds those
+ * that it would refuse, round or cut short. It writes nothing, so a script leaves out the same rows as a repair.
+ */
+final class Fit {
+    private final Mapping mapping;
+    private final Destination destination;
+    private final List<Mapping.Carried> doubtful;
+    private final @Nullable Zone zone;
+    private final Halving halving = new Halving();
+
+    /** @param zone the one in which side 2 reads a timestamp without an offset, if it has to */
+    Fit(Mapping mapping, @Nullable Zone zone) {
+        this.mapping = mapping;
+        this.zone = zone;
+        destination = mapping.destination();
+        boolean sameEncoding =
+                mapping.plan().servers().map(ServerFacts::encoding).same();
+        doubtful = mapping.carried().stream()
+                .filter(column -> !column.plan().columns().side2().generated())
+                .filter(column -> !sameEncoding
+                        || !column.plan().columns().map(Column::type).same())
+                .toList();
+    }
+
+    /** Reports each mend that does not fit. In the others, timestamps get the offset that side 2 would give them. */
+    void check(Session side2, List<Sighting.Mend> mends, BiConsumer<Sighting.Mend, PgcmpException> unfit) {
+        if (doubtful.isEmpty()) {
+            return;
+        }
+        halving.run(
+                side2,
+                mends.stream().filter(mend -> mend.row1() != null).toList(),
+                some -> {
+                    if (zone != null) {
+                        addOffsets(side2, some, zone);
+                    }
+                    List<List<@Nullable String>> forms = read(
+                            side2,
+                            destination.settings(),
+                            some,
+                            column -> column.forms().side2().compared());
+                    for (int i = 0; i < some.size(); i++) {
+                        Sighting.Mend mend = some.get(i);
+                        lost(mend, forms.get(i))
+                                .ifPresent(column -> unfit.accept(
+                                        mend,
+                                        new PgcmpException("column " + column.sql() + " is " + column.declared()
+                                                + " on side 2, which cannot hold the value")));
+                    }
+                },
+                unfit);
+    }
+
+    private Optional<Column> lost(Sighting.Mend mend, List<@Nullable String> forms) {
+        for (int i = 0; i < doubtful.size(); i++) {
+            Mapping.Carried column = doubtful.get(i);
+            if (Mapping.writes(column, mend.difference())
+                    && !Objects.equals(forms.get(i), requireNonNull(mend.row1()).get(column.formField()))) {
+                return Optional.of(column.plan().columns().side2());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void addOffsets(Session side2, List<Sighting.Mend> mends, Zone reading) {
+        List<List<@Nullable String>> texts = read(
+                side2,
+                destination.settings().withTimeZone(reading.name()),
+                mends,
+                column -> mapping.plan().travelling(column.columns().side2()));
+        for (int i = 0; i < doubtful.size(); i++) {
+            Mapping.Carried column = doubtful.get(i);
+            for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < mends.size(); row++) {
+                mends.get(row)
+                        .edit()
+                        .values()
+                        .set(column.place(), texts.get(row).get(i));
+            }
+        }
+    }
+
+    /** A field for each doubtful column of each mend, as if its values were a row of side 2. */
+    private List<List<@Nullable String>> read(
+            Session side2, Settings settings, List<Sighting.Mend> mends, Function<ColumnPlan, String> field) {
+        Grid grid = new Grid()
+                .add(
+                        destination,
+                        doubtful.stream().map(column -> column.plan().name()).toList(),
+                        mends.stream().map(mend -> mend.edit().values()).toList());
+        String casts = doubtful.stream()
+                .map(column -> column.plan().columns().side2())
+                .map(column -> destination.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
+                .collect(joining(", "));
+        String sql = "WITH " + grid.compact() + " SELECT "
+                + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))
+                + " FROM (SELECT pgcmp_row, " + casts + " FROM change OFFSET 0) t ORDER BY pgcmp_row";
+        side2.begin(settings, "");
+        List<List<@Nullable String>> rows = Halving.refusable(() -> Lines.all(side2.copy(sql, false)));
+        side2.commit();
+        return rows;
+    }
+}

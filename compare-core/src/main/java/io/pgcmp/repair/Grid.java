@@ -1,0 +1,72 @@
+package io.pgcmp.repair;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.model.Sql;
+import io.pgcmp.report.Text;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Texts by column, to be handed to a statement as a table. */
+final class Grid {
+    private final Map<String, List<? extends @Nullable Object>> columns = new LinkedHashMap<>();
+
+    Grid add(String name, List<? extends @Nullable Object> values) {
+        columns.put(Sql.name(name), values);
+        return this;
+    }
+
+    /** Adds these columns of rows that have a text for each of the destination's. */
+    Grid add(Destination destination, Collection<String> names, List<List<@Nullable String>> rows) {
+        List<String> all = destination.names();
+        for (String name : names) {
+            int place = all.indexOf(name);
+            List<@Nullable String> values = new ArrayList<>(rows.size());
+            for (List<@Nullable String> row : rows) {
+                values.add(row.get(place));
+            }
+            add(name, values);
+        }
+        return this;
+    }
+
+    /** The entry of a WITH clause, in the form that the server parses fastest. Rows are numbered from 1. */
+    String compact() {
+        return head()
+                + columns.values().stream()
+                        .map(values -> "unnest(" + Sql.array(values) + ")")
+                        .collect(joining(", ", "SELECT generate_series(1, " + size() + "), ", ")"));
+    }
+
+    /** The same with a row to a line, each followed by its remark unless that is empty. */
+    String readable(List<String> remarks) {
+        StringBuilder sql = new StringBuilder(head()).append("VALUES\n");
+        for (int i = 0; i < size(); i++) {
+            sql.append("  (").append(i + 1);
+            for (List<? extends @Nullable Object> values : columns.values()) {
+                Object value = values.get(i);
+                sql.append(", ").append(value == null ? "NULL" : printable(value.toString()));
+            }
+            sql.append(i + 1 < size() ? ")," : ")");
+            sql.append(remarks.get(i).isEmpty() ? "" : " -- " + remarks.get(i)).append('\n');
+        }
+        return sql.append(')').toString();
+    }
+
+    private String head() {
+        return "change (pgcmp_row, " + String.join(", ", columns.keySet()) + ") AS MATERIALIZED (";
+    }
+
+    private int size() {
+        return columns.values().iterator().next().size();
+    }
+
+    /** The escapes that make a text printable are those of an E string, so they stay single in it. */
+    private static String printable(String value) {
+        return Sql.literal(Text.printable(value)).replace("\\\\", "\\");
+    }
+}

@@ -1,0 +1,70 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.connect.Failures;
+import io.pgcmp.connect.Session;
+import io.pgcmp.model.PgcmpException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Finds the rows that side 2 refuses by trying each half of a batch that failed, so that the others get through. */
+final class Halving {
+    /** Past so many refusals, one fault most likely strikes every row, and a batch that fails is given up whole. */
+    private static final int MOST_REFUSALS = 1000;
+
+    /** A lock costs a wait each time that it is met. */
+    private static final int REFUSALS_A_LOCK = 50;
+
+    /** A failure that some of the rows caused. Their transaction is still open. */
+    static final class Refusal extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final PgcmpException failure;
+
+        Refusal(PgcmpException failure) {
+            super(failure);
+            this.failure = failure;
+        }
+    }
+
+    private final AtomicInteger refusals = new AtomicInteger();
+
+    /** Runs SQL that holds rows' values: a bad value, a constraint, a trigger's error or a row lock is a refusal. */
+    static <T> T refusable(Supplier<T> sql) {
+        try {
+            return sql.get();
+        } catch (PgcmpException e) {
+            throw e.sqlState().matches("(22|23|P0)...|54000") || isLock(e) ? new Refusal(e) : e;
+        }
+    }
+
+    static boolean isLock(PgcmpException failure) {
+        return failure.sqlState().equals(Failures.LOCK_NOT_AVAILABLE)
+                || failure.sqlState().equals("40P01");
+    }
+
+    /** Whether another row holds a value that must be unique. */
+    static boolean isTaken(PgcmpException failure) {
+        return failure.sqlState().matches("23505|23P01");
+    }
+
+    /** Each attempt begins and ends a transaction on the session. */
+    <T> void run(Session session, List<T> items, Consumer<List<T>> attempt, BiConsumer<T, PgcmpException> refused) {
+        try {
+            if (!items.isEmpty()) {
+                attempt.accept(items);
+            }
+        } catch (Refusal refusal) {
+            session.script("ROLLBACK");
+            if (items.size() == 1 || refusals.get() >= MOST_REFUSALS) {
+                refusals.addAndGet(isLock(refusal.failure) ? REFUSALS_A_LOCK : 1);
+                items.forEach(item -> refused.accept(item, refusal.failure));
+            } else {
+                run(session, items.subList(0, items.size() / 2), attempt, refused);
+                run(session, items.subList(items.size() / 2, items.size()), attempt, refused);
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Run;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A journal that is being written. It is new, private to its owner, and on disk after every call. Thread-safe. */
+final class Journal implements AutoCloseable {
+    private final Path path;
+    private final FileChannel file;
+    private boolean hasBatches;
+    private boolean keptEmpty;
+    private @Nullable PgcmpException broken;
+
+    private Journal(Path path, FileChannel file) {
+        this.path = path;
+        this.file = file;
+    }
+
+    static Path defaultName() {
+        return Path.of(DateTimeFormatter.ofPattern("'pgcmp-'uuuuMMdd'T'HHmmss.SSS'Z.journal'", Locale.ROOT)
+                .format(Instant.now().atOffset(ZoneOffset.UTC)));
+    }
+
+    static Journal create(Path path, Run run, Pair<ServerFacts> servers) {
+        Journal journal = new Journal(path, open(path));
+        try (FileChannel directory =
+                FileChannel.open(requireNonNull(path.toAbsolutePath().getParent()))) {
+            journal.write(new JournalFormat.Header(
+                    JournalFormat.NAME,
+                    JournalFormat.VERSION,
+                    run.started().toString(),
+                    run.servers().side2().dsn(),
+                    servers.side2().identity(),
+                    servers.side2().instance(),
+                    servers.map(ServerFacts::identity).same()
+                            && !servers.map(ServerFacts::instance).same()));
+            directory.force(true);
+            return journal;
+        } catch (IOException e) {
+            journal.close();
+            throw failure(path, e);
+        }
+    }
+
+    private static FileChannel open(Path path) {
+        try {
+            return FileChannel.open(
+                    path,
+                    Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        } catch (FileAlreadyExistsException e) {
+            throw new PgcmpException("journal \"" + path + "\" already exists", e)
+                    .hint("A journal is never overwritten. Give --journal a new name.");
+        } catch (IOException e) {
+            throw failure(path, e);
+        }
+    }
+
+    /** Once a write has failed, every later one does: a torn record is harmless only at the end. */
+    synchronized void append(JournalFormat.Batch batch) {
+        if (broken != null) {
+            throw broken;
+        }
+        try {
+            hasBatches = true;
+            write(batch);
+        } catch (IOException e) {
+            broken = failure(path, e);
+            throw broken;
+        }
+    }
+
+    private void write(Record record) throws IOException {
+        ByteBuffer[] line = JournalFormat.line(record);
+        while (line[line.length - 1].hasRemaining()) {
+            file.write(line);
+        }
+        file.force(false);
+    }
+
+    /** Keeps the file even if nothing was written to side 2. */
+    synchronized void keep() {
+        keptEmpty = true;
+    }
+
+    synchronized boolean isKept() {
+        return hasBatches || keptEmpty;
+    }
+
+    @Override
+    public synchronized void close() {
+        try {
+            file.close();
+            if (!isKept()) {
+                Files.delete(path);
+            }
+        } catch (IOException e) {
+            throw failure(path, e);
+        }
+    }
+
+    private static PgcmpException failure(Path path, IOException cause) {
+        return PgcmpException.io("write journal \"" + path + "\"", cause);
+    }
+}

@@ -1,0 +1,134 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.model.PgcmpException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reads a journal from its last batch to its first, after checking the whole of it. */
+final class JournalReader implements AutoCloseable {
+    private static final int MOST_HEADER_BYTES = 1 << 16;
+
+    private record Line(long start, long end) {}
+
+    private final Path path;
+    private final RandomAccessFile file;
+    private final List<Line> lines = new ArrayList<>();
+    private boolean torn;
+
+    JournalReader(Path path) {
+        this.path = path;
+        try {
+            if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
+                throw new IOException("it is not a regular file");
+            }
+            file = new RandomAccessFile(path.toFile(), "r");
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Checks every line. Empty for a file that was made but never written to. */
+    Optional<JournalFormat.Header> check() {
+        try {
+            if (file.length() == 0) {
+                return Optional.empty();
+            }
+            findLines();
+            JournalFormat.Header header = header();
+            for (int i = 1; i < lines.size(); i++) {
+                if (JournalFormat.isWhole(read(lines.get(i)))) {
+                    continue;
+                }
+                // A batch commits only once its line is on disk with its end, so only a line without one is harmless.
+                if (lines.get(i).end < file.length()) {
+                    throw new PgcmpException("journal \"" + path + "\" is damaged in line " + (i + 1));
+                }
+                torn = true;
+            }
+            return Optional.of(header);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Whether the last record is cut off. */
+    boolean isTorn() {
+        return torn;
+    }
+
+    void forEachFromLast(Consumer<JournalFormat.Batch> action) {
+        try {
+            for (int i = lines.size() - (torn ? 2 : 1); i > 0; i--) {
+                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.Batch.class));
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private JournalFormat.Header header() throws IOException {
+        byte[] first = lines.isEmpty() || lines.get(0).end > MOST_HEADER_BYTES ? new byte[0] : read(lines.get(0));
+        JournalFormat.Header header =
+                JournalFormat.isWhole(first) ? JournalFormat.parse(first, JournalFormat.Header.class) : null;
+        if (header == null || !JournalFormat.NAME.equals(header.format())) {
+            throw new PgcmpException("\"" + path + "\" is not a pgcmp journal");
+        }
+        if (header.version() != JournalFormat.VERSION) {
+            throw new PgcmpException("journal \"" + path + "\" has version " + header.version()
+                    + ", and this pgcmp reads version " + JournalFormat.VERSION);
+        }
+        return header;
+    }
+
+    /** A line runs from its first printable ASCII byte to its last, which leaves out a BOM, CR and blank lines. */
+    private void findLines() throws IOException {
+        byte[] buffer = new byte[1 << 16];
+        long at = 0;
+        long start = -1;
+        long end = -1;
+        for (int length = file.read(buffer); length > 0; length = file.read(buffer)) {
+            for (int i = 0; i < length; i++, at++) {
+                if (buffer[i] > ' ') {
+                    start = start < 0 ? at : start;
+                    end = at + 1;
+                } else if (buffer[i] == '\n' && start >= 0) {
+                    lines.add(new Line(start, end));
+                    start = -1;
+                }
+            }
+        }
+        if (start >= 0) {
+            lines.add(new Line(start, at));
+        }
+    }
+
+    private byte[] read(Line line) throws IOException {
+        if (line.end - line.start >= Integer.MAX_VALUE) {
+            throw new IOException("a line is longer than 2 GB");
+        }
+        byte[] bytes = new byte[(int) (line.end - line.start)];
+        file.seek(line.start);
+        file.readFully(bytes);
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        try {
+            file.close();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private PgcmpException failure(IOException cause) {
+        return PgcmpException.io("read journal \"" + path + "\"", cause);
+    }
+}

@@ -1,0 +1,153 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.plan.ColumnPlan;
+import io.pgcmp.plan.TablePlan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. */
+final class Mapping {
+    /** A column that both sides have, with its place in the destination and among side 1's fields. */
+    record Carried(ColumnPlan plan, int place, int textField, int formField) {}
+
+    private final TablePlan plan;
+    private final Destination destination;
+    private final Pair<List<String>> fields;
+    private final List<Carried> carried = new ArrayList<>();
+    private final List<String> inserted;
+    private final int[] oldFields;
+    private final int digestField;
+    private final Pair<Integer> versionFields;
+    private final Pair<Integer> xmaxFields;
+    private final Set<String> replaced = new HashSet<>();
+
+    /** @param uncompared the replicated columns that the plan leaves out, which an insert carries all the same */
+    Mapping(TablePlan plan, List<ColumnPlan> uncompared, Destination destination) {
+        this.plan = plan;
+        this.destination = destination;
+        fields = Pair.of(side -> new ArrayList<>(plan.fields(side)));
+        plan.columns().forEach(this::carry);
+        uncompared.forEach(this::carry);
+        inserted = writable(carried.stream().map(column -> column.plan.name()).toList());
+        oldFields = destination.columns().stream()
+                .mapToInt(column -> field(Side.TWO, plan.travelling(column)))
+                .toArray();
+        digestField = field(Side.TWO, destination.digest(plan.alias()));
+        versionFields = Pair.of(side -> field(side, versionSql(side).get(0)));
+        xmaxFields = Pair.of(side -> field(side, versionSql(side).get(1)));
+        replaced.addAll(destination.traits().identities());
+        contested().forEach(index -> replaced.addAll(index.columns()));
+    }
+
+    private void carry(ColumnPlan column) {
+        int text = field(Side.ONE, plan.travelling(column.columns().side1()));
+        int form = field(Side.ONE, column.forms().side1().compared());
+        carried.add(new Carried(column, destination.names().indexOf(column.name()), text, form));
+    }
+
+    /** Most of what is needed is among the compared fields already. */
+    private int field(Side side, String sql) {
+        List<String> all = fields.get(side);
+        if (!all.contains(sql)) {
+            all.add(sql);
+        }
+        return all.indexOf(sql);
+    }
+
+    TablePlan plan() {
+        return plan;
+    }
+
+    Destination destination() {
+        return destination;
+    }
+
+    List<Carried> carried() {
+        return carried;
+    }
+
+    List<String> extraFields(Side side) {
+        return fields.get(side)
+                .subList(plan.fields(side).size(), fields.get(side).size());
+    }
+
+    /** SQL for what changes with every update of a row, and for what changes when it is deleted or locked. */
+    List<String> versionSql(Side side) {
+        return plan.tables().get(side).physical()
+                ? List.of("xmin", "xmax")
+                : List.of("md5(ROW(" + String.join(", ", plan.fields(side)) + ")::text)", "0");
+    }
+
+    String version(Side side, List<@Nullable String> row) {
+        return requireNonNull(row.get(versionFields.get(side)));
+    }
+
+    String xmax(Side side, List<@Nullable String> row) {
+        return requireNonNull(row.get(xmaxFields.get(side)));
+    }
+
+    String digest(List<@Nullable String> row2) {
+        return requireNonNull(row2.get(digestField));
+    }
+
+    /** The indexes in which rows of different keys can be in each other's way. */
+    List<Traits.Index> contested() {
+        return destination.traits().indexes().stream()
+                .filter(index -> !index.plain() || !index.columns().containsAll(destination.key()))
+                .map(index -> writable(index.columns()).size()
+                                == index.columns().size()
+                        ? index
+                        : new Traits.Index(plan.layout().columns(), false)) // Any column may feed a generated one.
+                .toList();
+    }
+
+    /** Whether the server may store something other than what it is given. */
+    boolean mayDeviate() {
+        return destination.traits().reacts() || inserted.size() < carried.size();
+    }
+
+    Edit.Kind kind(Difference difference) {
+        return switch (difference.kind()) {
+            case MISSING -> Edit.Kind.INSERT;
+            case EXTRA -> Edit.Kind.DELETE;
+            case CHANGED -> Collections.disjoint(replaced, difference.columns()) ? Edit.Kind.UPDATE : Edit.Kind.REPLACE;
+        };
+    }
+
+    /** The edit that mends a difference, from the fields of its rows. */
+    Edit edit(Difference difference, @Nullable List<@Nullable String> row1, @Nullable List<@Nullable String> row2) {
+        List<@Nullable String> old = new ArrayList<>(oldFields.length);
+        for (int field : oldFields) {
+            old.add(row2 == null ? null : row2.get(field));
+        }
+        List<@Nullable String> values = new ArrayList<>(old);
+        for (Carried column : carried) {
+            if (row1 != null && writes(column, difference)) {
+                values.set(column.place, row1.get(column.textField));
+            }
+        }
+        return row2 == null
+                ? new Edit(Edit.Kind.INSERT, inserted, values, null, null)
+                : new Edit(kind(difference), writable(difference.columns()), values, digest(row2), old);
+    }
+
+    /** Whether the edit for a difference takes this column's value from side 1. */
+    static boolean writes(Carried column, Difference difference) {
+        return difference.row2() == null || difference.columns().contains(column.plan.name());
+    }
+
+    private List<String> writable(List<String> names) {
+        return names.stream()
+                .filter(name -> !destination.column(name).generated())
+                .toList();
+    }
+}

@@ -1,0 +1,95 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.plan.ColumnPlan;
+import io.pgcmp.plan.Planner;
+import io.pgcmp.plan.TablePlan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A table made ready for repair. */
+record Preparation(Mapping mapping, Fit fit) {
+
+    /** Reads what is needed of side 2's catalog, and refuses a table that cannot be written to exactly. */
+    static Preparation of(Sessions sessions, TablePlan plan) {
+        Table table = plan.tables().side2();
+        if (table.name().equals(Table.largeObjects().name())) {
+            throw new PgcmpException("large objects cannot be repaired")
+                    .hint("Copy them with pg_dump, or leave out --large-objects.");
+        }
+        if (!table.relation().isTable()) {
+            throw new PgcmpException("\"" + table.name() + "\" is not a table on side 2, so it cannot be repaired");
+        }
+        if (!table.physical()) {
+            throw new PgcmpException("cannot read whole rows of table \"" + table.name() + "\" on side 2")
+                    .hint("A repair needs SELECT on the table, not just on columns, and no foreign partition.");
+        }
+        TablePlan whole = withAllColumns(sessions, plan);
+        Map<Side, Zone> zones = new HashMap<>(whole.zones());
+        zones.putAll(plan.zones());
+        requireZones(plan, zones);
+        List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
+        Traits traits = Traits.read(sessions.side2(), table, plan.settings());
+        Destination destination = new Destination(
+                table,
+                table.columns(),
+                plan.key().stream().map(ColumnPlan::name).toList(),
+                plan.escapesBytes(),
+                plan.settings(),
+                traits,
+                traits.usesReplicaRole(sessions.side2(), table, plan.options().get(RepairOptions.APPLY)));
+        Mapping mapping = new Mapping(
+                plan,
+                whole.columns().stream()
+                        .filter(column -> !compared.contains(column.name()))
+                        .toList(),
+                destination);
+        return new Preparation(mapping, new Fit(mapping, zones.get(Side.TWO)));
+    }
+
+    /** An insert carries every replicated column, whichever are compared. */
+    private static TablePlan withAllColumns(Sessions sessions, TablePlan plan) {
+        Request options = plan.options();
+        if (!options.has(Options.COLUMNS) && !options.has(Options.EXCLUDE_COLUMNS)) {
+            return plan;
+        }
+        sessions.each(session -> session.begin(Settings.plain(options.get(Options.LOCK_TIMEOUT)), ""));
+        TablePlan whole = new Planner(
+                        options.without(Options.COLUMNS).without(Options.EXCLUDE_COLUMNS),
+                        plan.servers(),
+                        plan.tables(),
+                        plan.feed())
+                .plan(
+                        "",
+                        side -> options.find(Options.TIMEZONE)
+                                .map(name -> Zone.named(sessions.get(side), name, "given with --timezone", false))
+                                .orElseGet(() -> Zone.read(sessions.get(side))));
+        sessions.each(Session::commit);
+        return whole;
+    }
+
+    private static void requireZones(TablePlan plan, Map<Side, Zone> zones) {
+        zones.forEach((side, zone) -> {
+            if (zone.guessed()) {
+                throw new PgcmpException("the time zone of " + side + " is only a guess, and table \"" + plan.name()
+                                + "\" depends on it")
+                        .detail("The guess is " + zone.name() + ".")
+                        .hint("Give the zone with --timezone.");
+            }
+            if (side == Side.ONE && !zone.name().equals(plan.settings().timeZone())) {
+                throw new PgcmpException("a column of table \"" + plan.name()
+                                + "\" that is not compared depends on side 1's time zone")
+                        .hint("Compare the columns that are timestamptz on side 1 only, too.");
+            }
+        });
+    }
+}

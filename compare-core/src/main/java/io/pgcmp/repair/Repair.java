@@ -1,0 +1,190 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.report.Target;
+import io.pgcmp.run.Comparison;
+import io.pgcmp.spool.Scratch;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One repair: makes sure that side 2 may be written to, finds the differences, and mends table after table. */
+public final class Repair {
+    private final Comparison comparison;
+    private final Request request;
+    private final Settings settings;
+    private final Topology topology;
+    private final Map<String, TablePlan> plans = new HashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
+    private final Map<String, Written> written = new TreeMap<>();
+    private final Supplier<Result> find;
+
+    private Repair(Comparison comparison, Request request, Optional<EarlierDiff> earlier) {
+        this.comparison = comparison;
+        this.request = request;
+        settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
+        earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
+        topology = comparison.retry().with("the catalogs", sessions -> new Topology(sessions, settings));
+        for (TablePlan plan : comparison.survey().plans()) {
+            topology.requireOneWay(plan);
+            plans.put(plan.name(), plan);
+        }
+        find = () -> {
+            Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
+                    .orElseGet(() -> comparison.compare(result -> {}));
+            found.tables().stream()
+                    .filter(table -> plans.containsKey(table.table()) && differs(table))
+                    .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
+            warnings.forEach(comparison.workplace().listener()::notice);
+            return found;
+        };
+    }
+
+    /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
+    public static Repaired run(Request request, Listener listener, OutputStream stdout) {
+        Scratch scratch = new Scratch();
+        Path script = RepairFiles.script(request);
+        try (Target target = request.get(RepairOptions.APPLY) ? null : Target.open(script, stdout)) {
+            Optional<EarlierDiff> earlier =
+                    request.find(RepairOptions.FROM).map(path -> new EarlierDiff(path, scratch));
+            Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
+            return Comparison.open(selected, listener, scratch, comparison -> {
+                Repair repair = new Repair(comparison, selected, earlier);
+                return target == null ? repair.apply() : repair.script(target, script);
+            });
+        } catch (RuntimeException | Error e) {
+            scratch.close();
+            throw PgcmpException.of(e);
+        }
+    }
+
+    private Repaired apply() {
+        Path path = request.find(RepairOptions.JOURNAL).orElseGet(Journal::defaultName);
+        try (Journal journal =
+                Journal.create(path, comparison.run(), comparison.survey().servers())) {
+            Result found = find.get();
+            if (!request.has(RepairOptions.JOURNAL) && found.tables().stream().anyMatch(Repair::differs)) {
+                // Said now, since a run that is killed cannot say it.
+                comparison.workplace().listener().notice("old rows go to the journal " + path);
+            }
+            Result remaining = mend(found, new Applier(journal));
+            if (request.has(RepairOptions.JOURNAL) && remaining.status() != Status.ERROR) {
+                journal.keep();
+            }
+            return new Repaired(written, remaining, journal.isKept() ? path : null);
+        }
+    }
+
+    private Repaired script(Target target, Path path) {
+        Result found = find.get();
+        List<Result> remaining = new ArrayList<>();
+        target.write(out -> {
+            Script script = new Script(
+                    out, found.run(), comparison.survey().servers().side2().majorVersion(), warnings);
+            remaining.add(mend(found, script));
+            for (TableResult table : remaining.get(0).tables()) {
+                Stream.of(
+                                table.schema(),
+                                table.notes(),
+                                Stream.ofNullable(table.error()).toList())
+                        .flatMap(List::stream)
+                        .forEach(note -> script.remark(table.table() + ": " + note));
+            }
+            script.remark("end of the script");
+        });
+        return new Repaired(written, remaining.get(0), path);
+    }
+
+    private static boolean differs(TableResult table) {
+        return table.error() == null
+                && table.counts().confirmed() + table.counts().unsettled() > 0;
+    }
+
+    private Result mend(Result found, Outlet outlet) {
+        TableRepair.Context context = new TableRepair.Context(comparison, topology, outlet, stalls);
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : found.tables()) {
+            try {
+                tables.add(!differs(table) ? table : left(table, mend(context, table)));
+            } catch (PgcmpException e) {
+                comparison.workplace().connections().checkRunning();
+                tables.add(TableResult.failed(table.table(), e));
+            }
+        }
+        written.values().removeIf(rows -> rows.total() == 0);
+        return new Result(comparison.run(), tables, found.notes(), found.storage());
+    }
+
+    private Remainder mend(TableRepair.Context context, TableResult table) {
+        TablePlan plan = plans.get(table.table());
+        if (plan == null) {
+            return moveSequences(context.outlet(), table);
+        }
+        TableRepair repair = new TableRepair(context, plan);
+        try {
+            repair.run(table.differences());
+            return repair.remainder;
+        } finally {
+            written.put(table.table(), repair.written());
+        }
+    }
+
+    private Remainder moveSequences(Outlet outlet, TableResult table) {
+        Remainder remainder = new Remainder(comparison.workplace().scratch(), false);
+        SequenceRepair sequences = new SequenceRepair(outlet, settings);
+        for (Difference behind : table.differences()) {
+            comparison
+                    .retry()
+                    .with(
+                            "the sequences",
+                            sessions -> sequences.move(
+                                    sessions, String.valueOf(behind.key().get(0))))
+                    .ifPresentOrElse(
+                            reason -> remainder.add(behind, reason),
+                            () -> written.merge(table.table(), new Written(0, 1, 0), Written::plus));
+        }
+        return remainder;
+    }
+
+    /** A script changes nothing yet, so all that was found remains. */
+    private TableResult left(TableResult found, Remainder remainder) {
+        boolean applied = request.get(RepairOptions.APPLY);
+        Written rows = written.getOrDefault(found.table(), Written.NONE);
+        Counts counts = Counts.ofRows(found.counts().rows1(), found.counts().rows2() + rows.inserted() - rows.deleted())
+                .plus(remainder.differences().counts());
+        // The comparison's notes tell of its differences too, so they go when those do.
+        List<String> notes = applied && remainder.differences().isEmpty() ? List.of() : found.notes();
+        return new TableResult(
+                found.table(),
+                found.layout(),
+                found.method(),
+                applied ? counts : found.counts(),
+                found.elapsed(),
+                found.schema(),
+                Stream.concat(remainder.notes().stream(), notes.stream()).toList(),
+                null,
+                applied ? remainder.differences().finish() : found.differences());
+    }
+}

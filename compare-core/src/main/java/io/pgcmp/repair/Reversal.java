@@ -1,0 +1,153 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.compare.Lines;
+import io.pgcmp.connect.Session;
+import io.pgcmp.model.PgcmpException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
+final class Reversal {
+    private record Reverse(JournalFormat.Key key, KeyEdits edits) {}
+
+    private final Session session;
+    private final Destination destination;
+    private final boolean apply;
+    private final BiConsumer<JournalFormat.Key, String> leftAlone;
+    private final List<String> stored;
+    private final List<String> updatable;
+    private final int[] placesInKey;
+    private Written written = Written.NONE;
+
+    Reversal(Session session, Destination destination, boolean apply, BiConsumer<JournalFormat.Key, String> leftAlone) {
+        this.session = session;
+        this.destination = destination;
+        this.apply = apply;
+        this.leftAlone = leftAlone;
+        stored = destination.columns().stream()
+                .filter(column -> !column.generated())
+                .map(Column::name)
+                .toList();
+        updatable = stored.stream()
+                .filter(name -> !destination.traits().identities().contains(name))
+                .toList();
+        placesInKey = destination.names().stream()
+                .mapToInt(destination.key()::indexOf)
+                .toArray();
+    }
+
+    Written run(List<List<JournalFormat.Key>> groups) {
+        Iterator<List<String>> present =
+                present(groups.stream().flatMap(List::stream).toList()).iterator();
+        List<List<Reverse>> reverses = new ArrayList<>();
+        for (List<JournalFormat.Key> group : groups) {
+            List<Reverse> due = new ArrayList<>(1);
+            for (JournalFormat.Key key : group) {
+                List<String> now = present.next();
+                if (count(now).equals(count(key.before()))) {
+                    continue;
+                }
+                if (count(now).equals(after(key))) {
+                    due.add(new Reverse(
+                            key,
+                            new KeyEdits(
+                                    now,
+                                    key.rows().stream()
+                                            .map(row -> reverse(key, row))
+                                            .toList())));
+                } else {
+                    leftAlone.accept(key, "it has changed since the repair");
+                }
+            }
+            if (!due.isEmpty()) {
+                reverses.add(due);
+            }
+        }
+        new Halving()
+                .run(
+                        session,
+                        reverses,
+                        this::write,
+                        (group, failure) ->
+                                group.forEach(reverse -> leftAlone.accept(reverse.key, failure.getMessage())));
+        return written;
+    }
+
+    private void write(List<List<Reverse>> groups) {
+        List<KeyEdits> edits =
+                groups.stream().flatMap(List::stream).map(Reverse::edits).toList();
+        Written wanted = Written.of(edits);
+        if (apply) {
+            if (new Transaction(session, destination).write(edits).size() < wanted.total()) {
+                throw new Halving.Refusal(new PgcmpException("it has changed since the repair"));
+            }
+            session.commit();
+        }
+        written = written.plus(wanted);
+    }
+
+    private Edit reverse(JournalFormat.Key key, JournalFormat.Row row) {
+        List<@Nullable String> old = row.old();
+        if (old == null) {
+            return new Edit(Edit.Kind.DELETE, List.of(), keyAsRow(key), row.now(), null);
+        }
+        return new Edit(
+                row.action() == Edit.Kind.DELETE ? Edit.Kind.INSERT : row.action(),
+                row.action() == Edit.Kind.UPDATE ? updatable : stored,
+                old,
+                row.now(),
+                null);
+    }
+
+    /** For each key, the digests of the rows that it has now. */
+    private List<List<String>> present(List<JournalFormat.Key> keys) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        List<List<String>> present = new ArrayList<>();
+        for (JournalFormat.Key key : keys) {
+            rows.add(keyAsRow(key));
+            present.add(new ArrayList<>(1));
+        }
+        String sql =
+                "WITH " + new Grid().add(destination, destination.key(), rows).compact() + " "
+                        + new Statements(destination).present();
+        session.begin(destination.settings(), Destination.PREFER_INDEXES);
+        for (List<@Nullable String> row : Lines.all(session.copy(sql, false))) {
+            present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1).add(requireNonNull(row.get(1)));
+        }
+        session.commit();
+        return present;
+    }
+
+    private List<@Nullable String> keyAsRow(JournalFormat.Key key) {
+        List<@Nullable String> row = new ArrayList<>(placesInKey.length);
+        for (int place : placesInKey) {
+            row.add(place < 0 ? null : key.key().get(place));
+        }
+        return row;
+    }
+
+    private static Map<String, Integer> after(JournalFormat.Key key) {
+        Map<String, Integer> counts = count(key.before());
+        for (JournalFormat.Row row : key.rows()) {
+            Optional.ofNullable(row.was()).ifPresent(digest -> counts.merge(digest, -1, Integer::sum));
+            Optional.ofNullable(row.now()).ifPresent(digest -> counts.merge(digest, 1, Integer::sum));
+        }
+        counts.values().removeIf(count -> count == 0);
+        return counts;
+    }
+
+    private static Map<String, Integer> count(List<String> digests) {
+        Map<String, Integer> counts = new HashMap<>(2);
+        digests.forEach(digest -> counts.merge(digest, 1, Integer::sum));
+        return counts;
+    }
+}

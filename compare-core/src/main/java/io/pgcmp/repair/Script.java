@@ -1,0 +1,134 @@
+package io.pgcmp.repair;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Run;
+import io.pgcmp.model.Sql;
+import io.pgcmp.report.Text;
+import io.pgcmp.settle.Link;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a repair as a script for psql, with the statements and guards that {@link Applier} would run. */
+final class Script implements Outlet {
+    static final String DEFAULT_NAME = "pgcmp-repair.sql";
+
+    private static final int MOST_REMARK_CHARACTERS = 200;
+
+    private static final String HEAD = """
+            -- pgcmp repair script, version 1, written %s
+            -- side 1: %s
+            -- side 2: %s
+            --
+            -- Run it on side 2: psql -X -f FILE
+            --
+            -- A row is written only if it is still as it was compared: pgcmp_was is the digest that it must have, and
+            -- pgcmp_copies the number of rows there must be. Each statement prints how many it left alone.
+            -- Unlike "pgcmp repair --apply", a script keeps no journal and cannot see what side 1 has done since it
+            -- was written. If side 1 is in use, prefer --apply.
+
+            \\set ON_ERROR_STOP on
+            \\set QUIET on
+            \\encoding UTF8
+            DO %s;
+            """;
+
+    private static final String RIGHT_SERVER = """
+            BEGIN
+              IF (SELECT system_identifier FROM pg_catalog.pg_control_system()) || '/' || pg_catalog.current_database() <> %s THEN
+                RAISE EXCEPTION 'this script was written for another server or database';
+              END IF;
+            END""";
+
+    private final OutputStream out;
+    private final int majorVersion;
+
+    Script(OutputStream out, Run run, int majorVersion, List<String> warnings) {
+        this.out = out;
+        this.majorVersion = majorVersion;
+        Pair<String> dsns = run.servers().map(server -> Text.printable(server.dsn()));
+        String guard = RIGHT_SERVER.formatted(Sql.literal(run.servers().side2().identity()));
+        print(HEAD.formatted(run.started(), dsns.side1(), dsns.side2(), Sql.literal(guard)));
+        warnings.forEach(this::remark);
+    }
+
+    void remark(String text) {
+        print("\n-- " + Text.printable(text) + "\n");
+    }
+
+    @Override
+    public Set<Sighting> write(Sessions sessions, Mapping mapping, Standstill standstill, List<Group> groups) {
+        List<Sighting> sightings = Group.sightings(groups);
+        Set<Sighting> outdated = new HashSet<>();
+        if (Link.of(mapping.plan()) != Link.NONE) {
+            outdated.addAll(standstill.moved(sessions.side2(), sightings));
+            outdated.addAll(standstill.moved(sessions.side1(), sightings));
+        }
+        if (outdated.isEmpty()) {
+            Destination destination = mapping.destination();
+            remark("table " + destination.table().name());
+            print(begin(destination.settings()) + destination.preparation() + ";\n");
+            Step.of(sightings.stream().map(Sighting::edits).toList()).forEach(step -> print(destination, step));
+            print("COMMIT;\n");
+        }
+        return outdated;
+    }
+
+    @Override
+    public void run(Session side2, Settings settings, String sql) {
+        print("\n" + begin(settings) + sql + ";\nCOMMIT;\n");
+    }
+
+    private String begin(Settings settings) {
+        return "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE;\n"
+                + settings.sql(majorVersion).strip() + "\n";
+    }
+
+    private void print(Destination destination, Step step) {
+        Statements statements = new Statements(destination);
+        List<String> names = destination.names();
+        String done = switch (step.kind()) {
+            case DELETE -> "deleted";
+            case UPDATE, REPLACE -> "updated";
+            case INSERT -> "inserted";
+        };
+        List<String> remarks =
+                step.edits().stream().map(edit -> before(names, step, edit)).toList();
+        print("\nWITH " + statements.grid(step).readable(remarks) + ",\n" + statements.write(step)
+                + "\nSELECT count(*) AS " + done + ", " + step.edits().size()
+                + " - count(*) AS left_alone FROM written;\n");
+    }
+
+    /** The old values of the columns that are written, or of a whole row that is deleted. */
+    private static String before(List<String> names, Step step, Edit edit) {
+        List<@Nullable String> old = edit.old();
+        if (old == null) {
+            return "";
+        }
+        List<@Nullable String> shown = new ArrayList<>();
+        for (String name : step.kind() == Edit.Kind.DELETE ? names : step.columns()) {
+            shown.add(old.get(names.indexOf(name)));
+        }
+        String row = Text.row(shown);
+        return "was "
+                + (row.length() > MOST_REMARK_CHARACTERS ? row.substring(0, MOST_REMARK_CHARACTERS) + "..." : row);
+    }
+
+    private synchronized void print(String text) {
+        try {
+            out.write(text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw PgcmpException.io("write the script", e);
+        }
+    }
+}

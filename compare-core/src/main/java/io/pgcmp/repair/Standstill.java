@@ -1,0 +1,155 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.compare.Lookup;
+import io.pgcmp.connect.Connections;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Side;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.settle.Link;
+import io.pgcmp.settle.Positions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells which sighted rows have stood still for long enough that their difference is not one that replication is
+ * carrying. Side 2 must have applied all that side 1 showed, and side 1's rows must not have moved since.
+ */
+final class Standstill {
+    private static final Duration MOST_WAIT_FOR_WRITERS = Duration.ofMillis(500);
+    private static final Duration MOST_WAIT_WHEN_STALLED = Duration.ofMillis(250);
+
+    private final Mapping mapping;
+    private final TablePlan plan;
+    private final Connections connections;
+    private final Positions positions;
+    private final Set<Long> stalls;
+
+    /** @param stalls positions at which side 2 has been waited for in vain, which the whole run shares */
+    Standstill(Mapping mapping, Connections connections, Set<Long> stalls) {
+        this.mapping = mapping;
+        this.connections = connections;
+        this.stalls = stalls;
+        plan = mapping.plan();
+        positions = new Positions(plan);
+    }
+
+    /**
+     * Waits for side 2 to apply what side 1 has written so far. If it does, returns a test for the sightings that a
+     * transaction still open on side 1 cannot have touched: side 2 can show a commit before side 1 does.
+     */
+    Optional<Predicate<Sighting>> awaitApplied(Sessions sessions, List<Sighting> sightings) {
+        if (Link.of(plan) != Link.SUBSCRIPTION || sightings.isEmpty()) {
+            return Optional.of(sighting -> true);
+        }
+        Positions.Reading since = positions.read(sessions);
+        Duration patience = stalls.contains(since.applied())
+                ? MOST_WAIT_WHEN_STALLED
+                : plan.options().get(Options.SETTLE);
+        Positions.Reading caughtUp = await(sessions, since, patience, now -> now.applied() >= since.written());
+        if (caughtUp.applied() < since.written()) {
+            stalls.add(caughtUp.applied());
+            return Optional.empty();
+        }
+        Set<String> awaited = new HashSet<>();
+        sightings.forEach(sighting -> awaited.addAll(mustOutlast(sighting, since)));
+        Positions.Reading last =
+                await(sessions, caughtUp, MOST_WAIT_FOR_WRITERS, now -> Collections.disjoint(awaited, now.writers()));
+        return Optional.of(sighting -> Collections.disjoint(mustOutlast(sighting, since), last.writers()));
+    }
+
+    private List<String> mustOutlast(Sighting sighting, Positions.Reading since) {
+        boolean marked = false;
+        for (List<@Nullable String> row : sighting.rows(Side.ONE)) {
+            marked |= !mapping.xmax(Side.ONE, row).equals("0");
+        }
+        if (marked && sighting.makes(Edit.Kind.INSERT)) {
+            return since.writers();
+        }
+        return marked || sighting.makes(Edit.Kind.DELETE) ? since.committing() : List.of();
+    }
+
+    private Positions.Reading await(
+            Sessions sessions, Positions.Reading first, Duration most, Predicate<Positions.Reading> enough) {
+        long deadline = System.nanoTime() + most.toNanos();
+        Positions.Reading now = first;
+        for (int nap = 0; !enough.test(now) && System.nanoTime() - deadline < 0; nap = Math.min(nap + 1, 50)) {
+            connections.sleep(Duration.ofMillis(nap));
+            now = positions.read(sessions);
+        }
+        return now;
+    }
+
+    /** Reads one side's row versions again, in a transaction of its own, and returns the sightings that are outdated. */
+    Set<Sighting> moved(Session session, List<Sighting> sightings) {
+        Side side = session.side();
+        if (side == Side.ONE && !standbyIsLevel()) {
+            return new HashSet<>(sightings);
+        }
+        Map<List<@Nullable String>, List<List<@Nullable String>>> versions = versions(session, sightings);
+        Set<Sighting> moved = new HashSet<>();
+        for (Sighting sighting : sightings) {
+            // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
+            boolean xmax = sighting.makes(Edit.Kind.INSERT);
+            List<String> then = new ArrayList<>(1);
+            List<String> now = new ArrayList<>(1);
+            for (List<@Nullable String> row : sighting.rows(side)) {
+                then.add(mapping.version(side, row) + (xmax ? " " + mapping.xmax(side, row) : ""));
+            }
+            for (List<@Nullable String> version : versions.getOrDefault(sighting.key(), List.of())) {
+                now.add(version.get(0) + (xmax ? " " + version.get(1) : ""));
+            }
+            Collections.sort(then);
+            Collections.sort(now);
+            if (!then.equals(now)) {
+                moved.add(sighting);
+            }
+        }
+        return moved;
+    }
+
+    private Map<List<@Nullable String>, List<List<@Nullable String>>> versions(
+            Session session, List<Sighting> sightings) {
+        Side side = session.side();
+        int keyFields = plan.key().size();
+        List<String> fields = new ArrayList<>(plan.fields(side).subList(0, keyFields));
+        fields.addAll(mapping.versionSql(side));
+        Set<List<@Nullable String>> keys = new LinkedHashSet<>();
+        sightings.forEach(sighting -> keys.add(sighting.key()));
+        Map<List<@Nullable String>, List<List<@Nullable String>>> versions = new HashMap<>();
+        Sighting.begin(session, plan);
+        new Lookup(plan)
+                .readFields(
+                        session,
+                        keys,
+                        fields,
+                        (List<@Nullable String> row, boolean selected) -> versions.computeIfAbsent(
+                                        row.subList(0, keyFields), key -> new ArrayList<>(1))
+                                .add(row.subList(keyFields, row.size())));
+        session.commit();
+        return versions;
+    }
+
+    /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */
+    private boolean standbyIsLevel() {
+        if (!plan.servers().side1().inRecovery() || Link.of(plan) != Link.SUBSCRIPTION) {
+            return true;
+        }
+        return connections.with(sessions -> {
+            Positions.Reading since = positions.read(sessions);
+            Predicate<Positions.Reading> level = now -> now.written() >= since.received();
+            return level.test(await(sessions, since, MOST_WAIT_FOR_WRITERS, level));
+        });
+    }
+}

@@ -1,0 +1,59 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * The edits of one kind in a batch, which one statement makes.
+ *
+ * @param columns all that any of the edits writes
+ * @param copies for each edit, how many rows the statement must find: of its digest, or for an insert, of its key
+ */
+record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<Integer> copies) {
+
+    /** The steps of a batch, in the order in which they must run. */
+    static List<Step> of(List<KeyEdits> keys) {
+        List<Step> steps = new ArrayList<>();
+        for (Edit.Kind kind : Edit.Kind.values()) {
+            Set<String> columns = new LinkedHashSet<>();
+            List<Edit> edits = new ArrayList<>();
+            List<Integer> copies = new ArrayList<>();
+            for (KeyEdits key : keys) {
+                Map<String, Integer> left = null;
+                for (Edit edit : key.edits()) {
+                    if (edit.kind() == kind) {
+                        left = left == null ? before(kind, key) : left;
+                        columns.addAll(edit.columns());
+                        edits.add(edit);
+                        copies.add(left.getOrDefault(Objects.toString(edit.was(), ""), 0));
+                    }
+                }
+            }
+            if (!edits.isEmpty()) {
+                steps.add(new Step(kind, List.copyOf(columns), edits, copies));
+            }
+        }
+        return steps;
+    }
+
+    /** Counts a key's rows by digest, and all of them under the empty text, as the earlier steps leave them. */
+    private static Map<String, Integer> before(Edit.Kind step, KeyEdits key) {
+        Map<String, Integer> left = new HashMap<>(4);
+        left.put("", key.present().size());
+        key.present().forEach(digest -> left.merge(digest, 1, Integer::sum));
+        for (Edit edit : key.edits()) {
+            if (edit.kind().compareTo(step) < 0) {
+                left.merge(requireNonNull(edit.was()), -1, Integer::sum);
+                left.merge("", edit.kind() == Edit.Kind.DELETE ? -1 : 0, Integer::sum);
+            }
+        }
+        return left;
+    }
+}

@@ -1,0 +1,124 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Threads;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Options;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.run.Comparison;
+import io.pgcmp.settle.Link;
+import io.pgcmp.spool.Spool;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Mends one table in batches, and comes back to the rows that moved or were in each other's way. */
+final class TableRepair {
+    private static final int MOST_ROWS = 5000;
+
+    /** Without an index each batch costs scans of the table, so there must be few. */
+    private static final int MOST_ROWS_UNINDEXED = 50_000;
+
+    private static final Duration MOST_PAUSE = Duration.ofMillis(50);
+
+    /** What the tables of one repair share. */
+    record Context(Comparison comparison, Topology topology, Outlet outlet, Set<Long> stalls) {}
+
+    final Context context;
+    final Preparation preparation;
+    final Standstill standstill;
+    final Remainder remainder;
+    final Optional<String> keepsExtraRows;
+
+    private final TablePlan plan;
+    private final Workplace workplace;
+    private Written written = Written.NONE;
+
+    TableRepair(Context context, TablePlan plan) {
+        this.context = context;
+        this.plan = plan;
+        workplace = context.comparison.workplace();
+        preparation = context.comparison.retry().with(what(), sessions -> Preparation.of(sessions, plan));
+        standstill = new Standstill(preparation.mapping(), workplace.connections(), context.stalls);
+        remainder = new Remainder(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
+        keepsExtraRows = context.topology.keepsExtraRows(plan);
+    }
+
+    void run(Iterable<Difference> differences) {
+        Round round = new Round(false);
+        for (Iterable<List<Order.Candidate>> phase :
+                new Order(preparation.mapping()).phases(differences, workplace.scratch())) {
+            run(round, phase);
+        }
+        Duration patience = plan.options().get(Link.of(plan) == Link.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
+        long deadline = System.nanoTime() + patience.toNanos();
+        for (long rounds = 0; !round.again.isEmpty(); rounds++) {
+            workplace.connections().sleep(Duration.ofMillis(Math.min(rounds, MOST_PAUSE.toMillis())));
+            Round next = new Round(!round.worthWaiting || System.nanoTime() - deadline >= 0);
+            run(next, round.again);
+            round = next;
+        }
+    }
+
+    /** One go through some groups. In the last, whatever cannot be written is given up. */
+    static final class Round {
+        final boolean last;
+        final Halving halving = new Halving();
+        final List<List<Order.Candidate>> again = new ArrayList<>();
+        boolean worthWaiting;
+
+        Round(boolean last) {
+            this.last = last;
+        }
+    }
+
+    private void run(Round round, Iterable<List<Order.Candidate>> groups) {
+        int most = preparation.mapping().destination().index().isEmpty() ? MOST_ROWS_UNINDEXED : MOST_ROWS;
+        List<Supplier<Boolean>> due = new ArrayList<>();
+        Spool.inBatches(
+                groups,
+                Math.min(most, plan.options().get(Options.ROWS)),
+                plan.options().get(Options.MEM),
+                TableRepair::bytes,
+                batch -> {
+                    due.add(() -> attempt(round, batch));
+                    // A script's batches stay in the order of their keys.
+                    if (due.size()
+                            >= (plan.options().get(RepairOptions.APPLY)
+                                    ? workplace.throttle().workers()
+                                    : 1)) {
+                        Threads.all(due, failure -> {});
+                        due.clear();
+                    }
+                });
+        Threads.all(due, failure -> {});
+    }
+
+    private boolean attempt(Round round, List<List<Order.Candidate>> batch) {
+        workplace.throttle().admit(batch.stream().mapToLong(TableRepair::bytes).sum());
+        context.comparison
+                .retry()
+                .with(what(), sessions -> new Attempt(this, round, sessions).run(batch))
+                .run();
+        return true;
+    }
+
+    private static long bytes(List<Order.Candidate> group) {
+        return group.stream().mapToLong(candidate -> candidate.wanted().bytes()).sum();
+    }
+
+    private String what() {
+        return "the repair of table \"" + plan.name() + "\"";
+    }
+
+    synchronized void count(Written more) {
+        written = written.plus(more);
+    }
+
+    synchronized Written written() {
+        return written;
+    }
+}

@@ -1,0 +1,82 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Tables;
+import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Sql;
+import java.util.List;
+
+/**
+ * What side 2's catalog says about writing to a table and its partitions.
+ *
+ * @param identities the identity columns that are GENERATED ALWAYS
+ * @param needsReplicaRole whether a trigger, foreign key or rule acts differently for the apply worker
+ * @param reacts whether a trigger or rule fires even for the apply worker
+ */
+record Traits(List<String> identities, List<Index> indexes, boolean needsReplicaRole, boolean reacts) {
+
+    /** A unique or exclusion index, with every column that it reads. A plain one has no expression or predicate. */
+    record Index(List<String> columns, boolean plain) {}
+
+    static final String REPLICA_ROLE = "SET LOCAL session_replication_role = replica";
+
+    private static final String INSUFFICIENT_PRIVILEGE = "42501";
+
+    private static final String QUERY = """
+            SELECT ARRAY(SELECT attname::text FROM pg_attribute
+                         WHERE attrelid = %1$d AND attidentity = 'a' AND NOT attisdropped) AS identities,
+                   ARRAY(SELECT tgenabled::text FROM pg_trigger
+                         WHERE tgrelid IN %2$s AND tgfoid <> 'unique_key_recheck'::regproc
+                         UNION SELECT ev_enabled::text FROM pg_rewrite WHERE ev_class IN %2$s) AS firing;
+            SELECT DISTINCT plain, ARRAY(
+                     SELECT attname::text FROM pg_attribute
+                     WHERE attrelid = indrelid AND attnum > 0
+                       AND (attnum = ANY (indkey[0:indnkeyatts - 1]) OR NOT plain AND attnum IN (
+                              SELECT refobjsubid FROM pg_depend
+                              WHERE classid = 'pg_class'::regclass AND objid = indexrelid AND refobjid = indrelid))
+                     ORDER BY 1) AS columns
+            FROM pg_index, LATERAL (SELECT indisunique AND indexprs IS NULL AND indpred IS NULL) kind(plain)
+            WHERE indrelid IN %2$s AND (indisunique OR indisexclusion);
+            COMMIT""";
+
+    static Traits read(Session session, Table table, Settings settings) {
+        long oid = table.relation().oid();
+        List<List<Fields>> results = session.begin(settings, QUERY.formatted(oid, Tables.TREE.formatted(oid)));
+        Fields row = results.get(0).get(0);
+        List<String> firing = row.list("firing");
+        return new Traits(
+                row.list("identities"),
+                results.get(1).stream()
+                        .map(index -> new Index(index.list("columns"), index.flag("plain")))
+                        .toList(),
+                firing.contains("O") || firing.contains("R"),
+                firing.contains("A") || firing.contains("R"));
+    }
+
+    /** Whether writes are to use the replica role. It is tried, since hosted services grant it in ways of their own. */
+    boolean usesReplicaRole(Session session, Table table, boolean writesNow) {
+        String role = session.one("SELECT session_user AS role").text("role");
+        try {
+            session.script("BEGIN; " + REPLICA_ROLE + "; COMMIT");
+            return true;
+        } catch (PgcmpException e) {
+            if (!e.sqlState().equals(INSUFFICIENT_PRIVILEGE)) {
+                throw e;
+            }
+            session.script("ROLLBACK");
+            if (needsReplicaRole && writesNow) {
+                throw new PgcmpException("cannot write to table \"" + table.name() + "\" on side 2 as replication does")
+                        .detail(
+                                "It has triggers, rules or foreign keys, and the role may not set session_replication_role.")
+                        .hint(
+                                session.majorVersion() >= 15
+                                        ? "GRANT SET ON PARAMETER session_replication_role TO " + Sql.name(role) + ";"
+                                        : "Connect as a superuser. Before PostgreSQL 15 the setting cannot be granted.");
+            }
+            return needsReplicaRole;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.pgcmp.repair;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Tables;
+import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Session;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Sql;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/** One batch's writes to side 2. The caller commits it or rolls it back. */
+final class Transaction {
+    /** Well under {@code deadlock_timeout}, so that in a deadlock it is pgcmp that yields, not the apply worker. */
+    private static final String ROW_LOCK_TIMEOUT = "SET LOCAL lock_timeout = 100";
+
+    private static final String OUTCOME = """
+             SELECT ARRAY(SELECT pgcmp_row::text FROM passed ORDER BY passed.pgcmp_row) AS rows,
+                    ARRAY(SELECT digest FROM written) AS digests""";
+
+    private final Session session;
+    private final Statements statements;
+    private final long id;
+
+    Transaction(Session session, Destination destination) {
+        this.session = session;
+        statements = new Statements(destination);
+        Table table = destination.table();
+        String fingerprint =
+                Tables.FINGERPRINT.formatted(Sql.literal(table.name().sql()) + "::regclass");
+        Fields begun;
+        try {
+            begun = session.begin(
+                            "ISOLATION LEVEL READ COMMITTED READ WRITE",
+                            destination.settings(),
+                            destination.preparation() + "; " + ROW_LOCK_TIMEOUT
+                                    + "; SELECT pg_current_xact_id() AS id, " + fingerprint + " AS fingerprint")
+                    .get(0)
+                    .get(0);
+        } catch (PgcmpException e) {
+            throw !Halving.isLock(e)
+                    ? e
+                    : new PgcmpException("could not lock table \"" + table.name() + "\" on side 2 for writing", e)
+                            .hint("Try again later, or raise --lock-timeout.");
+        }
+        if (!begun.text("fingerprint").equals(table.fingerprint())) {
+            throw new PgcmpException("table \"" + table.name() + "\" was altered on side 2 during the run");
+        }
+        id = begun.number("id");
+    }
+
+    long id() {
+        return id;
+    }
+
+    /**
+     * Makes the edits whose guards hold, and returns the digest that each of those left.
+     *
+     * @throws Halving.Refusal if side 2 refuses one
+     */
+    IdentityHashMap<Edit, String> write(List<KeyEdits> keys) {
+        IdentityHashMap<Edit, String> made = new IdentityHashMap<>();
+        for (Step step : Step.of(keys)) {
+            String sql = "WITH " + statements.grid(step).compact() + ", " + statements.write(step) + OUTCOME;
+            Fields outcome = Halving.refusable(() -> session.one(sql));
+            List<String> rows = outcome.list("rows");
+            List<String> digests = outcome.list("digests");
+            if (rows.size() != digests.size()) {
+                throw new Halving.Refusal(new PgcmpException("a trigger on side 2 discarded the row"));
+            }
+            for (int i = 0; i < rows.size(); i++) {
+                made.put(step.edits().get(Integer.parseInt(rows.get(i)) - 1), digests.get(i));
+            }
+        }
+        return made;
+    }
+}

@@ -1,0 +1,163 @@
+package io.pgcmp.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Tables;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.connect.Threads;
+import io.pgcmp.connect.dsn.Dsn;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
+import io.pgcmp.model.TableName;
+import io.pgcmp.report.Text;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Takes a repair back, batch by batch from the last. It keeps no state: side 2's rows tell what is left to do. */
+public final class Undo {
+    /** The function fails for a transaction that the server has not reached, as after a restore from a backup. */
+    private static final String STATUS =
+            "SELECT CASE WHEN '%1$d' < pg_current_xact_id() THEN pg_xact_status('%1$d') END AS status";
+
+    private final Session session;
+    private final Settings settings;
+    private final Listener listener;
+    private final boolean apply;
+    private final Map<JournalFormat.Shape, Destination> destinations = new HashMap<>();
+    private final Map<String, Written> written = new TreeMap<>();
+    private long leftAlone;
+
+    private Undo(Session session, Request request, Listener listener) {
+        this.session = session;
+        this.listener = listener;
+        settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
+        apply = request.get(RepairOptions.APPLY);
+    }
+
+    /** Interrupting the calling thread cancels the batch at hand. */
+    public static Undone run(Path journal, Request request, Listener listener) {
+        Dsn dsn = Dsn.parse(request.get(Options.DSN2), Side.TWO);
+        try (JournalReader reader = new JournalReader(journal)) {
+            Optional<JournalFormat.Header> header = reader.check();
+            if (reader.isTorn()) {
+                listener.notice("the journal's last record is cut off; if a kill did that, its batch never committed");
+            }
+            try (Session session = new Session(dsn, Side.TWO)) {
+                Supplier<Undone> work = () -> {
+                    limitSilence(session, request);
+                    Undo undo = new Undo(session, request, listener);
+                    header.ifPresent(found -> undo.requireServer(found, dsn));
+                    reader.forEachFromLast(undo::revert);
+                    return new Undone(undo.written, undo.leftAlone);
+                };
+                return Threads.all(List.of(work), session::abort).get(0);
+            }
+        }
+    }
+
+    private static void limitSilence(Session session, Request request) {
+        Duration most = request.get(Options.NET_TIMEOUT).plus(request.get(Options.LOCK_TIMEOUT));
+        session.call(connection -> {
+            connection.setNetworkTimeout(Runnable::run, (int) Math.min(Integer.MAX_VALUE, most.toMillis()));
+            return true;
+        });
+    }
+
+    /** Side 1 holds just the rows that the repair wrote, so no guard would keep an undo from overwriting them. */
+    private void requireServer(JournalFormat.Header header, Dsn dsn) {
+        ServerFacts server = ServerFacts.read(session, settings.lockTimeout());
+        boolean certain = !header.twin()
+                || header.instance().equals(server.instance())
+                || header.dsn().equals(dsn.toString());
+        if (!header.identity().equals(server.identity()) || !certain) {
+            throw new PgcmpException("the journal is of another server or database")
+                    .detail("The repair wrote to " + header.dsn() + ".")
+                    .hint("Check --dsn2.");
+        }
+        if (server.inRecovery()) {
+            throw new PgcmpException("side 2 is a standby, which cannot be written to");
+        }
+        if (server.linux()) {
+            session.endQueriesWithClient();
+        }
+    }
+
+    private void revert(JournalFormat.Batch batch) {
+        if (neverCommitted(batch.transaction())) {
+            return;
+        }
+        Destination destination = destinations.computeIfAbsent(batch.table(), this::destination);
+        String table = destination.table().name().toString();
+        Written done = new Reversal(session, destination, apply, (key, reason) -> {
+                    leftAlone++;
+                    listener.notice("left alone: " + table + " " + Text.row(key.key()) + ": " + reason);
+                })
+                .run(batch.groups());
+        if (done.total() > 0) {
+            written.merge(table, done, Written::plus);
+        }
+    }
+
+    /** Where the server no longer knows, the rows' guards decide. The backend of a killed repair ends within moments. */
+    private boolean neverCommitted(long transaction) {
+        long deadline = System.nanoTime() + settings.lockTimeout().toNanos();
+        while (true) {
+            String status =
+                    session.once(settings, STATUS.formatted(transaction)).get(0).optional("status");
+            if (!"in progress".equals(status)) {
+                return "aborted".equals(status);
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw new PgcmpException("transaction " + transaction + " of the repair is still open on side 2")
+                        .hint("Wait for the repair to end, or end its backend.");
+            }
+            session.script("SELECT pg_catalog.pg_sleep(0.02)");
+        }
+    }
+
+    private Destination destination(JournalFormat.Shape shape) {
+        TableName name = new TableName(shape.schema(), shape.name());
+        session.begin(settings, "");
+        Relation relation = Relation.read(session, Set.of(name.name())).get(name);
+        if (relation == null) {
+            throw new PgcmpException("table \"" + name + "\" no longer exists on side 2");
+        }
+        Table table = requireNonNull(Tables.read(session, List.of(relation)).get(relation.oid()));
+        session.commit();
+        List<Column> columns = new ArrayList<>();
+        for (String column : shape.columns()) {
+            String type = shape.types().get(columns.size());
+            columns.add(table.column(column)
+                    .filter(found -> found.declared().equals(type))
+                    .orElseThrow(
+                            () -> new PgcmpException("table \"" + name + "\" was altered on side 2 since the repair")
+                                    .detail("It had a column " + Sql.name(column) + " of type " + type + ".")));
+        }
+        Traits traits = Traits.read(session, table, settings);
+        return new Destination(
+                table,
+                columns,
+                shape.key(),
+                shape.escaped(),
+                new Settings(shape.timeZone(), shape.searchPath(), settings.lockTimeout()),
+                traits,
+                traits.usesReplicaRole(session, table, apply));
+    }
+}

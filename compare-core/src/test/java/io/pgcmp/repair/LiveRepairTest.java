@@ -1,0 +1,66 @@
+package io.pgcmp.repair;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgcmp.model.Status;
+import io.pgcmp.settle.WriteLoad;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Repairs while the subscription carries writes to the very rows that drifted. */
+class LiveRepairTest extends WithSides {
+    @Test
+    void convergesUnderLoadWithoutAConflict() {
+        WriteLoad.createTables(sides);
+        sides.side1().execute("CREATE PUBLICATION p FOR ALL TABLES");
+        sides.subscribe("p");
+        int logged = sides.side2().server().log().length();
+        Random random = new Random(6);
+        long written = 0;
+        try (WriteLoad load = WriteLoad.start(sides.side1(), 6)) {
+            for (int round = 0; round < Integer.getInteger("pgcmp.repair.rounds", 3); round++) {
+                plant(random);
+                Repairing.Done done = pair.apply("--settle", "20s");
+                assertThat(done.remaining().errors()).isEmpty();
+                written += done.written().total();
+                // A row that never rests cannot be confirmed, and is honestly left.
+                assertThat(done.remaining().counts().confirmed())
+                        .as("%s", done.remaining())
+                        .isZero();
+            }
+            assertThat(load.writes()).isPositive();
+        }
+        sides.awaitApplied();
+        assertThat(written).isGreaterThan(30);
+        assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+        assertThat(sides.side2().server().log().substring(logged))
+                .doesNotContain("duplicate key", "deadlock detected", "exited with exit code");
+    }
+
+    /** Row by row, so as not to deadlock with the apply worker. An extra key would stop it with no help from pgcmp. */
+    private void plant(Random random) {
+        for (int i = 0; i < 12; i++) {
+            int id = 1 + random.nextInt(WriteLoad.FIRST_QUIET - 1);
+            for (String table : WriteLoad.TABLES) {
+                String change = random.nextBoolean() ? "DELETE FROM %1$s" : "UPDATE %1$s SET note = 'drift'";
+                sides.side2()
+                        .execute((change + " WHERE ctid = (SELECT ctid FROM %1$s WHERE id = %2$d LIMIT 1)")
+                                .formatted(table, id));
+            }
+            sides.side2().execute("INSERT INTO keyless VALUES (" + id + ", 0, 'new')");
+        }
+    }
+
+    @Test
+    void rowsThatAStoppedSubscriptionHasYetToBringAreNotWritten() {
+        pair.given(TABLE, "DELETE FROM t");
+        sides.side1().execute("CREATE PUBLICATION p FOR TABLE t");
+        sides.subscribe("p");
+        sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
+        sides.side1().awaitTrue("SELECT NOT active FROM pg_replication_slots WHERE slot_name = '" + sides.slot() + "'");
+        sides.side1().execute("INSERT INTO t VALUES (11, 'on its way')");
+        Repairing.Done done = pair.apply("--settle", "200ms");
+        assertThat(done.written()).isEqualTo(Written.NONE);
+        assertThat(done.remaining().status()).isEqualTo(Status.INCONCLUSIVE);
+    }
+}
