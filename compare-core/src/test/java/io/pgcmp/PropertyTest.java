@@ -78,8 +78,8 @@ class PropertyTest {
         List<String> expected = draw.expected();
         List<Difference> first = null;
         Method used = null;
-        // A paced run reads by page ranges.
-        for (String options : List.of("digest", "digest --max-rate 100GB/s", "blocks", "auto")) {
+        // At this pace a large table is read in two ranges of pages.
+        for (String options : List.of("digest", "digest --max-rate 80MB/s", "blocks", "auto")) {
             String arguments = "--table t --method %s --jobs %d --rows %d --mem %dkB"
                     .formatted(
                             options,
