@@ -11,6 +11,7 @@ import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 /** Starts the transactions in which tables are read. */
 public final class Snapshots {
@@ -26,7 +27,9 @@ public final class Snapshots {
                    EXISTS (SELECT FROM pg_locks l
                            WHERE l.pid = pg_backend_pid() AND l.relation >= 16384
                              AND coalesce(pg_relation_filenode(l.relation), 0)
-                                 IS DISTINCT FROM (SELECT relfilenode FROM pg_class WHERE oid = l.relation)) AS outdated""";
+                                 IS DISTINCT FROM (SELECT relfilenode FROM pg_class WHERE oid = l.relation)) AS outdated,
+                   ARRAY(SELECT relfilenode::text FROM pg_locks l JOIN pg_class c ON c.oid = l.relation
+                         WHERE l.pid = pg_backend_pid() AND l.relation >= 16384 AND c.relkind IN ('r', 'm')) AS files""";
 
     private static final String HOLDER = """
             SELECT pid, granted FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND relation IN %s
@@ -34,15 +37,17 @@ public final class Snapshots {
 
     private Snapshots() {}
 
-    /** Takes a snapshot and an ACCESS SHARE lock, and makes sure that the table is still the one that was planned for. */
-    public static void begin(Session session, TablePlan plan) {
+    /**
+     * Takes a snapshot and an ACCESS SHARE lock, and makes sure that the table is still the one that was planned for.
+     * Returns the files that hold its rows.
+     */
+    public static Set<String> begin(Session session, TablePlan plan) {
         Table table = plan.tables().get(session.side());
         try {
-            check(
-                    session,
-                    List.of(table),
-                    session.begin(plan.settings(), lock(table) + guard(List.of(table)))
-                            .get(1));
+            List<Fields> guard = session.begin(plan.settings(), lock(table) + guard(List.of(table)))
+                    .get(1);
+            check(session, List.of(table), guard);
+            return Set.copyOf(guard.get(0).list("files"));
         } catch (PgcmpException e) {
             throw e.sqlState().equals(Failures.LOCK_NOT_AVAILABLE) ? locked(session, plan, e) : e;
         }

@@ -8,6 +8,7 @@ import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
@@ -19,12 +20,15 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
 final class Worker {
+    private static final int MOST_ATTEMPTS = 5;
+
     private final Workplace workplace;
     private final Retry retry;
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
@@ -74,45 +78,73 @@ final class Worker {
 
     private TableResult compare(Slice slice, int workers) {
         TablePlan plan = slice.plan();
-        long started = System.nanoTime();
-        String what = "table \"" + plan.name() + "\"";
         try {
-            workplace.throttle().awaitRoom();
-            SliceComparison.Outcome found = retry.with(what, sessions -> {
-                workplace.throttle().awaitRoom();
-                begin(sessions, slice);
-                return new SliceComparison(workplace, slice).run(sessions, workers);
-            });
-            Settler.Outcome settled = found.differences().isEmpty() || Link.of(plan) == Link.NONE
-                    ? new Settler.Outcome(found.differences(), List.of())
-                    : retry.with(
-                            what,
-                            sessions -> new Settler(workplace, plan, sessions).settle(found.differences(), stalls));
-            return plan.result(
-                    found.method(),
-                    found.rows().plus(settled.differences().counts()),
-                    Duration.ofNanos(System.nanoTime() - started),
-                    settled.notes(),
-                    settled.differences().finish());
+            for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+                Optional<TableResult> result = attempt(slice, workers);
+                if (result.isPresent()) {
+                    return result.get();
+                }
+            }
+            throw new PgcmpException(
+                    "table \"" + plan.name() + "\" was truncated or rewritten each time it was compared");
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
             return TableResult.failed(plan.name(), plan.options().get(Options.KEYS_ONLY) ? withoutValues(e) : e);
         }
     }
 
-    private void begin(Sessions sessions, Slice slice) {
+    /**
+     * Empty if the rows that were scanned have left the table since, as by TRUNCATE or DETACH PARTITION. Settling looks
+     * at the candidates alone, so it could then clear them all although the table matched at no time.
+     */
+    private Optional<TableResult> attempt(Slice slice, int workers) {
+        record Scanned(Pair<Set<String>> files, SliceComparison.Outcome found) {}
+        TablePlan plan = slice.plan();
+        String what = "table \"" + plan.name() + "\"";
+        long started = System.nanoTime();
+        workplace.throttle().awaitRoom();
+        Scanned scanned = retry.with(what, sessions -> {
+            workplace.throttle().awaitRoom();
+            return new Scanned(begin(sessions, slice), new SliceComparison(workplace, slice).run(sessions, workers));
+        });
+        SliceComparison.Outcome found = scanned.found;
+        Settler.Outcome settled = new Settler.Outcome(found.differences(), List.of());
+        if (!found.differences().isEmpty() && Link.of(plan) != Link.NONE) {
+            settled = retry.with(
+                    what, sessions -> new Settler(workplace, plan, sessions).settle(found.differences(), stalls));
+            if (!retry.with(what, sessions -> stillHas(sessions, plan, scanned.files))) {
+                return Optional.empty();
+            }
+        }
+        return Optional.of(plan.result(
+                found.method(),
+                found.rows().plus(settled.differences().counts()),
+                Duration.ofNanos(System.nanoTime() - started),
+                settled.notes(),
+                settled.differences().finish()));
+    }
+
+    private static boolean stillHas(Sessions sessions, TablePlan plan, Pair<Set<String>> files) {
+        return sessions.both(session -> {
+                    Set<String> now = Snapshots.begin(session, plan);
+                    session.commit();
+                    return now.containsAll(files.get(session.side()));
+                })
+                .both(Boolean::booleanValue);
+    }
+
+    private Pair<Set<String>> begin(Sessions sessions, Slice slice) {
         TablePlan plan = slice.plan();
         Link link = Link.of(plan);
         // Never long beside the scan itself.
         Duration patience = Duration.ofMillis(
                 Math.min(slice.bytes() >> 21, plan.options().get(Options.SETTLE).toMillis() / 4));
         if ((link == Link.SUBSCRIPTION || link == Link.STANDBY) && patience.toMillis() >= 20) {
-            Snapshots.begin(sessions.side1(), plan);
+            Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
             new Positions(plan).catchUp(sessions, workplace.connections(), patience);
-            Snapshots.begin(sessions.side2(), plan);
-        } else {
-            sessions.each(session -> Snapshots.begin(session, plan));
+            return new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
         }
+        return sessions.both(session -> Snapshots.begin(session, plan));
     }
 
     /** The server's words for a data exception, or for one that a function raised, may quote a value. */

@@ -12,6 +12,7 @@ import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -98,6 +99,24 @@ class SettlingTest {
             sides.awaitApplied();
             assertThat(settled(AT_ONCE)).containsExactly(DRIFT, "public.t extra [9] null [own]");
         }
+    }
+
+    @Test
+    void truncatingSide2WhileItsExtraRowSettlesMakesNoMatch() {
+        sides.subscribe("pub");
+        sides.side2().execute("INSERT INTO t VALUES (9, 'own')");
+        CompletableFuture<Outcome> run;
+        Holding commit = Holding.commit(sides.side1(), "UPDATE t SET v = v WHERE id = 1");
+        try (commit) {
+            sides.awaitApplied();
+            run = CompletableFuture.supplyAsync(() -> compare(sides, "--all"), work -> new Thread(work).start());
+            // Settling is under way once the same backend has run for longer than a scan of three rows can take.
+            sides.side2().awaitTrue("""
+                    SELECT bool_or(query_start > backend_start + '1.5 s') FROM pg_stat_activity
+                    WHERE application_name = 'pgcmp' AND datname = current_database()""");
+            sides.side2().execute("TRUNCATE t");
+        }
+        assertThat(run.join().counts().missing()).isEqualTo(3);
     }
 
     @Test
