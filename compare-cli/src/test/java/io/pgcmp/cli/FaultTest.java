@@ -59,7 +59,8 @@ class FaultTest {
         // The two counts share no factor, so consecutive seeds go through every pair of them.
         Kind kind = KINDS.get(seed % KINDS.size());
         String command = COMMANDS.get(seed % COMMANDS.size());
-        Strike strike = new Strike(kind, stage, random.nextBoolean() ? Side.ONE : Side.TWO, Stage.TABLES.get(random.nextInt(3)));
+        Strike strike = new Strike(
+                kind, stage, random.nextBoolean() ? Side.ONE : Side.TWO, Stage.TABLES.get(random.nextInt(3)));
         Side clock = random.nextBoolean() ? Side.ONE : Side.TWO;
         long at = random.nextLong(traffic(command).get(clock));
 

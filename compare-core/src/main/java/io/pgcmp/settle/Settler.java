@@ -14,6 +14,7 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.spool.Differences;
+import io.pgcmp.spool.Scratch;
 import io.pgcmp.spool.Spool;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +36,9 @@ public final class Settler {
     private static final int ROUNDS_WITHOUT_VERSIONS = 12;
 
     /** A row that never rests needs some quick rounds for the sides to meet; after them, spare the servers. */
-    private static final int QUICK_ROUNDS = 300;
+    private static final int QUICK_ROUNDS = 500;
+
+    private static final int MOST_QUICK_KEYS = 1000;
 
     private static final long SECOND = 1_000_000_000;
 
@@ -56,6 +59,9 @@ public final class Settler {
     private final Set<String> awaited = new HashSet<>();
     private int latestMove;
 
+    /** Each round has a file of its own, so that they do not add up on the disk. */
+    private Scratch watchFile = new Scratch();
+
     public Settler(Workplace workplace, TablePlan plan, Sessions sessions) {
         this.workplace = workplace;
         this.plan = plan;
@@ -69,16 +75,23 @@ public final class Settler {
 
     /** Settles once. The run shares {@code stalls}: positions at which side 2 has been waited for in vain. */
     public Outcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
-        Spool<Watch> open = new Spool<>(workplace.scratch(), Watch.CODEC);
-        Lookup.keys(candidates).forEach(wanted -> open.add(Watch.start(wanted)));
+        try {
+            Spool<Watch> open = new Spool<>(watchFile, Watch.CODEC);
+            Lookup.keys(candidates).forEach(wanted -> open.add(Watch.start(wanted)));
+            return watch(open, stalls);
+        } finally {
+            watchFile.close();
+        }
+    }
+
+    private Outcome watch(Spool<Watch> open, Set<Long> stalls) {
         Spool<Watch> left = round(open, null, false);
         Mark now = mark();
         long first = now.reading.applied();
         long deadline = now.nanos + (stalls.contains(first) ? Math.min(settleNanos, SECOND / 4) : settleNanos);
         for (long pause = SECOND / 8; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
             marks.add(now);
-            // Many rows take long to read, so they are read less often.
-            now = await(now, Math.min(deadline - now.nanos, pause + left.size() * 20_000));
+            now = await(now, Math.min(deadline - now.nanos, patience(left.size(), pause)));
             boolean last = now.nanos - deadline >= 0;
             left = round(left, now, last);
             now = left.size() > 0 ? mark() : now;
@@ -90,6 +103,18 @@ public final class Settler {
             stalls.add(first);
         }
         return new Outcome(settled, notes(now.reading));
+    }
+
+    /**
+     * How long the next round may wait for side 2. Waiting would let side 2 pass every state in which a restless row was
+     * seen on side 1, so those are read as often as can be. Many rows take long to read, and are read less often.
+     */
+    private long patience(long keys, long pause) {
+        boolean restless = latestMove > 0 && latestMove == marks.size() - 1;
+        if (restless && keys <= MOST_QUICK_KEYS) {
+            return marks.size() > QUICK_ROUNDS ? SECOND / 20 : 0;
+        }
+        return pause + keys * 20_000;
     }
 
     private Mark mark() {
@@ -117,32 +142,38 @@ public final class Settler {
 
     /** @param before the positions as they stood before the round; null in the first */
     private Spool<Watch> round(Spool<Watch> watches, @Nullable Mark before, boolean last) {
-        Spool<Watch> left = new Spool<>(workplace.scratch(), Watch.CODEC);
+        Scratch previous = watchFile;
+        watchFile = new Scratch();
+        Spool<Watch> left = new Spool<>(watchFile, Watch.CODEC);
         awaited.clear();
         latestMove = 0;
-        lookup.inBatches(watches, watch -> watch.wanted().bytes(), batch -> {
-            Map<List<@Nullable String>, Look> looks = new HashMap<>();
-            batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
-            read(sessions.side2(), looks);
-            boolean level = awaitStandbyOnSide1();
-            read(sessions.side1(), looks);
-            for (Watch old : batch) {
-                Look look = requireNonNull(looks.get(old.wanted().key()));
-                Watch watch = look.judge() ? old.after(look, marks.size()) : null;
-                if (watch == null || watch.sidesMet()) {
-                    continue;
-                }
-                if (level && before != null && isDrift(watch, look, before)) {
-                    look.differences(settled::add);
-                } else if (last) {
-                    look.differences(difference -> settled.add(difference.unsettled()));
-                } else {
-                    latestMove = Math.max(latestMove, watch.since());
-                    left.add(watch);
-                }
-            }
-        });
+        try (previous) {
+            lookup.inBatches(watches, watch -> watch.wanted().bytes(), batch -> look(batch, before, last, left));
+        }
         return left;
+    }
+
+    private void look(List<Watch> batch, @Nullable Mark before, boolean last, Spool<Watch> left) {
+        Map<List<@Nullable String>, Look> looks = new HashMap<>();
+        batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
+        read(sessions.side2(), looks);
+        boolean level = awaitStandbyOnSide1();
+        read(sessions.side1(), looks);
+        for (Watch old : batch) {
+            Look look = requireNonNull(looks.get(old.wanted().key()));
+            Watch watch = look.judge() ? old.after(look, marks.size()) : null;
+            if (watch == null || watch.sidesMet()) {
+                continue;
+            }
+            if (level && before != null && isDrift(watch, look, before)) {
+                look.differences(settled::add);
+            } else if (last) {
+                look.differences(difference -> settled.add(difference.unsettled()));
+            } else {
+                latestMove = Math.max(latestMove, watch.since());
+                left.add(watch);
+            }
+        }
     }
 
     private void read(Session session, Map<List<@Nullable String>, Look> looks) {

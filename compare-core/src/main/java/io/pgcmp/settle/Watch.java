@@ -18,7 +18,7 @@ import java.util.List;
  * @param states hashes of the latest states in which each side was seen
  */
 record Watch(Lookup.Wanted wanted, long versions, int since, Pair<List<Long>> states) {
-    private static final int MOST_STATES = 64;
+    private static final int MOST_STATES = 256;
 
     static final Codec<Watch> CODEC = new Codec<>() {
         @Override

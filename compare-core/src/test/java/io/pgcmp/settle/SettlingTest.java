@@ -120,6 +120,29 @@ class SettlingTest {
     }
 
     @Test
+    void aRowThatNeverRestsSettlesThoughSide2IsAlwaysBehind() {
+        sides.subscribe("pub");
+        sides.side2().execute("""
+                CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.001); RETURN new; END';
+                CREATE TRIGGER slow BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION slow();
+                ALTER TABLE t ENABLE REPLICA TRIGGER slow""");
+        CompletableFuture<Void> writer =
+                CompletableFuture.runAsync(() -> sides.side1().execute("""
+                DO 'BEGIN WHILE EXISTS (SELECT FROM t WHERE id = 2) LOOP
+                  UPDATE t SET v = clock_timestamp() WHERE id = 1; COMMIT; PERFORM pg_sleep(0.001);
+                END LOOP; END'"""), work -> new Thread(work).start());
+        try {
+            sides.side2().awaitTrue("SELECT v <> 'a' FROM t WHERE id = 1");
+            for (int run = 0; run < 3; run++) {
+                assertThat(settled("20s")).isEmpty();
+            }
+        } finally {
+            sides.side1().execute("DELETE FROM t WHERE id = 2");
+            writer.join();
+        }
+    }
+
+    @Test
     void aDisabledSubscriptionIsNamed() {
         sides.subscribe("pub");
         sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
