@@ -20,13 +20,12 @@ class LiveRepairTest extends WithSides {
         try (WriteLoad load = WriteLoad.start(sides.side1(), 6)) {
             for (int round = 0; round < Integer.getInteger("pgcmp.repair.rounds", 3); round++) {
                 plant(random);
-                Repairing.Done done = pair.apply("--settle", "20s");
-                assertThat(done.remaining().errors()).isEmpty();
-                written += done.written().total();
-                // A row that never rests cannot be confirmed, and is honestly left.
-                assertThat(done.remaining().counts().confirmed())
-                        .as("%s", done.remaining())
-                        .isZero();
+                written += repair();
+            }
+            // Without a key, an update on side 1 moves a row's drift to another row, which only the next run sees.
+            for (int runs = 0, idle = 0; idle < 4; runs++) {
+                assertThat(runs).as("runs to converge").isLessThan(20);
+                idle = repair() == 0 ? idle + 1 : 0;
             }
             assertThat(load.writes()).isPositive();
         }
@@ -35,6 +34,16 @@ class LiveRepairTest extends WithSides {
         assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
         assertThat(sides.side2().server().log().substring(logged))
                 .doesNotContain("duplicate key", "deadlock detected", "exited with exit code");
+    }
+
+    private long repair() {
+        Repairing.Done done = pair.apply("--settle", "20s");
+        assertThat(done.remaining().errors()).isEmpty();
+        // A row that never rests cannot be confirmed, and is left as unsettled.
+        assertThat(done.remaining().counts().confirmed())
+                .as("%s", done.remaining())
+                .isZero();
+        return done.written().total();
     }
 
     /** Row by row, so as not to deadlock with the apply worker. An extra key would stop it with no help from pgcmp. */
