@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * The moment is a random byte of the run's traffic, which reaches every phase however fast the machine is.
  */
 class FaultTest {
-    private static final List<String> COMMANDS = List.of("compare", "audit");
+    private static final List<String> COMMANDS = List.of("compare", "repair", "audit");
     private static final List<Kind> KINDS = List.of(Kind.values());
     private static final Map<String, Pair<Long>> TRAFFIC = new HashMap<>();
 
@@ -155,8 +155,14 @@ class FaultTest {
                       struck: {dsn1: '%s', dsn2: '%s', table: %s,
                                method: %s, net-timeout: %s, lock-timeout: %s, out: '%s'}
                     """.formatted(
-                    stage.dsn(Side.ONE), stage.dsn(Side.TWO), Stage.TABLES, method, netTimeout, lockTimeout, out));
-            return List.of(command, "-c", config.toString());
+                            stage.dsn(Side.ONE),
+                            stage.dsn(Side.TWO),
+                            Stage.TABLES,
+                            method,
+                            netTimeout,
+                            lockTimeout,
+                            out.equals("-") ? "diff" : out));
+            return List.of(command, "-c", config.toString(), "--html", out.equals("-") ? out : directory + "/page");
         }
         List<String> arguments =
                 new ArrayList<>(List.of(command, "--dsn1", stage.dsn(Side.ONE), "--dsn2", stage.dsn(Side.TWO)));
