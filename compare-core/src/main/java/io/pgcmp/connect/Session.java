@@ -21,6 +21,10 @@ public final class Session implements AutoCloseable {
         T on(Connection connection) throws SQLException;
     }
 
+    private static final String TOO_LARGE =
+            "PostgreSQL sends no row whose text is over 1 GB, and bytea doubles in text. "
+                    + "Leave the value out with --exclude-columns or --filter.";
+
     private final Side side;
     private final Connection connection;
     private final int majorVersion;
@@ -170,6 +174,12 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Neither failure has an SQLSTATE of its own, and the first is never translated. */
+    private static boolean isTooLarge(ServerErrorMessage error) {
+        return String.valueOf(error.getMessage()).startsWith("invalid memory alloc request size")
+                || "enlargeStringInfo".equals(error.getRoutine());
+    }
+
     private PgcmpException failure(SQLException cause) {
         PgcmpException reason = abortedFor.get();
         if (reason != null) {
@@ -182,7 +192,7 @@ public final class Session implements AutoCloseable {
         if (server != null) {
             return new PgcmpException("query failed on " + side + ": " + server.getMessage(), cause)
                     .detail(server.getDetail())
-                    .hint(server.getHint())
+                    .hint(isTooLarge(server) ? TOO_LARGE : server.getHint())
                     .sqlState(server.getSQLState());
         }
         boolean lost = String.valueOf(cause.getSQLState()).startsWith("08");
