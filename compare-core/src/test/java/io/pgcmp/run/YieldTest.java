@@ -68,7 +68,7 @@ class YieldTest {
         Running run;
         Holding busy = busy(sides.side1());
         try (busy) {
-            run = new Running(request(sides, "--all", "--max-active", "0"));
+            run = new Running(request(sides, "--all", "--max-active", "2"));
             run.awaitNotice("busy backends, more than --max-active allows");
             String ours = " FROM pg_stat_activity WHERE application_name = 'pgcmp' AND datname = current_database()";
             String killed = sides.side1().value("SELECT now(), count(pg_terminate_backend(pid))" + ours);
@@ -84,7 +84,7 @@ class YieldTest {
     void aRunThatIsHeldForLongLetsGoOfItsSnapshot() {
         Holding gate = Running.gate(sides.side2());
         Running run = Running.atGate(
-                request(sides, "--rows", "10", "--max-active", "0", "--max-snapshot", "100ms"), sides.side2());
+                request(sides, "--rows", "10", "--max-active", "2", "--max-snapshot", "100ms"), sides.side2());
         Holding busy = busy(sides.side1().server().database("postgres"));
         try (busy) {
             try (gate) {
@@ -150,7 +150,7 @@ class YieldTest {
         Running run;
         Holding busy = busy(sides.side1());
         try (busy) {
-            run = new Running(with(manyTables(sides, role), "--max-active", "0"));
+            run = new Running(with(manyTables(sides, role), "--max-active", "2"));
             run.awaitNotice("waiting");
             sides.side2().execute("ALTER ROLE " + role + " CONNECTION LIMIT 1");
         }
@@ -177,11 +177,13 @@ class YieldTest {
                 Running.GATED);
     }
 
-    /** Keeps a backend at work. */
+    /** Keeps three backends at work: more than the tests' own queries can add up to. */
     private static Holding busy(Database database) {
         Holding gate = Running.gate(database);
-        new Thread(() -> database.execute("SELECT " + Running.GATED)).start();
-        database.awaitTrue("SELECT true" + Running.AT_GATE);
+        for (int i = 0; i < 3; i++) {
+            new Thread(() -> database.execute("SELECT " + Running.GATED)).start();
+        }
+        database.awaitTrue("SELECT count(*) = 3" + Running.AT_GATE);
         return gate;
     }
 }
