@@ -22,7 +22,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.Blackhole;
 
@@ -69,10 +68,11 @@ public class DifferencesBenchmark extends PerRow {
         }
     }
 
+    // NullAway sees that a Difference takes nullable values on Java 25 but not on 17, so no typing suits both.
+    @SuppressWarnings("NullAway")
     private static Difference changed(byte[] line) {
-        List<@Nullable String> row1 =
-                List.<@Nullable String>of(new String(line, UTF_8).strip().split("\t", -1));
-        List<@Nullable String> row2 = new ArrayList<>(row1);
+        List<String> row1 = List.of(new String(line, UTF_8).strip().split("\t", -1));
+        List<String> row2 = new ArrayList<>(row1);
         row2.set(4, "disputed");
         return new Difference(row1.subList(0, 1), row1.subList(1, 6), row2.subList(1, 6), List.of("state"), true);
     }
