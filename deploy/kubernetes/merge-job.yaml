@@ -43,7 +43,10 @@ spec:
               memory: 512Mi
             limits:
               memory: 4Gi
+          # Each run is merged once, so that an earlier one cannot pass for one that has not started.
           command:
             - sh
             - -c
-            - exec pgcmp merge shard-*.jsonl -o pgcmp.out --summary summary.json --html report.html
+            - |
+              read -r run < unmerged && rm unmerged
+              exec pgcmp merge "${run:-none}"-*.jsonl -o pgcmp.out --summary summary.json --html report.html

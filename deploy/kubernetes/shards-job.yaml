@@ -61,6 +61,11 @@ spec:
           env:
             - name: SHARDS
               value: "4"
+            # New for each Job, which keeps this run's files apart from earlier ones.
+            - name: RUN
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.labels['batch.kubernetes.io/controller-uid']
             - name: PGCMP_DSN1
               valueFrom:
                 secretKeyRef: {name: pgcmp, key: dsn1}
@@ -72,7 +77,8 @@ spec:
             - sh
             - -c
             - |
-              pgcmp "$@" --shard "$JOB_COMPLETION_INDEX/$SHARDS" --format jsonl -o "shard-$JOB_COMPLETION_INDEX.jsonl" &
+              echo "${RUN:?}" > unmerged || exit 2
+              pgcmp "$@" --shard "$JOB_COMPLETION_INDEX/$SHARDS" --format jsonl -o "$RUN-$JOB_COMPLETION_INDEX.jsonl" &
               trap 'kill $!; wait; exit 2' TERM
               wait $!
               case $? in 0 | 1 | 3) exit 0 ;; *) exit 2 ;; esac

@@ -117,11 +117,7 @@ public final class Pgcmp {
                 return work.apply(reports);
             } catch (RuntimeException | Error e) {
                 PgcmpException failure = PgcmpException.of(e);
-                boolean interrupted = Thread.interrupted(); // An interrupted thread cannot write a file.
                 reports.fail(failure);
-                if (interrupted) {
-                    Thread.currentThread().interrupt();
-                }
                 throw failure;
             }
         }

@@ -52,8 +52,7 @@ final class Arguments {
             refusals.add(Mistakes.of(error, arguments, help));
         }
         Request request = request(command, parsed, refusals);
-        List<String> operands = List.of(parsed.matchedPositionalValue(0, new String[0]));
-        operands.forEach(operand -> Mistakes.checkOperand(command, operand));
+        List<String> operands = operands(command, parsed, refusals);
         if (!refusals.isEmpty()) {
             command.refused(request, operands, refusals.get(0), console);
             throw refusals.get(0);
@@ -113,6 +112,19 @@ final class Arguments {
             }
         }
         return request;
+    }
+
+    private static List<String> operands(Command command, ParseResult parsed, List<PgcmpException> refusals) {
+        List<String> operands = new ArrayList<>();
+        for (String operand : parsed.matchedPositionalValue(0, new String[0])) {
+            try {
+                Mistakes.checkOperand(command, operand);
+                operands.add(operand);
+            } catch (PgcmpException e) {
+                refusals.add(0, e);
+            }
+        }
+        return operands;
     }
 
     private List<String> texts(Option<?> option, ParseResult parsed) {

@@ -11,6 +11,7 @@ import io.pgcmp.report.Reports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** {@code pgcmp compare}. */
@@ -55,14 +56,14 @@ final class CompareCommand implements Command {
     @Override
     public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         if (!partial.get(Options.EXPLAIN)) {
-            recordFailure(partial, List.of(), failure, console);
+            recordFailure(partial, () -> Reports.open(partial, console.stdout()), failure, console);
         }
     }
 
     /** A scheduled run with a mistyped option must not leave yesterday's {@code match} standing. */
-    static void recordFailure(Request partial, List<Path> inputs, PgcmpException failure, Console console) {
+    static void recordFailure(Request partial, Supplier<Reports> open, PgcmpException failure, Console console) {
         if (FILES.stream().flatMap(file -> partial.find(file).stream()).anyMatch(Files::isRegularFile)) {
-            try (Reports reports = Reports.open(partial, console.stdout(), inputs)) {
+            try (Reports reports = open.get()) {
                 reports.fail(failure);
             } catch (PgcmpException alsoWrong) {
                 console.error(alsoWrong.describe());

@@ -6,6 +6,7 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
+import io.pgcmp.report.Reports;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -41,7 +42,8 @@ final class MergeCommand implements Command {
 
     @Override
     public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
-        CompareCommand.recordFailure(partial, paths(operands), failure, console);
+        CompareCommand.recordFailure(
+                partial, () -> Reports.open(partial, console.stdout(), paths(operands)), failure, console);
     }
 
     private static List<Path> paths(List<String> operands) {

@@ -3,8 +3,10 @@ package io.pgcmp.cli;
 import io.pgcmp.Pgcmp;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
+import io.pgcmp.repair.RepairFiles;
 import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
 import io.pgcmp.repair.Written;
@@ -59,6 +61,16 @@ final class RepairCommand implements Command {
             }
             Status status = repaired.remaining().status();
             return (status == Status.INCONCLUSIVE ? Status.DIFFERENT : status).exitCode();
+        }
+    }
+
+    @Override
+    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+        if (!partial.get(Options.EXPLAIN)) {
+            Request named = partial.get(RepairOptions.APPLY)
+                    ? partial
+                    : partial.with(Options.OUT, RepairFiles.script(partial).toString());
+            CompareCommand.recordFailure(named, () -> RepairFiles.reports(partial, console.stdout()), failure, console);
         }
     }
 

@@ -86,12 +86,17 @@ class KubernetesIT {
             container(shards).getEnv().stream()
                     .filter(variable -> variable.getValue() != null)
                     .forEach(variable -> shell.with(Map.of(variable.getName(), variable.getValue())));
+            shell.with(Map.of("RUN", "first"));
             for (int index = 0; index < shards.getSpec().getCompletions(); index++) {
                 shell.with(Map.of("JOB_COMPLETION_INDEX", Integer.toString(index)));
                 shell.run(commandLine(shards)).quiet(0);
             }
             String merge = commandLine(job("merge-job.yaml"));
             assertThat(shell.run(merge).quiet(1)).startsWith("different: 1 missing; 100 rows on side 1 and 99 on");
+            assertThat(shell.run(merge).exit()).as("merging the same run again").isEqualTo(2);
+
+            shell.run("RUN=second " + commandLine(shards)).quiet(0);
+            assertThat(shell.run(merge).failure()).contains("1 of 4");
 
             shell.run("PGCMP_DSN2=nonsense " + commandLine(shards)).failure();
             shell.run(merge).failure();

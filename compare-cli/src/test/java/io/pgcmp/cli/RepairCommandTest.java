@@ -3,12 +3,17 @@ package io.pgcmp.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.testdata.Sides;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RepairCommandTest {
     @TempDir
@@ -60,6 +65,26 @@ class RepairCommandTest {
                         .failure())
                 .contains(journal);
         assertThat(sides.side2().value("SELECT v FROM t WHERE id = 1")).isEqualTo("x");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"repair -t t --jobs many", "repair -t t --dsn1 nonsense", "merge postgres://u:p@h/d"})
+    void aFailureLeavesNoEarlierOutput(String command) throws IOException {
+        Path out = Files.writeString(directory.resolve("out"), "yesterday");
+        Path summary = Files.writeString(directory.resolve("summary"), "yesterday");
+        List<String> arguments = new ArrayList<>(List.of(command.split(" ", -1)));
+        arguments.addAll(List.of("-o", out.toString(), "--summary", summary.toString()));
+        pgcmp(arguments.toArray(String[]::new)).failure();
+        assertThat(Files.exists(out) ? Files.readString(out) : "").doesNotContain("yesterday");
+        assertThat(summary).content().contains("\"error\"");
+    }
+
+    @Test
+    void noOtherOutputMayBeTheScript() {
+        for (String file : List.of(directory.resolve("script").toString(), "-")) {
+            assertThat(pgcmp("repair", "-t", "t", "-o", file, "--summary", file).failure())
+                    .contains("--summary would overwrite");
+        }
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.pgcmp.model.Status;
 import io.pgcmp.report.FleetPage;
 import io.pgcmp.report.Metrics;
 import io.pgcmp.report.MetricsFile;
+import io.pgcmp.report.Target;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -77,7 +78,7 @@ public final class Audits {
 
     /** A page that cannot be written fails the call, but only after the audits have run and can alert. */
     private static List<Outcome> run(Request request, List<Task> tasks, Fleet fleet) {
-        request.find(Options.HTML).ifPresent(FleetPage::clear);
+        request.find(Options.HTML).ifPresent(Target::removeEarlier);
         List<Outcome> outcomes = fleet.run(tasks);
         request.find(Options.HTML)
                 .ifPresent(file -> FleetPage.write(

@@ -1,6 +1,6 @@
 package io.pgcmp.audit;
 
-import java.io.IOException;
+import io.pgcmp.report.OutputFile;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,21 +14,13 @@ final class Claims {
     private final Map<Path, String> owners = new HashMap<>();
 
     Claims(Path config) {
-        owners.put(real(config), "the configuration");
+        owners.put(OutputFile.real(config), "the configuration");
     }
 
     /** Returns what is wrong, if the path is already another's. */
     Optional<String> claim(Path path, String owner) {
-        return Optional.ofNullable(owners.putIfAbsent(real(path), owner))
+        return Optional.ofNullable(owners.putIfAbsent(OutputFile.real(path), owner))
                 .filter(first -> !first.equals(owner) && !path.equals(Path.of("/dev/null")))
                 .map(first -> owner + " would overwrite " + first);
-    }
-
-    private static Path real(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException notThereYet) {
-            return path.toAbsolutePath().normalize();
-        }
     }
 }

@@ -19,11 +19,7 @@ record Config(Path history, int parallel, List<Server> servers, List<Task> tasks
     private static final int DEFAULT_PARALLEL = 4;
     private static final List<String> KEYS = List.of("version", "history", "parallel", "servers", "defaults", "audits");
 
-    static Config read(Path file) {
-        return read(file, new Claims(file));
-    }
-
-    /** The same, where some paths are taken already. */
+    /** Reads the file, where some paths are taken already. */
     static Config read(Path file, Claims claims) {
         Setting root = Setting.read(file);
         // Before the keys are checked, since another version may have others.

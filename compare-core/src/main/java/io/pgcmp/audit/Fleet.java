@@ -86,7 +86,7 @@ record Fleet(
         try {
             lock = LockFile.take(config.history().resolve(audit).resolve(".lock"));
         } catch (PgcmpException e) {
-            own.forEach(task -> refused.accept(new Ended(task, new TaskRun(task, this).fail(e))));
+            own.forEach(task -> refused.accept(new Ended(task, new TaskRun(task, this).refuse(e))));
             return Optional.empty();
         }
         if (lock.isEmpty()) {

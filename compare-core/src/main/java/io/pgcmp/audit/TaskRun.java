@@ -55,20 +55,26 @@ final class TaskRun {
         return outcome;
     }
 
+    /** Records that the task could not start. */
+    Outcome refuse(PgcmpException error) {
+        try {
+            openOwnOutputs();
+        } catch (PgcmpException also) {
+            error.addSuppressed(also);
+        }
+        try {
+            return fail(error);
+        } finally {
+            reports.forEach(Reports::close);
+        }
+    }
+
     private Outcome compare() {
-        Archive kept = new Archive(fleet.config().history().resolve(task.name()), started);
-        archive = kept;
-        history = new History(kept.points(), null);
-        open(task.options()
-                .with(Options.OUT, kept.folder().resolve(Archive.DIFF).toString())
-                .with(Options.FORMAT, "jsonl")
-                .with(Options.SUMMARY, kept.folder().resolve(Archive.SUMMARY).toString())
-                .with(Options.HTML, kept.folder().resolve(Archive.PAGE).toString()));
-        if (Stream.of(Options.OUT, Options.SUMMARY, Options.HTML).anyMatch(task.options()::has)) {
-            open(
-                    task.options().has(Options.OUT)
-                            ? task.options()
-                            : task.options().with(Options.OUT, NOWHERE.toString()));
+        Archive kept;
+        try {
+            openOwnOutputs(); // First, so that a history which cannot be written leaves no old verdict in them.
+        } finally {
+            kept = openArchive();
         }
         Request request = fleet.request(task);
         Result result;
@@ -86,8 +92,28 @@ final class TaskRun {
                 metrics -> metrics.put(task.labels(), result));
     }
 
+    private void openOwnOutputs() {
+        Request options = task.options();
+        if (Stream.of(Options.OUT, Options.SUMMARY, Options.HTML).anyMatch(options::has)) {
+            open(options.has(Options.OUT) ? options : options.with(Options.OUT, NOWHERE.toString()));
+        }
+    }
+
+    private Archive openArchive() {
+        Archive kept = new Archive(fleet.config().history().resolve(task.name()), started);
+        archive = kept;
+        history = new History(kept.points(), null);
+        open(task.options()
+                .with(Options.OUT, kept.folder().resolve(Archive.DIFF).toString())
+                .with(Options.FORMAT, "jsonl")
+                .with(Options.SUMMARY, kept.folder().resolve(Archive.SUMMARY).toString())
+                .with(Options.HTML, kept.folder().resolve(Archive.PAGE).toString()));
+        return kept;
+    }
+
+    /** The last to be opened, which is the history, is written first. */
     private void open(Request outputs) {
-        reports.add(Reports.open(outputs.without(Options.METRICS), fleet.stdout()));
+        reports.add(0, Reports.open(outputs.without(Options.METRICS), fleet.stdout()));
     }
 
     private void write(Result result, Archive kept) {
@@ -113,7 +139,7 @@ final class TaskRun {
         return null;
     }
 
-    Outcome fail(PgcmpException error) {
+    private Outcome fail(PgcmpException error) {
         Thread.interrupted(); // An interrupted thread cannot write a file, and this one has nothing else left to do.
         reports.stream().skip(written).forEach(each -> each.fail(error, new History(history.past(), null)));
         return measure(

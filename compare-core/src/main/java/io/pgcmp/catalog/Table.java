@@ -21,8 +21,13 @@ public record Table(
         boolean physical,
         String fingerprint) {
 
-    /** A unique index. It is {@code ordinary} if it sorts as ORDER BY on its columns does. */
-    public record UniqueKey(List<String> columns, boolean ordinary) {}
+    /**
+     * A unique index.
+     *
+     * @param ordinary whether it sorts as ORDER BY on its columns does
+     * @param deferrable if so it can hold duplicates, since the apply worker skips the deferred check
+     */
+    public record UniqueKey(List<String> columns, boolean ordinary, boolean deferrable) {}
 
     /**
      * Sizes, summed over partitions.
@@ -55,7 +60,7 @@ public record Table(
                 List.of(
                         new Column("oid", Type.builtIn("oid"), "oid", null, true, false, true),
                         new Column("checksum", Type.builtIn("text"), "text", null, true, false, true)),
-                List.of(new UniqueKey(List.of("oid"), false)),
+                List.of(new UniqueKey(List.of("oid"), false, false)),
                 Size.UNKNOWN,
                 false,
                 "");
@@ -72,7 +77,8 @@ public record Table(
     /** Whether the server itself makes sure that no two rows share these columns' values. */
     public boolean isUnique(List<String> key) {
         return uniqueKeys.stream()
-                .anyMatch(unique -> key.containsAll(unique.columns)
+                .anyMatch(unique -> !unique.deferrable
+                        && key.containsAll(unique.columns)
                         && unique.columns.stream()
                                 .allMatch(name -> column(name).orElseThrow().notNull()));
     }

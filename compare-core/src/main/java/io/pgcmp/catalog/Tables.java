@@ -57,7 +57,7 @@ public final class Tables {
             FROM pg_attribute WHERE attrelid = ANY (%s) AND attnum > 0 AND NOT attisdropped ORDER BY attrelid, attnum""";
 
     private static final String UNIQUE_KEYS = """
-            SELECT indrelid, key.* FROM pg_index i, LATERAL (
+            SELECT indrelid, NOT indimmediate AS deferrable, key.* FROM pg_index i, LATERAL (
               SELECT array_agg(attname::text ORDER BY place) AS columns,
                      bool_and(indoption[place] = 0 AND indcollation[place] = attcollation
                               AND (SELECT opcdefault FROM pg_opclass WHERE oid = indclass[place])) AS ordinary
@@ -99,7 +99,8 @@ public final class Tables {
                                     .map(each -> column(each, types, collations))
                                     .toList(),
                             keys.getOrDefault(relation.oid(), List.of()).stream()
-                                    .map(key -> new Table.UniqueKey(key.list("columns"), key.flag("ordinary")))
+                                    .map(key -> new Table.UniqueKey(
+                                            key.list("columns"), key.flag("ordinary"), key.flag("deferrable")))
                                     .toList(),
                             row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                             row.flag("stored") && row.flag("granted"),

@@ -55,6 +55,9 @@ final class Attempt {
                 group -> group.forEach(candidate -> keys.add(candidate.wanted().key())));
         Map<List<@Nullable String>, Sighting> sightings = Sighting.read(sessions, mapping, keys);
         setAside(sightings.values());
+        sightings.values().stream()
+                .filter(Sighting::isEmpty)
+                .forEach(sighting -> outcome.add(() -> table.vanished.add(sighting.key())));
         boolean timed = Link.of(mapping.plan()) == Link.TIMED;
         List<Outlet.Group> groups = new ArrayList<>();
         for (List<Order.Candidate> candidates : batch) {
@@ -88,6 +91,12 @@ final class Attempt {
                     && mend.edit().columns().isEmpty()) {
                 reasons.put(mend, "only generated columns differ");
             }
+        }
+        if (!mapping.destination().index().isEmpty()) {
+            // The index and the digest cannot tell such rows apart, so a write to one would strike them all.
+            sightings.stream()
+                    .filter(Sighting::hasIdenticalRows)
+                    .forEach(sighting -> sighting.mends().forEach(mend -> reasons.put(mend, Transaction.CORRUPT)));
         }
         table.preparation
                 .fit()

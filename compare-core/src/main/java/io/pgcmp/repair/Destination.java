@@ -31,6 +31,14 @@ record Destination(
         return columns.stream().map(Column::name).toList();
     }
 
+    /** The names of those columns that can be given a value. */
+    static List<String> stored(List<Column> columns) {
+        return columns.stream()
+                .filter(column -> !column.generated())
+                .map(Column::name)
+                .toList();
+    }
+
     Column column(String name) {
         return table.column(name).orElseThrow();
     }
@@ -38,6 +46,7 @@ record Destination(
     /** The columns of a unique index by which a key's row can be found; none if the table must be scanned. */
     List<String> index() {
         return table.uniqueKeys().stream()
+                .filter(index -> !index.deferrable())
                 .map(Table.UniqueKey::columns)
                 .filter(index -> key.containsAll(index)
                         && index.stream().allMatch(name -> column(name).notNull()))
@@ -61,5 +70,12 @@ record Destination(
     String preparation() {
         return (replicaRole ? Traits.REPLICA_ROLE + "; " : "") + PREFER_INDEXES + "; LOCK TABLE " + table.from()
                 + " IN ROW EXCLUSIVE MODE";
+    }
+
+    /** What it runs after its writes: statements that fail if those broke a deferrable constraint. */
+    List<String> rechecks() {
+        return replicaRole || traits.rechecks().isEmpty()
+                ? traits.rechecks()
+                : List.of("SET CONSTRAINTS ALL IMMEDIATE");
     }
 }

@@ -21,7 +21,9 @@ import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.report.DiffFile;
+import io.pgcmp.report.Renames;
 import io.pgcmp.run.Comparison;
+import io.pgcmp.run.TableFailure;
 import io.pgcmp.settle.Link;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.spool.Differences;
@@ -31,9 +33,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -88,11 +92,15 @@ final class EarlierDiff {
                 notes.add(table.table() + " differs in the diff file, but is not selected");
             }
         }
-        plans.keySet()
-                .forEach(name -> tables.add(TableResult.failed(
-                        name,
-                        new PgcmpException("table \"" + name + "\" is not in diff file \"" + path + "\"")
-                                .hint("Select the same tables as the comparison did, or some of them."))));
+        Set<String> unlisted = new HashSet<>(plans.keySet());
+        if (request.get(Options.SEQUENCES)
+                && tables.stream().noneMatch(table -> table.table().equals(Sequences.TABLE))) {
+            unlisted.add(Sequences.TABLE);
+        }
+        unlisted.forEach(name -> tables.add(TableResult.failed(
+                name,
+                new PgcmpException("table \"" + name + "\" is not in diff file \"" + path + "\"")
+                        .hint("Select what the comparison did, or a part of it."))));
         tables.sort(Comparator.comparing(TableResult::table));
         return new Result(
                 comparison.run(), tables, notes, comparison.workplace().scratch()::close);
@@ -131,7 +139,7 @@ final class EarlierDiff {
                     outcome.differences().finish());
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
-            return TableResult.failed(plan.name(), e);
+            return TableFailure.of(plan.name(), plan.options(), e);
         }
     }
 
@@ -148,6 +156,11 @@ final class EarlierDiff {
         String subject = "table \"" + plan.name() + "\" ";
         if (table.error() != null || table.method() == null) {
             throw new PgcmpException(subject + "was not compared in diff file \"" + path + "\"");
+        }
+        Optional<String> renamed = Renames.find(earlier, plan.name());
+        if (!renamed.equals(plan.options().texts(Options.TABLE2).stream().findFirst())) {
+            throw new PgcmpException(subject + "was compared with another table in diff file \"" + path + "\"")
+                    .hint(renamed.map(name -> "Give --table2 " + name + ".").orElse("Leave out --table2."));
         }
         Layout then = table.layout();
         Layout now = plan.layout();

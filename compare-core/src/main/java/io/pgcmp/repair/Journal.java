@@ -50,8 +50,7 @@ final class Journal implements AutoCloseable {
                     run.servers().side2().dsn(),
                     servers.side2().identity(),
                     servers.side2().instance(),
-                    servers.map(ServerFacts::identity).same()
-                            && !servers.map(ServerFacts::instance).same()));
+                    Topology.areTwins(servers)));
             directory.force(true);
             return journal;
         } catch (IOException e) {

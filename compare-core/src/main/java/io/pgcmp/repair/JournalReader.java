@@ -3,17 +3,22 @@ package io.pgcmp.repair;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a journal from its last batch to its first, after checking the whole of it. */
 final class JournalReader implements AutoCloseable {
     private static final int MOST_HEADER_BYTES = 1 << 16;
+    private static final Pattern BATCH_HEAD = Pattern.compile("\\w{8} \\{\"transaction\":(\\d{1,18}),");
 
     private record Line(long start, long end) {}
 
@@ -61,6 +66,21 @@ final class JournalReader implements AutoCloseable {
     /** Whether the last record is cut off. */
     boolean isTorn() {
         return torn;
+    }
+
+    /** The transaction of the record that is cut off, if enough of it is there to tell. */
+    OptionalLong tornTransaction() {
+        if (!torn) {
+            return OptionalLong.empty();
+        }
+        Line last = lines.get(lines.size() - 1);
+        try {
+            byte[] head = read(new Line(last.start, Math.min(last.end, last.start + 64)));
+            Matcher found = BATCH_HEAD.matcher(new String(head, StandardCharsets.UTF_8));
+            return found.lookingAt() ? OptionalLong.of(Long.parseLong(found.group(1))) : OptionalLong.empty();
+        } catch (IOException e) {
+            throw failure(e);
+        }
     }
 
     void forEachFromLast(Consumer<JournalFormat.Batch> action) {

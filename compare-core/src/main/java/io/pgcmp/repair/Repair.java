@@ -15,6 +15,7 @@ import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.report.Target;
 import io.pgcmp.run.Comparison;
+import io.pgcmp.run.TableFailure;
 import io.pgcmp.spool.Scratch;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -47,13 +48,12 @@ public final class Repair {
         settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
         topology = comparison.retry().with("the catalogs", sessions -> new Topology(sessions, settings));
-        for (TablePlan plan : comparison.survey().plans()) {
-            topology.requireOneWay(plan);
-            plans.put(plan.name(), plan);
-        }
+        comparison.survey().plans().forEach(topology::requireOneWay);
         find = () -> {
             Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
                     .orElseGet(() -> comparison.compare(result -> {}));
+            // Only now, since the comparison plans a table anew if it is altered meanwhile.
+            comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
             found.tables().stream()
                     .filter(table -> plans.containsKey(table.table()) && differs(table))
                     .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
@@ -64,9 +64,10 @@ public final class Repair {
 
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
+        check(request);
         Scratch scratch = new Scratch();
         Path script = RepairFiles.script(request);
-        try (Target target = request.get(RepairOptions.APPLY) ? null : Target.open(script, stdout)) {
+        try (Target target = request.get(RepairOptions.APPLY) ? null : RepairFiles.openScript(request, stdout)) {
             Optional<EarlierDiff> earlier =
                     request.find(RepairOptions.FROM).map(path -> new EarlierDiff(path, scratch));
             Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
@@ -77,6 +78,16 @@ public final class Repair {
         } catch (RuntimeException | Error e) {
             scratch.close();
             throw PgcmpException.of(e);
+        }
+    }
+
+    private static void check(Request request) {
+        if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
+            throw new PgcmpException("--metrics cannot be used with --from")
+                    .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
+        }
+        if (request.get(Options.KEYS_ONLY) && !request.get(RepairOptions.APPLY)) {
+            throw new PgcmpException("a repair with --keys-only needs --apply").detail("A script holds values.");
         }
     }
 
@@ -101,8 +112,7 @@ public final class Repair {
         Result found = find.get();
         List<Result> remaining = new ArrayList<>();
         target.write(out -> {
-            Script script = new Script(
-                    out, found.run(), comparison.survey().servers().side2().majorVersion(), warnings);
+            Script script = new Script(out, found.run(), comparison.survey().servers(), settings, warnings);
             remaining.add(mend(found, script));
             for (TableResult table : remaining.get(0).tables()) {
                 Stream.of(
@@ -130,7 +140,7 @@ public final class Repair {
                 tables.add(!differs(table) ? table : left(table, mend(context, table)));
             } catch (PgcmpException e) {
                 comparison.workplace().connections().checkRunning();
-                tables.add(TableResult.failed(table.table(), e));
+                tables.add(TableFailure.of(table.table(), request, e));
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);

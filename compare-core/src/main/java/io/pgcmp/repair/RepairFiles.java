@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
+import io.pgcmp.report.OutputFile;
 import io.pgcmp.report.Reports;
+import io.pgcmp.report.Target;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,35 +21,52 @@ import java.util.stream.Stream;
 public final class RepairFiles {
     private RepairFiles() {}
 
-    /** Opens the reports of what remains. Without {@code --apply}, {@code --out} is the script and no diff is kept. */
+    /**
+     * Opens the reports of what remains. Without {@code --apply}, {@code --out} is the script: an earlier one is removed,
+     * and no diff is kept.
+     */
     public static Reports reports(Request request, OutputStream stdout) {
         boolean apply = request.get(RepairOptions.APPLY);
-        List<Path> outputs = new ArrayList<>(apply ? request.all(Options.OUT) : List.of(script(request)));
-        Stream.of(Options.SUMMARY, Options.HTML, Options.METRICS).forEach(file -> outputs.addAll(request.all(file)));
-        List<Path> spared = new ArrayList<>(request.all(RepairOptions.FROM));
-        spared.addAll(request.all(RepairOptions.JOURNAL));
-        for (Path output : outputs) {
-            if (isJournal(output) || spared.stream().anyMatch(path -> real(path).equals(real(output)))) {
-                throw new PgcmpException("an output would overwrite \"" + output + "\"")
-                        .hint("Neither a journal nor the file of --from is ever overwritten.");
+        List<Path> spared = spared(request);
+        if (!apply) {
+            Path script = script(request);
+            if (!isSpared(script, request)) {
+                Target.removeEarlier(script);
             }
+            spared.add(script.toString().equals("-") ? Path.of("/dev/stdout") : script);
         }
         return Reports.open(
-                apply && request.has(Options.OUT) ? request : request.with(Options.OUT, "/dev/null"), stdout);
+                apply && request.has(Options.OUT) ? request : request.with(Options.OUT, "/dev/null"), stdout, spared);
     }
 
-    static Path script(Request request) {
+    /** Where the script goes. */
+    public static Path script(Request request) {
         return request.find(RepairOptions.OUT).orElse(Path.of(Script.DEFAULT_NAME));
     }
 
-    /** With its links resolved, as far as it exists. */
-    private static Path real(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException absent) {
-            Path directory = path.toAbsolutePath().getParent();
-            return directory == null ? path : real(directory).resolve(path.getFileName());
+    static Target openScript(Request request, OutputStream stdout) {
+        Path script = script(request);
+        if (isSpared(script, request)) {
+            throw new PgcmpException("the script would overwrite \"" + script + "\"")
+                    .hint("Neither a journal nor the file of --from is ever overwritten.");
         }
+        return Target.open(script, stdout);
+    }
+
+    /** The file of {@code --from}, this run's journal, and any earlier journal that an output names. */
+    private static List<Path> spared(Request request) {
+        List<Path> spared = new ArrayList<>(request.all(RepairOptions.FROM));
+        spared.addAll(request.all(RepairOptions.JOURNAL));
+        Stream.of(Options.OUT, Options.SUMMARY, Options.HTML, Options.METRICS)
+                .flatMap(option -> request.all(option).stream())
+                .filter(RepairFiles::isJournal)
+                .forEach(spared::add);
+        return spared;
+    }
+
+    private static boolean isSpared(Path path, Request request) {
+        return isJournal(path)
+                || spared(request).stream().map(OutputFile::real).anyMatch(OutputFile.real(path)::equals);
     }
 
     private static boolean isJournal(Path path) {

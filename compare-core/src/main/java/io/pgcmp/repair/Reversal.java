@@ -2,7 +2,6 @@ package io.pgcmp.repair;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.catalog.Column;
 import io.pgcmp.compare.Lines;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.PgcmpException;
@@ -33,10 +32,7 @@ final class Reversal {
         this.destination = destination;
         this.apply = apply;
         this.leftAlone = leftAlone;
-        stored = destination.columns().stream()
-                .filter(column -> !column.generated())
-                .map(Column::name)
-                .toList();
+        stored = Destination.stored(destination.columns());
         updatable = stored.stream()
                 .filter(name -> !destination.traits().identities().contains(name))
                 .toList();
@@ -46,8 +42,10 @@ final class Reversal {
     }
 
     Written run(List<List<JournalFormat.Key>> groups) {
+        session.begin(destination.settings(), Destination.PREFER_INDEXES);
         Iterator<List<String>> present =
                 present(groups.stream().flatMap(List::stream).toList()).iterator();
+        session.commit();
         List<List<Reverse>> reverses = new ArrayList<>();
         for (List<JournalFormat.Key> group : groups) {
             List<Reverse> due = new ArrayList<>(1);
@@ -90,9 +88,21 @@ final class Reversal {
             if (new Transaction(session, destination).write(edits).size() < wanted.total()) {
                 throw new Halving.Refusal(new PgcmpException("it has changed since the repair"));
             }
+            requireRestored(
+                    groups.stream().flatMap(List::stream).map(Reverse::key).toList());
             session.commit();
         }
         written = written.plus(wanted);
+    }
+
+    private void requireRestored(List<JournalFormat.Key> keys) {
+        Iterator<List<String>> present = present(keys).iterator();
+        for (JournalFormat.Key key : keys) {
+            if (!count(present.next()).equals(count(key.before()))) {
+                throw new Halving.Refusal(
+                        new PgcmpException("a trigger or a generated column keeps it from being as it was"));
+            }
+        }
     }
 
     private Edit reverse(JournalFormat.Key key, JournalFormat.Row row) {
@@ -108,7 +118,7 @@ final class Reversal {
                 null);
     }
 
-    /** For each key, the digests of the rows that it has now. */
+    /** For each key, the digests of the rows that it has in the open transaction. */
     private List<List<String>> present(List<JournalFormat.Key> keys) {
         List<List<@Nullable String>> rows = new ArrayList<>();
         List<List<String>> present = new ArrayList<>();
@@ -119,11 +129,9 @@ final class Reversal {
         String sql =
                 "WITH " + new Grid().add(destination, destination.key(), rows).compact() + " "
                         + new Statements(destination).present();
-        session.begin(destination.settings(), Destination.PREFER_INDEXES);
         for (List<@Nullable String> row : Lines.all(session.copy(sql, false))) {
             present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1).add(requireNonNull(row.get(1)));
         }
-        session.commit();
         return present;
     }
 

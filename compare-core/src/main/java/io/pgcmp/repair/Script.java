@@ -2,6 +2,7 @@ package io.pgcmp.repair;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
@@ -40,7 +41,6 @@ final class Script implements Outlet {
             \\set ON_ERROR_STOP on
             \\set QUIET on
             \\encoding UTF8
-            DO %s;
             """;
 
     private static final String RIGHT_SERVER = """
@@ -50,16 +50,33 @@ final class Script implements Outlet {
               END IF;
             END""";
 
+    /** Spells out {@link ServerFacts#instance}. */
+    private static final String RIGHT_TWIN = """
+            BEGIN
+              IF (SELECT concat_ws(' ', pg_postmaster_start_time(), current_setting('port'), oid)
+                  FROM pg_database WHERE datname = current_database()) <> %s THEN
+                RAISE EXCEPTION 'this script was written for another server, or before a restart'
+                  USING DETAIL = 'One side is a clone of the other, so only the running server tells them apart.';
+              END IF;
+            END""";
+
     private final OutputStream out;
     private final int majorVersion;
 
-    Script(OutputStream out, Run run, int majorVersion, List<String> warnings) {
+    Script(OutputStream out, Run run, Pair<ServerFacts> servers, Settings settings, List<String> warnings) {
         this.out = out;
-        this.majorVersion = majorVersion;
+        majorVersion = servers.side2().majorVersion();
         Pair<String> dsns = run.servers().map(server -> Text.printable(server.dsn()));
-        String guard = RIGHT_SERVER.formatted(Sql.literal(run.servers().side2().identity()));
-        print(HEAD.formatted(run.started(), dsns.side1(), dsns.side2(), Sql.literal(guard)));
+        print(HEAD.formatted(run.started(), dsns.side1(), dsns.side2()));
+        print(guard(RIGHT_SERVER, servers.side2().identity()));
+        if (Topology.areTwins(servers)) {
+            print(begin(settings) + guard(RIGHT_TWIN, servers.side2().instance()) + "COMMIT;\n");
+        }
         warnings.forEach(this::remark);
+    }
+
+    private static String guard(String block, String expected) {
+        return "DO " + Sql.literal(block.formatted(Sql.literal(expected))) + ";\n";
     }
 
     void remark(String text) {
@@ -79,6 +96,7 @@ final class Script implements Outlet {
             remark("table " + destination.table().name());
             print(begin(destination.settings()) + destination.preparation() + ";\n");
             Step.of(sightings.stream().map(Sighting::edits).toList()).forEach(step -> print(destination, step));
+            destination.rechecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");
         }
         return outdated;

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ final class Sighting {
     private final Copies copies;
     private final Pair<List<List<@Nullable String>>> found = new Pair<>(new ArrayList<>(1), new ArrayList<>(1));
     private final List<Mend> mends = new ArrayList<>(1);
+    private String snapshot1 = "";
 
     private Sighting(Mapping mapping, Rows rows, List<@Nullable String> key) {
         this.mapping = mapping;
@@ -53,7 +55,10 @@ final class Sighting {
         }
         Consumer<Session> read = session -> {
             Side side = session.side();
-            begin(session, mapping.plan());
+            String snapshot = begin(session, mapping.plan());
+            if (side == Side.ONE) {
+                sightings.values().forEach(sighting -> sighting.snapshot1 = snapshot);
+            }
             lookup.read(
                     session,
                     sightings.keySet(),
@@ -76,9 +81,13 @@ final class Sighting {
         return sightings;
     }
 
-    static void begin(Session session, TablePlan plan) {
+    /** Returns the transaction's snapshot. */
+    static String begin(Session session, TablePlan plan) {
         Snapshots.begin(session, plan);
-        session.script(Destination.PREFER_INDEXES);
+        return session.script(Destination.PREFER_INDEXES + "; SELECT pg_current_snapshot() AS snapshot")
+                .get(0)
+                .get(0)
+                .text("snapshot");
     }
 
     private void judge() {
@@ -111,6 +120,11 @@ final class Sighting {
         return key;
     }
 
+    /** The snapshot in which side 1 was read. */
+    String snapshot1() {
+        return snapshot1;
+    }
+
     /** All that were seen. */
     List<Difference> differences() {
         List<Difference> differences = new ArrayList<>(1);
@@ -125,6 +139,17 @@ final class Sighting {
 
     List<List<@Nullable String>> rows(Side side) {
         return found.get(side);
+    }
+
+    /** Whether neither side has a row. */
+    boolean isEmpty() {
+        return found.side1().isEmpty() && found.side2().isEmpty();
+    }
+
+    /** Whether side 2 has the same row twice. */
+    boolean hasIdenticalRows() {
+        int count = found.side2().size();
+        return count > 1 && Set.copyOf(edits().present()).size() < count;
     }
 
     boolean makes(Edit.Kind kind) {

@@ -97,7 +97,13 @@ final class Standstill {
         if (side == Side.ONE && !standbyIsLevel()) {
             return new HashSet<>(sightings);
         }
+        String snapshot = Sighting.begin(session, plan);
+        if (side == Side.ONE && cannotHaveMoved(sightings, snapshot)) {
+            session.commit();
+            return Set.of();
+        }
         Map<List<@Nullable String>, List<List<@Nullable String>>> versions = versions(session, sightings);
+        session.commit();
         Set<Sighting> moved = new HashSet<>();
         for (Sighting sighting : sightings) {
             // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
@@ -128,7 +134,6 @@ final class Standstill {
         Set<List<@Nullable String>> keys = new LinkedHashSet<>();
         sightings.forEach(sighting -> keys.add(sighting.key()));
         Map<List<@Nullable String>, List<List<@Nullable String>>> versions = new HashMap<>();
-        Sighting.begin(session, plan);
         new Lookup(plan)
                 .readFields(
                         session,
@@ -137,8 +142,18 @@ final class Standstill {
                         (List<@Nullable String> row, boolean selected) -> versions.computeIfAbsent(
                                         row.subList(0, keyFields), key -> new ArrayList<>(1))
                                 .add(row.subList(keyFields, row.size())));
-        session.commit();
         return versions;
+    }
+
+    /**
+     * Every commit changes a primary's snapshot. A standby's does not list its open transactions, and an insert must
+     * also know of a delete that has yet to commit.
+     */
+    private boolean cannotHaveMoved(List<Sighting> sightings, String snapshot1) {
+        return plan.tables().side1().physical()
+                && !plan.servers().side1().inRecovery()
+                && sightings.stream()
+                        .allMatch(each -> each.snapshot1().equals(snapshot1) && !each.makes(Edit.Kind.INSERT));
     }
 
     /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */

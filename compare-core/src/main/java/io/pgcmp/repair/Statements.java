@@ -2,7 +2,6 @@ package io.pgcmp.repair;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgcmp.catalog.Column;
 import io.pgcmp.model.Sql;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -76,10 +75,7 @@ final class Statements {
     }
 
     private String replace(List<String> changed) {
-        List<String> stored = destination.table().columns().stream()
-                .filter(column -> !column.generated())
-                .map(Column::name)
-                .toList();
+        List<String> stored = Destination.stored(destination.table().columns());
         return "passed AS (\n  DELETE FROM " + table + " t USING " + unchanged() + "\n  RETURNING pgcmp_row, "
                 + list(stored, name -> changed.contains(name) ? value(name) + " AS " + Sql.name(name) : own(name))
                 + "),\n" + insert(stored, Sql::name);

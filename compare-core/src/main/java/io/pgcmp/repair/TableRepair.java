@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Mends one table in batches, and comes back to the rows that moved or were in each other's way. */
 final class TableRepair {
@@ -32,6 +34,9 @@ final class TableRepair {
     final Standstill standstill;
     final Remainder remainder;
     final Optional<String> keepsExtraRows;
+
+    /** The keys under which neither side has a row any more. */
+    final Set<List<@Nullable String>> vanished = ConcurrentHashMap.newKeySet();
 
     private final TablePlan plan;
     private final Workplace workplace;
@@ -60,6 +65,20 @@ final class TableRepair {
             Round next = new Round(!round.worthWaiting || System.nanoTime() - deadline >= 0);
             run(next, round.again);
             round = next;
+        }
+        if (Link.of(plan) != Link.NONE && !vanished.isEmpty()) {
+            doubtVanished(differences);
+        }
+    }
+
+    /** The apply worker skips an update of a row that it lacks, so one that got a new key is missing under that. */
+    private void doubtVanished(Iterable<Difference> differences) {
+        for (Difference difference : differences) {
+            if (difference.kind() == Difference.Kind.MISSING && vanished.contains(difference.key())) {
+                remainder.add(
+                        difference.unsettled(),
+                        "the row has left side 1 since, and may be missing under another key; repair again");
+            }
         }
     }
 

@@ -61,6 +61,12 @@ final class Topology {
         }
     }
 
+    /** Whether the sides are two servers with one identity, as a server and its clone are. */
+    static boolean areTwins(Pair<ServerFacts> servers) {
+        return servers.map(ServerFacts::identity).same()
+                && !servers.map(ServerFacts::instance).same();
+    }
+
     /** Refuses a table whose repair would reach side 1. */
     void requireOneWay(TablePlan plan) {
         Pair<ServerFacts> servers = plan.servers();

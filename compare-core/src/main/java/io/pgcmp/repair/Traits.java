@@ -15,8 +15,10 @@ import java.util.List;
  * @param identities the identity columns that are GENERATED ALWAYS
  * @param needsReplicaRole whether a trigger, foreign key or rule acts differently for the apply worker
  * @param reacts whether a trigger or rule fires even for the apply worker
+ * @param rechecks one of {@link Rechecks} for each deferrable constraint
  */
-record Traits(List<String> identities, List<Index> indexes, boolean needsReplicaRole, boolean reacts) {
+record Traits(
+        List<String> identities, List<Index> indexes, boolean needsReplicaRole, boolean reacts, List<String> rechecks) {
 
     /** A unique or exclusion index, with every column that it reads. A plain one has no expression or predicate. */
     record Index(List<String> columns, boolean plain) {}
@@ -40,11 +42,13 @@ record Traits(List<String> identities, List<Index> indexes, boolean needsReplica
                      ORDER BY 1) AS columns
             FROM pg_index, LATERAL (SELECT indisunique AND indexprs IS NULL AND indpred IS NULL) kind(plain)
             WHERE indrelid IN %2$s AND (indisunique OR indisexclusion);
+            %3$s;
             COMMIT""";
 
     static Traits read(Session session, Table table, Settings settings) {
         long oid = table.relation().oid();
-        List<List<Fields>> results = session.begin(settings, QUERY.formatted(oid, Tables.TREE.formatted(oid)));
+        List<List<Fields>> results =
+                session.begin(settings, QUERY.formatted(oid, Tables.TREE.formatted(oid), Rechecks.query(oid)));
         Fields row = results.get(0).get(0);
         List<String> firing = row.list("firing");
         return new Traits(
@@ -53,11 +57,15 @@ record Traits(List<String> identities, List<Index> indexes, boolean needsReplica
                         .map(index -> new Index(index.list("columns"), index.flag("plain")))
                         .toList(),
                 firing.contains("O") || firing.contains("R"),
-                firing.contains("A") || firing.contains("R"));
+                firing.contains("A") || firing.contains("R"),
+                results.get(2).stream().map(Rechecks::statement).toList());
     }
 
     /** Whether writes are to use the replica role. It is tried, since hosted services grant it in ways of their own. */
     boolean usesReplicaRole(Session session, Table table, boolean writesNow) {
+        if (!rechecks.isEmpty() && !needsReplicaRole && !reacts) {
+            return false; // The server's own check is cheaper, and sees other transactions' rows too.
+        }
         String role = session.one("SELECT session_user AS role").text("role");
         try {
             session.script("BEGIN; " + REPLICA_ROLE + "; COMMIT");

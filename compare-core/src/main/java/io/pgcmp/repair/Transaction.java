@@ -11,6 +11,8 @@ import java.util.List;
 
 /** One batch's writes to side 2. The caller commits it or rolls it back. */
 final class Transaction {
+    static final String CORRUPT = "a unique index on side 2 is corrupt: it holds the row's key more than once";
+
     /** Well under {@code deadlock_timeout}, so that in a deadlock it is pgcmp that yields, not the apply worker. */
     private static final String ROW_LOCK_TIMEOUT = "SET LOCAL lock_timeout = 100";
 
@@ -20,11 +22,13 @@ final class Transaction {
 
     private final Session session;
     private final Statements statements;
+    private final List<String> rechecks;
     private final long id;
 
     Transaction(Session session, Destination destination) {
         this.session = session;
         statements = new Statements(destination);
+        rechecks = destination.rechecks();
         Table table = destination.table();
         String fingerprint =
                 Tables.FINGERPRINT.formatted(Sql.literal(table.name().sql()) + "::regclass");
@@ -69,9 +73,12 @@ final class Transaction {
                 throw new Halving.Refusal(new PgcmpException("a trigger on side 2 discarded the row"));
             }
             for (int i = 0; i < rows.size(); i++) {
-                made.put(step.edits().get(Integer.parseInt(rows.get(i)) - 1), digests.get(i));
+                if (made.put(step.edits().get(Integer.parseInt(rows.get(i)) - 1), digests.get(i)) != null) {
+                    throw new Halving.Refusal(new PgcmpException(CORRUPT));
+                }
             }
         }
+        rechecks.forEach(sql -> Halving.refusable(() -> session.script(sql)));
         return made;
     }
 }

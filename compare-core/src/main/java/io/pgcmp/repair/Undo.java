@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -64,6 +65,7 @@ public final class Undo {
                     limitSilence(session, request);
                     Undo undo = new Undo(session, request, listener);
                     header.ifPresent(found -> undo.requireServer(found, dsn));
+                    reader.tornTransaction().ifPresent(undo::requireUncommitted);
                     reader.forEachFromLast(undo::revert);
                     return new Undone(undo.written, undo.leftAlone);
                 };
@@ -99,8 +101,16 @@ public final class Undo {
         }
     }
 
+    /** A batch commits only once its record is whole, so no kill can have cut off that of one which did. */
+    private void requireUncommitted(long transaction) {
+        if (fate(transaction).equals("committed")) {
+            throw new PgcmpException("the journal is incomplete: its last record is cut off, but that batch committed")
+                    .hint("Use a whole copy. If there is none, remove the last line to undo the batches before it.");
+        }
+    }
+
     private void revert(JournalFormat.Batch batch) {
-        if (neverCommitted(batch.transaction())) {
+        if (fate(batch.transaction()).equals("aborted")) {
             return;
         }
         Destination destination = destinations.computeIfAbsent(batch.table(), this::destination);
@@ -115,14 +125,14 @@ public final class Undo {
         }
     }
 
-    /** Where the server no longer knows, the rows' guards decide. The backend of a killed repair ends within moments. */
-    private boolean neverCommitted(long transaction) {
+    /** Empty where the server no longer knows; then the rows' guards decide. The backend of a killed repair ends within moments. */
+    private String fate(long transaction) {
         long deadline = System.nanoTime() + settings.lockTimeout().toNanos();
         while (true) {
             String status =
                     session.once(settings, STATUS.formatted(transaction)).get(0).optional("status");
             if (!"in progress".equals(status)) {
-                return "aborted".equals(status);
+                return Objects.toString(status, "");
             }
             if (System.nanoTime() - deadline > 0) {
                 throw new PgcmpException("transaction " + transaction + " of the repair is still open on side 2")

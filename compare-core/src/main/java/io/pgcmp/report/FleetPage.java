@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.model.Counts;
-import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,17 +29,6 @@ public final class FleetPage {
             String error) {}
 
     private FleetPage() {}
-
-    /** Removes an earlier page, so that a run which is killed leaves no old verdict. */
-    public static void clear(Path file) {
-        if (!Target.isInPlace(file)) {
-            try (Target target = Target.locate(file, OutputStream.nullOutputStream())) {
-                target.clear();
-            } catch (PgcmpException e) {
-                // Writing the new page will fail too, and say why.
-            }
-        }
-    }
 
     public static void write(Path file, OutputStream stdout, List<Part> parts) {
         Status worst = parts.stream().map(Part::status).reduce(Status.MATCH, Status::worse);

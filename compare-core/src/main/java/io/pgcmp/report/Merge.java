@@ -28,11 +28,6 @@ public final class Merge {
 
     private Merge() {}
 
-    /** Merges files that hold values. */
-    public static Result of(List<Path> files) {
-        return of(files, false);
-    }
-
     /**
      * Merges the files, given in any order.
      *

@@ -71,6 +71,15 @@ public final class OutputFile {
                 path.toString().equals("-") ? "write to standard output" : "write \"" + path + "\"", cause);
     }
 
+    /** A path in a form that is equal for two which lead to one file, whether or not that exists yet. */
+    public static Path real(Path path) {
+        try {
+            return resolve(path);
+        } catch (IOException reportedWhenOpened) {
+            return path.toAbsolutePath().normalize();
+        }
+    }
+
     /** Follows symbolic links, also to a file that does not exist yet, but not past a file descriptor. */
     static Path resolve(Path path) throws IOException {
         try {

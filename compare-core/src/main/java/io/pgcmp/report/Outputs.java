@@ -16,6 +16,8 @@ import java.util.Set;
 
 /** The targets of one run, handled so that a failure leaves none of them saying {@code match}. */
 final class Outputs implements AutoCloseable {
+    private static final Path NOWHERE = Path.of("/dev/null");
+
     /** In the order in which files are written. */
     enum Kind {
         DIFF,
@@ -40,7 +42,7 @@ final class Outputs implements AutoCloseable {
 
     private record Output(Kind kind, Target target) {
         boolean discarded() {
-            return target.file().equals(Path.of("/dev/null"));
+            return target.file().equals(NOWHERE);
         }
 
         /** Whether someone may have read what was written. */
@@ -91,8 +93,10 @@ final class Outputs implements AutoCloseable {
         }
         for (Path input : inputs) {
             try {
-                if (Files.exists(input) && Files.exists(file) && Files.isSameFile(input, file)) {
-                    throw new PgcmpException(kind.option() + " would overwrite the input file \"" + input + "\"")
+                boolean same = OutputFile.real(input).equals(file)
+                        || (Files.exists(input) && Files.exists(file) && Files.isSameFile(input, file));
+                if (same && !file.equals(NOWHERE)) {
+                    throw new PgcmpException(kind.option() + " would overwrite \"" + input + "\", which the run needs")
                             .hint("Give " + kind.option() + " another file.");
                 }
             } catch (IOException e) {

@@ -20,6 +20,7 @@ import java.util.Objects;
 public final class Reports implements AutoCloseable {
     private final Instant started = Instant.now();
     private final Outputs outputs = new Outputs();
+    private final Request request;
     private final Format format;
     private final boolean keysOnly;
 
@@ -27,6 +28,7 @@ public final class Reports implements AutoCloseable {
     private Metrics earlier = new Metrics();
 
     private Reports(Request request) {
+        this.request = request;
         format = request.get(Options.FORMAT);
         keysOnly = request.get(Options.KEYS_ONLY);
     }
@@ -40,7 +42,7 @@ public final class Reports implements AutoCloseable {
         return open(request, stdout, List.of());
     }
 
-    /** The same for a run that reads files, as {@code merge} does: no output may be one of them. */
+    /** The same for a run that uses other files, as {@code merge} does: no output may be one of them. */
     public static Reports open(Request request, OutputStream stdout, List<Path> inputs) {
         Reports reports = new Reports(request);
         try {
@@ -114,7 +116,7 @@ public final class Reports implements AutoCloseable {
 
     private void diff(Result result, OutputStream out) throws IOException {
         if (format == Format.JSONL) {
-            DiffFile.write(result, keysOnly, out);
+            DiffFile.write(Renames.noted(result, request), keysOnly, out);
         } else {
             TextDiff.write(result, keysOnly, out);
         }

@@ -48,6 +48,17 @@ public final class Target implements AutoCloseable {
         }
     }
 
+    /** Removes what an earlier run left at a path, so that it cannot pass for the output of one that fails. */
+    public static void removeEarlier(Path path) {
+        if (!isInPlace(path)) {
+            try (Target target = locate(path, OutputStream.nullOutputStream())) {
+                target.clear();
+            } catch (PgcmpException e) {
+                // Writing the new output will fail too, and say why.
+            }
+        }
+    }
+
     static Target locate(Path path, OutputStream stdout) {
         try {
             Path file = path.toString().equals("-") ? STANDARD_OUTPUT : OutputFile.resolve(path);

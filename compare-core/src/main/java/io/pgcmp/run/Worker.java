@@ -89,7 +89,7 @@ final class Worker {
                     "table \"" + plan.name() + "\" was truncated or rewritten each time it was compared");
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
-            return TableResult.failed(plan.name(), plan.options().get(Options.KEYS_ONLY) ? withoutValues(e) : e);
+            return TableFailure.of(plan.name(), plan.options(), e);
         }
     }
 
@@ -145,14 +145,5 @@ final class Worker {
             return new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
         }
         return sessions.both(session -> Snapshots.begin(session, plan));
-    }
-
-    /** The server's words for a data exception, or for one that a function raised, may quote a value. */
-    private static PgcmpException withoutValues(PgcmpException failure) {
-        return failure.sqlState().matches("(22|23|P0)...")
-                ? new PgcmpException(
-                                failure.getMessage().replaceFirst("(?s): .*", " with SQLSTATE " + failure.sqlState()))
-                        .hint("The server's message may hold a value. Run without --keys-only to see it.")
-                : failure;
     }
 }

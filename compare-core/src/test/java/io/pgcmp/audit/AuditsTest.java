@@ -199,6 +199,20 @@ class AuditsTest {
     }
 
     @Test
+    void aHistoryThatCannotBeWrittenLeavesNoOldVerdict() throws IOException {
+        configure("one: {replicas: b, summary: s.json}");
+        for (String obstacle : List.of("pgcmp-history", "pgcmp-history/one/b")) {
+            Path summary = Files.writeString(directory.resolve("s.json"), "yesterday");
+            Files.createDirectories(directory.resolve(obstacle).getParent());
+            Path file = Files.createFile(directory.resolve(obstacle));
+
+            assertThat(audit().get(0).status()).isEqualTo(Status.ERROR);
+            assertThat(summary).content(UTF_8).contains("could not");
+            Files.delete(file);
+        }
+    }
+
+    @Test
     void theSystemdUnitsAreValid() throws IOException, InterruptedException {
         Path units = Path.of("../deploy/systemd").toRealPath();
         ProcessBuilder verify = Programs.installed(

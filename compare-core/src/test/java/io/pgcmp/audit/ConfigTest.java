@@ -43,7 +43,7 @@ class ConfigTest {
 
     @Test
     void theExampleLoads() {
-        Config config = Config.read(EXAMPLE);
+        Config config = read(EXAMPLE);
 
         assertThat(config.tasks()).map(Task::name).containsExactly("shop/berlin", "shop/warehouse", "billing/berlin");
         assertThat(config.tasks()).map(task -> task.keep().age().toDays()).containsExactly(90L, 90L, 400L);
@@ -144,7 +144,7 @@ class ConfigTest {
                 .hasMessageContaining("\"version: 1\" is missing");
         assertThatThrownBy(() -> read("# nothing\n")).hasMessageContaining("is empty");
         assertThatThrownBy(() -> read(new byte[] {'#', (byte) 0xF6, '\n'})).hasMessageContaining("cannot be read");
-        assertThatThrownBy(() -> Config.read(directory.resolve("absent"))).hasMessageContaining("no such file");
+        assertThatThrownBy(() -> read(directory.resolve("absent"))).hasMessageContaining("no such file");
     }
 
     @Test
@@ -219,6 +219,10 @@ class ConfigTest {
     }
 
     private Config read(byte[] bytes) throws IOException {
-        return Config.read(Files.write(directory.resolve("audit.yaml"), bytes));
+        return read(Files.write(directory.resolve("audit.yaml"), bytes));
+    }
+
+    static Config read(Path file) {
+        return Config.read(file, new Claims(file));
     }
 }

@@ -75,7 +75,7 @@ class SharingTest {
 
     @Test
     void aBudgetBelongsToTheAddressAndLowersJobs() throws IOException {
-        Config config = Config.read(Files.writeString(directory.resolve("audit.yaml"), """
+        Config config = ConfigTest.read(Files.writeString(directory.resolve("audit.yaml"), """
                 version: 1
                 servers:
                   a: {dsn: host=a port=1 dbname=x, connections: 7}

@@ -3,8 +3,10 @@ package io.pgcmp.repair;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.model.Status;
+import io.pgcmp.settle.Holding;
 import io.pgcmp.settle.WriteLoad;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Repairs while the subscription carries writes to the very rows that drifted. */
@@ -71,5 +73,23 @@ class LiveRepairTest extends WithSides {
         Repairing.Done done = pair.apply("--settle", "200ms");
         assertThat(done.written()).isEqualTo(Written.NONE);
         assertThat(done.remaining().status()).isEqualTo(Status.INCONCLUSIVE);
+    }
+
+    /** The lock holds the batch of updates, which comes before that of inserts. */
+    @Test
+    void aMissingRowThatGetsANewKeyIsNotTakenForMended() {
+        pair.given(TABLE, "DELETE FROM t");
+        sides.side1().execute("CREATE PUBLICATION p FOR TABLE t");
+        sides.subscribe("p");
+        sides.side2().execute("UPDATE t SET v = 'drift' WHERE id = 1; DELETE FROM t WHERE id = 2");
+        CompletableFuture<Repairing.Done> repair;
+        Holding holding = Holding.lock(sides.side2(), "t", "SHARE");
+        try (holding) {
+            repair = CompletableFuture.supplyAsync(pair::apply, work -> new Thread(work).start());
+            sides.side2().awaitTrue("SELECT true FROM pg_locks WHERE relation = 't'::regclass AND NOT granted");
+            sides.side1().execute("UPDATE t SET id = 22 WHERE id = 2");
+        }
+        assertThat(repair.join().remaining().status()).isEqualTo(Status.INCONCLUSIVE);
+        assertThat(pair.apply().written()).isEqualTo(new Written(1, 0, 0));
     }
 }

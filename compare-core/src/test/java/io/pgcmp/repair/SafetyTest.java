@@ -177,6 +177,57 @@ class SafetyTest extends WithSides {
         assertThat(pair.side2()).isEqualTo(before);
     }
 
+    @Test
+    void fromMendsOnlyTheTableThatWasCompared() {
+        pair.given(TABLE, DRIFT + "CREATE TABLE u AS TABLE t");
+        Request from = from(diff("--table", "t", "--table2", "u")).without(Options.ALL);
+        assertThat(pair.apply(from).remaining().errors().toString()).contains("Give --table2 u.");
+        assertThat(pair.apply(from.with(Options.TABLE2, "u")).written()).isEqualTo(new Written(1, 1, 1));
+        assertThat(pair.side2()).contains("t (1,drift)", "u (1,v1)");
+    }
+
+    @Test
+    void fromSaysNothingOfWhatItDidNotLookAt() {
+        pair.given(TABLE, DRIFT);
+        Request from = from(diff("--all"));
+        assertThatThrownBy(() ->
+                        pair.apply(from.with(Options.METRICS, pair.newFile().toString())))
+                .hasMessageContaining("--metrics cannot");
+        assertThat(pair.apply(from.with(Options.SEQUENCES)).remaining().errors().toString())
+                .contains("pg_sequences\" is not in diff file");
+    }
+
+    @Test
+    void keysOnlyKeepsValuesOutOfErrorsAndScripts() {
+        pair.given(TABLE, DRIFT);
+        Request request = from(diff("--all")).with(Options.KEYS_ONLY);
+        assertThatThrownBy(() -> pair.script(request)).hasMessageContaining("needs --apply");
+        assertThat(pair.apply(request.with(Options.FILTER, "v::int > 0"))
+                        .remaining()
+                        .errors()
+                        .toString())
+                .contains("SQLSTATE 22P02")
+                .doesNotContain("invalid input");
+    }
+
+    @Test
+    void theScriptStopsOnSide1WhenSide2IsItsClone() {
+        try (Server original = Server.start()) {
+            Database side1 = original.createDatabase();
+            side1.execute(TABLE);
+            try (Server clone = original.startStandby()) {
+                Database side2 = clone.database(side1.name());
+                assertThat(side2.isTrue("SELECT pg_promote()")).isTrue();
+                side2.execute(DRIFT);
+                Repairing twins = new Repairing(new Sides(side1, side2), directory);
+                Path script = twins.script(twins.request()).file();
+                assertThat(Repairing.psql(side1, script)).contains("another server");
+                assertThat(Repairing.psql(side2, script)).doesNotContain("exit ");
+                assertThat(twins.side2()).isEqualTo(Repairing.contents(side1));
+            }
+        }
+    }
+
     private Request from(Path diff) {
         return pair.request().with(RepairOptions.FROM, diff.toString());
     }

@@ -74,7 +74,8 @@ class UndoTest extends WithSides {
 
     @Test
     void aTornLastRecordIsSkipped() throws IOException {
-        Files.writeString(journal, Files.readAllLines(journal).get(1).substring(0, 50), StandardOpenOption.APPEND);
+        String unused = sides.side2().value("SELECT pg_current_xact_id()::text::int8 + 1000000");
+        Files.writeString(journal, "00000000 {\"transaction\":" + unused + ",\"ta", StandardOpenOption.APPEND);
         assertThat(pair.undo(journal).leftAlone()).isZero();
         assertThat(pair.notices.toString()).contains("cut off");
         assertThat(pair.side2()).isEqualTo(before);
@@ -113,5 +114,23 @@ class UndoTest extends WithSides {
                     .hasMessageMatching(".*(is damaged in line \\d|is not a pgcmp journal)");
         }
         assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+    }
+
+    @Test
+    void anIncompleteCopyIsRefused() throws IOException {
+        String whole = Files.readString(journal);
+        Files.writeString(journal, whole.substring(0, whole.length() - 20));
+        assertThatThrownBy(() -> pair.undo(journal)).hasMessageContaining("is incomplete");
+        assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+    }
+
+    @Test
+    void rowsThatATriggerWouldAlterAreListed() {
+        sides.side2().execute("""
+                CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.v = ''stamp''; RETURN NEW; END';
+                CREATE TRIGGER stamp BEFORE INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION stamp();
+                ALTER TABLE t ENABLE ALWAYS TRIGGER stamp""");
+        assertThat(pair.undo(journal)).isEqualTo(new Undone(Map.of("public.t", new Written(0, 0, 1)), 2));
+        assertThat(pair.side2().toString()).doesNotContain("stamp");
     }
 }

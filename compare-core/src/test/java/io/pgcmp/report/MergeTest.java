@@ -41,7 +41,7 @@ class MergeTest {
     void joinsSplitAndWholeTables() {
         Path first = file(shard(0, 2), orders(changed(10), extra(200)));
         Path second = file(shard(1, 2), table("public.items", ORDERS, List.of(missing(7))), orders(missing(9)));
-        try (Result merged = Merge.of(List.of(second, first))) {
+        try (Result merged = Merge.of(List.of(second, first), false)) {
             assertThat(text(merged, false)).isEqualTo("""
                     # public.items
                     7 (new,5.00) NULL
@@ -70,14 +70,14 @@ class MergeTest {
                 .sorted(Comparator.reverseOrder())
                 .map(name -> table(name, ORDERS, List.of()))
                 .toArray(TableResult[]::new);
-        try (Result merged = Merge.of(List.of(file(shard(0, 1), tables)))) {
+        try (Result merged = Merge.of(List.of(file(shard(0, 1), tables)), false)) {
             assertThat(merged.tables()).extracting(TableResult::table).isEqualTo(sorted);
         }
     }
 
     @Test
     void aShardMayHaveNoTablesButNotEveryShard() {
-        try (Result merged = Merge.of(List.of(file(shard(0, 2)), file(shard(1, 2), orders())))) {
+        try (Result merged = Merge.of(List.of(file(shard(0, 2)), file(shard(1, 2), orders())), false)) {
             assertThat(merged.status()).isEqualTo(Status.MATCH);
         }
         assertRefused("no shard compared any table", file(shard(0, 2)), file(shard(1, 2)));
@@ -86,7 +86,8 @@ class MergeTest {
     @Test
     void aTableThatFailedInOneShardFailsInAll() {
         TableResult failed = TableResult.failed("public.orders", new PgcmpException("could not lock"));
-        try (Result merged = Merge.of(List.of(file(shard(0, 2), failed), file(shard(1, 2), orders(changed(1)))))) {
+        try (Result merged =
+                Merge.of(List.of(file(shard(0, 2), failed), file(shard(1, 2), orders(changed(1)))), false)) {
             assertThat(text(merged, false)).isEqualTo("1 (paid,19.90) (new,19.90)\n# error: could not lock\n");
         }
     }
@@ -122,7 +123,7 @@ class MergeTest {
     }
 
     private static void assertRefused(String words, Path... files) {
-        assertThatThrownBy(() -> Merge.of(List.of(files)))
+        assertThatThrownBy(() -> Merge.of(List.of(files), false))
                 .isInstanceOfSatisfying(
                         PgcmpException.class, e -> assertThat(e.describe()).contains(words));
     }

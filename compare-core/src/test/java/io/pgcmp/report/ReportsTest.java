@@ -94,7 +94,7 @@ class ReportsTest {
     void neverOverwritesAnInput() throws IOException {
         Files.writeString(diff, "precious");
         assertThatThrownBy(() -> Reports.open(request, stdout, List.of(directory.resolve("./diff"))))
-                .hasMessageContaining("--out would overwrite the input file");
+                .hasMessageContaining("--out would overwrite");
         assertThat(diff).hasContent("precious");
     }
 
