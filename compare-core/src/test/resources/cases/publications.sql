@@ -103,3 +103,15 @@ CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE t1 (LIKE t INCLUDING ALL);
 DELETE FROM t1 WHERE id = 2;
 -- compare --table t
 -- finds t1 missing 2
+
+== a root that is asked for includes the partitions that nothing publishes
+-- needs 15
+CREATE TABLE t (id serial PRIMARY KEY) PARTITION BY RANGE (id);
+CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10); CREATE TABLE forgotten PARTITION OF t DEFAULT;
+-- side 1
+INSERT INTO t VALUES (DEFAULT), (5), (50); CREATE PUBLICATION pub FOR TABLE low WHERE (id < 3);
+-- subscribe pub
+-- compare --table t
+-- finds forgotten missing 50
+-- compare --subscription sub --sequences
+-- finds pg_catalog.pg_sequences changed public.t_id_seq

@@ -149,3 +149,7 @@ INSERT INTO t1 VALUES (1), (2); INSERT INTO t VALUES (7);
 INSERT INTO t VALUES (3), (8);
 -- compare --all
 -- finds t extra 8; t1 extra 3
+
+== no sequence is nothing to compare
+-- compare --sequences
+-- finds refused no table or sequence is selected

@@ -12,6 +12,7 @@ import java.util.List;
  *
  * @param system the cluster's system identifier, which its standbys and clones share
  * @param instance differs between any two running servers or databases, clones included
+ * @param host the address at which the server was reached, as it sees it; empty for a Unix socket
  * @param searchPath the role's own search path, resolved
  * @param hashProbe differs between servers whose hash functions do, as across byte orders
  * @param parallelWorkers {@code max_parallel_workers}, the best hint that SQL gives of the machine's size
@@ -25,6 +26,7 @@ public record ServerFacts(
         String system,
         String database,
         String instance,
+        String host,
         boolean inRecovery,
         String encoding,
         List<String> searchPath,
@@ -61,6 +63,7 @@ public record ServerFacts(
             SELECT split_part(current_setting('server_version'), ' ', 1) AS version, version() ~ 'linux' AS linux,
                    (pg_control_system()).system_identifier AS system, d.datname,
                    concat_ws(' ', pg_postmaster_start_time(), current_setting('port'), d.oid) AS instance,
+                   concat(inet_server_addr()) AS host,
                    pg_is_in_recovery() AS in_recovery, current_setting('server_encoding') AS encoding,
                    hashtextextended('the order of bytes' COLLATE "C", 1) AS probe,
                    current_setting('max_parallel_workers') AS workers,
@@ -86,6 +89,7 @@ public record ServerFacts(
                 row.text("system"),
                 row.text("datname"),
                 row.text("instance"),
+                row.text("host"),
                 row.flag("in_recovery"),
                 row.text("encoding"),
                 results.get(0).get(0).list("path"),

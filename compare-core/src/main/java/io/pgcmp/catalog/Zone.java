@@ -2,7 +2,11 @@ package io.pgcmp.catalog;
 
 import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
+import java.util.Optional;
 
 /**
  * The time zone in which a server's replication workers run. The driver sets its own at start-up, which hides the
@@ -26,7 +30,18 @@ public record Zone(String name, String source, boolean guessed) {
     private static final String FILES =
             "(SELECT setting FROM pg_file_settings WHERE lower(name) = 'timezone' AND applied ORDER BY seqno DESC LIMIT 1)";
 
-    public static Zone read(Session session) {
+    /** {@code --timezone} names side 2's zone. It stands for side 1's only where that would be a guess. */
+    public static Zone of(Session session, Request options) {
+        Optional<Zone> given =
+                options.find(Options.TIMEZONE).map(name -> named(session, name, "given with --timezone", false));
+        if (given.isPresent() && session.side() == Side.TWO) {
+            return given.get();
+        }
+        Zone own = read(session);
+        return own.guessed ? given.orElse(own) : own;
+    }
+
+    private static Zone read(Session session) {
         Fields stored = session.one(STORED);
         String zone = stored.optional("zone");
         if (zone != null) {
@@ -44,7 +59,7 @@ public record Zone(String name, String source, boolean guessed) {
     }
 
     /** Has the server check the name and spell it in its own way, which turns {@code 5} into {@code <+05>-05}. */
-    public static Zone named(Session session, String name, String source, boolean guessed) {
+    private static Zone named(Session session, String name, String source, boolean guessed) {
         String sql = "SELECT set_config('TimeZone', " + Sql.literal(name) + ", true) AS zone; SET LOCAL TimeZone = UTC";
         return new Zone(session.one(sql).text("zone"), source, guessed);
     }

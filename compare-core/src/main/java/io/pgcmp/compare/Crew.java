@@ -1,8 +1,10 @@
 package io.pgcmp.compare;
 
+import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Threads;
+import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.plan.TablePlan;
@@ -41,6 +43,13 @@ final class Crew {
         return most;
     }
 
+    /** How many processes a scan may take on each side. A scan keeps both sides busy, so on one host they share the default. */
+    int processes() {
+        boolean shared = !plan.options().has(Options.JOBS)
+                && plan.servers().map(ServerFacts::host).same();
+        return Math.max(1, Math.min(most, workplace.throttle().workers()) / (shared ? 2 : 1));
+    }
+
     /**
      * Sets up a session for its next queries.
      *
@@ -48,13 +57,14 @@ final class Crew {
      * @param compile whether JIT compilation will pay, where the server has it on
      */
     void tune(Session session, boolean serverWorkers, boolean compile) {
-        int workers = serverWorkers ? Math.min(most, workplace.throttle().workers()) - 1 : 0;
+        int workers = serverWorkers ? processes() - 1 : 0;
         if (most > 1 || compile || compiling) {
             compiling |= compile;
             // The planner goes by the heap's size and knows nothing of what hashing or TOAST costs.
             session.script("SET LOCAL max_parallel_workers_per_gather = " + workers
                     + "; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL parallel_tuple_cost = 0.001"
-                    + "; SET LOCAL jit_optimize_above_cost = 0; SET LOCAL jit = " + (compile ? "DEFAULT" : "off"));
+                    + "; SET LOCAL jit_optimize_above_cost = 0; SET LOCAL jit_inline_above_cost = -1; SET LOCAL jit = "
+                    + (compile ? "DEFAULT" : "off"));
         }
     }
 

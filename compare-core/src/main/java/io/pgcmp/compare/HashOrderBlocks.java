@@ -53,6 +53,9 @@ final class HashOrderBlocks {
     private final Scan scan;
     private final Rows rows;
 
+    /** The rows of the current block that have met no equal, by key. */
+    private final Map<List<@Nullable String>, Copies> held = new HashMap<>(2);
+
     HashOrderBlocks(Scan scan) {
         this.scan = scan;
         rows = new Rows(scan.plan());
@@ -61,8 +64,18 @@ final class HashOrderBlocks {
     static String sql(Slice slice, Side side, Hashes hashes, String condition) {
         TablePlan plan = slice.plan();
         List<String> fields = new ArrayList<>(plan.fields(side));
-        fields.add(0, "(" + hashes.of(plan.key(), side) + " & 2147483647)::int4");
+        String key = "(" + hashes.of(plan.key(), side) + " & 2147483647)";
+        fields.add(
+                0,
+                rowBits(plan) == 0
+                        ? key + "::int4"
+                        : "(" + key + " << 31) | (" + hashes.row(plan, side) + " & 2147483647)");
         return plan.select(side, String.join(", ", fields), slice.condition(side), condition) + " ORDER BY 1";
+    }
+
+    /** Where many rows may share a key, they are sorted by their own hash too, so that equal ones meet and are not held. */
+    private static int rowBits(TablePlan plan) {
+        return plan.unique() || plan.values().isEmpty() ? 0 : 31;
     }
 
     /** Compares the slice's rows that meet each side's condition, which must hold or fail for a key as a whole. */
@@ -75,20 +88,28 @@ final class HashOrderBlocks {
         });
         Reader one = readers.side1();
         Reader two = readers.side2();
+        int rowBits = rowBits(scan.plan());
+        long block = 0;
         long reported = 0;
         while (one.hash != END || two.hash != END) {
+            long next = Math.min(one.hash, two.hash);
+            if (next >> rowBits != block) {
+                report();
+                block = next >> rowBits;
+            }
             if (one.hash == two.hash
                     && Arrays.equals(one.line, 0, comparedEnd(one.line), two.line, 0, comparedEnd(two.line))) {
                 one.advance();
                 two.advance();
             } else {
-                match(readers, Math.min(one.hash, two.hash));
+                hold(readers, next);
             }
             if (one.count - reported >= ROWS_A_REPORT) {
                 scan.passed(one.count - reported);
                 reported = one.count;
             }
         }
+        report();
         scan.passed(one.count - reported);
         return Counts.ofRows(one.count, two.count);
     }
@@ -97,14 +118,19 @@ final class HashOrderBlocks {
         return Lines.endWithoutLast(line, 0, line.length, rows.shownFields());
     }
 
-    private void match(Pair<Reader> readers, long hash) {
-        Map<List<@Nullable String>, Copies> byKey = new HashMap<>(2);
+    private void hold(Pair<Reader> readers, long hash) {
         for (Side side : Side.values()) {
             for (Reader reader = readers.get(side); reader.hash == hash; reader.advance()) {
                 List<@Nullable String> row = Lines.fields(reader.line, reader.start, reader.line.length);
-                byKey.computeIfAbsent(rows.key(row), key -> new Copies(rows)).add(side, row, true);
+                held.computeIfAbsent(rows.key(row), key -> new Copies(rows)).add(side, row, true);
             }
         }
-        byKey.values().forEach(copies -> copies.differences(scan.found()));
+    }
+
+    private void report() {
+        if (!held.isEmpty()) {
+            held.values().forEach(copies -> copies.differences(scan.found()));
+            held.clear();
+        }
     }
 }

@@ -65,6 +65,11 @@ public final class Lookup {
         return rows;
     }
 
+    /** What one batch costs a side to read, if it has no index for the keys. */
+    public long scannedBytes() {
+        return searches.both(KeySearch::hasIndex) ? 0 : plan.size().heapBytes();
+    }
+
     /** Each key of some differences once. Those under one key must follow each other, as a comparison leaves them. */
     public static Iterable<Wanted> keys(Iterable<Difference> differences) {
         return () -> new Iterator<>() {

@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
  * be paced or a server grants no parallel workers.
  */
 final class Passes {
-    /** Compiling costs each process a fraction of a second for each partition, and saves about a tenth of the time. */
-    private static final long ROWS_WORTH_COMPILING = 3_000_000;
+    /** Compiling costs each process a tenth of a second or more for each partition, and saves about 0.1 µs a row. */
+    private static final long ROWS_WORTH_COMPILING = 1_400_000;
 
     private static final int MOST_COMPILED_COLUMNS = 40;
 
@@ -35,7 +35,7 @@ final class Passes {
         int parts = parts(bytes);
         TablePlan plan = scan.plan();
         long rowsEach = scan.slice().rows()
-                / Math.max(parts, scan.crew().most())
+                / Math.max(parts, scan.crew().processes())
                 / (1 + plan.size().partitions());
         boolean compile =
                 hashesAll && rowsEach > ROWS_WORTH_COMPILING && plan.columns().size() <= MOST_COMPILED_COLUMNS;

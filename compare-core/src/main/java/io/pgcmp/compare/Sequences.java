@@ -3,6 +3,7 @@ package io.pgcmp.compare;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.catalog.Tables;
 import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
@@ -32,15 +33,16 @@ public final class Sequences {
     private static final Layout LAYOUT = new Layout(List.of("sequence"), List.of(), false, List.of("next_value"));
     private static final int LOCKS_A_TRANSACTION = 200;
 
-    /** With the tables that own each sequence or draw a default from it. */
+    /** With the tables that own each sequence or draw a default from it, and their partitions. */
     private static final String QUERY = """
             SELECT n.nspname, c.relname, s.seqincrement, ARRAY(
-                     SELECT refobjid::text FROM pg_depend
-                     WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = 'pg_class'::regclass
-                     UNION SELECT adrelid::text FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
-                     WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = c.oid) AS users
+                     SELECT unnest(ARRAY%s)::text FROM (
+                       SELECT refobjid FROM pg_depend
+                       WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = 'pg_class'::regclass
+                       UNION SELECT adrelid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
+                       WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = c.oid) owner) AS users
             FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE c.relpersistence <> 't'""";
+            WHERE c.relpersistence <> 't'""".formatted(Tables.TREE.formatted("owner.refobjid"));
 
     private Sequences() {}
 

@@ -1,12 +1,12 @@
 package io.pgcmp.compare;
 
-import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
@@ -14,6 +14,7 @@ import io.pgcmp.slice.KeyRange;
 import io.pgcmp.slice.Progress;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Differences;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Compares one slice under one pair of snapshots, by whichever method suits it. */
@@ -52,8 +53,12 @@ public final class SliceComparison {
                 : HashOrderBlocks.sql(slice, side, Hashes.fresh(slice.plan()), "");
     }
 
-    /** Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken, and ends them. */
-    public Outcome run(Sessions sessions, int workers) {
+    /**
+     * Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken.
+     *
+     * @param settling whether the differences will be looked up again by key
+     */
+    public Outcome run(Sessions sessions, int workers, boolean settling) {
         Differences found = new Differences(workplace.scratch());
         // A filter hides a row's partner on the other side, so only a changed row with a unique key is certain.
         Differences doubtful = new Differences(workplace.scratch());
@@ -67,12 +72,29 @@ public final class SliceComparison {
         try (Progress.Task progress = workplace.progress().start(slice.bytes())) {
             Crew crew = new Crew(workplace, plan, sessions, shareable ? workers : 1);
             Outcome outcome = compare(new Scan(slice, crew, workplace.throttle(), progress, sort), found);
-            if (!doubtful.isEmpty()) {
+            if (!doubtful.isEmpty() || !found.isEmpty()) {
                 sessions.each(session -> crew.tune(session, false, false));
                 new Lookup(plan).rejudge(sessions, doubtful, found::add);
             }
-            sessions.each(Session::commit);
+            if (settling) {
+                requireSoundIndexes(sessions, found);
+            }
             return outcome;
+        }
+    }
+
+    /** An index on text that a change of glibc has broken would hide the differing rows, and settling would clear them. */
+    private void requireSoundIndexes(Sessions sessions, Differences found) {
+        if (!plan.unique()
+                || plan.key().stream().allMatch(column -> column.columns().both(each -> each.collation() == null))) {
+            return;
+        }
+        AtomicLong again = new AtomicLong();
+        new Lookup(plan).rejudge(sessions, found, difference -> again.incrementAndGet());
+        if (again.get() != found.counts().confirmed()) {
+            throw new PgcmpException("rows differ that the key's index does not find on one of the sides")
+                    .hint(
+                            "The index is corrupt, as after a change of glibc or ICU. REINDEX it, or list the rows with --as-is.");
         }
     }
 

@@ -46,8 +46,7 @@ public final class Feeds {
         explicit = Selection.namesPublications(request);
         all = request.get(Options.AS_IS) && !explicit ? List.of() : subscriptions.side2();
         // A standby of the publisher has its publications but not its slots.
-        boolean standby = servers.side1().inRecovery()
-                && !servers.map(ServerFacts::system).same();
+        boolean standby = servers.side1().inRecovery();
         Predicate<Subscription> fed = subscription -> standby
                 ? publisher.publications().containsAll(subscription.publications())
                         && subscriptions.side1().stream()
@@ -112,9 +111,17 @@ public final class Feeds {
             return List.of(relation.name());
         }
         List<Publisher.Entry> below = partitionEntries(relation, publications);
-        return explicit || below.stream().anyMatch(entry -> entry.restricted() || apartOnSide2.test(entry.table()))
-                ? below.stream().map(Publisher.Entry::table).distinct().toList()
-                : List.of(relation.name());
+        if (explicit) {
+            return below.stream().map(Publisher.Entry::table).distinct().toList();
+        }
+        if (below.stream().noneMatch(entry -> entry.restricted() || apartOnSide2.test(entry.table()))) {
+            return List.of(relation.name());
+        }
+        // The user asked for the whole table, so the partitions that nothing publishes are compared too.
+        return partitions.getOrDefault(relation.name(), List.of()).stream()
+                .filter(partition -> !partitions.containsKey(partition)
+                        || !entriesOf(partition, publications).isEmpty())
+                .toList();
     }
 
     public Feed of(Relation relation, TableName name2) {

@@ -47,6 +47,10 @@ public final class KeySearch {
                 .filter(places -> places.stream()
                         .allMatch(place -> place >= 0
                                 && plan.key().get(place).forms().get(side).keepsValue()))
+                // An index that was built under another version of its collation may not find its own rows.
+                .filter(places -> places.stream()
+                        .map(place -> plan.key().get(place).columns().get(side).collation())
+                        .noneMatch(collation -> collation != null && collation.stale()))
                 .findFirst()
                 .orElse(List.of())
                 .forEach(place -> indexed.put(place, readable(plan.key().get(place))));
@@ -69,8 +73,12 @@ public final class KeySearch {
         return searches;
     }
 
+    public boolean hasIndex() {
+        return !indexed.isEmpty();
+    }
+
     private boolean fitsIndex(List<@Nullable String> key) {
-        return !indexed.isEmpty()
+        return hasIndex()
                 && indexed.entrySet().stream().allMatch(column -> {
                     String value = key.get(column.getKey());
                     return value != null && column.getValue().test(value);

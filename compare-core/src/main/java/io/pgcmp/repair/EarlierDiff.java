@@ -25,6 +25,7 @@ import io.pgcmp.report.Renames;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.run.TableFailure;
 import io.pgcmp.settle.Link;
+import io.pgcmp.settle.LostRows;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
@@ -122,7 +123,7 @@ final class EarlierDiff {
             }
             Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
                 if (Link.of(plan) != Link.NONE) {
-                    return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
+                    return new Settler(workplace, plan, sessions).settle(table.differences(), LostRows.NONE, stalls);
                 }
                 Differences now = new Differences(workplace.scratch());
                 sessions.each(session -> Sighting.begin(session, plan));

@@ -68,11 +68,7 @@ record Preparation(Mapping mapping, Fit fit) {
                         plan.servers(),
                         plan.tables(),
                         plan.feed())
-                .plan(
-                        "",
-                        side -> options.find(Options.TIMEZONE)
-                                .map(name -> Zone.named(sessions.get(side), name, "given with --timezone", false))
-                                .orElseGet(() -> Zone.read(sessions.get(side))));
+                .plan("", side -> Zone.of(sessions.get(side), options));
         sessions.each(Session::commit);
         return whole;
     }

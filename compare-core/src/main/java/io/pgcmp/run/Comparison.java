@@ -148,12 +148,21 @@ public final class Comparison {
                 parts.addAll(slices.compare(altered, jobs));
             }
             if (share.hasSequences()) {
-                parts.add(sequences());
+                TableResult sequences = sequences();
+                if (survey.plans().isEmpty()
+                        && survey.decided().isEmpty()
+                        && sequences.error() == null
+                        && sequences.counts().rows1() == 0) {
+                    throw new PgcmpException("no table or sequence is selected");
+                }
+                parts.add(sequences);
             }
             Result result = join(parts, state == null ? List.of() : state.notes());
             deliver.accept(result);
             if (state != null && result.status() != Status.ERROR) {
                 state.finish();
+            } else if (state != null && !retry.serverIsGone()) {
+                state.endWithErrors();
             }
             return result;
         }
@@ -188,6 +197,10 @@ public final class Comparison {
         List<NamePattern> schemas = request.all(Options.SCHEMA);
         List<NamePattern> excluded = request.all(Options.EXCLUDE_TABLE);
         try {
+            if (survey.servers().map(ServerFacts::instance).same()
+                    && survey.servers().map(ServerFacts::system).same()) {
+                throw new PgcmpException("both sides are the same database");
+            }
             return retry.with(
                     "the sequences",
                     sessions -> Sequences.compare(

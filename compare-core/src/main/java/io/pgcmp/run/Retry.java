@@ -29,6 +29,10 @@ public final class Retry {
         this.listener = listener;
     }
 
+    boolean serverIsGone() {
+        return gone != null;
+    }
+
     /** Runs the work on a pair of sessions; {@code what} names it in the notice of a retry. */
     public <T> T with(String what, Function<Sessions, T> work) {
         long reached = System.nanoTime();

@@ -68,10 +68,19 @@ final class Scheduler {
         }
         for (List<Slice> alike : small.values()) {
             int most = Math.min(MOST_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
-            Spool.inBatches(alike, most, MOST_BATCHED_BYTES, Slice::bytes, all::add);
+            Spool.inBatches(alike, most, MOST_BATCHED_BYTES, Scheduler::weight, all::add);
         }
         all.sort(Comparator.comparingLong(job -> -bytes(job)));
         return all;
+    }
+
+    /** Each partition takes as many locks as a table, so it fills as much of a batch. */
+    private static long weight(Slice slice) {
+        return Math.max(
+                slice.bytes(),
+                MOST_BATCHED_BYTES
+                        / MOST_BATCHED_TABLES
+                        * (1 + slice.plan().size().partitions()));
     }
 
     private static long bytes(List<Slice> slices) {

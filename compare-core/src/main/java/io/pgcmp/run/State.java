@@ -20,6 +20,8 @@ import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -41,6 +43,7 @@ import org.apache.commons.codec.digest.DigestUtils;
  */
 final class State implements AutoCloseable {
     private static final String VERSION = "1";
+    private static final Duration TIME_TO_MEND = Duration.ofHours(12);
     private static final String CHECKSUM = "checksum";
     private static final String DONE = "done-\\p{XDigit}{32}\\.jsonl";
 
@@ -105,7 +108,9 @@ final class State implements AutoCloseable {
         if (!Objects.equals(facts.remove(CHECKSUM), checksum())) {
             throw refusal("is damaged");
         }
-        boolean finished = facts.getProperty("phase").equals("finished");
+        String expires = facts.getProperty("expires");
+        boolean finished = facts.getProperty("phase").equals("finished")
+                || (expires != null && Instant.parse(expires).isBefore(run.started()));
         if (!resume && !finished) {
             throw refusal("holds an unfinished run")
                     .hint("Add --resume to go on with it, or remove the directory to start over.");
@@ -185,6 +190,15 @@ final class State implements AutoCloseable {
                 ? List.of()
                 : List.of("resumed: " + restored + " slices were compared earlier, in a run that began at "
                         + facts.getProperty("started"));
+    }
+
+    /**
+     * The run came to its end, but some tables failed. There is time to mend the cause and resume, but a table that always
+     * fails must not keep a schedule on the other tables' old results.
+     */
+    void endWithErrors() {
+        facts.putIfAbsent("expires", Instant.now().plus(TIME_TO_MEND).toString());
+        savePlan();
     }
 
     void finish() {

@@ -111,12 +111,9 @@ public record Survey(
         requireExcludedColumns(request, details.side1().values());
         Map<String, Zone> zones = new HashMap<>();
         Function<Request, Function<Side, Zone>> zonesFor = options -> side -> zones.computeIfAbsent(
-                side + " " + options.texts(Options.TIMEZONE),
-                key -> options.find(Options.TIMEZONE)
-                        .map(name -> Zone.named(sessions.get(side), name, "given with --timezone", false))
-                        .orElseGet(() -> Zone.read(sessions.get(side))));
+                side + " " + options.texts(Options.TIMEZONE), key -> Zone.of(sessions.get(side), options));
         // A zone that does not exist is an error even where no column needs it.
-        request.find(Options.TIMEZONE).ifPresent(name -> Zone.named(sessions.side2(), name, "", false));
+        request.find(Options.TIMEZONE).ifPresent(name -> Zone.of(sessions.side2(), request));
         for (Selection.Pick pick : picks) {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(pick.relations().get(side).oid())));

@@ -4,6 +4,7 @@ import io.pgcmp.compare.Screen;
 import io.pgcmp.compare.SliceComparison;
 import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
@@ -13,6 +14,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.settle.Link;
+import io.pgcmp.settle.LostRows;
 import io.pgcmp.settle.Positions;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.slice.Slice;
@@ -28,6 +30,9 @@ import java.util.function.Consumer;
 /** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
 final class Worker {
     private static final int MOST_ATTEMPTS = 5;
+    private static final long LEAST_PATIENCE_MILLIS = 50;
+
+    private record Scanned(Pair<Set<String>> files, SliceComparison.Outcome found, LostRows lost) {}
 
     private final Workplace workplace;
     private final Retry retry;
@@ -98,20 +103,22 @@ final class Worker {
      * at the candidates alone, so it could then clear them all although the table matched at no time.
      */
     private Optional<TableResult> attempt(Slice slice, int workers) {
-        record Scanned(Pair<Set<String>> files, SliceComparison.Outcome found) {}
+
         TablePlan plan = slice.plan();
         String what = "table \"" + plan.name() + "\"";
         long started = System.nanoTime();
         workplace.throttle().awaitRoom();
         Scanned scanned = retry.with(what, sessions -> {
             workplace.throttle().awaitRoom();
-            return new Scanned(begin(sessions, slice), new SliceComparison(workplace, slice).run(sessions, workers));
+            return scan(sessions, slice, workers);
         });
         SliceComparison.Outcome found = scanned.found;
         Settler.Outcome settled = new Settler.Outcome(found.differences(), List.of());
         if (!found.differences().isEmpty() && Link.of(plan) != Link.NONE) {
             settled = retry.with(
-                    what, sessions -> new Settler(workplace, plan, sessions).settle(found.differences(), stalls));
+                    what,
+                    sessions ->
+                            new Settler(workplace, plan, sessions).settle(found.differences(), scanned.lost, stalls));
             if (!retry.with(what, sessions -> stillHas(sessions, plan, scanned.files))) {
                 return Optional.empty();
             }
@@ -133,17 +140,29 @@ final class Worker {
                 .both(Boolean::booleanValue);
     }
 
-    private Pair<Set<String>> begin(Sessions sessions, Slice slice) {
+    private Scanned scan(Sessions sessions, Slice slice, int workers) {
         TablePlan plan = slice.plan();
         Link link = Link.of(plan);
-        // Never long beside the scan itself.
-        Duration patience = Duration.ofMillis(
-                Math.min(slice.bytes() >> 21, plan.options().get(Options.SETTLE).toMillis() / 4));
-        if ((link == Link.SUBSCRIPTION || link == Link.STANDBY) && patience.toMillis() >= 20) {
+        Pair<Set<String>> files;
+        boolean level = false;
+        if (link == Link.SUBSCRIPTION || link == Link.STANDBY) {
+            // Never long beside the scan itself.
+            long patience = Math.min(
+                    Math.max(LEAST_PATIENCE_MILLIS, slice.bytes() >> 21),
+                    plan.options().get(Options.SETTLE).toMillis() / 4);
             Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
-            new Positions(plan).catchUp(sessions, workplace.connections(), patience);
-            return new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
+            level = new Positions(plan).catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
+            files = new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
+            LostRows.fixTime(sessions.side1());
+        } else {
+            files = sessions.both(session -> Snapshots.begin(session, plan));
         }
-        return sessions.both(session -> Snapshots.begin(session, plan));
+        SliceComparison.Outcome found = new SliceComparison(workplace, slice).run(sessions, workers, link != Link.NONE);
+        boolean tellsLost = level
+                && plan.tables().side1().physical()
+                && !plan.servers().side1().inRecovery();
+        LostRows lost = tellsLost ? LostRows.among(found.differences(), sessions.side1(), plan) : LostRows.NONE;
+        sessions.each(Session::commit);
+        return new Scanned(files, found, lost);
     }
 }

@@ -24,6 +24,7 @@ final class Look {
         long xmins;
         long xmaxes;
         boolean marked;
+        boolean present;
     }
 
     private final Rows rows;
@@ -50,6 +51,7 @@ final class Look {
         seen.state += hash(rows.compared(row));
         seen.xmins += hash(version.subList(0, 1));
         seen.xmaxes += hash(version.subList(1, 2));
+        seen.present = true;
         seen.marked |= !"0".equals(version.get(1));
     }
 
@@ -65,6 +67,10 @@ final class Look {
 
     void differences(Consumer<Difference> out) {
         copies.differences(out);
+    }
+
+    boolean isAbsent(Side side) {
+        return !sides.get(side).present;
     }
 
     long state(Side side) {

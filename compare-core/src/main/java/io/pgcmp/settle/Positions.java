@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Reads how far side 1 has written and side 2 has applied, for one table. Positions are bytes of WAL. */
 public final class Positions {
@@ -98,7 +99,10 @@ public final class Positions {
 
     /** Uses transactions of its own. */
     public Reading read(Sessions sessions) {
-        Pair<List<Fields>> answers = sessions.both(session -> session.once(settings, queries.get(session.side())));
+        return reading(sessions.both(session -> session.once(settings, queries.get(session.side()))));
+    }
+
+    private Reading reading(Pair<List<Fields>> answers) {
         Fields side1 = answers.side1().get(0);
         long written = side1.number("written");
         long applied = link == Link.TIMED ? -1 : Long.MAX_VALUE;
@@ -143,15 +147,19 @@ public final class Positions {
 
     /**
      * Between side 1's snapshot and side 2's, gives side 2 a little time to apply what the first shows. That keeps the
-     * candidates few.
+     * candidates few. Returns whether it has.
      */
-    public void catchUp(Sessions sessions, Connections connections, Duration most) {
+    public boolean catchUp(Sessions sessions, Connections connections, Duration most) {
         long deadline = System.nanoTime() + most.toNanos();
-        long written = sessions.side1().one("SELECT " + WRITTEN + " AS written").number("written");
-        while (System.nanoTime() - deadline < 0
-                && sessions.side2().once(settings, queries.side2()).stream()
-                        .anyMatch(row -> row.number("applied") < written)) {
-            connections.sleep(Duration.ofMillis(5));
+        Supplier<Reading> look = () -> reading(new Pair<>(
+                sessions.side1().query(queries.side1()), sessions.side2().once(settings, queries.side2())));
+        Reading first = look.get();
+        for (Reading now = first; now.applied < first.written; now = look.get()) {
+            if (System.nanoTime() - deadline >= 0) {
+                return false;
+            }
+            connections.sleep(Duration.ofMillis(2));
         }
+        return true;
     }
 }

@@ -58,6 +58,8 @@ public final class Settler {
     private final List<Mark> marks = new ArrayList<>();
     private final Set<String> awaited = new HashSet<>();
     private int latestMove;
+    private LostRows lost = LostRows.NONE;
+    private boolean lostOneVanished;
 
     /** Each round has a file of its own, so that they do not add up on the disk. */
     private Scratch watchFile = new Scratch();
@@ -74,7 +76,8 @@ public final class Settler {
     }
 
     /** Settles once. The run shares {@code stalls}: positions at which side 2 has been waited for in vain. */
-    public Outcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
+    public Outcome settle(Iterable<Difference> candidates, LostRows lostRows, Set<Long> stalls) {
+        lost = lostRows;
         try {
             Spool<Watch> open = new Spool<>(watchFile, Watch.CODEC);
             Lookup.keys(candidates).forEach(wanted -> open.add(Watch.start(wanted)));
@@ -88,6 +91,7 @@ public final class Settler {
         Spool<Watch> left = round(open, null, false);
         Mark now = mark();
         long first = now.reading.applied();
+        boolean behind = first >= 0 && first < now.reading.written();
         long deadline = now.nanos + (stalls.contains(first) ? Math.min(settleNanos, SECOND / 4) : settleNanos);
         for (long pause = SECOND / 8; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
             marks.add(now);
@@ -96,10 +100,7 @@ public final class Settler {
             left = round(left, now, last);
             now = left.size() > 0 ? mark() : now;
         }
-        if (settled.counts().unsettled() > 0
-                && first >= 0
-                && now.reading.applied() == first
-                && first < marks.get(0).reading.written()) {
+        if (settled.counts().unsettled() > 0 && behind && now.nanos - deadline >= 0 && now.reading.applied() == first) {
             stalls.add(first);
         }
         return new Outcome(settled, notes(now.reading));
@@ -154,6 +155,8 @@ public final class Settler {
     }
 
     private void look(List<Watch> batch, @Nullable Mark before, boolean last, Spool<Watch> left) {
+        workplace.throttle().awaitRoom();
+        workplace.throttle().admit(lookup.scannedBytes());
         Map<List<@Nullable String>, Look> looks = new HashMap<>();
         batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
         read(sessions.side2(), looks);
@@ -163,6 +166,12 @@ public final class Settler {
             Look look = requireNonNull(looks.get(old.wanted().key()));
             Watch watch = look.judge() ? old.after(look, marks.size()) : null;
             if (watch == null || watch.sidesMet()) {
+                Difference vanished =
+                        look.isAbsent(Side.ONE) ? lost.get(old.wanted().key()) : null;
+                if (vanished != null) {
+                    settled.add(vanished.unsettled());
+                    lostOneVanished = true;
+                }
                 continue;
             }
             if (level && before != null && isDrift(watch, look, before)) {
@@ -229,6 +238,9 @@ public final class Settler {
             if (plan.servers().side1().inRecovery() && reading.written() < reading.received()) {
                 causes.add("side 1, a standby, is " + Units.size(reading.received() - reading.written())
                         + " of WAL behind side 2");
+            }
+            if (lostOneVanished) {
+                causes.add("a row that side 2 lacked has since been deleted or changed on side 1");
             }
             if (!Collections.disjoint(awaited, reading.writers())) {
                 causes.add("a transaction on side 1 that wrote to the table has not ended");

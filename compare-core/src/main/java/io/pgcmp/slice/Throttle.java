@@ -81,6 +81,7 @@ public final class Throttle {
         long from = started ? now + Math.max(paidUntil - now, -MOST_CREDIT_NANOS) : now;
         started = true;
         paidUntil = from + (long) (1e9 * (double) bytes / (double) bytesASecond);
-        return paidUntil - now;
+        // A scan that cannot be cut is paid for afterwards: waiting first would only hold its snapshot longer.
+        return Math.min(paidUntil, from + MOST_CREDIT_NANOS) - now;
     }
 }
