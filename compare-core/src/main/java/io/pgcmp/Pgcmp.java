@@ -3,6 +3,7 @@ package io.pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
+import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -11,6 +12,7 @@ import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.repair.Repair;
 import io.pgcmp.repair.RepairFiles;
+import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
 import io.pgcmp.repair.Undo;
 import io.pgcmp.repair.Undone;
@@ -85,7 +87,7 @@ public final class Pgcmp {
     }
 
     /** The plan and its SQL, as lines of text. Reads no rows. */
-    public static List<String> explain(Request request) {
+    public static Explained explain(Request request) {
         try (Scratch scratch = new Scratch()) {
             return Comparison.open(request, Listener.NONE, scratch, Comparison::explain);
         }

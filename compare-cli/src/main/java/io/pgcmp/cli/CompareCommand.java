@@ -1,6 +1,7 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Explained;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -43,9 +44,9 @@ final class CompareCommand implements Command {
     @Override
     public int run(Request request, List<String> operands, Console console) {
         if (request.get(Options.EXPLAIN)) {
-            List<String> lines = Pgcmp.explain(request);
-            console.deliver(lines);
-            return lines.stream().anyMatch(line -> line.startsWith("  error: ")) ? Status.ERROR.exitCode() : 0;
+            Explained plan = Pgcmp.explain(request);
+            console.deliver(plan.lines());
+            return plan.complete() ? 0 : Status.ERROR.exitCode();
         }
         console.keepClearOf(request, FILES);
         try (Result result = Pgcmp.compareAndReport(request, console, console.stdout())) {

@@ -19,6 +19,8 @@ public final class Main {
     public static void main(String[] arguments) {
         // picocli would load a converter for each of these, and only text is read.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*,java.nio.*");
+        // The driver makes a calendar, for which Java would load its whole locale database. pgcmp prints for no locale.
+        System.setProperty("java.locale.providers", "SPI");
         Optional<ClassArchive> archive = ClassArchive.requested();
         Thread main = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);

@@ -59,10 +59,15 @@ public record ServerFacts(
                WHERE datid IS NOT NULL AND usesysid IS NOT NULL AND coalesce(backend_type = 'client backend', true)) used
              WHERE d.datname = current_database() AND r.rolname = session_user)""";
 
+    /** The SQL for {@link #instance}. */
+    public static final String INSTANCE = """
+            (SELECT concat_ws(' ', pg_postmaster_start_time(), current_setting('port'), oid)
+             FROM pg_database WHERE datname = current_database())""";
+
     private static final String QUERY = """
             SELECT split_part(current_setting('server_version'), ' ', 1) AS version, version() ~ 'linux' AS linux,
                    (pg_control_system()).system_identifier AS system, d.datname,
-                   concat_ws(' ', pg_postmaster_start_time(), current_setting('port'), d.oid) AS instance,
+                   %s AS instance,
                    concat(inet_server_addr()) AS host,
                    pg_is_in_recovery() AS in_recovery, current_setting('server_encoding') AS encoding,
                    hashtextextended('the order of bytes' COLLATE "C", 1) AS probe,
@@ -70,7 +75,7 @@ public record ServerFacts(
                    (SELECT reset_val <> '0' FROM pg_settings WHERE name = 'max_parallel_workers_per_gather')
                      AND current_setting('max_parallel_workers') <> '0' AS grants_workers,
                    %s AS free, %s AS busy
-            FROM pg_database d WHERE d.datname = current_database()""".formatted(FREE_CONNECTIONS, BUSY_BACKENDS);
+            FROM pg_database d WHERE d.datname = current_database()""".formatted(INSTANCE, FREE_CONNECTIONS, BUSY_BACKENDS);
 
     public static ServerFacts read(Session session, Duration lockTimeout) {
         if (session.majorVersion() < 13) {

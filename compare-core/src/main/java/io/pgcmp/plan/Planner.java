@@ -48,9 +48,7 @@ public final class Planner {
      * @param zones asked only if a conversion depends on a time zone
      */
     public TablePlan plan(String condition, Function<Side, Zone> zones) {
-        if (servers.map(ServerFacts::instance).same()
-                && servers.map(ServerFacts::system).same()
-                && tables.map(Table::name).same()) {
+        if (servers.map(ServerFacts::instance).same() && tables.map(Table::name).same()) {
             throw new PgcmpException("both sides are the same table of the same database")
                     .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2.");
         }

@@ -50,15 +50,13 @@ final class Script implements Outlet {
               END IF;
             END""";
 
-    /** Spells out {@link ServerFacts#instance}. */
     private static final String RIGHT_TWIN = """
             BEGIN
-              IF (SELECT concat_ws(' ', pg_postmaster_start_time(), current_setting('port'), oid)
-                  FROM pg_database WHERE datname = current_database()) <> %s THEN
+              IF %s <> %%s THEN
                 RAISE EXCEPTION 'this script was written for another server, or before a restart'
                   USING DETAIL = 'One side is a clone of the other, so only the running server tells them apart.';
               END IF;
-            END""";
+            END""".formatted(ServerFacts.INSTANCE);
 
     private final OutputStream out;
     private final int majorVersion;

@@ -6,6 +6,7 @@ import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.connect.Threads;
+import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Options;
@@ -115,8 +116,9 @@ public final class Comparison {
         return retry;
     }
 
-    public List<String> explain() {
-        return Explanation.of(survey, share, jobs);
+    public Explained explain() {
+        return new Explained(
+                Explanation.of(survey, share, jobs), share.decided().stream().allMatch(table -> table.error() == null));
     }
 
     /** The facts of this run so far. */
@@ -197,8 +199,7 @@ public final class Comparison {
         List<NamePattern> schemas = request.all(Options.SCHEMA);
         List<NamePattern> excluded = request.all(Options.EXCLUDE_TABLE);
         try {
-            if (survey.servers().map(ServerFacts::instance).same()
-                    && survey.servers().map(ServerFacts::system).same()) {
+            if (survey.servers().map(ServerFacts::instance).same()) {
                 throw new PgcmpException("both sides are the same database");
             }
             return retry.with(

@@ -32,7 +32,9 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -45,10 +47,8 @@ final class State implements AutoCloseable {
     private static final String VERSION = "1";
     private static final Duration TIME_TO_MEND = Duration.ofHours(12);
     private static final String CHECKSUM = "checksum";
-    private static final String DONE = "done-\\p{XDigit}{32}\\.jsonl";
-
-    /** What {@code kill -9} leaves of a file that was being saved. */
-    private static final String HALF_WRITTEN = "\\.pgcmp-\\p{XDigit}+\\.tmp";
+    private static final Predicate<String> DONE =
+            Pattern.compile("done-\\p{XDigit}{32}\\.jsonl").asMatchPredicate();
 
     private final Path directory;
     private final Path file;
@@ -70,7 +70,7 @@ final class State implements AutoCloseable {
         expected.put("selection", request.selection());
         expected.put("shard", run.shard().toString());
         try {
-            delete(HALF_WRITTEN);
+            delete(OutputFile::isTemporary); // What kill -9 leaves of a file that was being saved.
             if (Files.exists(file) && load(expected, request.get(Options.RESUME))) {
                 files(DONE)
                         .forEach(each ->
@@ -233,15 +233,15 @@ final class State implements AutoCloseable {
         return DigestUtils.sha256Hex(new TreeMap<>(facts).toString());
     }
 
-    private List<Path> files(String pattern) throws IOException {
+    private List<Path> files(Predicate<String> names) throws IOException {
         try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(each -> each.getFileName().toString().matches(pattern))
+            return files.filter(each -> names.test(each.getFileName().toString()))
                     .toList();
         }
     }
 
-    private void delete(String pattern) throws IOException {
-        for (Path each : files(pattern)) {
+    private void delete(Predicate<String> names) throws IOException {
+        for (Path each : files(names)) {
             Files.delete(each);
         }
     }

@@ -137,7 +137,7 @@ class TablesTest extends WithSides {
         assertThat(
                         sides.side2()
                                 .isTrue(
-                                        "SELECT at = '2024-07-01 16:00+00' AND more[1] = '2024-01-01 17:00+00' AND back = '2024-07-01 08:00' FROM t"))
+                                        "SELECT at = '2024-07-01 16:00+00' AND more[1] = '2024-01-01 17:00+00' AND back = '2024-07-01 12:00' FROM t"))
                 .isTrue();
     }
 
