@@ -53,7 +53,7 @@ public final class Tables {
             SELECT attrelid, attname, atttypid, atttypmod, format_type(atttypid, atttypmod) AS declared, attcollation,
                    attnotnull AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n'
                                                 AND NOT convalidated AND conkey = ARRAY[attnum]) AS not_null,
-                   attgenerated <> '' AS generated, has_column_privilege(attrelid, attnum, 'SELECT') AS readable
+                   attgenerated <> '' AS generated, has_column_privilege(attrelid, attnum, 'SELECT') IS NOT FALSE AS readable
             FROM pg_attribute WHERE attrelid = ANY (%s) AND attnum > 0 AND NOT attisdropped ORDER BY attrelid, attnum""";
 
     private static final String UNIQUE_KEYS = """

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,6 +31,7 @@ public final class Connections implements AutoCloseable {
     private final Deque<Sessions> idle = new java.util.concurrent.ConcurrentLinkedDeque<>();
     private final Set<Sessions> lent =
             Collections.synchronizedSet(Collections.newSetFromMap(new java.util.IdentityHashMap<>()));
+    private final Set<Thread> loggingIn = new HashSet<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable PgcmpException stoppedFor;
     private volatile Consumer<Session> prepare = session -> {};
@@ -82,7 +84,7 @@ public final class Connections implements AutoCloseable {
         try {
             Pair<Session> sessions = Threads.both(
                     side -> {
-                        Session session = new Session(dsns.get(side), side);
+                        Session session = logIn(side);
                         opened.add(session);
                         return session;
                     },
@@ -91,6 +93,24 @@ public final class Connections implements AutoCloseable {
         } catch (PgcmpException e) {
             opened.forEach(Session::close);
             throw e;
+        }
+    }
+
+    /** A login that hangs has no session to abort, so stopping the run interrupts it. */
+    private Session logIn(Side side) {
+        synchronized (loggingIn) {
+            checkRunning();
+            loggingIn.add(Thread.currentThread());
+        }
+        try {
+            return new Session(dsns.get(side), side);
+        } catch (PgcmpException e) {
+            checkRunning();
+            throw e;
+        } finally {
+            synchronized (loggingIn) {
+                loggingIn.remove(Thread.currentThread());
+            }
         }
     }
 
@@ -115,6 +135,9 @@ public final class Connections implements AutoCloseable {
             stoppedFor = reason;
         }
         stopped.countDown();
+        synchronized (loggingIn) {
+            loggingIn.forEach(Thread::interrupt);
+        }
         List<Supplier<Boolean>> aborts = new ArrayList<>();
         for (Side side : Side.values()) {
             lent(side)
