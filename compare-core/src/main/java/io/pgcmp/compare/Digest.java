@@ -38,13 +38,16 @@ final class Digest {
     private final TablePlan plan;
     private final Passes passes;
     private final CoarseSums coarse;
+    private final boolean even;
 
     Digest(Scan scan) {
         this.scan = scan;
         slice = scan.slice();
         plan = scan.plan();
         passes = new Passes(scan);
-        coarse = new CoarseSums(slice, spread(), Hashes.fresh(plan));
+        List<ColumnPlan> spread = spread();
+        even = plan.unique() || spread.size() < plan.key().size();
+        coarse = new CoarseSums(slice, spread, Hashes.fresh(plan));
     }
 
     /** Any part of the key can pick the bucket. Without a key, one good column makes the later passes cheap. */
@@ -109,8 +112,11 @@ final class Digest {
         if (muchDiffers() || coarse.doubtfulShare() * (double) slice.bytes() < FEW_BYTES) {
             return doubtful;
         }
-        FineSums fine = new FineSums(slice, (long) (coarse.doubtfulShare()
-                * (double) Math.max(coarse.rows().rows1(), coarse.rows().rows2())));
+        FineSums fine = new FineSums(
+                slice,
+                (long) (coarse.doubtfulShare()
+                        * (double) Math.max(coarse.rows().rows1(), coarse.rows().rows2())),
+                even);
         passes.run(
                 plan.size().heapBytes(),
                 coarse.doubtfulShare() > 0.5,

@@ -37,13 +37,13 @@ final class FineSums {
     private final Pair<Buckets> sums;
     private final Pair<Queue<ByteBuffer>> places = Pair.of(side -> new ConcurrentLinkedQueue<>());
 
-    /** For about so many rows. */
-    FineSums(Slice slice, long rows) {
+    /** For about so many rows. Unless the coarse buckets are {@code even}, they may hold far more than was reckoned. */
+    FineSums(Slice slice, long rows, boolean even) {
         this.slice = slice;
         plan = slice.plan();
         hashes = Hashes.fresh(plan);
-        // Without a unique key the coarse buckets can be uneven, and hold far more rows than was reckoned.
-        placed = rows <= MOST_PLACED_ROWS && plan.unique() && plan.tables().both(Table::physical);
+
+        placed = rows <= MOST_PLACED_ROWS && even && plan.tables().both(Table::physical);
         long most = placed ? MOST_PLACED_BUCKETS : plan.options().get(Options.MEM) / 16;
         count = (int) Long.highestOneBit(Math.max(1024, Math.min(most, 2 * rows)));
         sums = Pair.of(side -> new Buckets(count, false));

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * DDL is waiting for, and tells the watchdog which of pgcmp's backends are at work.
  */
 final class Monitor {
-    private static final Duration INTERVAL = Duration.ofMillis(250);
+    private static final Duration INTERVAL = Duration.ofMillis(333);
 
     /** A run that is over by then never pays for the extra connections. */
     private static final Duration FIRST_LOOK = Duration.ofMillis(500);

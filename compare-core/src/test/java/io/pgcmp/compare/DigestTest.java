@@ -42,6 +42,16 @@ class DigestTest {
     }
 
     @Test
+    void findsTheRowsOfALargeTableWithoutAKey() {
+        try (Sides sides = Sides.create()) {
+            load(sides, "n");
+            sides.both("ALTER TABLE t DROP CONSTRAINT t_pkey; INSERT INTO t SELECT * FROM t WHERE n = 500");
+            sides.side2().execute("INSERT INTO t SELECT * FROM t WHERE n = 500");
+            assertThat(compare(sides, "--table", "t").counts()).isEqualTo(new Counts(120_001, 120_002, 0, 13, 14, 0));
+        }
+    }
+
+    @Test
     void readsTheHeapOnceForSmallIntegerKeys() {
         try (Sides sides = Sides.create()) {
             load(sides, "n");
