@@ -1,5 +1,6 @@
 package io.pgcmp.compare;
 
+import io.pgcmp.catalog.Column;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Counts;
@@ -177,10 +178,13 @@ final class CoarseSums {
 
     /** A bigint that follows from the key alone. */
     private String spread(Side side) {
-        if (hinted) {
-            return plan.key().get(0).columns().get(side).sql() + "::int8";
+        if (byWholeRow()) {
+            return hashes.row(plan, side);
         }
-        return byWholeRow() ? hashes.row(plan, side) : hashes.of(spread, side);
+        Pair<Column> first = spread.get(0).columns();
+        return spread.size() == 1 && first.both(column -> column.type().isInteger())
+                ? "coalesce(" + first.get(side).sql() + "::int8, 0)"
+                : hashes.of(spread, side);
     }
 
     private String bucket(String value) {
