@@ -14,6 +14,7 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.Certificate;
+import java.security.cert.X509Certificate;
 import java.security.spec.InvalidKeySpecException;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.sql.SQLException;
@@ -67,7 +68,7 @@ final class ClientKey {
             bundle.load(new ByteArrayInputStream(UserFiles.bytes(keyFile)), password);
             return bundle;
         }
-        List<Certificate> chain = Pem.certificates(certificateFile);
+        List<X509Certificate> chain = Pem.certificates(certificateFile);
         Pem block = Pem.read(keyFile, "PRIVATE KEY").get(0);
         try {
             BaseX509KeyManager.validateKeyFilePermissions(keyFile);

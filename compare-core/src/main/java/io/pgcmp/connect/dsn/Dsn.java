@@ -1,6 +1,7 @@
 package io.pgcmp.connect.dsn;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
@@ -8,7 +9,6 @@ import java.net.URLEncoder;
 import java.nio.file.InvalidPathException;
 import java.sql.Connection;
 import java.util.Map;
-import java.util.StringJoiner;
 
 /** Where one side's database is, and how to log in to it. Thread-safe. Nothing that it says holds a password. */
 public final class Dsn {
@@ -65,7 +65,7 @@ public final class Dsn {
         String dsn = text.strip();
         String pair = "dbname='" + database.replaceAll("['\\\\]", "\\\\$0") + "'";
         String changed = dsn.matches("(?s)(jdbc:postgresql:|postgres(ql)?://).*")
-                ? dsn.replaceFirst("[?&]$", "") + (dsn.matches("(?s).*\\?\\w+=.*") ? "&" : "?") + "dbname="
+                ? dsn.replaceFirst("[?&]$", "") + (dsn.matches("(?s).*\\?(\\w+=.*|ssl(&.*)?)") ? "&" : "?") + "dbname="
                         + encode(database, "")
                 : dsn.contains("=") ? dsn + " " + pair : pair;
         // A DSN that ends in an empty value would swallow what is added.
@@ -84,11 +84,7 @@ public final class Dsn {
 
     /** The {@code host:port} list, which tells servers apart whatever the user and the database. */
     public String address() {
-        StringJoiner list = new StringJoiner(",");
-        for (Host host : settings.hosts) {
-            list.add(host.toString());
-        }
-        return list.toString();
+        return settings.hosts.stream().map(Host::toString).collect(joining(","));
     }
 
     /** A URI of the user, the hosts and the database. */

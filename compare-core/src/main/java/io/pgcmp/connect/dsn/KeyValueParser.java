@@ -36,13 +36,11 @@ final class KeyValueParser {
             if (!skipSpace() || !take('=')) {
                 throw new PgcmpException("missing \"=\" after a word").hint(QUOTING);
             }
-            Keyword keyword = Keyword.named(name);
-            if (keyword == null) {
+            skipSpace();
+            if (!Keyword.store(name, value(), values)) {
                 boolean afterSecret = Keyword.mentionsPassword(text.substring(0, start));
                 throw Keyword.unknown(name, afterSecret).hint(afterSecret ? QUOTING : null);
             }
-            skipSpace();
-            values.put(keyword, value());
         }
         return values;
     }

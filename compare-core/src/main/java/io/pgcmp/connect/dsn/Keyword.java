@@ -2,6 +2,7 @@ package io.pgcmp.connect.dsn;
 
 import io.pgcmp.model.PgcmpException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,6 @@ enum Keyword {
     REQUIRE_AUTH("PGREQUIREAUTH"),
     CHANNEL_BINDING("PGCHANNELBINDING", "prefer", "disable|prefer|require"),
     SSLMODE("PGSSLMODE", "prefer", "disable|allow|prefer|require|verify-ca|verify-full"),
-    REQUIRESSL("PGREQUIRESSL", "", "0|1"),
     SSLNEGOTIATION("PGSSLNEGOTIATION", "postgres", "postgres|direct"),
     SSLROOTCERT("PGSSLROOTCERT"),
     SSLCRL("PGSSLCRL"),
@@ -91,6 +91,22 @@ enum Keyword {
             }
         }
         return null;
+    }
+
+    /** Stores an option that a connection string gives; returns false if there is none of that name. */
+    static boolean store(String name, String value, Map<Keyword, String> values) {
+        if (name.equals("requiressl")) {
+            // An old spelling of sslmode=require. It never weakens a mode that stands before it.
+            if (check(value, "\"requiressl\"", "0|1").equals("1")) {
+                values.merge(SSLMODE, "require", (mode, require) -> mode.matches("(?i)verify-.*") ? mode : require);
+            }
+            return true;
+        }
+        Keyword keyword = named(name);
+        if (keyword != null) {
+            values.put(keyword, value);
+        }
+        return keyword != null;
     }
 
     /** The error for a name that is no option; it is quoted only if it cannot be the tail of a password. */

@@ -5,11 +5,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Looks a password up in a {@code .pgpass} file. */
 final class PasswordFile {
+    /** A field keeps its backslashes, so that {@code \*} is no wildcard. */
+    private static final String FIELD = "((?:[^:\\\\]|\\\\.?)*+)";
+
+    private static final Pattern ENTRY = Pattern.compile("(?s)\\s*+(?!#)" + (FIELD + ":").repeat(4) + FIELD);
+
     private PasswordFile() {}
 
     /** The password on the first line that matches; empty if none does. */
@@ -19,15 +24,14 @@ final class PasswordFile {
         }
         requirePrivate(file);
         for (String line : UserFiles.lines(file)) {
-            List<String> fields = split(line.stripLeading());
-            if (fields.size() >= 5
-                    && !fields.get(0).startsWith("#")
-                    && (matches(fields.get(0), host.label())
-                            || (host.isDefaultSocket() && matches(fields.get(0), "localhost")))
-                    && matches(fields.get(1), String.valueOf(host.port()))
-                    && matches(fields.get(2), database)
-                    && matches(fields.get(3), user)) {
-                return unescape(fields.get(4));
+            Matcher entry = ENTRY.matcher(line);
+            if (entry.lookingAt()
+                    && (matches(entry.group(1), host.label())
+                            || (host.isDefaultSocket() && matches(entry.group(1), "localhost")))
+                    && matches(entry.group(2), String.valueOf(host.port()))
+                    && matches(entry.group(3), database)
+                    && matches(entry.group(4), user)) {
+                return unescape(entry.group(5));
             }
         }
         return "";
@@ -46,20 +50,6 @@ final class PasswordFile {
         } catch (IOException e) {
             throw PgcmpException.io("read password file \"" + file + "\"", e);
         }
-    }
-
-    /** The fields keep their backslashes, so that {@code \*} is no wildcard. */
-    private static List<String> split(String line) {
-        List<String> fields = new ArrayList<>();
-        int start = 0;
-        for (int at = 0; at < line.length(); at += line.charAt(at) == '\\' ? 2 : 1) {
-            if (line.charAt(at) == ':') {
-                fields.add(line.substring(start, at));
-                start = at + 1;
-            }
-        }
-        fields.add(line.substring(start));
-        return fields;
     }
 
     private static boolean matches(String field, String value) {

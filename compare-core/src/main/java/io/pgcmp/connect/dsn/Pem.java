@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.pgcmp.model.PgcmpException;
 import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.cert.Certificate;
+import java.security.cert.CRL;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -43,16 +45,28 @@ final class Pem {
         return blocks.isEmpty() ? List.of(new Pem("", bytes)) : blocks;
     }
 
-    static List<Certificate> certificates(Path file) {
+    static List<X509Certificate> certificates(Path file) {
+        return decode(file, "CERTIFICATE", (factory, in) -> (X509Certificate) factory.generateCertificate(in));
+    }
+
+    static List<CRL> revocationLists(Path file) {
+        return decode(file, "CRL", CertificateFactory::generateCRL);
+    }
+
+    private interface Decoder<T> {
+        T decode(CertificateFactory factory, InputStream in) throws GeneralSecurityException;
+    }
+
+    private static <T> List<T> decode(Path file, String kind, Decoder<T> decoder) {
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
-            List<Certificate> certificates = new ArrayList<>();
-            for (Pem block : read(file, "CERTIFICATE")) {
-                certificates.add(factory.generateCertificate(new ByteArrayInputStream(block.content)));
+            List<T> decoded = new ArrayList<>();
+            for (Pem block : read(file, kind)) {
+                decoded.add(decoder.decode(factory, new ByteArrayInputStream(block.content)));
             }
-            return certificates;
+            return decoded;
         } catch (GeneralSecurityException | IllegalArgumentException e) {
-            throw new PgcmpException("could not read a certificate from \"" + file + "\"", e);
+            throw new PgcmpException("\"" + file + "\" holds no valid " + kind + " block", e);
         }
     }
 }

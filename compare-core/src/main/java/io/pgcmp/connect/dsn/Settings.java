@@ -44,7 +44,8 @@ final class Settings {
         addAll(typed, "");
         addVariable(Keyword.SERVICE);
         addVariable(Keyword.SERVICEFILE);
-        if (has(Keyword.SERVICE)) {
+        // An empty name, as an unset shell variable leaves it, must not lead to the default server.
+        if (values.containsKey(Keyword.SERVICE)) {
             addAll(ServiceFile.find(get(Keyword.SERVICE), serviceFiles()), " in the service file");
         }
         for (Keyword keyword : Keyword.values()) {
@@ -58,10 +59,6 @@ final class Settings {
     private void addAll(Map<Keyword, String> source, String place) {
         for (Map.Entry<Keyword, String> option : source.entrySet()) {
             add(option.getKey(), option.getValue(), "\"" + option.getKey() + "\"" + place);
-        }
-        // The old spelling of sslmode=require outranks an sslmode from a later source.
-        if (is(Keyword.REQUIRESSL, "1")) {
-            values.putIfAbsent(Keyword.SSLMODE, "require");
         }
     }
 
@@ -97,7 +94,7 @@ final class Settings {
         fill(Keyword.APPLICATION_NAME, "pgcmp");
         if (is(Keyword.SSLROOTCERT, "system")) {
             values.putIfAbsent(Keyword.SSLMODE, "verify-full");
-        } else if (is(Keyword.REQUIRESSL, "1")) {
+        } else if (variable("PGREQUIRESSL").startsWith("1")) {
             values.putIfAbsent(Keyword.SSLMODE, "require");
         }
     }

@@ -1,7 +1,8 @@
 package io.pgcmp.connect.dsn;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.pgcmp.model.PgcmpException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -11,17 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.CRL;
 import java.security.cert.CertStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.security.cert.CollectionCertStoreParameters;
 import java.security.cert.PKIXBuilderParameters;
 import java.security.cert.TrustAnchor;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.logging.Logger;
@@ -33,6 +31,7 @@ import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.security.auth.x500.X500Principal;
 import org.postgresql.ssl.NonValidatingFactory;
 import org.postgresql.ssl.PGjdbcHostnameVerifier;
 
@@ -121,20 +120,31 @@ final class Tls {
     }
 
     private PKIXBuilderParameters pathRules(Path roots) throws GeneralSecurityException, IOException {
-        Set<TrustAnchor> anchors = new HashSet<>();
-        for (Certificate root : Pem.certificates(roots)) {
-            anchors.add(new TrustAnchor((X509Certificate) root, null));
+        List<X509Certificate> certificates = Pem.certificates(roots);
+        Set<TrustAnchor> anchors = anchors(certificates);
+        if (anchors.isEmpty()) {
+            throw new PgcmpException("every root certificate in \"" + roots + "\" has expired");
         }
         List<Path> files = revocationFiles();
-        List<CRL> lists = new ArrayList<>();
-        for (Path file : files) {
-            lists.addAll(CertificateFactory.getInstance("X.509")
-                    .generateCRLs(new ByteArrayInputStream(UserFiles.bytes(file))));
-        }
+        List<Object> known = new ArrayList<>(certificates);
+        files.forEach(file -> known.addAll(Pem.revocationLists(file)));
         PKIXBuilderParameters rules = new PKIXBuilderParameters(anchors, null);
         rules.setRevocationEnabled(!files.isEmpty() || settings.has(Keyword.SSLCRLDIR));
-        rules.addCertStore(CertStore.getInstance("Collection", new CollectionCertStoreParameters(lists)));
+        rules.addCertStore(CertStore.getInstance("Collection", new CollectionCertStoreParameters(known)));
         return rules;
+    }
+
+    /** Java checks neither an anchor's dates nor whether it is revoked, so one whose issuer is here too is none. */
+    private static Set<TrustAnchor> anchors(List<X509Certificate> certificates) {
+        Set<X500Principal> names = certificates.stream()
+                .map(X509Certificate::getSubjectX500Principal)
+                .collect(toSet());
+        return certificates.stream()
+                .filter(each -> each.getIssuerX500Principal().equals(each.getSubjectX500Principal())
+                        || !names.contains(each.getIssuerX500Principal()))
+                .filter(each -> each.getNotAfter().toInstant().isAfter(Instant.now()))
+                .map(each -> new TrustAnchor(each, null))
+                .collect(toSet());
     }
 
     private List<Path> revocationFiles() throws IOException {

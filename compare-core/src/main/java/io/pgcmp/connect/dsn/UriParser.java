@@ -86,13 +86,9 @@ class UriParser {
     boolean parameter(String name, String value) {
         if (name.equals("ssl")) {
             Keyword.check(value, "\"ssl\"", "true");
-            return parameter("sslmode", "require");
+            return Keyword.store("requiressl", "1", values);
         }
-        Keyword keyword = Keyword.named(name);
-        if (keyword != null) {
-            values.put(keyword, value);
-        }
-        return keyword != null;
+        return Keyword.store(name, value, values);
     }
 
     String namesHint() {

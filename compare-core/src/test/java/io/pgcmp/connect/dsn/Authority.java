@@ -43,14 +43,23 @@ final class Authority {
     }
 
     X509Certificate issue(String commonName, KeyPair subject) throws Exception {
+        return issue(commonName, subject, subject.equals(keys), 1);
+    }
+
+    /** Another certificate for an authority's name and key, which ends in so many days. */
+    X509Certificate certify(Authority other, int days) throws Exception {
+        return issue(other.name.toString().substring("CN=".length()), other.keys, true, days);
+    }
+
+    private X509Certificate issue(String commonName, KeyPair subject, boolean signs, int days) throws Exception {
         var builder = new JcaX509v3CertificateBuilder(
                         name,
                         BigInteger.valueOf(SERIALS.incrementAndGet()),
-                        day(-1),
-                        day(1),
+                        day(-2),
+                        day(days),
                         new X500Name("CN=" + commonName),
                         subject.getPublic())
-                .addExtension(Extension.basicConstraints, true, new BasicConstraints(subject.equals(keys)))
+                .addExtension(Extension.basicConstraints, true, new BasicConstraints(signs))
                 .addExtension(
                         Extension.subjectAlternativeName,
                         false,

@@ -2,6 +2,7 @@ package io.pgcmp.connect.dsn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgcmp.model.Side;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -59,6 +60,10 @@ class ParseTest {
             fallback_application_name=f                           | application_name     | f
             fallback_application_name=f application_name=a        | application_name     | a
             requiressl=1                                          | sslmode              | require
+            sslmode=disable requiressl=1                          | sslmode              | require
+            sslmode=verify-ca requiressl=1                        | sslmode              | verify-ca
+            postgresql://h/?sslmode=allow&requiressl=1            | sslmode              | require
+            postgresql://h/?sslmode=verify-full&ssl=true          | sslmode              | verify-full
             sslrootcert=system                                    | sslmode              | verify-full
             client_encoding=utf8                                  | client_encoding      | UTF8
             jdbc:postgresql://h/?password=a+b%2B                  | password             | a b+
@@ -102,6 +107,8 @@ class ParseTest {
             tcp_user_timeout=1000                         | value for "tcp_user_timeout"
             oauth_issuer=x                                | "oauth_issuer" is not supported
             service=absent                                | service "absent" not found
+            service=                                      | service "" not found
+            postgresql:///d?service=                      | service "" not found
             service=a servicefile=/no/such                | service file "/no/such" not found
             """)
     void refuses(String text, String expected) {
@@ -148,6 +155,22 @@ class ParseTest {
         home.environment().put("PGSERVICE", "shop");
         assertThat(home.parse("postgresql:///d")).hasToString("postgresql://me@s:7000/d");
         assertThat(home.parse("jdbc:postgresql://?service=other")).hasToString("postgresql://me@usual:2/me");
+    }
+
+    @Test
+    void theOldVariableForTlsYieldsToAnySslmode() {
+        home.environment().put("PGREQUIRESSL", "1");
+        assertThat(home.settings("d").get(Keyword.SSLMODE)).isEqualTo("require");
+        home.environment().put("PGSSLMODE", "allow");
+        assertThat(home.settings("d").get(Keyword.SSLMODE)).isEqualTo("allow");
+        assertThat(home.settings("requiressl=1").get(Keyword.SSLMODE)).isEqualTo("require");
+    }
+
+    @Test
+    void anotherDatabaseKeepsAParameterWithoutAValue() {
+        Settings changed = home.settings(Dsn.withDatabase("jdbc:postgresql://h/d?ssl", Side.ONE, "e"));
+        assertThat(changed.get(Keyword.DBNAME)).isEqualTo("e");
+        assertThat(changed.get(Keyword.SSLMODE)).isEqualTo("verify-full");
     }
 
     @Test

@@ -167,6 +167,39 @@ class TlsTest {
     }
 
     @Test
+    void refusesARevokedIntermediateThatTheRootFileHolds() throws Exception {
+        Authority top = new Authority("top");
+        X509Certificate intermediate = top.certify(authority, 1);
+        X509Certificate unused = top.issue("unused", Authority.keys("EC"));
+        Path roots = home.write(".postgresql/root.crt", pem(intermediate));
+        assertThat(home.value("sslmode=verify-full", VERSION)).startsWith("TLS");
+        Files.writeString(roots, pem(intermediate) + pem(top.certificate));
+        home.write(".postgresql/root.crl", authority.revoke(unused) + top.revoke(unused));
+        assertThat(home.value("sslmode=verify-full", VERSION)).startsWith("TLS");
+        home.write(".postgresql/root.crl", authority.revoke(unused) + top.revoke(intermediate));
+        assertThat(home.openFailure("sslmode=verify-full")).hasMessageContaining("SSL error");
+    }
+
+    @Test
+    void doesNotTrustAnExpiredRoot() throws Exception {
+        String expired = pem(authority.certify(authority, -1));
+        home.write(".postgresql/root.crt", expired);
+        assertThat(home.openFailure("sslmode=verify-full")).hasMessageContaining("expired");
+        home.write(".postgresql/root.crt", expired + pem(authority.certificate));
+        assertThat(home.value("sslmode=verify-full", VERSION)).startsWith("TLS");
+    }
+
+    @Test
+    void readsRootsAndListsAsEditorsSaveThem() throws Exception {
+        String list = authority.revoke(authority.issue("another", Authority.keys("EC")));
+        home.write(".postgresql/root.crt", "\uFEFF" + pem(authority.certificate).replace("\n", " \r\n"));
+        home.write(".postgresql/root.crl", "\uFEFF" + list.replace("\n", " \r\n"));
+        assertThat(home.value("sslmode=verify-full", VERSION)).startsWith("TLS");
+        home.write(".postgresql/root.crl", "no list");
+        assertThat(home.openFailure("sslmode=verify-full")).hasMessageContaining("root.crl");
+    }
+
+    @Test
     void channelBindingNeedsScramOverTls() {
         String bound = "channel_binding=require user=bound password=Zq";
         assertThat(home.value(bound, "SELECT user")).isEqualTo("bound");
