@@ -130,7 +130,7 @@ function tablesView() {
   filter.oninput = () => {
     const passed = passing(search.value.trim().toLowerCase(), status.value, kind.value);
     const open = passed.filter(({ table }) => table.status !== "match").slice(0, MOST_OPEN);
-    const list = paged("", passed, 200, "table", (each) => tableView(each, open.includes(each)));
+    const list = paged(passed, 200, "table", (each) => tableView(each, open.includes(each)));
     found.replaceChildren(...(passed.length ? list : [el("p", "nothing", nothing)]));
   };
   filter.oninput();

@@ -46,7 +46,7 @@ function rowView(table, row, shown = firstColumns(table, row)) {
 }
 
 function rowsView(table, rows) {
-  const [held, all] = [table.sample.rows.length, confirmed(table) + table.unsettled];
+  const [held, all] = [table.sample.rows.length, size(table)];
   if (!held) return null;
   const caption = [
     held < all
@@ -61,7 +61,7 @@ function rowsView(table, rows) {
     "div",
     "rows",
     head,
-    paged("", rows, 25, "row", (row) => rowView(table, row)),
+    paged(rows, 25, "row", (row) => rowView(table, row)),
     el("p", "basis", caption),
   );
 }

@@ -1,7 +1,6 @@
 // An audit's page holds a run for each replica. The address's fragment says which is shown, else the worst is.
 
 const STATUSES = ["error", "different", "inconclusive", "match"];
-const size = (counts) => confirmed(counts) + counts.unsettled;
 const worstFirst = (a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || size(b) - size(a);
 const kindTags = (counts) =>
   KINDS.filter((kind) => counts[kind]).map((kind) => el("span", `tag ${kind}`, `${number(counts[kind])} ${kind}`));

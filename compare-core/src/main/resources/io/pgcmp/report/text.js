@@ -15,6 +15,7 @@ const every = (count, noun) =>
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const moment = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ") + " UTC";
 const confirmed = (counts) => counts.changed + counts.missing + counts.extra;
+const size = (counts) => confirmed(counts) + counts.unsettled;
 
 function duration(seconds) {
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
@@ -67,8 +68,8 @@ function parting(text, other) {
 }
 
 // A list that shows its items a batch at a time, so that the page stays quick however long it is.
-function paged(classes, items, batch, noun, view) {
-  const list = el("div", classes);
+function paged(items, batch, noun, view) {
+  const list = el("div", "");
   const more = el("button", "more");
   more.onclick = () => {
     const shown = list.childElementCount;
