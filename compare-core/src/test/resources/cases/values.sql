@@ -140,6 +140,50 @@ INSERT INTO t VALUES ('日本', '語'); UPDATE t SET v = 'ö' WHERE k = 'é';
 -- compare --table t --filter `v <> 'ö'`
 -- finds t changed é; t missing 日本
 
+== JSON escapes that side 1 cannot decode
+-- database 1 ENCODING 'WIN1252'
+-- both
+CREATE TABLE t (id int PRIMARY KEY, j json, a json[]); CREATE TABLE loose (j json);
+INSERT INTO t VALUES (1, '"\u65E5\ud83d\uDE00 \u20ac€"'), (2, '{"é": 1, "ab": 2, "\u00e9": 3, "\u0080\u07ff\u0800\uffff\udbff\udfff": [1e2]}'),
+  (3, '["\\u00e9", "\u005c303\\251", "\"\n\u0041\/"]'), (4, NULL), (5, E'{"a":\n1}'), (6, '"\u65e5"'), (7, '"é"'), (8, '1'), (9, '1');
+UPDATE t SET a = ARRAY[j]; INSERT INTO loose SELECT j FROM t;
+-- side 2
+ALTER TABLE t ALTER j TYPE jsonb, ALTER a TYPE jsonb[]; ALTER TABLE loose ALTER j TYPE jsonb;
+-- compare --all
+-- finds match
+UPDATE t SET j = '"本"' WHERE id = 6; UPDATE t SET j = '"\\303\\251"' WHERE id = 7;
+-- side 1
+UPDATE t SET j = '{"a": "\ud800", "a": 1}' WHERE id = 5; UPDATE t SET j = '"\u0000"' WHERE id = 8; UPDATE t SET j = '"\udc00\ud800"' WHERE id = 9;
+-- compare --table t
+-- finds t changed 5; t changed 6; t changed 7; t changed 8; t changed 9
+-- shows "\u65e5"
+
+== jsonb orders its keys by the encoding
+-- database 2 ENCODING 'LATIN1'
+-- both
+CREATE TABLE t (k jsonb PRIMARY KEY, j json); INSERT INTO t VALUES ('{"é": 1, "ab": 2}', '{"é": 1, "ab": 2}');
+-- side 2
+ALTER TABLE t ALTER j TYPE jsonb;
+-- compare --table t
+-- finds match
+UPDATE t SET j = '{"é": 2, "ab": 1}';
+-- compare --table t --filter true
+-- finds t changed *
+
+== JSON escapes in SQL_ASCII
+-- database 1 ENCODING 'SQL_ASCII'
+-- database 2 ENCODING 'LATIN1'
+-- both
+CREATE TABLE t (id int PRIMARY KEY, j json); INSERT INTO t VALUES (1, '"\u00e9"'), (2, E'"\xe9"');
+-- side 2
+ALTER TABLE t ALTER j TYPE jsonb;
+-- compare --table t
+-- finds match
+-- side 1
+UPDATE t SET j = '"\u65e5"' WHERE id = 1;
+-- compare --table t
+-- finds t error *has no equivalent in encoding "LATIN1"*
+
 == SQL_ASCII with invalid bytes
 -- database 1 ENCODING 'SQL_ASCII'
 -- database 2 ENCODING 'SQL_ASCII'

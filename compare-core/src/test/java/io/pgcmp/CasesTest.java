@@ -32,6 +32,7 @@ import org.junit.jupiter.api.TestFactory;
  * -- side 1, side 2, both      where the SQL that follows runs
  * -- database 1 OPTIONS        makes that side's database with these options
  * -- needs 15                  skips the case if side 1 is older
+ * -- before 16                 skips the case unless side 2 is older
  * -- subscribe PUBLICATIONS    subscribes side 2 and waits for the copy
  * -- applied                   waits until side 2 has caught up
  * -- as reader                 compares as a role that has only what the case grants
@@ -76,6 +77,8 @@ class CasesTest {
     private static void run(String text) {
         assertThat(text).contains("\n-- finds ");
         assumeTrue(Server.shared(1).majorVersion() >= Integer.parseInt("0" + setting(text, "needs")));
+        String before = setting(text, "before");
+        assumeTrue(before.isEmpty() || Server.shared(2).majorVersion() < Integer.parseInt(before));
         try (Sides sides = new Sides(database(text, 1), database(text, 2))) {
             Script script = new Script(sides, name(text));
             for (String step : ("both" + text.substring(text.indexOf('\n'))).split("(?m)^-- ", -1)) {
@@ -135,7 +138,7 @@ class CasesTest {
                     checks.assertThat(outcome == null ? "" : outcome.notes().toString())
                             .as(label)
                             .contains(rest);
-                default -> assertThat(verb).isIn("database", "needs");
+                default -> assertThat(verb).isIn("database", "needs", "before");
             }
         }
 

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Conversions {
     private static final String[] MOMENTS = {"date", "timestamp", "timestamptz"};
 
+    /** The timestamps that no time zone can move out of range. */
+    static final String INNER_TIMES = "BETWEEN '4713-01-01 BC' AND '294276-12-29'";
+
     /** On 13 numeric has no infinity. */
     private static final String INFINITIES = "'Infinity', '-Infinity'";
 
@@ -27,12 +30,12 @@ final class Conversions {
     private static final Map<String, String> ZONES =
             Map.of("CET", "Europe/Brussels", "MET", "Europe/Brussels", "EET", "Europe/Athens", "WET", "Europe/Lisbon");
 
-    private final ServerFacts server1;
+    private final Jsonb jsonb;
     private final Function<Side, Zone> zones;
     private final Map<Side, Zone> zonesUsed = new TreeMap<>();
 
-    Conversions(ServerFacts server1, Function<Side, Zone> zones) {
-        this.server1 = server1;
+    Conversions(Pair<ServerFacts> servers, Function<Side, Zone> zones) {
+        jsonb = new Jsonb(servers);
         this.zones = zones;
     }
 
@@ -68,6 +71,9 @@ final class Conversions {
                 && from.parts().size() == to.parts().size()) {
             return container(types, values);
         }
+        if (from.is("json", "jsonb") && to.is("jsonb")) {
+            return jsonb.common(texts, from.is("jsonb"));
+        }
         if (from.sameAs(to) && (from.modifier() == to.modifier() || !from.is("numeric", "bpchar"))) {
             return null;
         }
@@ -84,9 +90,6 @@ final class Conversions {
         }
         if (from.is("time") && to.is("timetz")) {
             return new Pair<>(texts.side1(), timeOfDay(values.side2()));
-        }
-        if (from.is("json") && to.is("jsonb")) {
-            return new Pair<>(Jsonb.text(texts.side1(), server1), texts.side2());
         }
         if (types.both(type -> type.is("inet", "cidr"))) {
             return values.map(value -> value + "::inet::text");
@@ -135,8 +138,8 @@ final class Conversions {
 
     /** At the very ends of the range a conversion could overflow; there, and for infinity, the value stays as it is. */
     private static String moment(String value, String inZone) {
-        return "CASE WHEN %1$s BETWEEN '4713-01-01 BC' AND '294276-12-29' THEN (%1$s::timestamp%2$s)::text ELSE %1$s::text END"
-                .formatted(value, inZone);
+        return "CASE WHEN %1$s %3$s THEN (%1$s::timestamp%2$s)::text ELSE %1$s::text END"
+                .formatted(value, inZone, INNER_TIMES);
     }
 
     /** A time of day got the offset of the day on which it arrived: its zone's in winter, or in summer. */

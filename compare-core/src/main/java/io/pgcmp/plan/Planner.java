@@ -55,7 +55,7 @@ public final class Planner {
         Map<String, Column> wanted = wantedColumns();
         List<String> key = chooseKey(wanted.keySet());
         Set<String> listed = new HashSet<>(named(Options.COLUMNS));
-        Conversions conversions = new Conversions(servers.side1(), zones);
+        Conversions conversions = new Conversions(servers, zones);
         Forms forms = new Forms(servers, conversions);
         Map<String, ColumnPlan> compared = new LinkedHashMap<>();
         for (Column column : wanted.values()) {

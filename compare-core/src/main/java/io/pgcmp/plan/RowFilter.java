@@ -5,7 +5,6 @@ import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -47,27 +46,16 @@ record RowFilter(Pair<ServerFacts> servers, Conversions conversions) {
     /** Side 2's value in side 1's type, or NULL for one that cannot have come from side 1. */
     private String asPublished(Pair<Type> types, String value) {
         Type from = types.side1();
-        String text = Conversions.text(types.side2(), value);
+        // A cast to text drops the padding of char(n), which a uuid, for one, may not have.
+        String text = types.side2().is("bpchar") ? value + "::text" : Conversions.text(types.side2(), value);
         if (types.side2().is("timestamptz") && from.is("timestamp", "date")) {
-            return "(" + value + " AT TIME ZONE " + conversions.zoneOfSide2() + ")::" + from.sql();
+            return "CASE WHEN %1$s %2$s OR NOT isfinite(%1$s) THEN (%1$s AT TIME ZONE %3$s)::%4$s END"
+                    .formatted(value, Conversions.INNER_TIMES, conversions.zoneOfSide2(), from.sql());
         }
         if (from.isNumber()) {
             Pair<String> common = conversions.common(types, value);
-            return number(from, common == null ? text : common.side2());
+            return Casts.number(common == null ? text : common.side2(), from);
         }
-        String cast = text + "::" + from.sql();
-        return servers.side2().majorVersion() < 16
-                ? cast
-                : "CASE WHEN pg_input_is_valid(%s, %s) THEN %s END".formatted(text, Sql.literal(from.sql()), cast);
-    }
-
-    private static String number(Type type, String text) {
-        String syntax =
-                "-?[0-9]{1,255}([.][0-9]{1,255})?(e[-+][0-9]{1,3})?" + (type.isInteger() ? "" : "|NaN|-?Infinity");
-        String cast = type.isInteger()
-                ? "CASE WHEN abs(%1$s::numeric + 0.5) < 2 ^ 63::numeric THEN trunc(%1$s::numeric)::int8 END"
-                        .formatted(text)
-                : text + "::" + type.sql();
-        return "CASE WHEN " + text + " COLLATE \"C\" ~ '^(" + syntax + ") *$' THEN " + cast + " END";
+        return Casts.other(text, from, servers.side2().majorVersion());
     }
 }

@@ -165,6 +165,11 @@ public record TablePlan(
         return Sql.and(belongs.get(side), filter);
     }
 
+    /** Whether side 2 has to cast a column to side 1's type before it can apply the row filter. */
+    public boolean castsForRowFilter() {
+        return !belongs.side2().isEmpty() && !belongs.same();
+    }
+
     /** A query over the selected rows that also meet the conditions. */
     public String select(Side side, String fields, String... conditions) {
         return "SELECT " + fields + from(side) + Sql.where(selected(side), Sql.and(conditions));

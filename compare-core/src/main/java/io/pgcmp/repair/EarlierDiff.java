@@ -140,7 +140,7 @@ final class EarlierDiff {
                     outcome.differences().finish());
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
-            return TableFailure.of(plan.name(), plan.options(), e);
+            return TableFailure.of(plan, e);
         }
     }
 

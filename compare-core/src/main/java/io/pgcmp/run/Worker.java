@@ -94,7 +94,7 @@ final class Worker {
                     "table \"" + plan.name() + "\" was truncated or rewritten each time it was compared");
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
-            return TableFailure.of(plan.name(), plan.options(), e);
+            return TableFailure.of(plan, e);
         }
     }
 
