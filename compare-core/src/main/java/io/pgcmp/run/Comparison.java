@@ -8,7 +8,6 @@ import io.pgcmp.connect.Settings;
 import io.pgcmp.connect.Threads;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
-import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -192,12 +191,6 @@ public final class Comparison {
     }
 
     private TableResult sequences() {
-        Set<String> tables = survey.plans().stream()
-                .map(plan -> Long.toString(plan.tables().side1().relation().oid()))
-                .collect(Collectors.toSet());
-        boolean all = request.get(Options.ALL) || !Selection.selectsTables(request);
-        List<NamePattern> schemas = request.all(Options.SCHEMA);
-        List<NamePattern> excluded = request.all(Options.EXCLUDE_TABLE);
         try {
             if (survey.servers().map(ServerFacts::instance).same()) {
                 throw new PgcmpException("both sides are the same database");
@@ -207,11 +200,7 @@ public final class Comparison {
                     sessions -> Sequences.compare(
                             sessions,
                             Settings.plain(request.get(Options.LOCK_TIMEOUT)),
-                            (name, users) -> excluded.stream().noneMatch(pattern -> pattern.matches(name))
-                                    && (all
-                                            || schemas.stream()
-                                                    .anyMatch(pattern -> pattern.matchesSchema(name.schema()))
-                                            || users.stream().anyMatch(tables::contains))));
+                            Selection.sequences(request, survey.plans())));
         } catch (PgcmpException e) {
             return TableResult.failed(Sequences.TABLE, e);
         }
