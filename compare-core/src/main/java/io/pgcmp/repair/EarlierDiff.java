@@ -25,7 +25,6 @@ import io.pgcmp.report.Renames;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.run.TableFailure;
 import io.pgcmp.settle.Link;
-import io.pgcmp.settle.LostRows;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
@@ -123,7 +122,7 @@ final class EarlierDiff {
             }
             Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
                 if (Link.of(plan) != Link.NONE) {
-                    return new Settler(workplace, plan, sessions).settle(table.differences(), LostRows.NONE, stalls);
+                    return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
                 }
                 Differences now = new Differences(workplace.scratch());
                 sessions.each(session -> Sighting.begin(session, plan));

@@ -14,25 +14,32 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.settle.Link;
-import io.pgcmp.settle.LostRows;
+import io.pgcmp.settle.Origin;
 import io.pgcmp.settle.Positions;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.slice.Slice;
+import io.pgcmp.spool.Differences;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
 final class Worker {
     private static final int MOST_ATTEMPTS = 5;
     private static final long LEAST_PATIENCE_MILLIS = 50;
 
-    private record Scanned(Pair<Set<String>> files, SliceComparison.Outcome found, LostRows lost) {}
+    /** The origin is null if there is nothing to settle. */
+    private record Scanned(
+            Pair<Set<String>> files,
+            SliceComparison.Outcome found,
+            @Nullable Origin origin) {}
+
+    private record Compared(SliceComparison.Outcome found, Settler.Outcome settled) {}
 
     private final Workplace workplace;
     private final Retry retry;
@@ -83,52 +90,52 @@ final class Worker {
 
     private TableResult compare(Slice slice, int workers) {
         TablePlan plan = slice.plan();
+        long started = System.nanoTime();
         try {
-            for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-                Optional<TableResult> result = attempt(slice, workers);
-                if (result.isPresent()) {
-                    return result.get();
-                }
+            Compared compared = attempt(slice, workers, false);
+            long deadline =
+                    System.nanoTime() + plan.options().get(Options.SETTLE).toNanos();
+            // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
+            for (boolean side2First = true;
+                    compared.settled.scanAgain() && System.nanoTime() - deadline < 0;
+                    side2First = !side2First) {
+                compared = attempt(slice, workers, side2First);
             }
-            throw new PgcmpException(
-                    "table \"" + plan.name() + "\" was truncated or rewritten each time it was compared");
+            Differences differences = compared.settled.differences();
+            return plan.result(
+                    compared.found.method(),
+                    compared.found.rows().plus(differences.counts()),
+                    Duration.ofNanos(System.nanoTime() - started),
+                    compared.settled.notes(),
+                    differences.finish());
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
-            return TableFailure.of(plan, e);
+            return TableFailure.of(plan.name(), plan.options(), e);
         }
     }
 
     /**
-     * Empty if the rows that were scanned have left the table since, as by TRUNCATE or DETACH PARTITION. Settling looks
-     * at the candidates alone, so it could then clear them all although the table matched at no time.
+     * Starts over if the rows that were scanned have left the table since, as by TRUNCATE or DETACH PARTITION. Settling
+     * looks at the candidates alone, so it could then clear them all although the table matched at no time.
      */
-    private Optional<TableResult> attempt(Slice slice, int workers) {
-
+    private Compared attempt(Slice slice, int workers, boolean side2First) {
         TablePlan plan = slice.plan();
         String what = "table \"" + plan.name() + "\"";
-        long started = System.nanoTime();
-        workplace.throttle().awaitRoom();
-        Scanned scanned = retry.with(what, sessions -> {
-            workplace.throttle().awaitRoom();
-            return scan(sessions, slice, workers);
-        });
-        SliceComparison.Outcome found = scanned.found;
-        Settler.Outcome settled = new Settler.Outcome(found.differences(), List.of());
-        if (!found.differences().isEmpty() && Link.of(plan) != Link.NONE) {
-            settled = retry.with(
-                    what,
-                    sessions ->
-                            new Settler(workplace, plan, sessions).settle(found.differences(), scanned.lost, stalls));
-            if (!retry.with(what, sessions -> stillHas(sessions, plan, scanned.files))) {
-                return Optional.empty();
+        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+            workplace.throttle().awaitRoom(); // Before connections are taken, since the wait may be long.
+            Scanned scanned = retry.with(what, sessions -> scan(sessions, slice, workers, side2First));
+            Differences candidates = scanned.found.differences();
+            Origin origin = scanned.origin;
+            if (origin == null) {
+                return new Compared(scanned.found, new Settler.Outcome(candidates, List.of()));
+            }
+            Settler.Outcome settled = retry.with(
+                    what, sessions -> new Settler(workplace, plan, sessions).settle(candidates, origin, stalls));
+            if (retry.with(what, sessions -> stillHas(sessions, plan, scanned.files))) {
+                return new Compared(scanned.found, settled);
             }
         }
-        return Optional.of(plan.result(
-                found.method(),
-                found.rows().plus(settled.differences().counts()),
-                Duration.ofNanos(System.nanoTime() - started),
-                settled.notes(),
-                settled.differences().finish()));
+        throw new PgcmpException(what + " was truncated or rewritten each time it was compared");
     }
 
     private static boolean stillHas(Sessions sessions, TablePlan plan, Pair<Set<String>> files) {
@@ -140,12 +147,17 @@ final class Worker {
                 .both(Boolean::booleanValue);
     }
 
-    private Scanned scan(Sessions sessions, Slice slice, int workers) {
+    private Scanned scan(Sessions sessions, Slice slice, int workers, boolean side2First) {
+        // Again on a retry: a scan that let go of its snapshots for a limit must take no more while that holds.
+        workplace.throttle().awaitRoom();
         TablePlan plan = slice.plan();
         Link link = Link.of(plan);
         Pair<Set<String>> files;
         boolean level = false;
-        if (link == Link.SUBSCRIPTION || link == Link.STANDBY) {
+        if (side2First) {
+            Set<String> files2 = Snapshots.begin(sessions.side2(), plan);
+            files = new Pair<>(Snapshots.begin(sessions.side1(), plan), files2);
+        } else if (link == Link.SUBSCRIPTION || link == Link.STANDBY) {
             // Never long beside the scan itself.
             long patience = Math.min(
                     Math.max(LEAST_PATIENCE_MILLIS, slice.bytes() >> 21),
@@ -153,16 +165,13 @@ final class Worker {
             Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
             level = new Positions(plan).catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
             files = new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
-            LostRows.fixTime(sessions.side1());
         } else {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
         SliceComparison.Outcome found = new SliceComparison(workplace, slice).run(sessions, workers, link != Link.NONE);
-        boolean tellsLost = level
-                && plan.tables().side1().physical()
-                && !plan.servers().side1().inRecovery();
-        LostRows lost = tellsLost ? LostRows.among(found.differences(), sessions.side1(), plan) : LostRows.NONE;
+        boolean settles = link != Link.NONE && (!found.differences().isEmpty() || Origin.rowsDodge(slice));
+        Origin origin = settles ? Origin.read(sessions.side1(), slice, level) : null;
         sessions.each(Session::commit);
-        return new Scanned(files, found, lost);
+        return new Scanned(files, found, origin);
     }
 }

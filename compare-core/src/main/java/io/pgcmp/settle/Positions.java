@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** Reads how far side 1 has written and side 2 has applied, for one table. Positions are bytes of WAL. */
 public final class Positions {
@@ -102,6 +101,12 @@ public final class Positions {
         return reading(sessions.both(session -> session.once(settings, queries.get(session.side()))));
     }
 
+    /** Reads side 1 in its open transaction. */
+    Reading readWithin(Sessions sessions) {
+        return reading(new Pair<>(
+                sessions.side1().query(queries.side1()), sessions.side2().once(settings, queries.side2())));
+    }
+
     private Reading reading(Pair<List<Fields>> answers) {
         Fields side1 = answers.side1().get(0);
         long written = side1.number("written");
@@ -151,10 +156,8 @@ public final class Positions {
      */
     public boolean catchUp(Sessions sessions, Connections connections, Duration most) {
         long deadline = System.nanoTime() + most.toNanos();
-        Supplier<Reading> look = () -> reading(new Pair<>(
-                sessions.side1().query(queries.side1()), sessions.side2().once(settings, queries.side2())));
-        Reading first = look.get();
-        for (Reading now = first; now.applied < first.written; now = look.get()) {
+        Reading first = readWithin(sessions);
+        for (Reading now = first; now.applied < first.written; now = readWithin(sessions)) {
             if (System.nanoTime() - deadline >= 0) {
                 return false;
             }

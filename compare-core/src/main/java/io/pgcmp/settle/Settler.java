@@ -1,253 +1,129 @@
 package io.pgcmp.settle;
 
-import static java.util.Objects.requireNonNull;
-
-import io.pgcmp.catalog.Table;
-import io.pgcmp.compare.Lookup;
-import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
-import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
-import io.pgcmp.model.Side;
-import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.spool.Differences;
-import io.pgcmp.spool.Scratch;
-import io.pgcmp.spool.Spool;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Settles the candidates of one slice. Each round reads them on side 2, then on side 1, and then notes side 1's WAL
- * position. A key is cleared when the sides have met. It is drift when it differs, side 2 has applied the position
- * noted after it last moved, and it has moved on neither side since.
+ * Settles the candidates of one slice, once. {@link Rounds} decides their keys. But side 2 skips an update of a row
+ * that it lacks, so if side 1 gives that row another key, or any other value where there is no key, the old key agrees
+ * and the new one was never a candidate. Where that may have happened, {@link Trails} looks for the row.
  */
 public final class Settler {
-    /** Without row versions a value can change and change back unseen, so it must stand still many times over. */
-    private static final int ROUNDS_WITHOUT_VERSIONS = 12;
+    private static final String MOVED =
+            "a row that side 2 lacked has since been deleted or given another key on side 1";
 
-    /** A row that never rests needs some quick rounds for the sides to meet; after them, spare the servers. */
-    private static final int QUICK_ROUNDS = 500;
-
-    private static final int MOST_QUICK_KEYS = 1000;
-
-    private static final long SECOND = 1_000_000_000;
-
-    /** What is left, and why rows are unsettled or the check is weaker than usual. */
-    public record Outcome(Differences differences, List<String> notes) {}
-
-    private record Mark(Positions.Reading reading, long nanos) {}
+    /**
+     * What is left, and why rows are unsettled or the check is weaker than usual.
+     *
+     * @param scanAgain whether rows are unsettled only because they could not be followed, which another scan may mend
+     */
+    public record Outcome(Differences differences, List<String> notes, boolean scanAgain) {
+        public Outcome(Differences differences, List<String> notes) {
+            this(differences, notes, false);
+        }
+    }
 
     private final Workplace workplace;
     private final TablePlan plan;
     private final Sessions sessions;
-    private final Link link;
-    private final Lookup lookup;
-    private final Positions positions;
-    private final long settleNanos;
     private final Differences settled;
-    private final List<Mark> marks = new ArrayList<>();
-    private final Set<String> awaited = new HashSet<>();
-    private int latestMove;
-    private LostRows lost = LostRows.NONE;
-    private boolean lostOneVanished;
-
-    /** Each round has a file of its own, so that they do not add up on the disk. */
-    private Scratch watchFile = new Scratch();
+    private final List<String> notes = new ArrayList<>();
 
     public Settler(Workplace workplace, TablePlan plan, Sessions sessions) {
         this.workplace = workplace;
         this.plan = plan;
         this.sessions = sessions;
-        link = Link.of(plan);
-        lookup = new Lookup(plan);
-        positions = new Positions(plan);
-        settleNanos = plan.options().get(Options.SETTLE).toNanos();
         settled = new Differences(workplace.scratch());
     }
 
-    /** Settles once. The run shares {@code stalls}: positions at which side 2 has been waited for in vain. */
-    public Outcome settle(Iterable<Difference> candidates, LostRows lostRows, Set<Long> stalls) {
-        lost = lostRows;
-        try {
-            Spool<Watch> open = new Spool<>(watchFile, Watch.CODEC);
-            Lookup.keys(candidates).forEach(wanted -> open.add(Watch.start(wanted)));
-            return watch(open, stalls);
-        } finally {
-            watchFile.close();
-        }
-    }
-
-    private Outcome watch(Spool<Watch> open, Set<Long> stalls) {
-        Spool<Watch> left = round(open, null, false);
-        Mark now = mark();
-        long first = now.reading.applied();
-        boolean behind = first >= 0 && first < now.reading.written();
-        long deadline = now.nanos + (stalls.contains(first) ? Math.min(settleNanos, SECOND / 4) : settleNanos);
-        for (long pause = SECOND / 8; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
-            marks.add(now);
-            now = await(now, Math.min(deadline - now.nanos, patience(left.size(), pause)));
-            boolean last = now.nanos - deadline >= 0;
-            left = round(left, now, last);
-            now = left.size() > 0 ? mark() : now;
-        }
-        if (settled.counts().unsettled() > 0 && behind && now.nanos - deadline >= 0 && now.reading.applied() == first) {
-            stalls.add(first);
-        }
-        return new Outcome(settled, notes(now.reading));
-    }
-
     /**
-     * How long the next round may wait for side 2. Waiting would let side 2 pass every state in which a restless row was
-     * seen on side 1, so those are read as often as can be. Many rows take long to read, and are read less often.
+     * Settles candidates whose scan is long past. The run shares {@code stalls}: positions at which side 2 has been
+     * waited for in vain.
      */
-    private long patience(long keys, long pause) {
-        boolean restless = latestMove > 0 && latestMove == marks.size() - 1;
-        if (restless && keys <= MOST_QUICK_KEYS) {
-            return marks.size() > QUICK_ROUNDS ? SECOND / 20 : 0;
-        }
-        return pause + keys * 20_000;
+    public Outcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
+        leave(decide(candidates, false, settled, stalls), MOVED + "; compare the table again");
+        return new Outcome(settled, notes);
     }
 
-    private Mark mark() {
-        return new Mark(positions.read(sessions), System.nanoTime());
-    }
-
-    /** Waits until the next round can confirm every key that has not moved, or for at most so long. */
-    private Mark await(Mark start, long mostNanos) {
-        Mark now = start;
-        long nap = marks.size() > QUICK_ROUNDS ? SECOND / 20 : SECOND / 4000;
-        do {
-            workplace.connections().sleep(Duration.ofNanos(Math.min(nap, start.nanos + mostNanos - now.nanos)));
-            nap = Math.min(2 * nap, SECOND / 10);
-            now = mark();
-        } while (now.nanos - start.nanos < mostNanos
-                && !(passed(marks.get(latestMove), now) && Collections.disjoint(awaited, now.reading.writers())));
-        return now;
-    }
-
-    private boolean passed(Mark mark, Mark now) {
-        return link == Link.TIMED
-                ? now.nanos - mark.nanos >= settleNanos
-                : now.reading.applied() >= mark.reading.written();
-    }
-
-    /** @param before the positions as they stood before the round; null in the first */
-    private Spool<Watch> round(Spool<Watch> watches, @Nullable Mark before, boolean last) {
-        Scratch previous = watchFile;
-        watchFile = new Scratch();
-        Spool<Watch> left = new Spool<>(watchFile, Watch.CODEC);
-        awaited.clear();
-        latestMove = 0;
-        try (previous) {
-            lookup.inBatches(watches, watch -> watch.wanted().bytes(), batch -> look(batch, before, last, left));
-        }
-        return left;
-    }
-
-    private void look(List<Watch> batch, @Nullable Mark before, boolean last, Spool<Watch> left) {
-        workplace.throttle().awaitRoom();
-        workplace.throttle().admit(lookup.scannedBytes());
-        Map<List<@Nullable String>, Look> looks = new HashMap<>();
-        batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
-        read(sessions.side2(), looks);
-        boolean level = awaitStandbyOnSide1();
-        read(sessions.side1(), looks);
-        for (Watch old : batch) {
-            Look look = requireNonNull(looks.get(old.wanted().key()));
-            Watch watch = look.judge() ? old.after(look, marks.size()) : null;
-            if (watch == null || watch.sidesMet()) {
-                Difference vanished =
-                        look.isAbsent(Side.ONE) ? lost.get(old.wanted().key()) : null;
-                if (vanished != null) {
-                    settled.add(vanished.unsettled());
-                    lostOneVanished = true;
-                }
-                continue;
-            }
-            if (level && before != null && isDrift(watch, look, before)) {
-                look.differences(settled::add);
-            } else if (last) {
-                look.differences(difference -> settled.add(difference.unsettled()));
-            } else {
-                latestMove = Math.max(latestMove, watch.since());
-                left.add(watch);
-            }
-        }
-    }
-
-    private void read(Session session, Map<List<@Nullable String>, Look> looks) {
-        Side side = session.side();
-        Snapshots.begin(session, plan);
-        lookup.read(
-                session,
-                looks.keySet(),
-                Look.versionFields(plan.tables().get(side)),
-                (List<@Nullable String> row, boolean selected) ->
-                        requireNonNull(looks.get(lookup.rows().key(row))).add(side, row, selected));
-        session.commit();
-    }
-
-    /** A standby on side 1 can be behind side 2. Returns whether it has replayed all that side 2 may have shown. */
-    private boolean awaitStandbyOnSide1() {
-        if (!plan.servers().side1().inRecovery() || link == Link.TIMED) {
-            return true;
-        }
-        Mark start = mark();
-        for (Mark now = start; now.reading.written() < start.reading.received(); now = mark()) {
-            if (now.nanos - start.nanos > SECOND) {
-                return false;
-            }
-            workplace.connections().sleep(Duration.ofMillis(5));
-        }
-        return true;
-    }
-
-    private boolean isDrift(Watch watch, Look look, Mark before) {
-        int rounds = marks.size() - watch.since();
-        if (rounds == 0) {
-            return false;
-        }
-        Mark since = marks.get(watch.since());
-        List<String> writers = look.mustOutlast(since.reading);
-        awaited.addAll(writers);
-        boolean trusted = plan.tables().both(Table::physical)
-                || link == Link.TIMED
-                || rounds >= ROUNDS_WITHOUT_VERSIONS
-                || (rounds > 1 && since.reading.written() == before.reading.written());
-        return trusted && passed(since, before) && Collections.disjoint(writers, before.reading.writers());
-    }
-
-    private List<String> notes(Positions.Reading reading) {
-        List<String> notes = new ArrayList<>();
-        if (link == Link.TIMED) {
-            notes.add(
-                    "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check");
-        }
+    /** Settles the candidates of a scan that has just ended. */
+    public Outcome settle(Iterable<Difference> candidates, Origin origin, Set<Long> stalls) {
+        boolean followable = origin.horizon() != null;
+        // A side 2 that was level and has the row now got it from a later write, so it may be another row.
+        List<Difference> doubtful = decide(candidates, followable || origin.level(), settled, stalls);
         if (settled.counts().unsettled() > 0) {
-            List<String> causes = new ArrayList<>(reading.troubles());
-            if (plan.servers().side1().inRecovery() && reading.written() < reading.received()) {
-                causes.add("side 1, a standby, is " + Units.size(reading.received() - reading.written())
-                        + " of WAL behind side 2");
-            }
-            if (lostOneVanished) {
-                causes.add("a row that side 2 lacked has since been deleted or changed on side 1");
-            }
-            if (!Collections.disjoint(awaited, reading.writers())) {
-                causes.add("a transaction on side 1 that wrote to the table has not ended");
-            }
-            notes.add("some rows did not settle within " + Units.time(Duration.ofNanos(settleNanos)) + ": "
-                    + (causes.isEmpty() ? "they kept changing" : String.join("; ", causes)));
+            return new Outcome(settled, notes);
         }
-        return notes;
+        if (!followable) {
+            leave(
+                    doubtful,
+                    MOVED + "; telling which takes a table, SELECT on the whole table and on each partition,"
+                            + " and on a standby hot_standby_feedback");
+            return new Outcome(settled, notes, !doubtful.isEmpty());
+        }
+        if (!doubtful.isEmpty() || (Origin.rowsDodge(origin.slice()) && Link.of(plan) != Link.STANDBY)) {
+            follow(origin, stalls);
+        }
+        return new Outcome(settled, notes);
+    }
+
+    private void follow(Origin origin, Set<Long> stalls) {
+        Trails trails = new Trails(workplace, plan, sessions);
+        Trails.Pass pass = trails.follow(origin, settled);
+        long deadline = System.nanoTime() + plan.options().get(Options.SETTLE).toNanos();
+        while (pass.end() != Trails.End.OUT_OF_TIME && !pass.unseen().isEmpty()) {
+            List<Difference> doubtful = decideUnseen(pass.unseen(), origin, stalls);
+            if ((doubtful.isEmpty() && pass.end() == Trails.End.COMPLETE)
+                    || settled.counts().unsettled() > 0) {
+                return;
+            }
+            if (System.nanoTime() - deadline >= 0) {
+                leave(doubtful, "they kept changing");
+                return;
+            }
+            pass = trails.follow(origin, settled);
+        }
+        List<String> causes =
+                new ArrayList<>(List.of("side 2 was never seen with any version of a row that side 1 wrote"));
+        causes.addAll(pass.troubles());
+        leave(pass.unseen(), String.join("; ", causes));
+    }
+
+    private List<Difference> decideUnseen(List<Difference> unseen, Origin origin, Set<Long> stalls) {
+        if (origin.slice().pieces() == 1) {
+            return decide(unseen, true, settled, stalls);
+        }
+        Differences found = new Differences(workplace.scratch());
+        List<Difference> doubtful = decide(unseen, true, found, stalls);
+        // If they counted as drift, that other slice could count them again.
+        leave(found, "a row that differs was written on side 1 meanwhile, and may belong to another slice or shard");
+        return doubtful;
+    }
+
+    /** Returns some of the cleared candidates whose row on side 1 may live on, lost, under another key. */
+    private List<Difference> decide(Iterable<Difference> candidates, boolean wary, Differences out, Set<Long> stalls) {
+        Rounds.Result result = new Rounds(workplace, plan, sessions, wary, out).decide(candidates, stalls);
+        result.notes().forEach(this::note);
+        // Replaying WAL skips nothing.
+        return Link.of(plan) == Link.STANDBY ? List.of() : result.doubtful();
+    }
+
+    private void leave(Iterable<Difference> rows, String cause) {
+        for (Difference row : rows) {
+            settled.add(row.unsettled());
+            note(Rounds.unsettled(plan, cause));
+        }
+    }
+
+    private void note(String note) {
+        if (!notes.contains(note)) {
+            notes.add(note);
+        }
     }
 }

@@ -54,28 +54,6 @@ class SettlingTest {
     }
 
     @Test
-    void aLostRowThatChangesItsKeyDuringTheScanIsNoMatch() {
-        subscribeAndDrift();
-        // Reading prunes pages, which writes WAL; after one run side 2 is level with side 1 and stays so.
-        assertThat(settled(AT_ONCE)).containsExactly(DRIFT);
-        sides.side1()
-                .awaitTrue(
-                        "SELECT confirmed_flush_lsn >= pg_current_wal_insert_lsn() - 24 FROM pg_replication_slots WHERE database = current_database()");
-        // The filter holds side 1's scan until the key has changed.
-        String gate = "(SELECT true FROM pg_advisory_xact_lock_shared(1))";
-        CompletableFuture<Comparing.Outcome> run;
-        Holding shut = Holding.open(sides.side1(), "SELECT pg_advisory_xact_lock(1)");
-        try (shut) {
-            run = CompletableFuture.supplyAsync(() -> Comparing.compare(sides, "--table", "t", "--filter", gate));
-            sides.side1().awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-            sides.side1().execute("UPDATE t SET id = 4 WHERE id = 3");
-        }
-        assertThat(run.join().errors()).isEmpty();
-        assertThat(run.join().differences()).containsExactly("public.t unsettled [3] [c] null");
-        assertThat(settled(AT_ONCE)).containsExactly("public.t missing [4] [c] null");
-    }
-
-    @Test
     void aBrokenIndexDoesNotClearTheRowsThatItHides() {
         sides.both("CREATE TABLE words (k text PRIMARY KEY)");
         sides.side1()
