@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,9 @@ final class Trails {
     private final Versions versions;
     private final Positions positions;
     private final int batchRows;
+
+    /** How long side 1 took in the last round. */
+    private long readNanos;
 
     Trails(Workplace workplace, TablePlan plan, Sessions sessions) {
         this.workplace = workplace;
@@ -144,14 +148,35 @@ final class Trails {
         Positions.Reading reading = positions.readWithin(sessions);
         trails.forEach(trail -> trail.note(reading));
         int sightings = Math.max(2, Math.min(MOST_SIGHTINGS, batchRows / trails.size()));
-        Snapshots.begin(sessions.side2(), plan);
-        versions.advance(sessions.side1(), trails, sightings);
+        Duration lag = guessLag();
+        long started = System.nanoTime();
+        sessions.each(session -> {
+            if (session.side() == Side.ONE) {
+                versions.advance(session, trails, sightings);
+                readNanos = System.nanoTime() - started;
+            } else {
+                workplace.connections().sleep(lag);
+                Snapshots.begin(session, plan);
+            }
+        });
         if (plan.servers().side1().inRecovery()) {
             advanceTo(reading, trails, sightings);
         }
         versions.removeArrived(sessions.side2(), trails);
         sessions.side2().commit();
         return reading;
+    }
+
+    /**
+     * Where a round takes a scan, a row that never rests is sighted too seldom for side 2 to be caught with an earlier
+     * version. So side 2's snapshot is put off by some time, of any order of magnitude up to that of the scan.
+     */
+    private Duration guessLag() {
+        double millis = Math.pow(
+                        1 + (double) readNanos / 1e6,
+                        ThreadLocalRandom.current().nextDouble(-0.5, 1))
+                - 1;
+        return Duration.ofNanos((long) (Math.max(0, millis) * 1e6));
     }
 
     /** A standby on side 1 may have yet to reach the versions that side 2's snapshot shows. */

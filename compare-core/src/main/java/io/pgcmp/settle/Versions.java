@@ -38,9 +38,9 @@ final class Versions {
      */
     private static final String WITH_COPIES = """
             WITH pgcmp_latest AS MATERIALIZED (%s)
-            SELECT pgcmp_latest.*, copies FROM pgcmp_latest LEFT JOIN (
+            SELECT pgcmp_latest.*, twins.copies FROM pgcmp_latest LEFT JOIN (
               SELECT hash, count(*) AS copies FROM (SELECT %s AS hash %s) every
-              WHERE hash IN (SELECT pgcmp_hash FROM pgcmp_latest) GROUP BY hash) twins ON hash = pgcmp_hash
+              WHERE hash IN (SELECT pgcmp_hash FROM pgcmp_latest) GROUP BY hash) twins ON twins.hash = pgcmp_hash
             WHERE (SELECT count(*) FROM pgcmp_latest) > 0""";
 
     // Where the queries' own fields stand after the row's.

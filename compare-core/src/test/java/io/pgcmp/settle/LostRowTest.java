@@ -109,6 +109,18 @@ class LostRowTest {
     }
 
     @Test
+    void itIsFoundWhateverItsColumnsAreCalledAndHold() {
+        sides.both(KEYLESS + "; ALTER TABLE t ADD hash bool, ADD copies int[], ADD tid float8, ADD place jsonb");
+        sides.side2().execute("ALTER TABLE t ALTER tid TYPE numeric, ALTER copies TYPE text");
+        subscribe(sides, "SELECT", "", LOSE);
+        assertThat(between("UPDATE t SET hash = true, copies = '{1}', tid = 1.5, place = '[]'")
+                        .differences())
+                .singleElement()
+                .asString()
+                .startsWith("public.t missing [3, c, t, {1}, 1.5, []]");
+    }
+
+    @Test
     void aValueThatTheUpdateDoesNotSendStaysWrongUnderTheNewKey() {
         subscribe(sides, KEYED + "; ALTER TABLE t ALTER v SET STORAGE EXTERNAL", "", "SELECT");
         sides.side1().execute("UPDATE t SET v = repeat('c', 9000) WHERE id = 3");
