@@ -1,10 +1,9 @@
 package io.pgcmp.compare;
 
+import io.pgcmp.model.Texts;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import net.openhft.hashing.LongHashFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lines of side 1 with unique keys, held in a hash table for side 2's lines to be matched against. Its arrays are
@@ -107,7 +106,7 @@ public final class Block {
         return Math.min(matched.nextClearBit(from), rows);
     }
 
-    List<@Nullable String> fields(int row) {
+    Texts fields(int row) {
         return Lines.fields(lines, starts[row], starts[row + 1]);
     }
 }

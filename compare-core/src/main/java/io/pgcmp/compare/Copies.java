@@ -1,17 +1,13 @@
 package io.pgcmp.compare;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,72 +15,115 @@ import org.jspecify.annotations.Nullable;
 public final class Copies {
     /** Rows that compare equal. */
     private static final class Alike {
-        final List<@Nullable String> row;
+        final Texts row;
+        final Texts compared;
         long count;
         boolean selected;
 
-        Alike(List<@Nullable String> row) {
+        Alike(Texts row, Texts compared) {
             this.row = row;
+            this.compared = compared;
         }
     }
 
+    /** One side's rows. Few keys have two that differ, so only those get a map. */
+    private static final class Held {
+        @Nullable
+        Alike first;
+
+        Map<Texts, Alike> others = Map.of();
+
+        @Nullable
+        Alike find(Texts compared) {
+            if (first != null && first.compared.equals(compared)) {
+                return first;
+            }
+            return others.isEmpty() ? null : others.get(compared);
+        }
+
+        Alike add(Alike alike) {
+            if (first == null) {
+                first = alike;
+            } else {
+                others = others.isEmpty() ? new HashMap<>() : others;
+                others.put(alike.compared, alike);
+            }
+            return alike;
+        }
+
+        /** In an order that does not depend on the method. */
+        List<Alike> distinct() {
+            if (others.isEmpty()) {
+                return first == null ? List.of() : List.of(first);
+            }
+            List<Alike> all = new ArrayList<>(others.values());
+            all.add(first);
+            all.sort(Comparator.<Alike, Boolean>comparing(alike -> !alike.selected)
+                    .thenComparing(alike -> alike.compared.toString()));
+            return all;
+        }
+    }
+
+    /** Gives each row as often as one side has it more than the other. */
+    private static final class Surplus {
+        private final List<Alike> distinct;
+        private final Held other;
+        private int at = -1;
+        private long left;
+
+        Surplus(Held side, Held other) {
+            distinct = side.distinct();
+            this.other = other;
+        }
+
+        @Nullable
+        Alike next() {
+            while (left <= 0 && at + 1 < distinct.size()) {
+                Alike alike = distinct.get(++at);
+                Alike match = other.find(alike.compared);
+                left = alike.count - (match == null ? 0 : match.count);
+            }
+            return left-- > 0 ? distinct.get(at) : null;
+        }
+    }
+
+    /** Receives the rows of a difference, with all their fields. */
+    public interface Unequal {
+        void accept(@Nullable Texts row1, @Nullable Texts row2);
+    }
+
     private final Rows rows;
-    private final Pair<Map<List<@Nullable String>, Alike>> sides = new Pair<>(new HashMap<>(2), new HashMap<>(2));
+    private final Held side1 = new Held();
+    private final Held side2 = new Held();
 
     public Copies(Rows rows) {
         this.rows = rows;
     }
 
     /** The two sides may be added to at once, each by one thread. */
-    public void add(Side side, List<@Nullable String> row, boolean selected) {
-        Alike alike = sides.get(side).computeIfAbsent(rows.compared(row), compared -> new Alike(row));
+    public void add(Side side, Texts row, boolean selected) {
+        Held held = side == Side.ONE ? side1 : side2;
+        Texts compared = rows.compared(row);
+        Alike alike = held.find(compared);
+        alike = alike != null ? alike : held.add(new Alike(row, compared));
         alike.count++;
         alike.selected |= selected;
     }
 
-    /** Equal rows cancel out, the rest pair up as changed, and what is left over is missing or extra. */
     public void differences(Consumer<Difference> out) {
-        Iterator<Alike> side1 = surplus(Side.ONE, Side.TWO);
-        Iterator<Alike> side2 = surplus(Side.TWO, Side.ONE);
-        while (side1.hasNext() || side2.hasNext()) {
-            Alike one = side1.hasNext() ? side1.next() : null;
-            Alike two = side2.hasNext() ? side2.next() : null;
-            if ((one != null && one.selected) || (two != null && two.selected)) {
-                out.accept(rows.difference(one == null ? null : one.row, two == null ? null : two.row));
-            }
-        }
+        unequal((row1, row2) -> out.accept(rows.difference(row1, row2)));
     }
 
-    /** Each row as often as this side has it more than the other, in an order that does not depend on the method. */
-    private Iterator<Alike> surplus(Side side, Side other) {
-        List<Alike> distinct = new ArrayList<>(sides.get(side).values());
-        if (distinct.size() > 1) {
-            distinct.sort(Comparator.<Alike, Boolean>comparing(alike -> !alike.selected)
-                    .thenComparing(alike -> rows.compared(alike.row).toString()));
+    /** Equal rows cancel out, the rest pair up as changed, and what is left over is missing or extra. */
+    public void unequal(Unequal out) {
+        Surplus surplus1 = new Surplus(side1, side2);
+        Surplus surplus2 = new Surplus(side2, side1);
+        for (Alike one = surplus1.next(), two = surplus2.next();
+                one != null || two != null;
+                one = surplus1.next(), two = surplus2.next()) {
+            if ((one != null && one.selected) || (two != null && two.selected)) {
+                out.accept(one == null ? null : one.row, two == null ? null : two.row);
+            }
         }
-        Iterator<Alike> rest = distinct.iterator();
-        return new Iterator<>() {
-            private @Nullable Alike current;
-            private long left;
-
-            @Override
-            public boolean hasNext() {
-                while (left <= 0 && rest.hasNext()) {
-                    current = rest.next();
-                    Alike match = sides.get(other).get(rows.compared(current.row));
-                    left = current.count - (match == null ? 0 : match.count);
-                }
-                return left > 0;
-            }
-
-            @Override
-            public Alike next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                left--;
-                return requireNonNull(current);
-            }
-        };
     }
 }

@@ -4,6 +4,7 @@ import io.pgcmp.connect.Copy;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.slice.Slice;
@@ -12,7 +13,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The blocks method for any table, and the digest's last step. Both servers sort the rows by a hash of the key, which
@@ -54,7 +54,7 @@ final class HashOrderBlocks {
     private final Rows rows;
 
     /** The rows of the current block that have met no equal, by key. */
-    private final Map<List<@Nullable String>, Copies> held = new HashMap<>(2);
+    private final Map<Texts, Copies> held = new HashMap<>(2);
 
     HashOrderBlocks(Scan scan) {
         this.scan = scan;
@@ -121,7 +121,7 @@ final class HashOrderBlocks {
     private void hold(Pair<Reader> readers, long hash) {
         for (Side side : Side.values()) {
             for (Reader reader = readers.get(side); reader.hash == hash; reader.advance()) {
-                List<@Nullable String> row = Lines.fields(reader.line, reader.start, reader.line.length);
+                Texts row = Lines.fields(reader.line, reader.start, reader.line.length);
                 held.computeIfAbsent(rows.key(row), key -> new Copies(rows)).add(side, row, true);
             }
         }

@@ -103,9 +103,7 @@ final class KeyOrderBlocks {
             count++;
             int row = block.match(line);
             if (row < 0 || !block.isEqual(row, line)) {
-                scan.found()
-                        .accept(rows.difference(
-                                row < 0 ? null : block.fields(row), Lines.fields(line, 0, line.length)));
+                scan.found().accept(rows.difference(row < 0 ? null : block.fields(row), Lines.fields(line)));
             }
         }
         for (int row = block.nextUnmatched(0); row < block.rows(); row = block.nextUnmatched(row + 1)) {

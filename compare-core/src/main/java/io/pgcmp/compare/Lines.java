@@ -1,11 +1,10 @@
 package io.pgcmp.compare;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.pgcmp.connect.Copy;
+import io.pgcmp.model.Texts;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the lines of COPY's text format: fields end in a tab, the last in a newline, and hold neither unescaped. */
 public final class Lines {
@@ -33,38 +32,46 @@ public final class Lines {
         return at;
     }
 
-    public static List<@Nullable String> fields(byte[] bytes, int start, int end) {
-        List<@Nullable String> fields = new ArrayList<>();
-        int from = start;
+    static Texts fields(byte[] lines, int start, int end) {
+        return fields(Arrays.copyOfRange(lines, start, end));
+    }
+
+    /** Takes over the line, and changes it. */
+    public static Texts fields(byte[] bytes) {
+        int[] spans = new int[40];
+        int count = 0;
+        int from = 0;
         boolean escaped = false;
-        for (int at = start; at < end; at++) {
+        for (int at = 0; at < bytes.length; at++) {
             byte b = bytes[at];
             if (b == '\\') {
                 escaped = true;
             } else if (b == '\t' || b == '\n') {
-                fields.add(escaped ? unescape(bytes, from, at) : new String(bytes, from, at - from, UTF_8));
+                spans = 2 * count < spans.length ? spans : Arrays.copyOf(spans, 4 * count);
+                spans[2 * count] = from;
+                spans[2 * count++ + 1] = escaped ? unescape(bytes, from, at) : at - from;
                 from = at + 1;
                 escaped = false;
             }
         }
-        return fields;
+        return new Texts(bytes, spans, count);
     }
 
     /** The fields of every row of a result that is known to be small. */
-    public static List<List<@Nullable String>> all(Copy copy) {
-        List<List<@Nullable String>> rows = new ArrayList<>();
+    public static List<Texts> all(Copy copy) {
+        List<Texts> rows = new ArrayList<>();
         for (byte[] line = copy.next(); line != null; line = copy.next()) {
-            rows.add(fields(line, 0, line.length));
+            rows.add(fields(line));
         }
         return rows;
     }
 
-    private static @Nullable String unescape(byte[] bytes, int from, int to) {
+    /** Works in place, and returns the value's length. */
+    private static int unescape(byte[] bytes, int from, int to) {
         if (bytes[from] == '\\' && bytes[from + 1] == 'N') {
-            return null;
+            return Texts.NULL;
         }
-        byte[] text = new byte[to - from];
-        int length = 0;
+        int end = from;
         for (int at = from; at < to; at++) {
             byte b = bytes[at];
             if (b == '\\') {
@@ -72,8 +79,8 @@ public final class Lines {
                 int control = "btnvfr".indexOf(b);
                 b = control < 0 ? b : (byte) ('\b' + control);
             }
-            text[length++] = b;
+            bytes[end++] = b;
         }
-        return new String(text, 0, length, UTF_8);
+        return end - from;
     }
 }

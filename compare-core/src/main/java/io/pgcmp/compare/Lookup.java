@@ -9,16 +9,14 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Sql;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.KeySearch;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.spool.Spool;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
@@ -28,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class Lookup {
     private static final int MOST_KEYS = 100_000;
 
-    /** Roughly what Java spends on a string, and on a key's maps and lists, besides the characters. */
-    private static final int VALUE_OVERHEAD_BYTES = 48;
+    /** Roughly what Java spends on a value, and on a key's maps and lists, besides the text. */
+    private static final int VALUE_OVERHEAD_BYTES = 24;
 
     private static final int KEY_OVERHEAD_BYTES = 500;
 
@@ -38,7 +36,13 @@ public final class Lookup {
      *
      * @param bytes about how much memory its rows will take
      */
-    public record Wanted(List<@Nullable String> key, long bytes) {}
+    public record Wanted(Texts key, long bytes) {
+        public static Wanted of(UnderKey found) {
+            long row =
+                    Math.max(memory(found.first().row1()), memory(found.first().row2()));
+            return new Wanted(found.key(), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
+        }
+    }
 
     /** Receives the rows that were found. */
     public interface Found {
@@ -48,7 +52,7 @@ public final class Lookup {
          * @param row the row's fields; {@link Rows#extra} has those that were asked for besides
          * @param selected whether it passes the filters
          */
-        void accept(List<@Nullable String> row, boolean selected);
+        void accept(Texts row, boolean selected);
     }
 
     private final TablePlan plan;
@@ -70,34 +74,11 @@ public final class Lookup {
         return searches.both(KeySearch::hasIndex) ? 0 : plan.size().heapBytes();
     }
 
-    /** Each key of some differences once. Those under one key must follow each other, as a comparison leaves them. */
-    public static Iterable<Wanted> keys(Iterable<Difference> differences) {
-        return () -> new Iterator<>() {
-            private final Iterator<Difference> rest = differences.iterator();
-            private @Nullable Difference ahead = rest.hasNext() ? rest.next() : null;
-
-            @Override
-            public boolean hasNext() {
-                return ahead != null;
-            }
-
-            @Override
-            public Wanted next() {
-                Difference first = Optional.ofNullable(ahead).orElseThrow();
-                do {
-                    ahead = rest.hasNext() ? rest.next() : null;
-                } while (ahead != null && ahead.key().equals(first.key()));
-                long row = Math.max(bytes(first.row1()), bytes(first.row2()));
-                return new Wanted(first.key(), KEY_OVERHEAD_BYTES + 3 * bytes(first.key()) + 2 * row);
-            }
-        };
-    }
-
-    private static long bytes(@Nullable List<@Nullable String> values) {
+    private static long memory(@Nullable List<@Nullable String> values) {
+        Texts texts = values == null ? Texts.NONE : Texts.of(values);
         long bytes = 0;
-        for (int i = 0; values != null && i < values.size(); i++) {
-            String value = values.get(i);
-            bytes += value == null ? 0 : VALUE_OVERHEAD_BYTES + value.length();
+        for (int i = 0; i < texts.size(); i++) {
+            bytes += VALUE_OVERHEAD_BYTES + texts.length(i);
         }
         return bytes;
     }
@@ -113,26 +94,25 @@ public final class Lookup {
      *
      * @param extra SQL for more fields
      */
-    public void read(Session session, Set<List<@Nullable String>> keys, List<String> extra, Found found) {
+    public void read(Session session, Set<? extends List<@Nullable String>> keys, List<String> extra, Found found) {
         List<String> fields = new ArrayList<>(plan.fields(session.side()));
         fields.addAll(extra);
         readFields(session, keys, fields, found);
     }
 
     /** The same with just these fields, which must start with those of the key. */
-    public void readFields(Session session, Set<List<@Nullable String>> keys, List<String> wanted, Found found) {
+    public void readFields(
+            Session session, Set<? extends List<@Nullable String>> keys, List<String> wanted, Found found) {
         Side side = session.side();
         List<String> fields = new ArrayList<>(wanted);
         fields.add(plan.selected(side).isEmpty() ? "true" : "(" + plan.selected(side) + ")");
-        for (KeySearch.Search search : searches.get(side).searches(keys)) {
-            String where = Sql.where(
-                    search.condition(), side == Side.ONE ? plan.belongs().side1() : "");
-            Copy copy = session.copy("SELECT " + String.join(", ", fields) + plan.from(side) + where, false);
+        String belongs = side == Side.ONE ? plan.belongs().side1() : "";
+        for (KeySearch.Search search : searches.get(side).searches(keys, String.join(", ", fields), belongs)) {
+            Copy copy = session.copy(search.sql(), false);
             for (byte[] line = copy.next(); line != null; line = copy.next()) {
-                List<@Nullable String> row = Lines.fields(line, 0, line.length);
-                boolean selected = "t".equals(row.remove(row.size() - 1));
-                if (search.keys().contains(rows.key(row))) {
-                    found.accept(row, selected);
+                Texts row = Lines.fields(line);
+                if (search.wanted().test(row)) {
+                    found.accept(row.first(wanted.size()), "t".equals(row.get(wanted.size())));
                 }
             }
         }
@@ -140,15 +120,14 @@ public final class Lookup {
 
     /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
     public void rejudge(Sessions sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
-        inBatches(keys(candidates), Wanted::bytes, batch -> {
-            Map<List<@Nullable String>, Copies> byKey = new LinkedHashMap<>();
-            batch.forEach(wanted -> byKey.put(wanted.key, new Copies(rows)));
+        inBatches(UnderKey.of(candidates), found -> Wanted.of(found).bytes(), batch -> {
+            Map<Texts, Copies> byKey = new LinkedHashMap<>();
+            batch.forEach(found -> byKey.put(found.key(), new Copies(rows)));
             sessions.each(session -> read(
                     session,
                     byKey.keySet(),
                     List.of(),
-                    (List<@Nullable String> row, boolean selected) ->
-                            requireNonNull(byKey.get(rows.key(row))).add(session.side(), row, selected)));
+                    (row, selected) -> requireNonNull(byKey.get(rows.key(row))).add(session.side(), row, selected)));
             byKey.values().forEach(copies -> copies.differences(out));
         });
     }

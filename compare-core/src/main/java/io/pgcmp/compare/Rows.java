@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.ColumnPlan;
 import io.pgcmp.plan.TablePlan;
 import java.io.UncheckedIOException;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Says what the {@linkplain TablePlan#fields fields} of a table's rows are, and how two rows differ. */
@@ -56,49 +56,41 @@ public final class Rows {
         return allFields - comparedFields;
     }
 
-    public List<@Nullable String> key(List<@Nullable String> row) {
-        return row.subList(0, keyFields);
+    public Texts key(Texts row) {
+        return row.first(keyFields);
     }
 
     /** Two rows are equal when these are. */
-    public List<@Nullable String> compared(List<@Nullable String> row) {
-        return row.subList(0, comparedFields);
+    public Texts compared(Texts row) {
+        return row.first(comparedFields);
     }
 
     /** The fields that a query asked for after the row's own. */
-    public List<@Nullable String> extra(List<@Nullable String> row) {
+    public List<@Nullable String> extra(Texts row) {
         return row.subList(allFields, row.size());
     }
 
-    public Difference difference(@Nullable List<@Nullable String> row1, @Nullable List<@Nullable String> row2) {
+    public Difference difference(@Nullable Texts row1, @Nullable Texts row2) {
         List<String> columns = new ArrayList<>(2);
         for (int i = keyFields; row1 != null && row2 != null && i < comparedFields; i++) {
-            if (!Objects.equals(row1.get(i), row2.get(i))) {
+            if (!row1.agrees(row2, i)) {
                 columns.add(layout.columns().get(i - keyFields));
             }
         }
         return new Difference(key(row1 != null ? row1 : requireNonNull(row2)), shown(row1), shown(row2), columns, true);
     }
 
-    private @Nullable List<@Nullable String> shown(@Nullable List<@Nullable String> row) {
-        if (row == null) {
-            return null;
-        }
-        List<@Nullable String> values = new ArrayList<>(shownAt.length);
-        List<@Nullable String> fields = packed ? unpacked(row) : row;
-        for (int place : shownAt) {
-            values.add(fields.get(place));
-        }
-        return values;
+    private @Nullable Texts shown(@Nullable Texts row) {
+        return row == null ? null : (packed ? unpacked(row) : row).pick(shownAt);
     }
 
-    private List<@Nullable String> unpacked(List<@Nullable String> row) {
+    private Texts unpacked(Texts row) {
         List<@Nullable String> fields = new ArrayList<>(compared(row));
         try {
             Collections.addAll(fields, Json.MAPPER.readValue(row.get(comparedFields), String[].class));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
-        return fields;
+        return Texts.of(fields);
     }
 }

@@ -13,6 +13,15 @@ record Scan(Slice slice, Crew crew, Throttle throttle, Progress.Task progress, C
         return slice.plan();
     }
 
+    Scan hashed() {
+        return new Scan(
+                new Slice(plan().hashed(), slice.range(), slice.share(), slice.pieces()),
+                crew,
+                throttle,
+                progress,
+                found);
+    }
+
     /** Accounts for so many rows having been read, and waits if that was too fast. */
     void passed(long rows) {
         double share = (double) rows / (double) Math.max(1, slice.rows());

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Sequences {
     public static final String TABLE = "pg_catalog.pg_sequences";
 
-    private static final Layout LAYOUT = new Layout(List.of("sequence"), List.of(), false, List.of("next_value"));
+    private static final Layout LAYOUT = new Layout(List.of("sequence"), List.of(), false, List.of("next_value"), null);
     private static final int LOCKS_A_TRANSACTION = 200;
 
     /** With the tables that own each sequence or draw a default from it, and their partitions. */

@@ -6,7 +6,6 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
@@ -14,7 +13,6 @@ import io.pgcmp.slice.KeyRange;
 import io.pgcmp.slice.Progress;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Differences;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Compares one slice under one pair of snapshots, by whichever method suits it. */
@@ -56,7 +54,7 @@ public final class SliceComparison {
     /**
      * Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken.
      *
-     * @param settling whether the differences will be looked up again by key
+     * @param settling whether the differences will be settled
      */
     public Outcome run(Sessions sessions, int workers, boolean settling) {
         Differences found = new Differences(workplace.scratch());
@@ -71,34 +69,22 @@ public final class SliceComparison {
         boolean shareable = plan.tables().both(table -> table.size().pages() > 0);
         try (Progress.Task progress = workplace.progress().start(slice.bytes())) {
             Crew crew = new Crew(workplace, plan, sessions, shareable ? workers : 1);
-            Outcome outcome = compare(new Scan(slice, crew, workplace.throttle(), progress, sort), found);
+            boolean keysSuffice = workplace.purpose() == Workplace.Purpose.KEYS && !settling && !filtered;
+            Outcome outcome = compare(new Scan(slice, crew, workplace.throttle(), progress, sort), found, keysSuffice);
             if (!doubtful.isEmpty() || !found.isEmpty()) {
                 sessions.each(session -> crew.tune(session, false, false));
+                IndexCheck.run(sessions, plan, doubtful);
+                if (settling || workplace.purpose() != Workplace.Purpose.REPORT) {
+                    IndexCheck.run(sessions, plan, found);
+                }
                 new Lookup(plan).rejudge(sessions, doubtful, found::add);
-            }
-            if (settling) {
-                requireSoundIndexes(sessions, found);
             }
             return outcome;
         }
     }
 
-    /** An index on text that a change of glibc has broken would hide the differing rows, and settling would clear them. */
-    private void requireSoundIndexes(Sessions sessions, Differences found) {
-        if (!plan.unique()
-                || plan.key().stream().allMatch(column -> column.columns().both(each -> each.collation() == null))) {
-            return;
-        }
-        AtomicLong again = new AtomicLong();
-        new Lookup(plan).rejudge(sessions, found, difference -> again.incrementAndGet());
-        if (again.get() != found.counts().confirmed()) {
-            throw new PgcmpException("rows differ that the key's index does not find on one of the sides")
-                    .hint(
-                            "The index is corrupt, as after a change of glibc or ICU. REINDEX it, or list the rows with --as-is.");
-        }
-    }
-
-    private Outcome compare(Scan scan, Differences found) {
+    private Outcome compare(Scan scan, Differences found, boolean keysSuffice) {
+        Scan blocks = scan;
         if (method(slice) == Method.DIGEST) {
             Digest digest = new Digest(scan);
             Counts rows = digest.sum(workplace.listener().showsProgress());
@@ -108,11 +94,12 @@ public final class SliceComparison {
                 }
                 return new Outcome(Method.DIGEST, rows, found);
             }
+            blocks = keysSuffice ? scan.hashed() : scan;
         }
         scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
         Counts rows = plan.ordered()
-                ? new KeyOrderBlocks(scan).compare()
-                : new HashOrderBlocks(scan).compare(Pair.of(side -> ""));
+                ? new KeyOrderBlocks(blocks).compare()
+                : new HashOrderBlocks(blocks).compare(Pair.of(side -> ""));
         return new Outcome(Method.BLOCKS, rows, found);
     }
 }

@@ -1,6 +1,7 @@
 package io.pgcmp.model;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the values of a table's differences stand for.
@@ -9,10 +10,16 @@ import java.util.List;
  * @param numericKey those of the key's columns that sort as numbers
  * @param integerKey whether the key is one integer column
  * @param columns the compared columns outside the key
+ * @param table2 the table on side 2 that they come from, if its name is not that of side 1's
  */
-public record Layout(List<String> key, List<String> numericKey, boolean integerKey, List<String> columns) {
+public record Layout(
+        List<String> key,
+        List<String> numericKey,
+        boolean integerKey,
+        List<String> columns,
+        @Nullable String table2) {
     /** For a table whose rows were not compared. */
-    public static final Layout NONE = new Layout(List.of(), List.of(), false, List.of());
+    public static final Layout NONE = new Layout(List.of(), List.of(), false, List.of(), null);
 
     public boolean keyless() {
         return key.isEmpty();

@@ -1,8 +1,10 @@
 package io.pgcmp.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.util.StringJoiner;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,6 +17,8 @@ public final class Sql {
             "[eE]'(?:[^'\\\\]++|\\\\.|''|'\\s++')*+'|'(?:[^']++|'')*+'|\"[^\"]*+\"|--[^\\r\\n]*+"
                     + "|(\\$(?:[a-zA-Z_\\P{ASCII}][\\w\\P{ASCII}]*+)?\\$).*?\\1|[a-zA-Z_\\P{ASCII}][\\w$\\P{ASCII}]*+",
             Pattern.DOTALL);
+
+    private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
     private Sql() {}
 
@@ -32,15 +36,39 @@ public final class Sql {
     }
 
     /** A {@code text[]} constant. It is one token, which the server parses far faster than {@code ARRAY[...]}. */
-    public static String array(Iterable<? extends @Nullable Object> values) {
-        StringJoiner array = new StringJoiner(",", "{", "}");
-        for (Object value : values) {
-            array.add(
-                    value == null
-                            ? "NULL"
-                            : '"' + value.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+    public static String array(Collection<? extends @Nullable Object> values) {
+        Texts texts = Texts.of(values);
+        byte[] bytes = texts.bytes();
+        ByteBuffer array = ByteBuffer.allocate(mostArrayBytes(texts)).put((byte) '{');
+        byte[] out = array.array();
+        int end = 1;
+        for (int i = 0; i < texts.size(); i++) {
+            if (i > 0) {
+                out[end++] = ',';
+            }
+            if (texts.length(i) == Texts.NULL) {
+                end = array.position(end).put(NULL).position();
+                continue;
+            }
+            out[end++] = '"';
+            for (int at = texts.start(i), stop = at + texts.length(i); at < stop; at++) {
+                if (bytes[at] == '"' || bytes[at] == '\\') {
+                    out[end++] = '\\';
+                }
+                out[end++] = bytes[at];
+            }
+            out[end++] = '"';
         }
-        return literal(array.toString()) + "::text[]";
+        out[end++] = '}';
+        return literal(new String(out, 0, end, UTF_8)) + "::text[]";
+    }
+
+    private static int mostArrayBytes(Texts texts) {
+        long bytes = 2;
+        for (int i = 0; i < texts.size(); i++) {
+            bytes += 7 + 2L * texts.length(i);
+        }
+        return (int) Math.min(bytes, Integer.MAX_VALUE - 8);
     }
 
     /** Joins conditions with AND, leaving out empty ones. */

@@ -56,6 +56,11 @@ public record TableResult(
         return Optional.ofNullable(error).map(text -> text.contains(quoted) ? text : "table " + quoted + ": " + text);
     }
 
+    /** The same facts over other differences. */
+    public TableResult with(Iterable<Difference> others) {
+        return new TableResult(table, layout, method, counts, elapsed, schema, notes, error, others);
+    }
+
     public Status status() {
         if (error != null) {
             return Status.ERROR;

@@ -29,15 +29,22 @@ final class Forms {
         return type.isNumber() || type.is(HASHED_DIRECTLY);
     }
 
+    /** For a value that meets only others of its own type and encoding. */
+    static Form own(Type type, String value) {
+        if (!type.isInteger() && !type.is(HASHED_DIRECTLY)) {
+            return new Form(value, value, Conversions.text(type, value), "text", true);
+        }
+        String hashedAs = type.isInteger() && !type.is("int8") ? "int4" : type.name();
+        return new Form(value, value, value + "::" + hashedAs, hashedAs, true);
+    }
+
     Pair<Form> of(Pair<Column> columns) {
         Pair<Type> types = columns.map(Column::type);
         String column = columns.side1().sql();
         if (types.both(Type::isInteger)
                 || (types.side1().is(HASHED_DIRECTLY) && types.side1().sameAs(types.side2()))) {
-            String type = types.either(each -> each.is("int8"))
-                    ? "int8"
-                    : types.side1().isInteger() ? "int4" : types.side1().name();
-            return Pair.of(side -> new Form(column, column, column + "::" + type, type, true));
+            Type wider = types.side2().is("int8") ? types.side2() : types.side1();
+            return Pair.of(side -> own(wider, column));
         }
         Pair<String> converted = conversions.common(types, column);
         return Pair.of(side -> {

@@ -1,5 +1,6 @@
 package io.pgcmp.plan;
 
+import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
@@ -16,9 +17,21 @@ public final class Hashes {
     private final long seed;
     private final boolean portable;
 
-    private Hashes(long seed, Pair<ServerFacts> servers) {
+    private Hashes(long seed, boolean portable) {
         this.seed = seed;
-        portable = !servers.map(ServerFacts::hashProbe).same();
+        this.portable = portable;
+    }
+
+    private Hashes(long seed, Pair<ServerFacts> servers) {
+        this(seed, !servers.map(ServerFacts::hashProbe).same());
+    }
+
+    /** For telling whether a row of one server has changed. Journals hold these hashes, so they must stay the same. */
+    public static String wholeRow(long seed, List<Column> columns, String alias) {
+        return new Hashes(seed, false)
+                .of(columns.stream()
+                        .map(column -> Forms.own(column.type(), alias + "." + column.sql()))
+                        .toList());
     }
 
     /** With seeds that nobody can have prepared data against. */

@@ -6,9 +6,10 @@ import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
+import io.pgcmp.model.Texts;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +21,7 @@ import org.apache.commons.codec.binary.Hex;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the conditions that find rows by key on one side. They may find more than was asked for, never less, and no
+ * Builds the queries that find rows by key on one side. They may find more than was asked for, never less, and no
  * key makes them fail, though it may have come from the other side and mean nothing to this side's type.
  */
 public final class KeySearch {
@@ -29,8 +30,8 @@ public final class KeySearch {
     private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern PLAIN = Pattern.compile("[\\p{ASCII}&&[^\\\\]]*+");
 
-    /** A condition, and the keys whose rows to keep from those that meet it. */
-    public record Search(String condition, Set<List<@Nullable String>> keys) {}
+    /** A query, whose rows end in a field of its own, and the test for those rows that were asked for. */
+    public record Search(String sql, Predicate<Texts> wanted) {}
 
     private final TablePlan plan;
     private final Side side;
@@ -56,19 +57,24 @@ public final class KeySearch {
                 .forEach(place -> indexed.put(place, readable(plan.key().get(place))));
     }
 
-    /** One search for the keys that an index can find, and one, which costs a scan, for the rest. */
-    public List<Search> searches(Collection<List<@Nullable String>> keys) {
-        Set<List<@Nullable String>> fitting = new LinkedHashSet<>();
-        Set<List<@Nullable String>> others = new LinkedHashSet<>();
+    /**
+     * One search for the keys that an index can find, and one, which costs a scan, for the rest.
+     *
+     * @param keys each at most once
+     * @param fields SQL that starts with the key's fields
+     */
+    public List<Search> searches(Collection<? extends List<@Nullable String>> keys, String fields, String condition) {
+        List<Texts> fitting = new ArrayList<>(keys.size());
+        List<Texts> others = new ArrayList<>();
         for (List<@Nullable String> key : keys) {
-            (fitsIndex(key) ? fitting : others).add(key);
+            (fitsIndex(key) ? fitting : others).add(Texts.of(key));
         }
         List<Search> searches = new ArrayList<>();
         if (!fitting.isEmpty()) {
-            searches.add(new Search(byValue(fitting), fitting));
+            searches.add(byValue(fitting, fields, condition));
         }
         if (!others.isEmpty()) {
-            searches.add(new Search(byHash(others), others));
+            searches.add(byHash(others, fields, condition));
         }
         return searches;
     }
@@ -78,11 +84,13 @@ public final class KeySearch {
     }
 
     private boolean fitsIndex(List<@Nullable String> key) {
-        return hasIndex()
-                && indexed.entrySet().stream().allMatch(column -> {
-                    String value = key.get(column.getKey());
-                    return value != null && column.getValue().test(value);
-                });
+        for (Map.Entry<Integer, Predicate<String>> column : indexed.entrySet()) {
+            String value = key.get(column.getKey());
+            if (value == null || !column.getValue().test(value)) {
+                return false;
+            }
+        }
+        return hasIndex();
     }
 
     /** Tells the texts that this side's type is sure to accept. */
@@ -113,7 +121,11 @@ public final class KeySearch {
         return anyText ? valid : valid.and(PLAIN.asMatchPredicate());
     }
 
-    private String byValue(Set<List<@Nullable String>> keys) {
+    /**
+     * Not a join, which would stop at a key's first row, and so miss the others that a corrupt unique index holds. Keys
+     * that are equal to the index find each other's rows, so each row says which key found it.
+     */
+    private Search byValue(List<Texts> keys, String fields, String condition) {
         StringJoiner equal = new StringJoiner(" AND ");
         for (int i : indexed.keySet()) {
             ColumnPlan column = plan.key().get(i);
@@ -124,10 +136,13 @@ public final class KeySearch {
             equal.add(value + " " + type.equality() + " " + keysAlias() + ".k" + i + "::"
                     + (type.isInteger() ? "int8" : type.sql()));
         }
-        return "EXISTS (SELECT FROM " + table(keys, false) + " WHERE " + equal + ")";
+        String sql = "SELECT found.*, " + keysAlias() + ".place FROM " + table(keys, false) + ", LATERAL (SELECT "
+                + fields + plan.from(side) + Sql.where(equal.toString(), condition) + " OFFSET 0) found";
+        return new Search(
+                sql, row -> keys.get(Integer.parseInt(row.get(row.size() - 1))).equals(keyOf(row)));
     }
 
-    private String byHash(Set<List<@Nullable String>> keys) {
+    private Search byHash(List<Texts> keys, String fields, String condition) {
         List<Form> given = new ArrayList<>();
         for (ColumnPlan column : plan.key()) {
             String type = column.forms().get(side).hashedAs();
@@ -135,7 +150,16 @@ public final class KeySearch {
             given.add(new Form(value, value, value, type, false));
         }
         Hashes hashes = Hashes.fresh(plan);
-        return hashes.of(plan.key(), side) + " IN (SELECT " + hashes.of(given) + " FROM " + table(keys, true) + ")";
+        String among =
+                hashes.of(plan.key(), side) + " IN (SELECT " + hashes.of(given) + " FROM " + table(keys, true) + ")";
+        Set<Texts> wanted = new HashSet<>(keys);
+        return new Search(
+                "SELECT " + fields + ", NULL" + plan.from(side) + Sql.where(among, condition),
+                row -> wanted.contains(keyOf(row)));
+    }
+
+    private Texts keyOf(Texts row) {
+        return row.first(plan.key().size());
     }
 
     private String keysAlias() {
@@ -143,15 +167,15 @@ public final class KeySearch {
     }
 
     /** Text that is hashed as UTF-8 goes in hex, since the server's encoding may not have its letters. */
-    private String table(Set<List<@Nullable String>> keys, boolean forHash) {
+    private String table(List<Texts> keys, boolean forHash) {
         StringJoiner columns = new StringJoiner(", ", "(SELECT ", ") " + keysAlias());
+        columns.add("generate_series(0, " + (keys.size() - 1) + ") AS place");
         for (int i = 0; i < plan.key().size(); i++) {
-            boolean hex =
-                    forHash && plan.key().get(i).forms().get(side).hashedAs().equals(Form.UTF8);
-            List<@Nullable String> values = new ArrayList<>(keys.size());
-            for (List<@Nullable String> key : keys) {
-                String value = key.get(i);
-                values.add(hex && value != null ? "\\x" + Hex.encodeHexString(value.getBytes(UTF_8)) : value);
+            List<@Nullable String> values = Texts.column(keys, i);
+            if (forHash && plan.key().get(i).forms().get(side).hashedAs().equals(Form.UTF8)) {
+                values = new ArrayList<>(values);
+                values.replaceAll((@Nullable String value) ->
+                        value == null ? null : "\\x" + Hex.encodeHexString(value.getBytes(UTF_8)));
             }
             columns.add("unnest(" + Sql.array(values) + ") AS k" + i);
         }

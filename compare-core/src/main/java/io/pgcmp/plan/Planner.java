@@ -174,7 +174,7 @@ public final class Planner {
         }
     }
 
-    private static Layout layout(List<ColumnPlan> key, List<ColumnPlan> others) {
+    private Layout layout(List<ColumnPlan> key, List<ColumnPlan> others) {
         return new Layout(
                 key.stream().map(ColumnPlan::name).toList(),
                 key.stream()
@@ -183,6 +183,7 @@ public final class Planner {
                         .map(ColumnPlan::name)
                         .toList(),
                 key.size() == 1 && key.get(0).columns().both(each -> each.type().isInteger()),
-                others.stream().map(ColumnPlan::name).toList());
+                others.stream().map(ColumnPlan::name).toList(),
+                tables.map(Table::name).same() ? null : tables.side2().name().toString());
     }
 }

@@ -199,6 +199,22 @@ public record TablePlan(
                 > MOST_FIELDS;
     }
 
+    /** The same table with one hash in place of its values, which is enough to find the keys that differ. */
+    public TablePlan hashed() {
+        if (values.isEmpty()) {
+            return this;
+        }
+        Hashes hashes = Hashes.fresh(this);
+        ColumnPlan hash = new ColumnPlan(values.get(0).columns(), Pair.of(side -> {
+            String sql = hashes.of(values, side);
+            return new Form(sql, sql, sql, "int8", false);
+        }));
+        Layout brief = new Layout(
+                layout.key(), layout.numericKey(), layout.integerKey(), List.of(hash.name()), layout.table2());
+        return new TablePlan(
+                options, servers, tables, feed, brief, key, List.of(hash), belongs, filter, zones, schema, notes);
+    }
+
     public TableResult result(
             Method method, Counts counts, Duration elapsed, List<String> moreNotes, Iterable<Difference> differences) {
         List<String> allNotes =

@@ -5,12 +5,11 @@ import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.plan.TablePlan;
+import io.pgcmp.model.Texts;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Writes to side 2. A batch commits only once side 1 is seen not to have moved and the journal is on disk. */
 final class Applier implements Outlet {
@@ -23,16 +22,17 @@ final class Applier implements Outlet {
     @Override
     public Set<Sighting> write(Sessions sessions, Mapping mapping, Standstill standstill, List<Group> groups) {
         List<Sighting> sightings = Group.sightings(groups);
-        List<List<KeyEdits>> edits = groups.stream().map(Group::edits).toList();
         Transaction transaction = new Transaction(sessions.side2(), mapping.destination());
-        IdentityHashMap<Edit, String> made =
-                transaction.write(edits.stream().flatMap(List::stream).toList());
+        IdentityHashMap<Edit, String> made = transaction.write(Group.edits(groups));
         Set<Sighting> outdated = new HashSet<>();
         for (Sighting sighting : sightings) {
-            if (!sighting.mends().stream().allMatch(mend -> made.containsKey(mend.edit()))) {
-                outdated.add(sighting);
+            for (Sighting.Mend mend : sighting.mends()) {
+                if (!made.containsKey(mend.edit)) {
+                    outdated.add(sighting);
+                }
             }
         }
+
         // After the writes: the apply worker waits for them, so whatever side 1 commits from now on lands on top.
         outdated.addAll(standstill.moved(sessions.side1(), sightings));
         if (!outdated.isEmpty()) {
@@ -40,21 +40,21 @@ final class Applier implements Outlet {
             return outdated;
         }
         if (mapping.mayDeviate()) {
-            verify(sessions.side2(), mapping.plan(), sightings);
+            verify(sessions.side2(), mapping.lookup(), sightings);
         }
+        List<List<KeyEdits>> edits = groups.stream().map(Group::edits).toList();
         journal.append(JournalFormat.Batch.of(mapping.destination(), transaction.id(), edits, made));
         sessions.side2().commit();
         return Set.of();
     }
 
     /** Makes sure that each row written came out equal to its row on side 1. */
-    private static void verify(Session side2, TablePlan plan, List<Sighting> sightings) {
-        Lookup lookup = new Lookup(plan);
-        Set<List<@Nullable String>> keys = new HashSet<>();
-        Set<List<@Nullable String>> wanted = new HashSet<>();
+    private static void verify(Session side2, Lookup lookup, List<Sighting> sightings) {
+        Set<Texts> keys = new HashSet<>();
+        Set<Texts> wanted = new HashSet<>();
         for (Sighting sighting : sightings) {
             for (Sighting.Mend mend : sighting.mends()) {
-                List<@Nullable String> row1 = mend.row1();
+                Texts row1 = mend.row1;
                 if (row1 != null) {
                     keys.add(sighting.key());
                     wanted.add(lookup.rows().compared(row1));
@@ -65,8 +65,7 @@ final class Applier implements Outlet {
                 side2,
                 keys,
                 List.of(),
-                (List<@Nullable String> row, boolean selected) ->
-                        wanted.remove(lookup.rows().compared(row)));
+                (row, selected) -> wanted.remove(lookup.rows().compared(row)));
         if (!wanted.isEmpty()) {
             throw new Halving.Refusal(
                     new PgcmpException("a generated column or a trigger on side 2 makes the row differ again"));

@@ -2,10 +2,11 @@ package io.pgcmp.repair;
 
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Texts;
 import io.pgcmp.settle.Link;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,28 +51,28 @@ final class Attempt {
     }
 
     private List<Outlet.Group> read(List<List<Order.Candidate>> batch) {
-        List<List<@Nullable String>> keys = new ArrayList<>();
-        batch.forEach(
-                group -> group.forEach(candidate -> keys.add(candidate.wanted().key())));
-        Map<List<@Nullable String>, Sighting> sightings = Sighting.read(sessions, mapping, keys);
+        List<Texts> keys = new ArrayList<>(batch.size());
+        batch.forEach(group -> group.forEach(candidate -> keys.add(candidate.key())));
+        Map<Texts, Sighting> sightings =
+                Sighting.read(sessions, mapping, keys, batch.size() == 1 ? Long.MAX_VALUE : table.mostBytes());
+        Order order = round.gathering;
+        if (order != null && mapping.replacesAny()) {
+            batch.forEach(group -> gather(group.get(0), sightings, order));
+        }
+        Set<Sighting> unconfirmed = Link.of(mapping.plan()) == Link.TIMED ? unconfirmed(batch, sightings) : Set.of();
         setAside(sightings.values());
-        sightings.values().stream()
-                .filter(Sighting::isEmpty)
-                .forEach(sighting -> outcome.add(() -> table.vanished.add(sighting.key())));
-        boolean timed = Link.of(mapping.plan()) == Link.TIMED;
-        List<Outlet.Group> groups = new ArrayList<>();
+        List<Outlet.Group> groups = new ArrayList<>(batch.size());
         for (List<Order.Candidate> candidates : batch) {
-            Outlet.Group group = new Outlet.Group(candidates, new ArrayList<>(1));
-            boolean confirmed = true;
+            Outlet.Group group = new Outlet.Group(candidates, new ArrayList<>(1), new ArrayList<>(1));
             for (Order.Candidate candidate : candidates) {
-                Sighting sighting = sightings.remove(candidate.wanted().key());
-                if (sighting != null && !sighting.mends().isEmpty()) {
-                    group.sightings().add(sighting);
-                    // With no position to wait for, only the very difference that stood still for --settle is sure.
-                    confirmed &= !timed || Order.hash(sighting.differences()) == candidate.seen();
+                Sighting sighting = sightings.remove(candidate.key());
+                if (sighting != null && sighting.isEmpty()) {
+                    outcome.add(() -> table.vanished.add(sighting.key()));
+                } else if (sighting != null && !sighting.mends().isEmpty()) {
+                    group.add(sighting);
                 }
             }
-            if (!confirmed) {
+            if (!unconfirmed.isEmpty() && group.has(unconfirmed::contains)) {
                 leave(group, false, MOVING);
             } else if (!group.sightings().isEmpty()) {
                 groups.add(group);
@@ -80,42 +81,62 @@ final class Attempt {
         return groups;
     }
 
-    private void setAside(Collection<Sighting> sightings) {
-        IdentityHashMap<Sighting.Mend, String> reasons = new IdentityHashMap<>();
-        List<Sighting.Mend> mends = new ArrayList<>();
-        sightings.forEach(sighting -> mends.addAll(sighting.mends()));
-        for (Sighting.Mend mend : mends) {
-            if (mend.edit().kind() == Edit.Kind.DELETE) {
-                table.keepsExtraRows.ifPresent(reason -> reasons.put(mend, reason));
-            } else if (mend.edit().kind() != Edit.Kind.INSERT
-                    && mend.edit().columns().isEmpty()) {
-                reasons.put(mend, "only generated columns differ");
+    /** With no position to wait for, only the very difference that stood still for --settle is sure. */
+    private static Set<Sighting> unconfirmed(List<List<Order.Candidate>> batch, Map<Texts, Sighting> sightings) {
+        Set<Sighting> unconfirmed = new HashSet<>();
+        batch.stream().flatMap(List::stream).forEach(candidate -> {
+            Sighting sighting = sightings.get(candidate.key());
+            if (sighting != null && Order.hash(sighting.differences()) != candidate.seen()) {
+                unconfirmed.add(sighting);
             }
+        });
+        return unconfirmed;
+    }
+
+    private void gather(Order.Candidate candidate, Map<Texts, Sighting> sightings, Order order) {
+        Sighting sighting = sightings.get(candidate.key());
+        if (sighting != null && sighting.makes(Edit.Kind.REPLACE)) {
+            sightings.remove(candidate.key());
+            outcome.add(() -> order.exchange(candidate, sighting.differences()));
         }
-        if (!mapping.destination().index().isEmpty()) {
+    }
+
+    private void setAside(Collection<Sighting> sightings) {
+        boolean indexed = !mapping.destination().index().isEmpty();
+        List<Sighting.Mend> mends = new ArrayList<>(sightings.size());
+        for (Sighting sighting : sightings) {
             // The index and the digest cannot tell such rows apart, so a write to one would strike them all.
-            sightings.stream()
-                    .filter(Sighting::hasIdenticalRows)
-                    .forEach(sighting -> sighting.mends().forEach(mend -> reasons.put(mend, Transaction.CORRUPT)));
+            boolean corrupt = indexed && sighting.hasIdenticalRows();
+            for (Sighting.Mend mend : sighting.mends()) {
+                mend.refusal = corrupt ? Transaction.CORRUPT : objection(mend.edit);
+                mends.add(mend);
+            }
         }
         table.preparation
                 .fit()
-                .check(sessions.side2(), mends, (mend, why) -> reasons.put(mend, table.remainder.words(why)));
+                .check(sessions.side2(), mends, (mend, why) -> mend.refusal = table.remainder.words(why));
         for (Sighting.Mend mend : mends) {
-            String reason = reasons.get(mend);
+            String reason = mend.refusal;
             if (reason != null) {
                 outcome.add(() -> table.remainder.add(mend.difference(), reason));
             }
         }
-        sightings.forEach(sighting -> sighting.mends().removeIf(reasons::containsKey));
+        sightings.forEach(sighting -> sighting.mends().removeIf(mend -> mend.refusal != null));
+    }
+
+    private @Nullable String objection(Edit edit) {
+        return switch (edit.kind()) {
+            case DELETE -> table.keepsExtraRows.orElse(null);
+            case UPDATE, REPLACE -> edit.columns().isEmpty() ? "only generated columns differ" : null;
+            case INSERT -> null;
+        };
     }
 
     /** Each rollback drops the rows that moved. A long batch gives more of them time to, so then it is halved. */
     private void write(List<Outlet.Group> groups) {
         Set<Sighting> outdated = table.context.outlet().write(sessions, mapping, table.standstill, groups);
         if (outdated.isEmpty()) {
-            table.count(Written.of(
-                    Outlet.Group.sightings(groups).stream().map(Sighting::edits).toList()));
+            table.count(Written.of(Outlet.Group.edits(groups)));
             return;
         }
         List<Outlet.Group> rest = without(groups, outdated::contains);
@@ -128,7 +149,7 @@ final class Attempt {
     private List<Outlet.Group> without(List<Outlet.Group> groups, Predicate<Sighting> moved) {
         List<Outlet.Group> rest = new ArrayList<>();
         for (Outlet.Group group : groups) {
-            if (group.sightings().stream().noneMatch(moved)) {
+            if (!group.has(moved)) {
                 rest.add(group);
             } else if (round.last) {
                 leave(group, false, MOVING);

@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.connect.Settings;
+import io.pgcmp.plan.Hashes;
+import io.pgcmp.plan.TablePlan;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table of side 2 as it is written to. It needs nothing of side 1, so that undo can make one too.
@@ -14,6 +17,7 @@ import java.util.List;
  * @param key the columns that identify a row; without a key, all that are compared
  * @param escaped whether values travel as {@link TablePlan#escapesBytes} says
  * @param settings those under which digests are taken and values are read
+ * @param seed that of the rows' digests; null for a script, which takes md5: several times slower, but plain to its reader
  */
 record Destination(
         Table table,
@@ -22,7 +26,8 @@ record Destination(
         boolean escaped,
         Settings settings,
         Traits traits,
-        boolean replicaRole) {
+        boolean replicaRole,
+        @Nullable Long seed) {
 
     /** Rows looked up by key are likely to be cached. At the default cost, each batch would scan a large table. */
     static final String PREFER_INDEXES = "SET LOCAL random_page_cost = 1";
@@ -56,6 +61,9 @@ record Destination(
 
     /** SQL for the digest of the whole row that goes by this alias. */
     String digest(String alias) {
+        if (seed != null) {
+            return Hashes.wholeRow(seed, columns, alias) + "::text";
+        }
         return columns.stream()
                 .map(column -> alias + "." + column.sql())
                 .collect(joining(", ", "md5(ROW(", ")::text)"));

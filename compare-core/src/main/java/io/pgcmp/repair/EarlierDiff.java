@@ -1,9 +1,8 @@
 package io.pgcmp.repair;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Sequences;
+import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.Counts;
@@ -20,14 +19,12 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
-import io.pgcmp.report.DiffFile;
-import io.pgcmp.report.Renames;
+import io.pgcmp.report.DiffReader;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.run.TableFailure;
 import io.pgcmp.settle.Link;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.spool.Differences;
-import io.pgcmp.spool.Scratch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,18 +34,22 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
 final class EarlierDiff {
     private final Path path;
+    private final DiffReader reader;
+
+    /** Without its differences. */
     private final Result earlier;
 
-    EarlierDiff(Path path, Scratch scratch) {
+    EarlierDiff(Path path, DiffReader reader) {
         this.path = path;
-        earlier = DiffFile.read(path, scratch);
+        this.reader = reader;
+        earlier = reader.facts();
     }
 
     /** Where the request selects no tables, selects the file's. */
@@ -82,7 +83,11 @@ final class EarlierDiff {
         List<String> notes = new ArrayList<>(comparison.survey().notes());
         notes.add(
                 "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's");
-        for (TableResult table : earlier.tables()) {
+        boolean keysSuffice = request.get(RepairOptions.APPLY)
+                && !request.get(Options.SEQUENCES)
+                && plans.values().stream().allMatch(plan -> Link.of(plan) == Link.NONE);
+        for (TableResult table :
+                reader.result(comparison.workplace().scratch(), keysSuffice).tables()) {
             TablePlan plan = plans.remove(table.table());
             if (plan != null) {
                 tables.add(recheck(comparison, plan, table, stalls));
@@ -113,11 +118,8 @@ final class EarlierDiff {
                     plan,
                     table,
                     comparison.run().selection().equals(earlier.run().selection()));
-            if (Link.of(plan) == Link.NONE
-                    && plan.options().get(RepairOptions.APPLY)
-                    && hasValues(table)
-                    && table.layout().equals(plan.layout())) {
-                // Each batch reads its rows afresh in any case. The old values only decide the order of the batches.
+            if (Link.of(plan) == Link.NONE && plan.options().get(RepairOptions.APPLY)) {
+                // Each batch reads its rows afresh in any case.
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }
             Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
@@ -125,7 +127,7 @@ final class EarlierDiff {
                     return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
                 }
                 Differences now = new Differences(workplace.scratch());
-                sessions.each(session -> Sighting.begin(session, plan));
+                sessions.each(session -> Snapshots.begin(session, plan));
                 new Lookup(plan).rejudge(sessions, table.differences(), now::add);
                 sessions.each(Session::commit);
                 return new Settler.Outcome(now, List.of());
@@ -143,27 +145,19 @@ final class EarlierDiff {
         }
     }
 
-    private static boolean hasValues(TableResult table) {
-        Iterator<Difference> differences = table.differences().iterator();
-        Difference first = differences.hasNext() ? differences.next() : null;
-        return first != null
-                && !requireNonNull(first.row1() != null ? first.row1() : first.row2())
-                        .isEmpty();
-    }
-
     /** A key that is spelt otherwise now would find no row on either side, and so pass for mended. */
     private void requireUsable(TablePlan plan, TableResult table, boolean sameSelection) {
         String subject = "table \"" + plan.name() + "\" ";
         if (table.error() != null || table.method() == null) {
             throw new PgcmpException(subject + "was not compared in diff file \"" + path + "\"");
         }
-        Optional<String> renamed = Renames.find(earlier, plan.name());
-        if (!renamed.equals(plan.options().texts(Options.TABLE2).stream().findFirst())) {
-            throw new PgcmpException(subject + "was compared with another table in diff file \"" + path + "\"")
-                    .hint(renamed.map(name -> "Give --table2 " + name + ".").orElse("Leave out --table2."));
-        }
         Layout then = table.layout();
         Layout now = plan.layout();
+        if (!Objects.equals(then.table2(), now.table2())) {
+            throw new PgcmpException(subject + "was compared with another table in diff file \"" + path + "\"")
+                    .hint(then.table2() == null ? "Leave out --table2." : "Give --table2 " + then.table2() + ".");
+        }
+
         boolean keyInZone = !plan.zones().isEmpty()
                 && plan.key().stream()
                         .anyMatch(column ->

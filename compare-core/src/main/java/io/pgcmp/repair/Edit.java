@@ -1,5 +1,7 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.model.Texts;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,16 +9,26 @@ import org.jspecify.annotations.Nullable;
  * One write to one row of side 2.
  *
  * @param columns those to be written
- * @param values a text for each column of the {@link Destination}; those of the key find the row
+ * @param values a text for each column of the {@link Destination}; with an old row, only those to be written count
  * @param was the digest that the row must still have; null for an insert
  * @param old the row as it was read, where there is one
  */
 record Edit(
         Kind kind,
         List<String> columns,
-        List<@Nullable String> values,
+        Texts values,
         @Nullable String was,
-        @Nullable List<@Nullable String> old) {
+        @Nullable Texts old) {
+    /** The row that has this column's value as it is to be. The key's columns find the row. */
+    Texts source(String column) {
+        return old == null || columns.contains(column) ? values : old;
+    }
+
+    Edit with(int place, @Nullable String value) {
+        List<@Nullable String> changed = new ArrayList<>(values);
+        changed.set(place, value);
+        return new Edit(kind, columns, Texts.of(changed), was, old);
+    }
 
     /** In the order in which a batch runs them, so that a unique value is given up before it is taken. */
     enum Kind {

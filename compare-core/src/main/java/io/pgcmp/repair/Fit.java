@@ -11,6 +11,7 @@ import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.ColumnPlan;
 import java.util.List;
 import java.util.Objects;
@@ -51,12 +52,12 @@ final class Fit {
         }
         halving.run(
                 side2,
-                mends.stream().filter(mend -> mend.row1() != null).toList(),
+                mends.stream().filter(mend -> mend.row1 != null).toList(),
                 some -> {
                     if (zone != null) {
                         addOffsets(side2, some, zone);
                     }
-                    List<List<@Nullable String>> forms = read(
+                    List<Texts> forms = read(
                             side2,
                             destination.settings(),
                             some,
@@ -73,11 +74,11 @@ final class Fit {
                 unfit);
     }
 
-    private Optional<Column> lost(Sighting.Mend mend, List<@Nullable String> forms) {
+    private Optional<Column> lost(Sighting.Mend mend, Texts forms) {
         for (int i = 0; i < doubtful.size(); i++) {
             Mapping.Carried column = doubtful.get(i);
-            if (Mapping.writes(column, mend.difference())
-                    && !Objects.equals(forms.get(i), requireNonNull(mend.row1()).get(column.formField()))) {
+            if (mend.edit.columns().contains(column.plan().name())
+                    && !Objects.equals(forms.get(i), requireNonNull(mend.row1).get(column.formField()))) {
                 return Optional.of(column.plan().columns().side2());
             }
         }
@@ -85,7 +86,7 @@ final class Fit {
     }
 
     private void addOffsets(Session side2, List<Sighting.Mend> mends, Zone reading) {
-        List<List<@Nullable String>> texts = read(
+        List<Texts> texts = read(
                 side2,
                 destination.settings().withTimeZone(reading.name()),
                 mends,
@@ -93,22 +94,20 @@ final class Fit {
         for (int i = 0; i < doubtful.size(); i++) {
             Mapping.Carried column = doubtful.get(i);
             for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < mends.size(); row++) {
-                mends.get(row)
-                        .edit()
-                        .values()
-                        .set(column.place(), texts.get(row).get(i));
+                Sighting.Mend mend = mends.get(row);
+                mend.edit = mend.edit.with(column.place(), texts.get(row).get(i));
             }
         }
     }
 
     /** A field for each doubtful column of each mend, as if its values were a row of side 2. */
-    private List<List<@Nullable String>> read(
+    private List<Texts> read(
             Session side2, Settings settings, List<Sighting.Mend> mends, Function<ColumnPlan, String> field) {
         Grid grid = new Grid()
                 .add(
                         destination,
                         doubtful.stream().map(column -> column.plan().name()).toList(),
-                        mends.stream().map(mend -> mend.edit().values()).toList());
+                        mends.stream().map(mend -> mend.edit).toList());
         String casts = doubtful.stream()
                 .map(column -> column.plan().columns().side2())
                 .map(column -> destination.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
@@ -117,7 +116,7 @@ final class Fit {
                 + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))
                 + " FROM (SELECT pgcmp_row, " + casts + " FROM change OFFSET 0) t ORDER BY pgcmp_row";
         side2.begin(settings, "");
-        List<List<@Nullable String>> rows = Halving.refusable(() -> Lines.all(side2.copy(sql, false)));
+        List<Texts> rows = Halving.refusable(() -> Lines.all(side2.copy(sql, false)));
         side2.commit();
         return rows;
     }

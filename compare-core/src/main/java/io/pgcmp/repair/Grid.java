@@ -3,6 +3,7 @@ package io.pgcmp.repair;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.model.Sql;
+import io.pgcmp.model.Texts;
 import io.pgcmp.report.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,16 +21,16 @@ final class Grid {
         return this;
     }
 
-    /** Adds these columns of rows that have a text for each of the destination's. */
-    Grid add(Destination destination, Collection<String> names, List<List<@Nullable String>> rows) {
+    /** Adds these columns as the edits are to leave them. */
+    Grid add(Destination destination, Collection<String> names, List<Edit> edits) {
         List<String> all = destination.names();
+        List<Texts> rows = new ArrayList<>(edits.size());
         for (String name : names) {
-            int place = all.indexOf(name);
-            List<@Nullable String> values = new ArrayList<>(rows.size());
-            for (List<@Nullable String> row : rows) {
-                values.add(row.get(place));
+            rows.clear();
+            for (Edit edit : edits) {
+                rows.add(edit.source(name));
             }
-            add(name, values);
+            add(name, Texts.column(rows, all.indexOf(name)));
         }
         return this;
     }

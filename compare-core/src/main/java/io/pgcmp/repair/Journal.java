@@ -43,14 +43,12 @@ final class Journal implements AutoCloseable {
         Journal journal = new Journal(path, open(path));
         try (FileChannel directory =
                 FileChannel.open(requireNonNull(path.toAbsolutePath().getParent()))) {
-            journal.write(new JournalFormat.Header(
-                    JournalFormat.NAME,
-                    JournalFormat.VERSION,
+            journal.write(JournalFormat.line(new JournalFormat.Header(
                     run.started().toString(),
                     run.servers().side2().dsn(),
                     servers.side2().identity(),
                     servers.side2().instance(),
-                    Topology.areTwins(servers)));
+                    Topology.areTwins(servers))::write));
             directory.force(true);
             return journal;
         } catch (IOException e) {
@@ -73,23 +71,26 @@ final class Journal implements AutoCloseable {
         }
     }
 
+    void append(JournalFormat.Batch batch) {
+        append(JournalFormat.line(batch::write));
+    }
+
     /** Once a write has failed, every later one does: a torn record is harmless only at the end. */
-    synchronized void append(JournalFormat.Batch batch) {
+    private synchronized void append(ByteBuffer line) {
         if (broken != null) {
             throw broken;
         }
         try {
             hasBatches = true;
-            write(batch);
+            write(line);
         } catch (IOException e) {
             broken = failure(path, e);
             throw broken;
         }
     }
 
-    private void write(Record record) throws IOException {
-        ByteBuffer[] line = JournalFormat.line(record);
-        while (line[line.length - 1].hasRemaining()) {
+    private void write(ByteBuffer line) throws IOException {
+        while (line.hasRemaining()) {
             file.write(line);
         }
         file.force(false);

@@ -2,56 +2,113 @@ package io.pgcmp.repair;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.model.TableName;
+import io.pgcmp.model.Texts;
+import io.pgcmp.report.Fields;
+import io.pgcmp.report.Json;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a journal. Each is a line: a checksum, a space, and JSON. The first is a header, the rest batches. */
 final class JournalFormat {
     static final String NAME = "pgcmp journal";
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     static final int CHECKSUM_BYTES = 9;
+
+    /** Writes the fields of a JSON object. */
+    interface Writing {
+        void to(JsonGenerator json) throws IOException;
+    }
 
     /**
      * Says which database was repaired.
      *
      * @param twin whether side 1 is another server with the same identity, as a clone is
      */
-    record Header(
-            String format, int version, String started, String dsn, String identity, String instance, boolean twin) {}
+    record Header(String started, String dsn, String identity, String instance, boolean twin) {
+        void write(JsonGenerator json) throws IOException {
+            json.writeStringField("format", NAME);
+            json.writeNumberField("version", VERSION);
+            json.writeStringField("started", started);
+            json.writeStringField("dsn", dsn);
+            json.writeStringField("identity", identity);
+            json.writeStringField("instance", instance);
+            json.writeBooleanField("twin", twin);
+        }
 
-    /** One transaction. {@code groups} lists the keys that can be put back only together. */
+        static Header read(Fields fields) {
+            return new Header(
+                    fields.text("started"),
+                    fields.text("dsn"),
+                    fields.text("identity"),
+                    fields.text("instance"),
+                    fields.flag("twin"));
+        }
+    }
+
+    /** One transaction. The keys of a group can be put back only together. */
     record Batch(long transaction, Shape table, List<List<Key>> groups) {
         static Batch of(
                 Destination destination, long id, List<List<KeyEdits>> groups, IdentityHashMap<Edit, String> made) {
             int[] keyPlaces = destination.key().stream()
                     .mapToInt(destination.names()::indexOf)
                     .toArray();
-            return new Batch(
-                    id,
-                    Shape.of(destination),
-                    groups.stream()
-                            .map(group -> group.stream()
-                                    .map(key -> Key.of(key, keyPlaces, made))
-                                    .toList())
-                            .toList());
+            List<List<Key>> all = new ArrayList<>(groups.size());
+            for (List<KeyEdits> group : groups) {
+                List<Key> keys = new ArrayList<>(group.size());
+                for (KeyEdits key : group) {
+                    keys.add(Key.of(key, keyPlaces, made));
+                }
+                all.add(keys);
+            }
+            return new Batch(id, Shape.of(destination), all);
+        }
+
+        void write(JsonGenerator json) throws IOException {
+            json.writeNumberField("transaction", transaction);
+            table.write(json);
+            json.writeArrayFieldStart("keys");
+            for (int group = 0; group < groups.size(); group++) {
+                for (Key key : groups.get(group)) {
+                    json.writeStartObject();
+                    json.writeNumberField("group", group);
+                    key.write(json);
+                    json.writeEndObject();
+                }
+            }
+            json.writeEndArray();
+        }
+
+        static Batch read(Fields fields) {
+            Map<Long, List<Key>> groups = new LinkedHashMap<>();
+            for (Fields key : fields.list("keys", Fields.class)) {
+                groups.computeIfAbsent(key.number("group", 0), group -> new ArrayList<>(1))
+                        .add(Key.read(key));
+            }
+            return new Batch(fields.number("transaction", 0), Shape.read(fields), List.copyOf(groups.values()));
         }
     }
 
-    /** A table as it was, and the settings under which its rows were printed. */
+    /** A table as it was, and the settings under which its rows were printed and digested. */
     record Shape(
             String schema,
             String name,
@@ -60,7 +117,8 @@ final class JournalFormat {
             List<String> key,
             boolean escaped,
             String timeZone,
-            List<String> searchPath) {
+            List<String> searchPath,
+            long seed) {
         static Shape of(Destination destination) {
             TableName table = destination.table().name();
             return new Shape(
@@ -71,23 +129,64 @@ final class JournalFormat {
                     destination.key(),
                     destination.escaped(),
                     destination.settings().timeZone(),
-                    requireNonNull(destination.settings().searchPath()));
+                    requireNonNull(destination.settings().searchPath()),
+                    requireNonNull(destination.seed()));
+        }
+
+        void write(JsonGenerator json) throws IOException {
+            json.writeStringField("schema", schema);
+            json.writeStringField("name", name);
+            Json.texts(json, "columns", columns);
+            Json.texts(json, "types", types);
+            Json.texts(json, "key", key);
+            json.writeBooleanField("escaped", escaped);
+            json.writeStringField("time_zone", timeZone);
+            Json.texts(json, "search_path", searchPath);
+            json.writeStringField("seed", Long.toString(seed));
+        }
+
+        static Shape read(Fields fields) {
+            return new Shape(
+                    fields.text("schema"),
+                    fields.text("name"),
+                    fields.list("columns", String.class),
+                    fields.list("types", String.class),
+                    fields.list("key", String.class),
+                    fields.flag("escaped"),
+                    fields.text("time_zone"),
+                    fields.list("search_path", String.class),
+                    Long.parseLong(fields.text("seed")));
         }
     }
 
     /** What was done under one key; {@code before} has the digests of all the rows that it had. */
-    record Key(List<@Nullable String> key, List<String> before, List<Row> rows) {
+    record Key(Texts key, List<String> before, List<Row> rows) {
         static Key of(KeyEdits edits, int[] keyPlaces, IdentityHashMap<Edit, String> made) {
-            List<@Nullable String> key = new ArrayList<>(keyPlaces.length);
-            for (int place : keyPlaces) {
-                key.add(edits.edits().get(0).values().get(place));
-            }
             List<Row> rows = new ArrayList<>(1);
             for (Edit edit : edits.edits()) {
                 rows.add(new Row(
                         edit.kind(), edit.was(), edit.kind() == Edit.Kind.DELETE ? null : made.get(edit), edit.old()));
             }
-            return new Key(key, edits.present(), rows);
+            Edit any = edits.edits().get(0);
+            return new Key(requireNonNullElse(any.old(), any.values()).pick(keyPlaces), edits.present(), rows);
+        }
+
+        void write(JsonGenerator json) throws IOException {
+            Json.texts(json, "key", key);
+            Json.texts(json, "before", before);
+            json.writeArrayFieldStart("rows");
+            for (Row row : rows) {
+                json.writeStartObject();
+                row.write(json);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        }
+
+        static Key read(Fields fields) {
+            List<Row> rows = new ArrayList<>(1);
+            fields.list("rows", Fields.class).forEach(row -> rows.add(Row.read(row)));
+            return new Key(Texts.of(fields.texts("key")), fields.list("before", String.class), rows);
         }
     }
 
@@ -96,37 +195,71 @@ final class JournalFormat {
             Edit.Kind action,
             @Nullable String was,
             @Nullable String now,
-            @Nullable List<@Nullable String> old) {}
+            @Nullable Texts old) {
+        void write(JsonGenerator json) throws IOException {
+            json.writeStringField("action", action.name());
+            json.writeStringField("was", was);
+            json.writeStringField("now", now);
+            if (old != null) {
+                // Straight from the bytes: the old rows are most of a journal.
+                json.writeArrayFieldStart("old");
+                for (int i = 0; i < old.size(); i++) {
+                    if (old.length(i) == Texts.NULL) {
+                        json.writeNull();
+                    } else {
+                        json.writeUTF8String(old.bytes(), old.start(i), old.length(i));
+                    }
+                }
+                json.writeEndArray();
+            }
+        }
 
-    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxStringLength(Integer.MAX_VALUE)
-                            .build())
-                    .build())
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+        static Row read(Fields fields) {
+            return new Row(
+                    Edit.Kind.valueOf(fields.text("action")),
+                    fields.textOrNull("was"),
+                    fields.textOrNull("now"),
+                    fields.has("old") ? Texts.of(fields.texts("old")) : null);
+        }
+    }
 
     private JournalFormat() {}
 
-    static ByteBuffer[] line(Record record) throws IOException {
-        byte[] json = JSON.writeValueAsBytes(record);
-        return new ByteBuffer[] {
-            ByteBuffer.wrap(checksum(json, 0)), ByteBuffer.wrap(json), ByteBuffer.wrap(new byte[] {'\n'})
-        };
+    static ByteBuffer line(Writing record) {
+        CRC32 sum = new CRC32();
+        ByteArrayBuilder out = new ByteArrayBuilder();
+        out.write(new byte[CHECKSUM_BYTES]);
+        try (JsonGenerator json = Json.generator(new CheckedOutputStream(out, sum), "")) {
+            json.writeStartObject();
+            record.to(json);
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        out.append('\n');
+        return ByteBuffer.wrap(out.toByteArray()).put(0, head(sum));
     }
 
     /** Whether a line, without its end, has the right checksum. */
     static boolean isWhole(byte[] line) {
-        return line.length > CHECKSUM_BYTES
-                && Arrays.equals(checksum(line, CHECKSUM_BYTES), Arrays.copyOf(line, CHECKSUM_BYTES));
+        if (line.length <= CHECKSUM_BYTES) {
+            return false;
+        }
+        CRC32 sum = new CRC32();
+        sum.update(line, CHECKSUM_BYTES, line.length - CHECKSUM_BYTES);
+        return Arrays.equals(head(sum), Arrays.copyOf(line, CHECKSUM_BYTES));
     }
 
-    static <T> T parse(byte[] line, Class<T> type) throws IOException {
-        return JSON.readValue(line, CHECKSUM_BYTES, line.length - CHECKSUM_BYTES, type);
+    static <T> T parse(byte[] line, Function<Fields, T> reading) throws IOException {
+        try (JsonParser parser = Json.parser(new ByteArrayInputStream(line, CHECKSUM_BYTES, line.length))) {
+            parser.nextToken();
+            return reading.apply(new Fields(parser));
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            throw new IOException(e.getMessage(), e);
+        }
     }
 
-    private static byte[] checksum(byte[] bytes, int from) {
-        CRC32 crc = new CRC32();
-        crc.update(bytes, from, bytes.length - from);
-        return (HexFormat.of().toHexDigits((int) crc.getValue()) + " ").getBytes(UTF_8);
+    private static byte[] head(CRC32 sum) {
+        return (HexFormat.of().toHexDigits((int) sum.getValue()) + " ").getBytes(UTF_8);
     }
 }

@@ -1,6 +1,7 @@
 package io.pgcmp.repair;
 
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.report.Fields;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
@@ -86,7 +87,7 @@ final class JournalReader implements AutoCloseable {
     void forEachFromLast(Consumer<JournalFormat.Batch> action) {
         try {
             for (int i = lines.size() - (torn ? 2 : 1); i > 0; i--) {
-                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.Batch.class));
+                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.Batch::read));
             }
         } catch (IOException e) {
             throw failure(e);
@@ -95,16 +96,15 @@ final class JournalReader implements AutoCloseable {
 
     private JournalFormat.Header header() throws IOException {
         byte[] first = lines.isEmpty() || lines.get(0).end > MOST_HEADER_BYTES ? new byte[0] : read(lines.get(0));
-        JournalFormat.Header header =
-                JournalFormat.isWhole(first) ? JournalFormat.parse(first, JournalFormat.Header.class) : null;
-        if (header == null || !JournalFormat.NAME.equals(header.format())) {
+        Fields header = JournalFormat.isWhole(first) ? JournalFormat.parse(first, fields -> fields) : null;
+        if (header == null || !header.is("format", JournalFormat.NAME)) {
             throw new PgcmpException("\"" + path + "\" is not a pgcmp journal");
         }
-        if (header.version() != JournalFormat.VERSION) {
-            throw new PgcmpException("journal \"" + path + "\" has version " + header.version()
+        if (header.number("version", 0) != JournalFormat.VERSION) {
+            throw new PgcmpException("journal \"" + path + "\" has version " + header.number("version", 0)
                     + ", and this pgcmp reads version " + JournalFormat.VERSION);
         }
-        return header;
+        return JournalFormat.parse(first, JournalFormat.Header::read);
     }
 
     /** A line runs from its first printable ASCII byte to its last, which leaves out a BOM, CR and blank lines. */

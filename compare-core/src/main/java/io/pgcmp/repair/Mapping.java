@@ -2,29 +2,41 @@ package io.pgcmp.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.catalog.Column;
+import io.pgcmp.compare.Lookup;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.ColumnPlan;
 import io.pgcmp.plan.TablePlan;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. */
 final class Mapping {
     /** A column that both sides have, with its place in the destination and among side 1's fields. */
-    record Carried(ColumnPlan plan, int place, int textField, int formField) {}
+    record Carried(ColumnPlan plan, int place, int formField) {}
 
     private final TablePlan plan;
     private final Destination destination;
+    private final Lookup lookup;
     private final Pair<List<String>> fields;
     private final List<Carried> carried = new ArrayList<>();
     private final List<String> inserted;
+
+    private final Set<String> generated;
+
+    /** For each of the destination's columns, its field on side 2, and that on side 1 or -1. */
     private final int[] oldFields;
+
+    private final int[] newFields;
     private final int digestField;
     private final Pair<Integer> versionFields;
     private final Pair<Integer> xmaxFields;
@@ -34,6 +46,14 @@ final class Mapping {
     Mapping(TablePlan plan, List<ColumnPlan> uncompared, Destination destination) {
         this.plan = plan;
         this.destination = destination;
+        lookup = new Lookup(plan);
+
+        generated = destination.columns().stream()
+                .filter(Column::generated)
+                .map(Column::name)
+                .collect(Collectors.toSet());
+        newFields = new int[destination.columns().size()];
+        Arrays.fill(newFields, -1);
         fields = Pair.of(side -> new ArrayList<>(plan.fields(side)));
         plan.columns().forEach(this::carry);
         uncompared.forEach(this::carry);
@@ -49,9 +69,10 @@ final class Mapping {
     }
 
     private void carry(ColumnPlan column) {
-        int text = field(Side.ONE, plan.travelling(column.columns().side1()));
-        int form = field(Side.ONE, column.forms().side1().compared());
-        carried.add(new Carried(column, destination.names().indexOf(column.name()), text, form));
+        int place = destination.names().indexOf(column.name());
+        newFields[place] = field(Side.ONE, plan.travelling(column.columns().side1()));
+        carried.add(new Carried(
+                column, place, field(Side.ONE, column.forms().side1().compared())));
     }
 
     /** Most of what is needed is among the compared fields already. */
@@ -71,6 +92,10 @@ final class Mapping {
         return destination;
     }
 
+    Lookup lookup() {
+        return lookup;
+    }
+
     List<Carried> carried() {
         return carried;
     }
@@ -87,15 +112,15 @@ final class Mapping {
                 : List.of("md5(ROW(" + String.join(", ", plan.fields(side)) + ")::text)", "0");
     }
 
-    String version(Side side, List<@Nullable String> row) {
+    String version(Side side, Texts row) {
         return requireNonNull(row.get(versionFields.get(side)));
     }
 
-    String xmax(Side side, List<@Nullable String> row) {
+    String xmax(Side side, Texts row) {
         return requireNonNull(row.get(xmaxFields.get(side)));
     }
 
-    String digest(List<@Nullable String> row2) {
+    String digest(Texts row2) {
         return requireNonNull(row2.get(digestField));
     }
 
@@ -115,6 +140,10 @@ final class Mapping {
         return destination.traits().reacts() || inserted.size() < carried.size();
     }
 
+    boolean replacesAny() {
+        return !replaced.isEmpty();
+    }
+
     Edit.Kind kind(Difference difference) {
         return switch (difference.kind()) {
             case MISSING -> Edit.Kind.INSERT;
@@ -124,30 +153,17 @@ final class Mapping {
     }
 
     /** The edit that mends a difference, from the fields of its rows. */
-    Edit edit(Difference difference, @Nullable List<@Nullable String> row1, @Nullable List<@Nullable String> row2) {
-        List<@Nullable String> old = new ArrayList<>(oldFields.length);
-        for (int field : oldFields) {
-            old.add(row2 == null ? null : row2.get(field));
-        }
-        List<@Nullable String> values = new ArrayList<>(old);
-        for (Carried column : carried) {
-            if (row1 != null && writes(column, difference)) {
-                values.set(column.place, row1.get(column.textField));
-            }
-        }
+    Edit edit(Difference difference, @Nullable Texts row1, @Nullable Texts row2) {
+        Texts values = row1 == null ? Texts.NONE : row1.pick(newFields);
         return row2 == null
                 ? new Edit(Edit.Kind.INSERT, inserted, values, null, null)
-                : new Edit(kind(difference), writable(difference.columns()), values, digest(row2), old);
+                : new Edit(
+                        kind(difference), writable(difference.columns()), values, digest(row2), row2.pick(oldFields));
     }
 
-    /** Whether the edit for a difference takes this column's value from side 1. */
-    static boolean writes(Carried column, Difference difference) {
-        return difference.row2() == null || difference.columns().contains(column.plan.name());
-    }
-
-    private List<String> writable(List<String> names) {
-        return names.stream()
-                .filter(name -> !destination.column(name).generated())
-                .toList();
+    private List<String> writable(List<String> columns) {
+        return generated.isEmpty()
+                ? List.copyOf(columns)
+                : columns.stream().filter(name -> !generated.contains(name)).toList();
     }
 }

@@ -3,10 +3,11 @@ package io.pgcmp.repair;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.UnderKey;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import io.pgcmp.settle.Link;
 import io.pgcmp.spool.Codec;
 import io.pgcmp.spool.Scratch;
@@ -21,12 +22,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a table's differences in an order in which no row wants a unique value that a later one gives up: deletes, plain
+ * Puts a table's keys in an order in which no row wants a unique value that a later one gives up: deletes, plain
  * updates, rows that exchange values, then inserts. Rows that exchange values form a group, which no batch splits.
  */
 final class Order {
@@ -35,26 +35,24 @@ final class Order {
      *
      * @param seen a hash of the differences that were found under it
      */
-    record Candidate(Lookup.Wanted wanted, int seen) {}
+    record Candidate(Texts key, int seen) {}
 
     /** For groups of one. */
     private static final Codec<List<Candidate>> CODEC = new Codec<>() {
         @Override
         public void write(List<Candidate> group, Codec.Bytes out) {
-            Candidate only = group.get(0);
-            out.putTexts(only.wanted.key()).putLong(only.wanted.bytes()).putLong(only.seen);
+            out.putTexts(group.get(0).key).putLong(group.get(0).seen);
         }
 
         @Override
         public List<Candidate> read(ByteBuffer in) {
-            return List.of(new Candidate(
-                    new Lookup.Wanted(requireNonNull(Codec.getTexts(in)), in.getLong()), (int) in.getLong()));
+            return List.of(new Candidate(requireNonNull(Codec.getTexts(in)), (int) in.getLong()));
         }
     };
 
     private final Mapping mapping;
     private final List<Traits.Index> contested;
-    private final boolean hashes;
+    private final Map<Difference.Kind, Spool<List<Candidate>>> byKind = new HashMap<>();
 
     /** A union-find forest over the rows that change a contested value, and the first row to name each value. */
     private final List<Candidate> exchanging = new ArrayList<>();
@@ -62,46 +60,30 @@ final class Order {
     private final List<Integer> parents = new ArrayList<>();
     private final Map<Long, Integer> firstByValue = new HashMap<>();
 
-    Order(Mapping mapping) {
+    /** Uses only the differences' keys and kinds, except where time alone has settled them. */
+    Order(Mapping mapping, Iterable<Difference> differences, Scratch scratch) {
         this.mapping = mapping;
         contested = mapping.contested();
-        hashes = Link.of(mapping.plan()) == Link.TIMED;
+        for (Difference.Kind kind : Difference.Kind.values()) {
+            byKind.put(kind, new Spool<>(scratch, CODEC));
+        }
+        boolean timed = Link.of(mapping.plan()) == Link.TIMED;
+        for (UnderKey found : UnderKey.of(differences, difference -> timed ? difference.hashCode() : 0)) {
+            keys(found.first().kind()).add(List.of(new Candidate(found.key(), found.hash())));
+        }
     }
 
-    /** Reads the differences once, and holds in memory only the keys of the rows that change a contested value. */
-    List<Iterable<List<Candidate>>> phases(Iterable<Difference> differences, Scratch scratch) {
-        Map<Edit.Kind, Spool<List<Candidate>>> byKind = new HashMap<>();
-        List<Difference> underKey = new ArrayList<>();
-        for (Difference difference : differences) {
-            if (!underKey.isEmpty() && !underKey.get(0).key().equals(difference.key())) {
-                file(underKey, byKind, scratch);
-            }
-            underKey.add(difference);
-        }
-        if (!underKey.isEmpty()) {
-            file(underKey, byKind, scratch);
-        }
-        Map<Edit.Kind, Iterable<List<Candidate>>> phases = new TreeMap<>(byKind);
-        phases.put(Edit.Kind.REPLACE, groups());
-        return List.copyOf(phases.values());
+    Spool<List<Candidate>> keys(Difference.Kind kind) {
+        return requireNonNull(byKind.get(kind));
     }
 
-    private void file(List<Difference> underKey, Map<Edit.Kind, Spool<List<Candidate>>> byKind, Scratch scratch) {
-        Lookup.Wanted one = Lookup.keys(underKey).iterator().next();
-        Candidate candidate =
-                new Candidate(new Lookup.Wanted(one.key(), one.bytes() * underKey.size()), hashes ? hash(underKey) : 0);
-        List<Difference> replaced = underKey.stream()
+    /** Keeps a key for {@link #exchanges}. Only these are held in memory. */
+    synchronized void exchange(Candidate candidate, List<Difference> differences) {
+        parents.add(exchanging.size());
+        exchanging.add(candidate);
+        differences.stream()
                 .filter(difference -> mapping.kind(difference) == Edit.Kind.REPLACE)
-                .toList();
-        if (replaced.isEmpty()) {
-            byKind.computeIfAbsent(mapping.kind(underKey.get(underKey.size() - 1)), kind -> new Spool<>(scratch, CODEC))
-                    .add(List.of(candidate));
-        } else {
-            parents.add(exchanging.size());
-            exchanging.add(candidate);
-            replaced.forEach(this::link);
-        }
-        underKey.clear();
+                .forEach(this::link);
     }
 
     static int hash(List<Difference> differences) {
@@ -152,7 +134,7 @@ final class Order {
         return at;
     }
 
-    private Collection<List<Candidate>> groups() {
+    synchronized Collection<List<Candidate>> exchanges() {
         Map<Integer, List<Candidate>> groups = new LinkedHashMap<>();
         for (int row = 0; row < exchanging.size(); row++) {
             groups.computeIfAbsent(root(row), root -> new ArrayList<>(2)).add(exchanging.get(row));

@@ -3,19 +3,39 @@ package io.pgcmp.repair;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Where a repair's edits go: to side 2 and a journal, or into a script. */
 interface Outlet {
     /** The keys that are written together or not at all, with the candidates that they came from. */
-    record Group(List<Order.Candidate> candidates, List<Sighting> sightings) {
+    record Group(List<Order.Candidate> candidates, List<Sighting> sightings, List<KeyEdits> edits) {
         static List<Sighting> sightings(List<Group> groups) {
-            return groups.stream().flatMap(group -> group.sightings.stream()).toList();
+            List<Sighting> all = new ArrayList<>(groups.size());
+            groups.forEach(group -> all.addAll(group.sightings));
+            return all;
         }
 
-        List<KeyEdits> edits() {
-            return sightings.stream().map(Sighting::edits).toList();
+        static List<KeyEdits> edits(List<Group> groups) {
+            List<KeyEdits> all = new ArrayList<>(groups.size());
+            groups.forEach(group -> all.addAll(group.edits));
+            return all;
+        }
+
+        void add(Sighting sighting) {
+            sightings.add(sighting);
+            edits.add(sighting.edits());
+        }
+
+        boolean has(Predicate<Sighting> wanted) {
+            for (Sighting sighting : sightings) {
+                if (wanted.test(sighting)) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 

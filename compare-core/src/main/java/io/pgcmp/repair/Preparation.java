@@ -38,6 +38,7 @@ record Preparation(Mapping mapping, Fit fit) {
         zones.putAll(plan.zones());
         requireZones(plan, zones);
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
+        boolean apply = plan.options().get(RepairOptions.APPLY);
         Traits traits = Traits.read(sessions.side2(), table, plan.settings());
         Destination destination = new Destination(
                 table,
@@ -46,7 +47,8 @@ record Preparation(Mapping mapping, Fit fit) {
                 plan.escapesBytes(),
                 plan.settings(),
                 traits,
-                traits.usesReplicaRole(sessions.side2(), table, plan.options().get(RepairOptions.APPLY)));
+                traits.usesReplicaRole(sessions.side2(), table, apply),
+                apply ? java.util.concurrent.ThreadLocalRandom.current().nextLong() : null);
         Mapping mapping = new Mapping(
                 plan,
                 whole.columns().stream()

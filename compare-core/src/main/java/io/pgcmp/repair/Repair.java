@@ -13,9 +13,11 @@ import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.report.DiffReader;
 import io.pgcmp.report.Target;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.run.TableFailure;
+import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -51,7 +53,7 @@ public final class Repair {
         comparison.survey().plans().forEach(topology::requireOneWay);
         find = () -> {
             Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
-                    .orElseGet(() -> comparison.compare(result -> {}));
+                    .orElseGet(() -> comparison.find(request.get(RepairOptions.APPLY)));
             // Only now, since the comparison plans a table anew if it is altered meanwhile.
             comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
             found.tables().stream()
@@ -67,9 +69,11 @@ public final class Repair {
         check(request);
         Scratch scratch = new Scratch();
         Path script = RepairFiles.script(request);
-        try (Target target = request.get(RepairOptions.APPLY) ? null : RepairFiles.openScript(request, stdout)) {
-            Optional<EarlierDiff> earlier =
-                    request.find(RepairOptions.FROM).map(path -> new EarlierDiff(path, scratch));
+        Optional<Path> from = request.find(RepairOptions.FROM);
+        try (Target target = request.get(RepairOptions.APPLY) ? null : RepairFiles.openScript(request, stdout);
+                DiffReader reader = from.map(DiffReader::open).orElse(null)) {
+            Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
+
             Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
             return Comparison.open(selected, listener, scratch, comparison -> {
                 Repair repair = new Repair(comparison, selected, earlier);
@@ -144,7 +148,11 @@ public final class Repair {
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);
-        return new Result(comparison.run(), tables, found.notes(), found.storage());
+        return new Result(
+                comparison.run(),
+                Differences.joinTables(tables, comparison.workplace().scratch()),
+                found.notes(),
+                found.storage());
     }
 
     private Remainder mend(TableRepair.Context context, TableResult table) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.compare.Lines;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
 final class Reversal {
@@ -106,9 +106,9 @@ final class Reversal {
     }
 
     private Edit reverse(JournalFormat.Key key, JournalFormat.Row row) {
-        List<@Nullable String> old = row.old();
+        Texts old = row.old();
         if (old == null) {
-            return new Edit(Edit.Kind.DELETE, List.of(), keyAsRow(key), row.now(), null);
+            return new Edit(Edit.Kind.DELETE, List.of(), key.key().pick(placesInKey), row.now(), null);
         }
         return new Edit(
                 row.action() == Edit.Kind.DELETE ? Edit.Kind.INSERT : row.action(),
@@ -120,27 +120,19 @@ final class Reversal {
 
     /** For each key, the digests of the rows that it has in the open transaction. */
     private List<List<String>> present(List<JournalFormat.Key> keys) {
-        List<List<@Nullable String>> rows = new ArrayList<>();
         List<List<String>> present = new ArrayList<>();
-        for (JournalFormat.Key key : keys) {
-            rows.add(keyAsRow(key));
-            present.add(new ArrayList<>(1));
+        keys.forEach(key -> present.add(new ArrayList<>(1)));
+        List<Texts> values = keys.stream().map(JournalFormat.Key::key).toList();
+        Grid grid = new Grid();
+        for (int i = 0; i < destination.key().size(); i++) {
+            grid.add(destination.key().get(i), Texts.column(values, i));
         }
-        String sql =
-                "WITH " + new Grid().add(destination, destination.key(), rows).compact() + " "
-                        + new Statements(destination).present();
-        for (List<@Nullable String> row : Lines.all(session.copy(sql, false))) {
+        String sql = "WITH " + grid.compact() + " " + new Statements(destination).present();
+
+        for (Texts row : Lines.all(session.copy(sql, false))) {
             present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1).add(requireNonNull(row.get(1)));
         }
         return present;
-    }
-
-    private List<@Nullable String> keyAsRow(JournalFormat.Key key) {
-        List<@Nullable String> row = new ArrayList<>(placesInKey.length);
-        for (int place : placesInKey) {
-            row.add(place < 0 ? null : key.key().get(place));
-        }
-        return row;
     }
 
     private static Map<String, Integer> after(JournalFormat.Key key) {

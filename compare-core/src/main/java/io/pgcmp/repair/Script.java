@@ -10,6 +10,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.Sql;
+import io.pgcmp.model.Texts;
 import io.pgcmp.report.Text;
 import io.pgcmp.settle.Link;
 import java.io.IOException;
@@ -93,7 +94,7 @@ final class Script implements Outlet {
             Destination destination = mapping.destination();
             remark("table " + destination.table().name());
             print(begin(destination.settings()) + destination.preparation() + ";\n");
-            Step.of(sightings.stream().map(Sighting::edits).toList()).forEach(step -> print(destination, step));
+            Step.of(Group.edits(groups)).forEach(step -> print(destination, step));
             destination.rechecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");
         }
@@ -127,7 +128,7 @@ final class Script implements Outlet {
 
     /** The old values of the columns that are written, or of a whole row that is deleted. */
     private static String before(List<String> names, Step step, Edit edit) {
-        List<@Nullable String> old = edit.old();
+        Texts old = edit.old();
         if (old == null) {
             return "";
         }

@@ -4,71 +4,102 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.compare.Copies;
 import io.pgcmp.compare.Lookup;
-import io.pgcmp.compare.Rows;
 import io.pgcmp.compare.Snapshots;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
-import io.pgcmp.plan.TablePlan;
+import io.pgcmp.model.Texts;
 import io.pgcmp.settle.Link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that both sides were seen to have under one key, and the edits that would make them equal. */
 final class Sighting {
-    /** A difference, with all the fields of its row on side 1. */
-    record Mend(Difference difference, @Nullable List<@Nullable String> row1, Edit edit) {}
+    /** The SQLSTATE with which {@link #read} gives up. No server sends it. */
+    static final String TOO_LARGE = "54PG0";
+
+    /** Roughly what Java spends on a row besides its text. */
+    static final int ROW_OVERHEAD_BYTES = 300;
+
+    /** The rows of a difference, with all their fields, and the edit that mends it. */
+    final class Mend {
+        final @Nullable Texts row1;
+        private final @Nullable Texts row2;
+        Edit edit;
+
+        /** Why it must not be written. */
+        @Nullable
+        String refusal;
+
+        private Mend(@Nullable Texts row1, @Nullable Texts row2) {
+            this.row1 = row1;
+            this.row2 = row2;
+            edit = mapping.edit(difference(), row1, row2);
+        }
+
+        Difference difference() {
+            return mapping.lookup().rows().difference(row1, row2);
+        }
+    }
 
     private final Mapping mapping;
-    private final Rows rows;
-    private final List<@Nullable String> key;
-    private final Copies copies;
-    private final Pair<List<List<@Nullable String>>> found = new Pair<>(new ArrayList<>(1), new ArrayList<>(1));
+    private final Texts key;
+    private final Pair<List<Texts>> found = new Pair<>(new ArrayList<>(1), new ArrayList<>(1));
     private final List<Mend> mends = new ArrayList<>(1);
     private String snapshot1 = "";
 
-    private Sighting(Mapping mapping, Rows rows, List<@Nullable String> key) {
+    private Sighting(Mapping mapping, Texts key) {
         this.mapping = mapping;
-        this.rows = rows;
         this.key = key;
-        copies = new Copies(rows);
     }
 
-    /** Reads side 2 and then side 1, as settling does; both at once where nothing flows between them. */
-    static Map<List<@Nullable String>, Sighting> read(
-            Sessions sessions, Mapping mapping, List<List<@Nullable String>> keys) {
-        Lookup lookup = new Lookup(mapping.plan());
-        Map<List<@Nullable String>, Sighting> sightings = new LinkedHashMap<>(2 * keys.size());
-        for (List<@Nullable String> key : keys) {
-            sightings.put(key, new Sighting(mapping, lookup.rows(), key));
+    /**
+     * Reads side 2 and then side 1, as settling does; both at once where nothing flows between them.
+     *
+     * @param mostBytes how much of the rows to hold before giving up
+     */
+    static Map<Texts, Sighting> read(Sessions sessions, Mapping mapping, List<Texts> keys, long mostBytes) {
+        AtomicLong held = new AtomicLong();
+        Lookup lookup = mapping.lookup();
+        Set<Texts> unselected = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+        Map<Texts, Sighting> sightings = new LinkedHashMap<>(2 * keys.size());
+        for (Texts key : keys) {
+            sightings.put(key, new Sighting(mapping, key));
         }
+
         Consumer<Session> read = session -> {
             Side side = session.side();
-            String snapshot = begin(session, mapping.plan());
+            Snapshots.begin(session, mapping.plan());
             if (side == Side.ONE) {
+                String snapshot = snapshot(session);
                 sightings.values().forEach(sighting -> sighting.snapshot1 = snapshot);
             }
-            lookup.read(
-                    session,
-                    sightings.keySet(),
-                    mapping.extraFields(side),
-                    (List<@Nullable String> row, boolean selected) -> {
-                        Sighting sighting =
-                                requireNonNull(sightings.get(lookup.rows().key(row)));
-                        sighting.found.get(side).add(row);
-                        sighting.copies.add(side, row, selected);
-                    });
+            lookup.read(session, sightings.keySet(), mapping.extraFields(side), (row, selected) -> {
+                if (held.addAndGet(ROW_OVERHEAD_BYTES + row.bytes().length) > mostBytes) {
+                    throw new PgcmpException("the rows are too large for one batch").sqlState(TOO_LARGE);
+                }
+                Sighting sighting = requireNonNull(sightings.get(lookup.rows().key(row)));
+                sighting.found.get(side).add(row);
+                if (!selected) {
+                    unselected.add(row);
+                }
+            });
             session.commit();
         };
         if (Link.of(mapping.plan()) == Link.NONE) {
@@ -77,46 +108,47 @@ final class Sighting {
             read.accept(sessions.side2());
             read.accept(sessions.side1());
         }
-        sightings.values().forEach(Sighting::judge);
+        Predicate<Texts> selected = unselected.isEmpty() ? row -> true : row -> !unselected.contains(row);
+        sightings.values().forEach(sighting -> sighting.judge(selected));
         return sightings;
     }
 
-    /** Returns the transaction's snapshot. */
-    static String begin(Session session, TablePlan plan) {
-        Snapshots.begin(session, plan);
-        return session.script(Destination.PREFER_INDEXES + "; SELECT pg_current_snapshot() AS snapshot")
-                .get(0)
-                .get(0)
+    static String snapshot(Session session) {
+        return session.one("SELECT pg_catalog.pg_current_snapshot() AS snapshot")
                 .text("snapshot");
     }
 
-    private void judge() {
-        Pair<Function<List<@Nullable String>, List<@Nullable String>>> takers = Pair.of(this::taker);
-        copies.differences(difference -> {
-            List<@Nullable String> shown1 = difference.row1();
-            List<@Nullable String> shown2 = difference.row2();
-            List<@Nullable String> row1 = shown1 == null ? null : takers.side1().apply(shown1);
-            List<@Nullable String> row2 = shown2 == null ? null : takers.side2().apply(shown2);
-            mends.add(new Mend(difference, row1, mapping.edit(difference, row1, row2)));
-        });
+    private void judge(Predicate<Texts> selected) {
+        Copies copies = new Copies(mapping.lookup().rows());
+        found.side1().forEach(row -> copies.add(Side.ONE, row, selected.test(row)));
+        found.side2().forEach(row -> copies.add(Side.TWO, row, selected.test(row)));
+        Map<Texts, Deque<Texts>> alike1 = byCompared(found.side1());
+        Map<Texts, Deque<Texts>> alike2 = byCompared(found.side2());
+        copies.unequal((one, two) -> mends.add(new Mend(take(alike1, one), take(alike2, two))));
     }
 
-    /** Hands out each of a side's rows once, by the values that a difference shows of it. */
-    private Function<List<@Nullable String>, List<@Nullable String>> taker(Side side) {
-        List<List<@Nullable String>> all = found.get(side);
-        if (all.size() <= 1) {
-            return (List<@Nullable String> shown) -> all.get(0);
+    /** Empty unless there are several rows. */
+    private Map<Texts, Deque<Texts>> byCompared(List<Texts> rows) {
+        if (rows.size() <= 1) {
+            return Map.of();
         }
-        Map<List<@Nullable String>, Deque<List<@Nullable String>>> byShown = new HashMap<>();
-        for (List<@Nullable String> row : all) {
-            byShown.computeIfAbsent(requireNonNull(rows.difference(row, null).row1()), shown -> new ArrayDeque<>())
+        Map<Texts, Deque<Texts>> alike = new HashMap<>();
+        for (Texts row : rows) {
+            alike.computeIfAbsent(mapping.lookup().rows().compared(row), compared -> new ArrayDeque<>())
                     .add(row);
         }
-        return (List<@Nullable String> shown) ->
-                requireNonNull(byShown.get(shown)).remove();
+        return alike;
     }
 
-    List<@Nullable String> key() {
+    /** Rows that compare equal can differ in their other columns, so each is handed out once. */
+    private @Nullable Texts take(Map<Texts, Deque<Texts>> alike, @Nullable Texts row) {
+        return row == null || alike.isEmpty()
+                ? row
+                : requireNonNull(alike.get(mapping.lookup().rows().compared(row)))
+                        .remove();
+    }
+
+    Texts key() {
         return key;
     }
 
@@ -125,11 +157,9 @@ final class Sighting {
         return snapshot1;
     }
 
-    /** All that were seen. */
+    /** Those of the mends. */
     List<Difference> differences() {
-        List<Difference> differences = new ArrayList<>(1);
-        copies.differences(differences::add);
-        return differences;
+        return mends.stream().map(Mend::difference).toList();
     }
 
     /** What is still to be mended. Whoever gives up on a difference removes it. */
@@ -137,7 +167,7 @@ final class Sighting {
         return mends;
     }
 
-    List<List<@Nullable String>> rows(Side side) {
+    List<Texts> rows(Side side) {
         return found.get(side);
     }
 
@@ -153,14 +183,19 @@ final class Sighting {
     }
 
     boolean makes(Edit.Kind kind) {
-        return mends.stream().anyMatch(mend -> mend.edit.kind() == kind);
+        for (Mend mend : mends) {
+            if (mend.edit.kind() == kind) {
+                return true;
+            }
+        }
+        return false;
     }
 
     KeyEdits edits() {
-        List<String> present = new ArrayList<>(1);
-        for (List<@Nullable String> row : found.side2()) {
-            present.add(mapping.digest(row));
-        }
-        return new KeyEdits(present, mends.stream().map(Mend::edit).toList());
+        String[] present = new String[found.side2().size()];
+        Arrays.setAll(present, i -> mapping.digest(found.side2().get(i)));
+        Edit[] edits = new Edit[mends.size()];
+        Arrays.setAll(edits, i -> mends.get(i).edit);
+        return new KeyEdits(List.of(present), List.of(edits));
     }
 }

@@ -1,11 +1,12 @@
 package io.pgcmp.repair;
 
-import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.Snapshots;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.settle.Link;
 import io.pgcmp.settle.Positions;
@@ -71,7 +72,7 @@ final class Standstill {
 
     private List<String> mustOutlast(Sighting sighting, Positions.Reading since) {
         boolean marked = false;
-        for (List<@Nullable String> row : sighting.rows(Side.ONE)) {
+        for (Texts row : sighting.rows(Side.ONE)) {
             marked |= !mapping.xmax(Side.ONE, row).equals("0");
         }
         if (marked && sighting.makes(Edit.Kind.INSERT)) {
@@ -97,11 +98,11 @@ final class Standstill {
         if (side == Side.ONE && !standbyIsLevel()) {
             return new HashSet<>(sightings);
         }
-        String snapshot = Sighting.begin(session, plan);
-        if (side == Side.ONE && cannotHaveMoved(sightings, snapshot)) {
-            session.commit();
+        if (side == Side.ONE && cannotHaveMoved(session, sightings)) {
             return Set.of();
         }
+        Snapshots.begin(session, plan);
+
         Map<List<@Nullable String>, List<List<@Nullable String>>> versions = versions(session, sightings);
         session.commit();
         Set<Sighting> moved = new HashSet<>();
@@ -110,7 +111,7 @@ final class Standstill {
             boolean xmax = sighting.makes(Edit.Kind.INSERT);
             List<String> then = new ArrayList<>(1);
             List<String> now = new ArrayList<>(1);
-            for (List<@Nullable String> row : sighting.rows(side)) {
+            for (Texts row : sighting.rows(side)) {
                 then.add(mapping.version(side, row) + (xmax ? " " + mapping.xmax(side, row) : ""));
             }
             for (List<@Nullable String> version : versions.getOrDefault(sighting.key(), List.of())) {
@@ -134,26 +135,29 @@ final class Standstill {
         Set<List<@Nullable String>> keys = new LinkedHashSet<>();
         sightings.forEach(sighting -> keys.add(sighting.key()));
         Map<List<@Nullable String>, List<List<@Nullable String>>> versions = new HashMap<>();
-        new Lookup(plan)
+        mapping.lookup()
                 .readFields(
                         session,
                         keys,
                         fields,
-                        (List<@Nullable String> row, boolean selected) -> versions.computeIfAbsent(
+                        (row, selected) -> versions.computeIfAbsent(
                                         row.subList(0, keyFields), key -> new ArrayList<>(1))
                                 .add(row.subList(keyFields, row.size())));
         return versions;
     }
 
     /**
-     * Every commit changes a primary's snapshot. A standby's does not list its open transactions, and an insert must
-     * also know of a delete that has yet to commit.
+     * Every commit changes a primary's snapshot. A standby's does not list its open transactions, and where
+     * replication feeds side 2, an insert must also know of a delete that has yet to commit.
      */
-    private boolean cannotHaveMoved(List<Sighting> sightings, String snapshot1) {
-        return plan.tables().side1().physical()
-                && !plan.servers().side1().inRecovery()
-                && sightings.stream()
-                        .allMatch(each -> each.snapshot1().equals(snapshot1) && !each.makes(Edit.Kind.INSERT));
+    private boolean cannotHaveMoved(Session side1, List<Sighting> sightings) {
+        boolean fed = Link.of(plan) != Link.NONE || !plan.feed().subscriptions().isEmpty();
+        if (!plan.tables().side1().physical() || plan.servers().side1().inRecovery()) {
+            return false;
+        }
+        String now = Sighting.snapshot(side1);
+        return sightings.stream()
+                .allMatch(each -> each.snapshot1().equals(now) && !(fed && each.makes(Edit.Kind.INSERT)));
     }
 
     /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */

@@ -45,8 +45,7 @@ final class Statements {
         boolean inserts = step.kind() == Edit.Kind.INSERT;
         Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? destination.key() : index);
         names.addAll(step.columns());
-        Grid grid = new Grid()
-                .add(destination, names, step.edits().stream().map(Edit::values).toList());
+        Grid grid = new Grid().add(destination, names, step.edits());
         if (!inserts) {
             grid.add("pgcmp_was", step.edits().stream().map(Edit::was).toList());
         }

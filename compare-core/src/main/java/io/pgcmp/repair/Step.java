@@ -14,42 +14,55 @@ import java.util.Set;
  * The edits of one kind in a batch, which one statement makes.
  *
  * @param columns all that any of the edits writes
- * @param copies for each edit, how many rows the statement must find: of its digest, or for an insert, of its key
+ * @param keys the whole batch
  */
-record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<Integer> copies) {
-
+record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<KeyEdits> keys) {
     /** The steps of a batch, in the order in which they must run. */
     static List<Step> of(List<KeyEdits> keys) {
         List<Step> steps = new ArrayList<>();
         for (Edit.Kind kind : Edit.Kind.values()) {
             Set<String> columns = new LinkedHashSet<>();
             List<Edit> edits = new ArrayList<>();
-            List<Integer> copies = new ArrayList<>();
+            List<String> latest = List.of();
             for (KeyEdits key : keys) {
-                Map<String, Integer> left = null;
                 for (Edit edit : key.edits()) {
                     if (edit.kind() == kind) {
-                        left = left == null ? before(kind, key) : left;
-                        columns.addAll(edit.columns());
                         edits.add(edit);
-                        copies.add(left.getOrDefault(Objects.toString(edit.was(), ""), 0));
+                        if (!edit.columns().equals(latest)) {
+                            latest = edit.columns();
+                            columns.addAll(latest);
+                        }
                     }
                 }
             }
             if (!edits.isEmpty()) {
-                steps.add(new Step(kind, List.copyOf(columns), edits, copies));
+                steps.add(new Step(kind, List.copyOf(columns), edits, keys));
             }
         }
         return steps;
     }
 
+    /** For each edit, how many rows the statement must find: of its digest, or for an insert, of its key. */
+    List<Integer> copies() {
+        List<Integer> copies = new ArrayList<>(edits.size());
+        for (KeyEdits key : keys) {
+            Map<String, Integer> left = key.present().isEmpty() ? Map.of() : before(key);
+            for (Edit edit : key.edits()) {
+                if (edit.kind() == kind) {
+                    copies.add(left.getOrDefault(Objects.toString(edit.was(), ""), 0));
+                }
+            }
+        }
+        return copies;
+    }
+
     /** Counts a key's rows by digest, and all of them under the empty text, as the earlier steps leave them. */
-    private static Map<String, Integer> before(Edit.Kind step, KeyEdits key) {
+    private Map<String, Integer> before(KeyEdits key) {
         Map<String, Integer> left = new HashMap<>(4);
         left.put("", key.present().size());
         key.present().forEach(digest -> left.merge(digest, 1, Integer::sum));
         for (Edit edit : key.edits()) {
-            if (edit.kind().compareTo(step) < 0) {
+            if (edit.kind().compareTo(kind) < 0) {
                 left.merge(requireNonNull(edit.was()), -1, Integer::sum);
                 left.merge("", edit.kind() == Edit.Kind.DELETE ? -1 : 0, Integer::sum);
             }

@@ -1,9 +1,9 @@
 package io.pgcmp.repair;
 
 import io.pgcmp.compare.Workplace;
-import io.pgcmp.connect.Threads;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.settle.Link;
@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Mends one table in batches, and comes back to the rows that moved or were in each other's way. */
@@ -24,6 +23,10 @@ final class TableRepair {
     /** Without an index each batch costs scans of the table, so there must be few. */
     private static final int MOST_ROWS_UNINDEXED = 50_000;
 
+    /** A batch whose rows are too large is cut into about so many. */
+    private static final int PIECES = 8;
+
+    private static final long LEAST_BYTES = 1 << 20;
     private static final Duration MOST_PAUSE = Duration.ofMillis(50);
 
     /** What the tables of one repair share. */
@@ -40,12 +43,15 @@ final class TableRepair {
 
     private final TablePlan plan;
     private final Workplace workplace;
+    private final long rowBytes;
     private Written written = Written.NONE;
 
     TableRepair(Context context, TablePlan plan) {
         this.context = context;
         this.plan = plan;
         workplace = context.comparison.workplace();
+        rowBytes = Sighting.ROW_OVERHEAD_BYTES
+                + plan.size().bytes() / Math.max(1, plan.size().rows());
         preparation = context.comparison.retry().with(what(), sessions -> Preparation.of(sessions, plan));
         standstill = new Standstill(preparation.mapping(), workplace.connections(), context.stalls);
         remainder = new Remainder(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
@@ -53,11 +59,15 @@ final class TableRepair {
     }
 
     void run(Iterable<Difference> differences) {
+        Order order = new Order(preparation.mapping(), differences, workplace.scratch());
         Round round = new Round(false);
-        for (Iterable<List<Order.Candidate>> phase :
-                new Order(preparation.mapping()).phases(differences, workplace.scratch())) {
-            run(round, phase);
-        }
+        round.gathering = order;
+        run(round, order.keys(Difference.Kind.EXTRA));
+        run(round, order.keys(Difference.Kind.CHANGED));
+        round.gathering = null;
+        run(round, order.exchanges());
+        run(round, order.keys(Difference.Kind.MISSING));
+
         Duration patience = plan.options().get(Link.of(plan) == Link.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
         long deadline = System.nanoTime() + patience.toNanos();
         for (long rounds = 0; !round.again.isEmpty(); rounds++) {
@@ -89,6 +99,10 @@ final class TableRepair {
         final List<List<Order.Candidate>> again = new ArrayList<>();
         boolean worthWaiting;
 
+        /** Where to leave the rows that exchange values, which can be grouped only once all of them have been seen. */
+        @Nullable
+        Order gathering;
+
         Round(boolean last) {
             this.last = last;
         }
@@ -96,37 +110,47 @@ final class TableRepair {
 
     private void run(Round round, Iterable<List<Order.Candidate>> groups) {
         int most = preparation.mapping().destination().index().isEmpty() ? MOST_ROWS_UNINDEXED : MOST_ROWS;
-        List<Supplier<Boolean>> due = new ArrayList<>();
-        Spool.inBatches(
-                groups,
-                Math.min(most, plan.options().get(Options.ROWS)),
-                plan.options().get(Options.MEM),
-                TableRepair::bytes,
-                batch -> {
-                    due.add(() -> attempt(round, batch));
-                    // A script's batches stay in the order of their keys.
-                    if (due.size()
-                            >= (plan.options().get(RepairOptions.APPLY)
-                                    ? workplace.throttle().workers()
-                                    : 1)) {
-                        Threads.all(due, failure -> {});
-                        due.clear();
-                    }
-                });
-        Threads.all(due, failure -> {});
+        boolean apply = plan.options().get(RepairOptions.APPLY);
+        // A script's batches stay in the order of their keys.
+        try (Lanes lanes = new Lanes(() -> apply ? workplace.throttle().workers() : 1)) {
+            // Half of what a batch may hold, so that few turn out too large.
+            Spool.inBatches(
+                    groups,
+                    Math.min(most, plan.options().get(Options.ROWS)),
+                    mostBytes() / 2,
+                    this::bytes,
+                    batch -> lanes.start(() -> attempt(round, batch)));
+        }
     }
 
-    private boolean attempt(Round round, List<List<Order.Candidate>> batch) {
-        workplace.throttle().admit(batch.stream().mapToLong(TableRepair::bytes).sum());
-        context.comparison
-                .retry()
-                .with(what(), sessions -> new Attempt(this, round, sessions).run(batch))
-                .run();
-        return true;
+    private void attempt(Round round, List<List<Order.Candidate>> batch) {
+        workplace.throttle().admit(batch.stream().mapToLong(this::bytes).sum());
+        try {
+            context.comparison
+                    .retry()
+                    .with(what(), sessions -> new Attempt(this, round, sessions).run(batch))
+                    .run();
+        } catch (PgcmpException e) {
+            if (!e.sqlState().equals(Sighting.TOO_LARGE)) {
+                throw e;
+            }
+            Spool.inBatches(
+                    batch, 1 + batch.size() / PIECES, Long.MAX_VALUE, group -> 0, piece -> attempt(round, piece));
+        }
     }
 
-    private static long bytes(List<Order.Candidate> group) {
-        return group.stream().mapToLong(candidate -> candidate.wanted().bytes()).sum();
+    /** How much of their rows the batches may hold: twice --mem among them, since writing makes several copies. */
+    long mostBytes() {
+        return Math.max(
+                LEAST_BYTES,
+                2
+                        * plan.options().get(Options.MEM)
+                        / Math.max(2, workplace.throttle().workers()));
+    }
+
+    /** What a group's rows take if they are of the table's usual size. */
+    private long bytes(List<Order.Candidate> group) {
+        return 2 * rowBytes * group.size();
     }
 
     private String what() {

@@ -6,8 +6,10 @@ import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Sql;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One batch's writes to side 2. The caller commits it or rolls it back. */
 final class Transaction {
@@ -17,8 +19,8 @@ final class Transaction {
     private static final String ROW_LOCK_TIMEOUT = "SET LOCAL lock_timeout = 100";
 
     private static final String OUTCOME = """
-             SELECT ARRAY(SELECT pgcmp_row::text FROM passed ORDER BY passed.pgcmp_row) AS rows,
-                    ARRAY(SELECT digest FROM written) AS digests""";
+             SELECT (SELECT string_agg(pgcmp_row::text, ' ' ORDER BY passed.pgcmp_row) FROM passed) AS rows,
+                    (SELECT string_agg(digest, ' ') FROM written) AS digests""";
 
     private final Session session;
     private final Statements statements;
@@ -63,12 +65,12 @@ final class Transaction {
      * @throws Halving.Refusal if side 2 refuses one
      */
     IdentityHashMap<Edit, String> write(List<KeyEdits> keys) {
-        IdentityHashMap<Edit, String> made = new IdentityHashMap<>();
+        IdentityHashMap<Edit, String> made = new IdentityHashMap<>(keys.size());
         for (Step step : Step.of(keys)) {
             String sql = "WITH " + statements.grid(step).compact() + ", " + statements.write(step) + OUTCOME;
             Fields outcome = Halving.refusable(() -> session.one(sql));
-            List<String> rows = outcome.list("rows");
-            List<String> digests = outcome.list("digests");
+            List<String> rows = words(outcome.optional("rows"));
+            List<String> digests = words(outcome.optional("digests"));
             if (rows.size() != digests.size()) {
                 throw new Halving.Refusal(new PgcmpException("a trigger on side 2 discarded the row"));
             }
@@ -80,5 +82,9 @@ final class Transaction {
         }
         rechecks.forEach(sql -> Halving.refusable(() -> session.script(sql)));
         return made;
+    }
+
+    private static List<String> words(@Nullable String text) {
+        return text == null ? List.of() : Arrays.asList(text.split(" ", -1));
     }
 }

@@ -168,6 +168,7 @@ public final class Undo {
                 shape.escaped(),
                 new Settings(shape.timeZone(), shape.searchPath(), settings.lockTimeout()),
                 traits,
-                traits.usesReplicaRole(session, table, apply));
+                traits.usesReplicaRole(session, table, apply),
+                shape.seed());
     }
 }

@@ -7,14 +7,18 @@ public record Written(long inserted, long updated, long deleted) {
     public static final Written NONE = new Written(0, 0, 0);
 
     static Written of(List<KeyEdits> keys) {
-        return keys.stream()
-                .flatMap(key -> key.edits().stream())
-                .map(edit -> switch (edit.kind()) {
-                    case INSERT -> new Written(1, 0, 0);
-                    case UPDATE, REPLACE -> new Written(0, 1, 0);
-                    case DELETE -> new Written(0, 0, 1);
-                })
-                .reduce(NONE, Written::plus);
+        Written all = NONE;
+        for (KeyEdits key : keys) {
+            for (Edit edit : key.edits()) {
+                all = all.plus(
+                        switch (edit.kind()) {
+                            case INSERT -> new Written(1, 0, 0);
+                            case UPDATE, REPLACE -> new Written(0, 1, 0);
+                            case DELETE -> new Written(0, 0, 1);
+                        });
+            }
+        }
+        return all;
     }
 
     public Written plus(Written other) {

@@ -54,12 +54,16 @@ public final class DiffFile {
 
     /** The same, for reading many files: the differences last until the caller closes {@code scratch}. */
     public static Result read(Path file, Scratch scratch) {
-        return DiffReader.read(file, reader -> reader.result(scratch));
+        try (DiffReader reader = DiffReader.open(file)) {
+            return reader.result(scratch, false);
+        }
     }
 
     /** Takes the same time however many differences there are, and so does not verify the checksum. */
     public static Outline outline(Path file) {
-        return DiffReader.read(file, DiffReader::outline);
+        try (DiffReader reader = DiffReader.open(file)) {
+            return reader.outline();
+        }
     }
 
     /** Gives a result a scratch file that is closed with it. */

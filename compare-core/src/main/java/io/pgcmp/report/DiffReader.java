@@ -12,13 +12,13 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.Texts;
 import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
 import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -27,16 +27,15 @@ import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a JSON Lines diff file. What it reads it writes again, to nowhere, and the checksum of that must be the
- * trailer's. So line ends and spacing do not matter, and a result that passes is the very one that was written.
- */
-final class DiffReader {
-    /** Something to do with a reader. */
-    interface Reading<T> {
-        T from(DiffReader reader) throws IOException;
+/** Reads a JSON Lines diff file, and makes sure by its checksum that the result is the one that was written. */
+public final class DiffReader implements AutoCloseable {
+    private static final Set<String> ROWS = Set.of("row1", "row2");
+
+    private interface Reading<T> {
+        T read() throws IOException;
     }
 
     private final Path file;
@@ -46,39 +45,67 @@ final class DiffReader {
     /** The object that was read last. */
     private Fields line;
 
-    private DiffReader(Path file, JsonParser parser) throws IOException {
+    private boolean skipsValues;
+
+    private DiffReader(Path file, JsonParser parser) {
         this.file = file;
         this.parser = parser;
-        if (!startsWithObject(parser)) {
-            throw foreign();
-        }
-        header = new Fields(parser);
+        header = inWords(this::header);
         line = header;
-        if (!header.is("type", "header") || !header.is("format", DiffWriter.FORMAT)) {
-            throw foreign();
-        }
-        if (header.number("version", 0) != DiffWriter.VERSION) {
-            throw refusal(file, "has format version " + header.number("version", 0))
-                    .detail("This pgcmp reads version " + DiffWriter.VERSION + ".")
-                    .hint("Read it with the pgcmp that wrote it, or a newer one.");
+    }
+
+    /** Reads the header. The rest can be read once, so the file may be a pipe. */
+    public static DiffReader open(Path file) {
+        try {
+            JsonParser parser = Json.parser(Files.newInputStream(file));
+            try {
+                return new DiffReader(file, parser);
+            } catch (RuntimeException e) {
+                parser.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw unreadable(file, e);
         }
     }
 
-    /** Opens the file, reads its header and puts whatever goes wrong into words. */
-    static <T> T read(Path file, Reading<T> reading) {
-        try (JsonParser parser = Json.parser(Files.newInputStream(file))) {
-            try {
-                return reading.from(new DiffReader(file, parser));
-            } catch (JsonEOFException e) {
-                throw cutOff(file);
-            } catch (JacksonException | CharConversionException e) {
-                // Jackson's own message would quote the file's values.
-                throw damaged(file, parser, "it is not complete and valid JSON");
-            } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-                throw damaged(file, parser, requireNonNullElse(e.getMessage(), "a value is not valid"));
-            }
+    private Fields header() throws IOException {
+        if (!startsWithObject(parser)) {
+            throw foreign();
+        }
+        Fields first = new Fields(parser);
+        if (!first.is("type", "header") || !first.is("format", DiffWriter.FORMAT)) {
+            throw foreign();
+        }
+        if (first.number("version", 0) != DiffWriter.VERSION) {
+            throw refusal(file, "has format version " + first.number("version", 0))
+                    .detail("This pgcmp reads version " + DiffWriter.VERSION + ".")
+                    .hint("Read it with the pgcmp that wrote it, or a newer one.");
+        }
+        return first;
+    }
+
+    private <T> T inWords(Reading<T> reading) {
+        try {
+            return reading.read();
+        } catch (JsonEOFException e) {
+            throw cutOff(file);
+        } catch (JacksonException | CharConversionException e) {
+            // Jackson's own message would quote the file's values.
+            throw damaged(file, parser, "it is not complete and valid JSON");
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw damaged(file, parser, requireNonNullElse(e.getMessage(), "a value is not valid"));
         } catch (IOException e) {
-            throw PgcmpException.io("read diff file \"" + file + "\"", e);
+            throw unreadable(file, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            parser.close();
+        } catch (IOException e) {
+            throw unreadable(file, e);
         }
     }
 
@@ -86,14 +113,34 @@ final class DiffReader {
         return header.flag("keys_only");
     }
 
-    /** Reads the rest of the file. Closing the result does nothing: the caller owns the scratch file. */
-    Result result(Scratch scratch) throws IOException {
-        if (failed()) {
-            throw refusal(file, "comes from a run that failed").detail(next().text("error"));
-        }
-        Result facts = Facts.read(header);
-        DiffWriter echo = new DiffWriter(OutputStream.nullOutputStream(), keysOnly());
-        echo.header(facts);
+    /** The result without its differences, as the header has it. It is not yet known to be unaltered. */
+    public Result facts() {
+        return inWords(() -> {
+            if (failed()) {
+                throw refusal(file, "comes from a run that failed").detail(next().text("error"));
+            }
+            return Facts.read(header);
+        });
+    }
+
+    /**
+     * Reads the rest of the file. Closing the result does nothing: the caller owns the scratch file.
+     *
+     * @param keysSuffice whether the rows may come empty, which is much quicker
+     */
+    public Result result(Scratch scratch, boolean keysSuffice) {
+        Result facts = facts();
+        skipsValues = keysSuffice
+                && facts.tables().stream()
+                        .noneMatch(table -> table.layout().keyless()
+                                && !table.layout().columns().isEmpty());
+        return inWords(() -> result(facts, scratch));
+    }
+
+    private Result result(Result facts, Scratch scratch) throws IOException {
+
+        DiffChecksum checksum = new DiffChecksum(keysOnly());
+        checksum.add(facts);
         next();
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : facts.tables()) {
@@ -101,12 +148,12 @@ final class DiffReader {
             for (; line.is("table", table.table()); next()) {
                 Difference difference = difference(table.layout());
                 differences.add(difference);
-                echo.add(table, difference);
+                checksum.add(table, difference);
             }
-            tables.add(Facts.with(table, differences.finish()));
+            tables.add(table.with(differences.finish()));
         }
         checkTrailer(line, facts);
-        if (!line.is("checksum", echo.checksum())) {
+        if (!line.is("checksum", checksum.keys()) || (!skipsValues && !line.is("values_checksum", checksum.values()))) {
             throw refusal(file, "was altered after it was written").detail("Its contents do not match its checksum.");
         }
         if (parser.nextToken() != null) {
@@ -116,7 +163,11 @@ final class DiffReader {
     }
 
     /** Reads only the file's last line besides. */
-    DiffFile.Outline outline() throws IOException {
+    DiffFile.Outline outline() {
+        return inWords(this::readOutline);
+    }
+
+    private DiffFile.Outline readOutline() throws IOException {
         if (failed()) {
             String error = next().text("error");
             return new DiffFile.Outline(
@@ -171,14 +222,14 @@ final class DiffReader {
     }
 
     private List<@Nullable String> row(String field, Layout layout) {
-        return keysOnly() ? List.<@Nullable String>of() : line.object(field).texts(layout.columns());
+        return skipsValues || keysOnly() ? Texts.NONE : line.object(field).texts(layout.columns());
     }
 
     private Fields next() throws IOException {
         if (parser.nextToken() == null) {
             throw cutOff(file);
         }
-        line = new Fields(parser);
+        line = new Fields(parser, null, skipsValues ? ROWS : Set.of());
         return line;
     }
 
@@ -203,6 +254,10 @@ final class DiffReader {
     private PgcmpException foreign() {
         return new PgcmpException("\"" + file + "\" is not a pgcmp diff file in JSON Lines")
                 .hint("Write one with --format jsonl.");
+    }
+
+    private static PgcmpException unreadable(Path file, IOException cause) {
+        return PgcmpException.io("read diff file \"" + file + "\"", cause);
     }
 
     private static PgcmpException cutOff(Path file) {

@@ -9,29 +9,28 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.zip.CheckedOutputStream;
-import org.apache.commons.codec.digest.XXHash32;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the lines of a JSON Lines diff file, and keeps the checksum of their bytes. */
+/** Writes the lines of a JSON Lines diff file. */
 final class DiffWriter implements Listing {
     static final String FORMAT = "pgcmp-diff";
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
-    private final XXHash32 checksum = new XXHash32();
+    private final DiffChecksum checksum;
     private final JsonGenerator json;
     private final boolean keysOnly;
 
     DiffWriter(OutputStream out, boolean keysOnly) throws IOException {
-        this.json = Json.generator(new CheckedOutputStream(out, checksum), "");
+        this.json = Json.generator(out, "");
+        checksum = new DiffChecksum(keysOnly);
         this.keysOnly = keysOnly;
     }
 
     void header(Result result) throws IOException {
         startHeader();
         Facts.write(json, result);
+        checksum.add(result);
         Json.endLine(json);
     }
 
@@ -45,6 +44,7 @@ final class DiffWriter implements Listing {
 
     @Override
     public void add(TableResult table, Difference difference) throws IOException {
+        checksum.add(table, difference);
         Layout layout = table.layout();
         json.writeStartObject();
         json.writeStringField("type", difference.settled() ? "difference" : "unsettled");
@@ -64,21 +64,16 @@ final class DiffWriter implements Listing {
     }
 
     void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
-        String sum = checksum();
+
         json.writeStartObject();
         json.writeStringField("type", "trailer");
         json.writeStringField("status", status.toString());
         Facts.counts(json, counts);
         json.writeStringField("error", error);
-        json.writeStringField("checksum", sum);
+        json.writeStringField("checksum", checksum.keys());
+        json.writeStringField("values_checksum", checksum.values());
         Json.endLine(json);
         json.flush();
-    }
-
-    /** Of the lines so far. */
-    String checksum() throws IOException {
-        json.flush();
-        return "xxh32:" + HexFormat.of().toHexDigits((int) checksum.getValue());
     }
 
     private void startHeader() throws IOException {

@@ -2,7 +2,6 @@ package io.pgcmp.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.model.Counts;
-import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Option;
@@ -53,20 +52,6 @@ final class Facts {
         List<TableResult> tables =
                 fields.list("tables", Fields.class).stream().map(Facts::table).toList();
         return new Result(run, tables, fields.list("notes", String.class), () -> {});
-    }
-
-    /** The same facts over other differences. */
-    static TableResult with(TableResult table, Iterable<Difference> differences) {
-        return new TableResult(
-                table.table(),
-                table.layout(),
-                table.method(),
-                table.counts(),
-                table.elapsed(),
-                table.schema(),
-                table.notes(),
-                table.error(),
-                differences);
     }
 
     static Instant started(Fields fields) {
@@ -132,6 +117,7 @@ final class Facts {
         Json.texts(json, "numeric_key", table.layout().numericKey());
         json.writeBooleanField("integer_key", table.layout().integerKey());
         Json.texts(json, "columns", table.layout().columns());
+        json.writeStringField("table2", table.layout().table2());
         json.writeEndObject();
     }
 
@@ -143,7 +129,8 @@ final class Facts {
                         fields.list("key", String.class),
                         fields.list("numeric_key", String.class),
                         fields.flag("integer_key"),
-                        fields.list("columns", String.class)),
+                        fields.list("columns", String.class),
+                        fields.textOrNull("table2")),
                 method == null ? null : Option.choice(Method.values()).apply(method),
                 counts(fields),
                 elapsed(fields),

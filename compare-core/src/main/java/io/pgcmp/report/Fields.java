@@ -2,31 +2,37 @@ package io.pgcmp.report;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.pgcmp.model.Texts;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object that was read. Asking for a field that is absent or of another type is an illegal argument. */
-final class Fields {
+public final class Fields {
     private final Map<String, @Nullable Object> values = new HashMap<>();
 
     /** Reads the object at whose start the parser stands. */
-    Fields(JsonParser parser) throws IOException {
-        this(parser, null);
+    public Fields(JsonParser parser) throws IOException {
+        this(parser, null, Set.of());
     }
 
-    /** Reads only the fields before the one named {@code end}. */
-    Fields(JsonParser parser, @Nullable String end) throws IOException {
+    /** Reads only the fields before the one named {@code end}, and of those not the {@code skipped}. */
+    Fields(JsonParser parser, @Nullable String end, Set<String> skipped) throws IOException {
         if (!parser.isExpectedStartObjectToken()) {
             throw new IllegalArgumentException("a JSON object was expected");
         }
         for (String name = parser.nextFieldName(); name != null && !name.equals(end); name = parser.nextFieldName()) {
             parser.nextToken();
-            values.put(name, value(parser));
+            if (skipped.contains(name)) {
+                parser.skipChildren();
+            } else {
+                values.put(name, value(parser));
+            }
         }
     }
 
@@ -47,39 +53,38 @@ final class Fields {
         };
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return values.get(name) != null;
     }
 
-    boolean is(String name, String text) {
+    public boolean is(String name, String text) {
         return text.equals(values.get(name));
     }
 
-    String text(String name) {
+    public String text(String name) {
         return cast(values.get(name), String.class, name);
     }
 
-    @Nullable
-    String textOrNull(String name) {
+    public @Nullable String textOrNull(String name) {
         return values.get(name) == null && values.containsKey(name) ? null : text(name);
     }
 
-    boolean flag(String name) {
+    public boolean flag(String name) {
         return cast(values.get(name), Boolean.class, name);
     }
 
     /** The number times ten to the power of {@code digits}, which must be whole. */
-    long number(String name, int digits) {
+    public long number(String name, int digits) {
         return cast(values.get(name), BigDecimal.class, name)
                 .scaleByPowerOfTen(digits)
                 .longValueExact();
     }
 
-    Fields object(String name) {
+    public Fields object(String name) {
         return cast(values.get(name), Fields.class, name);
     }
 
-    <T> List<T> list(String name, Class<T> type) {
+    public <T> List<T> list(String name, Class<T> type) {
         List<T> items = new ArrayList<>();
         for (Object item : cast(values.get(name), List.class, name)) {
             items.add(cast(item, type, name));
@@ -88,7 +93,7 @@ final class Fields {
     }
 
     /** An array of strings and nulls. */
-    List<@Nullable String> texts(String name) {
+    public List<@Nullable String> texts(String name) {
         List<@Nullable String> texts = new ArrayList<>();
         for (Object item : cast(values.get(name), List.class, name)) {
             texts.add(item == null ? null : cast(item, String.class, name));
@@ -97,12 +102,12 @@ final class Fields {
     }
 
     /** The values of these fields, in this order. */
-    List<@Nullable String> texts(List<String> names) {
+    Texts texts(List<String> names) {
         List<@Nullable String> texts = new ArrayList<>(names.size());
         for (String name : names) {
-            texts.add(textOrNull(name));
+            texts.add(values.get(name) instanceof String text ? text : textOrNull(name));
         }
-        return texts;
+        return Texts.of(texts);
     }
 
     private static <T> T cast(@Nullable Object value, Class<T> type, String name) {

@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Jackson's streaming API, set up once. {@code ObjectMapper} takes longer to load than a small run takes in all. */
-final class Json {
+public final class Json {
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .rootValueSeparator("")
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -56,15 +56,16 @@ final class Json {
     private Json() {}
 
     /** Flush it and leave it open: closing would complete the JSON of a write that failed half-way. */
-    static JsonGenerator generator(OutputStream out, String alsoEscaped) throws IOException {
+    public static JsonGenerator generator(OutputStream out, String alsoEscaped) throws IOException {
         return FACTORY.createGenerator(out).setCharacterEscapes(new Escapes(alsoEscaped));
     }
 
-    static JsonParser parser(InputStream in) throws IOException {
+    public static JsonParser parser(InputStream in) throws IOException {
         return FACTORY.createParser(in);
     }
 
-    static void texts(JsonGenerator json, String name, List<? extends @Nullable String> texts) throws IOException {
+    public static void texts(JsonGenerator json, String name, List<? extends @Nullable String> texts)
+            throws IOException {
         json.writeArrayFieldStart(name);
         for (String text : texts) {
             json.writeString(text);

@@ -56,7 +56,10 @@ public final class Merge {
     private static List<Part> readAll(List<Path> files, Scratch scratch) {
         TreeMap<Integer, Part> parts = new TreeMap<>();
         for (Path file : files) {
-            Part part = DiffReader.read(file, reader -> new Part(file, reader.keysOnly(), reader.result(scratch)));
+            Part part;
+            try (DiffReader reader = DiffReader.open(file)) {
+                part = new Part(file, reader.keysOnly(), reader.result(scratch, false));
+            }
             if (!parts.isEmpty()) {
                 checkAlike(parts.firstEntry().getValue(), part);
             }

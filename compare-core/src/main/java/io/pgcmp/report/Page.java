@@ -48,7 +48,7 @@ final class Page {
                     share(MOST_CELLS / width, sharing, MOST_ROWS_OF_A_TABLE),
                     share(MOST_KEYS, sharing, MOST_KEYS_OF_A_TABLE));
             samples.add(sample);
-            tables.add(Facts.with(table, sample));
+            tables.add(table.with(sample));
         }
         this.result = new Result(whole.run(), tables, whole.notes(), whole.storage());
         this.keysOnly = keysOnly;

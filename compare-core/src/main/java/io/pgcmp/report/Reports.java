@@ -20,7 +20,6 @@ import java.util.Objects;
 public final class Reports implements AutoCloseable {
     private final Instant started = Instant.now();
     private final Outputs outputs = new Outputs();
-    private final Request request;
     private final Format format;
     private final boolean keysOnly;
 
@@ -28,7 +27,6 @@ public final class Reports implements AutoCloseable {
     private Metrics earlier = new Metrics();
 
     private Reports(Request request) {
-        this.request = request;
         format = request.get(Options.FORMAT);
         keysOnly = request.get(Options.KEYS_ONLY);
     }
@@ -116,7 +114,7 @@ public final class Reports implements AutoCloseable {
 
     private void diff(Result result, OutputStream out) throws IOException {
         if (format == Format.JSONL) {
-            DiffFile.write(Renames.noted(result, request), keysOnly, out);
+            DiffFile.write(result, keysOnly, out);
         } else {
             TextDiff.write(result, keysOnly, out);
         }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON summary. */
@@ -48,7 +49,7 @@ final class Summary {
         try (InputStream in = Files.newInputStream(file);
                 JsonParser parser = Json.parser(in)) {
             parser.nextToken();
-            Fields head = new Fields(parser, "seconds");
+            Fields head = new Fields(parser, "seconds", Set.of());
             Status status = Option.choice(Status.values()).apply(head.text("status"));
             return head.number("version", 0) == VERSION
                     ? Optional.of(new History.Point(Facts.started(head), status, Facts.counts(head)))

@@ -25,7 +25,6 @@ import io.pgcmp.spool.Scratch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -84,8 +83,13 @@ public final class Comparison {
     public static <T> T open(Request request, Listener listener, Scratch scratch, Function<Comparison, T> work) {
         check(request);
         try (Connections connections = new Connections(request)) {
-            Workplace workplace =
-                    new Workplace(connections, scratch, new Throttle(request, connections), new Progress(), listener);
+            Workplace workplace = new Workplace(
+                    connections,
+                    scratch,
+                    new Throttle(request, connections),
+                    new Progress(),
+                    listener,
+                    Workplace.Purpose.REPORT);
             return connections.interruptibly(() -> work.apply(new Comparison(request, workplace)));
         }
     }
@@ -136,9 +140,22 @@ public final class Comparison {
 
     /** Compares everything selected. Saved state counts as finished only once {@code deliver} has returned. */
     public Result compare(Consumer<Result> deliver) {
+        return compare(Workplace.Purpose.REPORT, deliver);
+    }
+
+    /** Compares for a repair. If {@code keysSuffice}, the differences are in no order, and tell only keys and kinds. */
+    public Result find(boolean keysSuffice) {
+        // Saved state may be resumed by a run that reports.
+        return compare(
+                keysSuffice && !request.has(Options.STATE) ? Workplace.Purpose.KEYS : Workplace.Purpose.LOOKUP,
+                result -> {});
+    }
+
+    private Result compare(Workplace.Purpose purpose, Consumer<Result> deliver) {
+
         try (State state = request.has(Options.STATE) ? new State(request, run(), workplace.scratch()) : null) {
             List<TableResult> parts = new ArrayList<>(share.decided());
-            Slices slices = new Slices(workplace, retry, share.ofEachTable(), state);
+            Slices slices = new Slices(workplace.with(purpose), retry, share.ofEachTable(), state);
             parts.addAll(slices.compare(share.plans(), jobs));
             for (int round = 0; round < MOST_REPLANS; round++) {
                 List<TablePlan> altered = replan(parts);
@@ -158,7 +175,12 @@ public final class Comparison {
                 }
                 parts.add(sequences);
             }
-            Result result = join(parts, state == null ? List.of() : state.notes());
+            workplace.connections().checkRunning();
+            Result result = result(
+                    purpose == Workplace.Purpose.KEYS
+                            ? Differences.joinTables(parts)
+                            : Differences.joinTables(parts, workplace.scratch()),
+                    state == null ? List.of() : state.notes());
             deliver.accept(result);
             if (state != null && result.status() != Status.ERROR) {
                 state.finish();
@@ -206,9 +228,8 @@ public final class Comparison {
         }
     }
 
-    private Result join(Collection<TableResult> parts, List<String> moreNotes) {
-        workplace.connections().checkRunning();
-        List<TableResult> tables = Differences.joinTables(parts, workplace.scratch());
+    private Result result(List<TableResult> tables, List<String> moreNotes) {
+
         List<String> notes =
                 Stream.concat(survey.notes().stream(), moreNotes.stream()).toList();
         return new Result(run(), tables, notes, workplace.scratch()::close);

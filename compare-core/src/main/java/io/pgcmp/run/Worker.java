@@ -110,7 +110,7 @@ final class Worker {
                     differences.finish());
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();
-            return TableFailure.of(plan.name(), plan.options(), e);
+            return TableFailure.of(plan, e);
         }
     }
 

@@ -6,6 +6,7 @@ import io.pgcmp.compare.Rows;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -44,7 +45,7 @@ final class Look {
         return table.physical() ? List.of("xmin", "xmax") : List.of("NULL", "NULL");
     }
 
-    void add(Side side, List<@Nullable String> row, boolean selected) {
+    void add(Side side, Texts row, boolean selected) {
         copies.add(side, row, selected);
         Seen seen = sides.get(side);
         List<@Nullable String> version = rows.extra(row);

@@ -207,7 +207,7 @@ final class Rounds {
                 session,
                 looks.keySet(),
                 Look.versionFields(plan.tables().get(side)),
-                (List<@Nullable String> row, boolean selected) ->
+                (row, selected) ->
                         requireNonNull(looks.get(lookup.rows().key(row))).add(side, row, selected));
         session.commit();
     }

@@ -1,8 +1,8 @@
 package io.pgcmp.settle;
 
+import io.pgcmp.model.Texts;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ final class Trail {
      * @param compared its compared fields, which start with the key
      * @param copies how many such rows side 1 had
      */
-    record Sighting(List<@Nullable String> compared, long copies) {}
+    record Sighting(Texts compared, long copies) {}
 
     private final String relation;
     private final Set<Sighting> sightings = new LinkedHashSet<>();
@@ -29,7 +29,7 @@ final class Trail {
     private long position;
 
     private int misses;
-    private @Nullable List<@Nullable String> latest;
+    private @Nullable Texts latest;
 
     Trail(String relation, String tid, long position) {
         this.relation = relation;
@@ -48,7 +48,7 @@ final class Trail {
 
     /** Its fields as they were last read; null if it has always moved on too quickly. */
     @Nullable
-    List<@Nullable String> latest() {
+    Texts latest() {
         return latest;
     }
 
@@ -68,7 +68,7 @@ final class Trail {
     }
 
     /** Keeps the latest {@code most} sightings, since a side 2 that lags shows an earlier version. */
-    void saw(List<@Nullable String> row, Sighting sighting, int most) {
+    void saw(Texts row, Sighting sighting, int most) {
         latest = row;
         sightings.remove(sighting);
         sightings.add(sighting);

@@ -13,6 +13,7 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -208,7 +209,7 @@ final class Trails {
     private Map<List<@Nullable String>, List<Trail>> byKey(Iterable<Trail> trails) {
         Map<List<@Nullable String>, List<Trail>> byKey = new HashMap<>();
         for (Trail trail : trails) {
-            List<@Nullable String> row = trail.latest();
+            Texts row = trail.latest();
             if (row != null) {
                 byKey.computeIfAbsent(lookup.rows().key(row), key -> new ArrayList<>())
                         .add(trail);

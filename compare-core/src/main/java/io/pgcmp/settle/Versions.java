@@ -10,6 +10,7 @@ import io.pgcmp.connect.Copy;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
+import io.pgcmp.model.Texts;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
 import java.util.HashMap;
@@ -65,7 +66,7 @@ final class Versions {
                 trails.stream().collect(groupingBy(Trail::relation)).values()) {
             Copy copy = side1.copy(query(group), false);
             for (byte[] line = copy.next(); line != null; line = copy.next()) {
-                List<@Nullable String> row = Lines.fields(line, 0, line.length);
+                Texts row = Lines.fields(line);
                 List<@Nullable String> extra = rows.extra(row);
                 Trail trail = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
                 boolean moved = trail.moveTo(requireNonNull(extra.get(TID)));
@@ -99,8 +100,8 @@ final class Versions {
 
     /** Removes the trails of which side 2's snapshot shows a sighting. */
     void removeArrived(Session side2, Set<Trail> trails) {
-        Map<List<@Nullable String>, Long> copies = new HashMap<>();
-        Set<List<@Nullable String>> keys = new HashSet<>();
+        Map<Texts, Long> copies = new HashMap<>();
+        Set<Texts> keys = new HashSet<>();
         for (Trail trail : trails) {
             for (Trail.Sighting sighting : trail.sightings()) {
                 copies.put(sighting.compared(), 0L);
@@ -111,8 +112,7 @@ final class Versions {
                 side2,
                 keys,
                 List.of(),
-                (List<@Nullable String> row, boolean selected) ->
-                        copies.computeIfPresent(rows.compared(row), (compared, count) -> count + 1));
+                (row, selected) -> copies.computeIfPresent(rows.compared(row), (compared, count) -> count + 1));
         trails.removeIf(trail -> trail.sightings().stream()
                 .anyMatch(sighting -> requireNonNull(copies.get(sighting.compared())) >= sighting.copies()));
     }

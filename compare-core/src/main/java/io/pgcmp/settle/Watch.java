@@ -3,6 +3,7 @@ package io.pgcmp.settle;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.UnderKey;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
@@ -55,21 +56,10 @@ record Watch(Lookup.Wanted wanted, Difference.Kind kind, long versions, int sinc
 
     /** One for each key. The candidates under one key follow each other, with the missing or extra ones last. */
     static void startAll(Iterable<Difference> candidates, Consumer<Watch> out) {
-        Difference previous = null;
-        for (Difference candidate : candidates) {
-            if (previous != null && !previous.key().equals(candidate.key())) {
-                out.accept(start(previous));
-            }
-            previous = candidate;
+        for (UnderKey found : UnderKey.of(candidates)) {
+            out.accept(
+                    new Watch(Lookup.Wanted.of(found), found.last().kind(), 0, -1, new Pair<>(List.of(), List.of())));
         }
-        if (previous != null) {
-            out.accept(start(previous));
-        }
-    }
-
-    private static Watch start(Difference candidate) {
-        Lookup.Wanted wanted = Lookup.keys(List.of(candidate)).iterator().next();
-        return new Watch(wanted, candidate.kind(), 0, -1, new Pair<>(List.of(), List.of()));
     }
 
     Watch after(Look look, int round) {

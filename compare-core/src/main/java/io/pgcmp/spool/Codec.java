@@ -1,9 +1,7 @@
 package io.pgcmp.spool;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.pgcmp.model.Texts;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,21 +20,28 @@ public interface Codec<T> {
             return this;
         }
 
-        public Bytes putTexts(@Nullable List<? extends @Nullable String> texts) {
-            reserve(4).putInt(texts == null ? -1 : texts.size());
-            for (int i = 0; texts != null && i < texts.size(); i++) {
-                String text = texts.get(i);
-                if (text == null) {
-                    reserve(4).putInt(-1);
-                } else {
-                    byte[] bytes = text.getBytes(UTF_8);
-                    reserve(4 + bytes.length).putInt(bytes.length).put(bytes);
-                }
+        /** The count, every length, then every value. */
+        public Bytes putTexts(@Nullable List<? extends @Nullable String> values) {
+            if (values == null) {
+                reserve(4).putInt(-1);
+                return this;
             }
+            Texts texts = Texts.of(values);
+            ByteBuffer out = reserve(4 + 4 * texts.size()).putInt(texts.size());
+            int total = 0;
+            for (int i = 0; i < texts.size(); i++) {
+                out.putInt(texts.length(i));
+                total += Math.max(0, texts.length(i));
+            }
+            out = reserve(total);
+            for (int i = 0; i < texts.size(); i++) {
+                out.put(texts.bytes(), texts.start(i), Math.max(0, texts.length(i)));
+            }
+
             return this;
         }
 
-        private ByteBuffer reserve(int length) {
+        ByteBuffer reserve(int length) {
             if (buffer.remaining() < length) {
                 int needed = Math.addExact(buffer.position(), length);
                 buffer = ByteBuffer.allocate(needed + Math.min(needed + 256, 1 << 20))
@@ -47,17 +52,20 @@ public interface Codec<T> {
     }
 
     /** Reads what {@link Bytes#putTexts} wrote. */
-    static @Nullable List<@Nullable String> getTexts(ByteBuffer in) {
+    static @Nullable Texts getTexts(ByteBuffer in) {
         int count = in.getInt();
         if (count < 0) {
             return null;
         }
-        List<@Nullable String> texts = new ArrayList<>(count);
+        int[] spans = new int[2 * count];
+        int total = 0;
         for (int i = 0; i < count; i++) {
-            int length = in.getInt();
-            texts.add(length < 0 ? null : new String(in.array(), in.arrayOffset() + in.position(), length, UTF_8));
-            in.position(in.position() + Math.max(length, 0));
+            spans[2 * i] = total;
+            spans[2 * i + 1] = in.getInt();
+            total += Math.max(0, spans[2 * i + 1]);
         }
-        return texts;
+        byte[] bytes = new byte[total];
+        in.get(bytes);
+        return new Texts(bytes, spans, count);
     }
 }

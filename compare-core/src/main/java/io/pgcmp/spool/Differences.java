@@ -75,25 +75,31 @@ public final class Differences implements Iterable<Difference> {
         return parts.stream().collect(Collectors.groupingBy(TableResult::table, TreeMap::new, Collectors.toList()));
     }
 
-    /** One result for each table, in order of name. */
+    /** One result for each table, in order of name, with its differences in order. */
     public static List<TableResult> joinTables(Collection<TableResult> parts, Scratch scratch) {
-        return byTable(parts).values().stream()
-                .map(table -> join(table, scratch))
-                .toList();
+        return joinTables(parts).stream().map(table -> sorted(table, scratch)).toList();
     }
 
-    /** Joins the results for the parts of one table, such as its slices or shards, and puts the differences in order. */
-    public static TableResult join(List<TableResult> parts, Scratch scratch) {
+    /** The same with the differences as they were found, in which those under one key still follow each other. */
+    public static List<TableResult> joinTables(Collection<TableResult> parts) {
+        return byTable(parts).values().stream().map(Differences::join).toList();
+    }
+
+    private static TableResult sorted(TableResult table, Scratch scratch) {
+        long size = table.counts().confirmed() + table.counts().unsettled();
+        return size <= 1 || size > MOST_SORTED
+                ? table
+                : table.with(Spool.sorted(
+                        table.differences(), difference -> new KeyOrder(table.layout(), difference), scratch, CODEC));
+    }
+
+    /** Joins the results for the parts of one table, such as its slices or shards. */
+    private static TableResult join(List<TableResult> parts) {
+
         TableResult first =
                 parts.stream().filter(part -> part.method() != null).findFirst().orElse(parts.get(0));
         Counts counts = parts.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus);
-        Iterable<Difference> all = () -> concat(parts);
-        long size = counts.confirmed() + counts.unsettled();
-        if (size > 1 && size <= MOST_SORTED) {
-            Spool<Difference> spool = new Spool<>(scratch, CODEC);
-            all.forEach(spool::add);
-            all = spool.sorted(difference -> new KeyOrder(first.layout(), difference));
-        }
+
         return new TableResult(
                 first.table(),
                 first.layout(),
@@ -110,7 +116,7 @@ public final class Differences implements Iterable<Difference> {
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(null),
-                all);
+                () -> concat(parts));
     }
 
     /** Ends the writing and frees its buffer. */

@@ -2,8 +2,9 @@ package io.pgcmp.spool;
 
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Texts;
 import java.math.BigDecimal;
-import java.util.Objects;
+import java.util.zip.CRC32;
 
 /**
  * A difference's place in a report: numbers by value, other keys by their text, NULL last. It depends on no
@@ -33,7 +34,11 @@ final class KeyOrder implements Comparable<KeyOrder> {
             text.append('\0');
         }
         key = text.toString();
-        contents = Objects.hash(difference.key(), difference.row1(), difference.row2());
+        CRC32 sum = new CRC32();
+        Texts.sum(difference.key(), sum);
+        Texts.sum(difference.row1(), sum);
+        Texts.sum(difference.row2(), sum);
+        contents = (int) sum.getValue();
     }
 
     /** The sign, then the exponent, then the digits; for a negative number the last two are inverted. */

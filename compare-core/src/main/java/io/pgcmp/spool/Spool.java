@@ -12,6 +12,8 @@ import java.util.function.ToLongFunction;
 public final class Spool<T> implements Iterable<T> {
     private static final int CHUNK_BYTES = 1 << 18;
 
+    private record Place(int chunk, int start, int length) {}
+
     private final Scratch scratch;
     private final Codec<T> codec;
     private final List<Scratch.Extent> chunks = new ArrayList<>();
@@ -23,23 +25,38 @@ public final class Spool<T> implements Iterable<T> {
         this.codec = codec;
     }
 
-    public synchronized void add(T item) {
-        codec.write(item, pending);
+    public void add(T item) {
+        add(out -> codec.write(item, out));
+    }
+
+    /** Returns where the item lies. */
+    private synchronized Place add(Consumer<Codec.Bytes> writing) {
+        int start = pending.buffer.position();
+        writing.accept(pending);
+        Place place = new Place(chunks.size(), start, pending.buffer.position() - start);
         size++;
         if (pending.buffer.position() >= CHUNK_BYTES) {
-            flush();
+            write();
         }
+        return place;
     }
 
     public synchronized long size() {
         return size;
     }
 
-    /** Moves what is still in memory to the file. Each chunk holds whole items. */
+    /** Moves what is still in memory to the file, and frees the buffer. */
     synchronized void flush() {
+        write();
+        pending = new Codec.Bytes();
+    }
+
+    /** Each chunk holds whole items. The buffer is kept, unless a huge item has blown it up. */
+    private void write() {
         if (pending.buffer.position() > 0) {
             chunks.add(scratch.append(pending.buffer.flip()));
-            pending = new Codec.Bytes();
+            pending.buffer =
+                    pending.buffer.capacity() > 4 * CHUNK_BYTES ? ByteBuffer.allocate(0) : pending.buffer.clear();
         }
     }
 
@@ -65,22 +82,24 @@ public final class Spool<T> implements Iterable<T> {
         };
     }
 
-    /** The same items, ordered by a summary of each. Only the summaries are held in memory. */
-    <K extends Comparable<K>> Iterable<T> sorted(Function<T, K> summary) {
-        record Entry<K>(K summary, Scratch.Extent extent) {}
-        flush();
+    /** The items, ordered by a summary of each. Only the summaries are held in memory. */
+    static <T, K extends Comparable<K>> Iterable<T> sorted(
+            Iterable<T> items, Function<T, K> summary, Scratch scratch, Codec<T> codec) {
+        record Entry<K>(K summary, Place place) {}
+        Spool<T> all = new Spool<>(scratch, codec);
         List<Entry<K>> entries = new ArrayList<>();
-        for (Scratch.Extent extent : chunks) {
-            ByteBuffer chunk = scratch.read(extent);
-            while (chunk.hasRemaining()) {
-                int start = chunk.position();
-                K key = summary.apply(codec.read(chunk));
-                entries.add(new Entry<>(key, new Scratch.Extent(extent.position() + start, chunk.position() - start)));
-            }
+        for (T item : items) {
+            entries.add(new Entry<>(summary.apply(item), all.add(out -> codec.write(item, out))));
         }
+        all.flush();
         entries.sort((a, b) -> a.summary.compareTo(b.summary));
         Spool<T> sorted = new Spool<>(scratch, codec);
-        entries.forEach(entry -> sorted.add(codec.read(scratch.read(entry.extent))));
+        for (Entry<K> entry : entries) {
+            Place place = entry.place;
+            ByteBuffer item = scratch.read(
+                    new Scratch.Extent(all.chunks.get(place.chunk).position() + place.start, place.length));
+            sorted.add(out -> out.reserve(place.length).put(item));
+        }
         sorted.flush();
         return sorted;
     }

@@ -26,8 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ChangesTest {
-    private static final Layout KEYED = new Layout(List.of("id"), List.of("id"), true, List.of("note"));
-    private static final Layout KEYLESS = new Layout(List.of(), List.of(), false, List.of("note"));
+    private static final Layout KEYED = new Layout(List.of("id"), List.of("id"), true, List.of("note"), null);
+    private static final Layout KEYLESS = new Layout(List.of(), List.of(), false, List.of("note"), null);
 
     @TempDir
     Path directory;

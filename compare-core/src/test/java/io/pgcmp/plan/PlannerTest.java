@@ -68,8 +68,10 @@ class PlannerTest {
     void onlyKeysThatTheTypeAcceptsAreSoughtThroughTheIndex() {
         List<String> none = Arrays.asList((String) null);
         assertThat(new KeySearch(plan(SERVERS, "id text", "id int4"), Side.TWO)
-                        .searches(List.of(List.of("7"), List.of("seven"), none)))
-                .map(search -> List.copyOf(search.keys()))
-                .containsExactly(List.of(List.of("7")), List.of(List.of("seven"), none));
+                        .searches(List.of(List.of("7"), List.of("seven"), none), "id", ""))
+                .map(KeySearch.Search::sql)
+                .satisfiesExactly(
+                        byIndex -> assertThat(byIndex).contains("'{\"7\"}'").doesNotContain("extended("),
+                        byScan -> assertThat(byScan).contains("'{\"seven\",NULL}'", "extended("));
     }
 }

@@ -113,7 +113,7 @@ class DiffFileFuzzTest {
     }
 
     private TableResult randomTable(String name) {
-        Layout layout = new Layout(names("k"), List.of(), false, names("c"));
+        Layout layout = new Layout(names("k"), List.of(), false, names("c"), null);
         int width = layout.columns().size();
         List<Difference> differences = new ArrayList<>();
         for (int left = random.nextInt(6); left > 0; left--) {

@@ -17,12 +17,10 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.apache.commons.codec.digest.XXHash32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,15 +49,10 @@ class DiffFileTest {
         assertThat(WHOLE).containsOnlyOnce("\"common\"").contains("\\n\\u009B");
     }
 
-    /** The reader sums what it would write, so a change in those bytes would lock out the files that users keep. */
+    /** A change in how the checksum is made would lock out the files that users keep. */
     @Test
-    void theBytesOfThisVersionStayAsTheyAre() {
-        byte[] summed =
-                WHOLE.substring(0, WHOLE.indexOf("{\"type\":\"trailer\"")).getBytes(StandardCharsets.UTF_8);
-        XXHash32 checksum = new XXHash32();
-        checksum.update(summed, 0, summed.length);
-        assertThat(checksum.getValue()).isEqualTo(0x1aad224aL);
-        assertThat(WHOLE).endsWith("\"checksum\":\"xxh32:1aad224a\"}\n");
+    void theChecksumOfThisVersionStaysAsItIs() {
+        assertThat(WHOLE).endsWith("\"checksum\":\"ae8c0ff3\",\"values_checksum\":\"aea0fab9\"}\n");
     }
 
     @Test
@@ -106,7 +99,7 @@ class DiffFileTest {
         assertRefused(WHOLE.replace("\"trailer\",\"status\":\"error\"", "\"trailer\",\"status\":\"match\""), "altered");
         assertRefused(WHOLE.replace("\"paid\"", "paid"), "is damaged at line 4");
         assertRefused(WHOLE + WHOLE, "something follows the trailer");
-        assertRefused(WHOLE.replace("\"version\":1", "\"version\":2"), "has format version 2");
+        assertRefused(WHOLE.replace("\"version\":2", "\"version\":3"), "has format version 3");
         for (String foreign : List.of("", "match\n", "42 (a) NULL\n", "{\"version\":1}", "[1]")) {
             assertRefused(foreign, "is not a pgcmp diff file");
         }

@@ -24,8 +24,8 @@ import java.util.List;
 
 /** Results to report on. */
 final class Examples {
-    static final Layout ORDERS = new Layout(List.of("id"), List.of("id"), true, List.of("status", "total"));
-    static final Layout KEYLESS = new Layout(List.of(), List.of(), false, List.of("at", "what"));
+    static final Layout ORDERS = new Layout(List.of("id"), List.of("id"), true, List.of("status", "total"), null);
+    static final Layout KEYLESS = new Layout(List.of(), List.of(), false, List.of("at", "what"), null);
     static final Run.Server PRIMARY = new Run.Server("postgresql://auditor@db1/shop", "7401/shop", "15.8");
     static final Run.Server REPLICA = new Run.Server("postgresql://auditor@db2/shop", "7402/shop", "17.2");
     static final Run RUN = new Run(
@@ -92,7 +92,7 @@ final class Examples {
         for (TableResult table : result.tables()) {
             List<Difference> differences = new ArrayList<>();
             table.differences().forEach(differences::add);
-            tables.add(Facts.with(table, differences));
+            tables.add(table.with(differences));
         }
         return List.of(result.run(), tables, result.notes());
     }

@@ -103,7 +103,8 @@ class PageTest {
         try {
             String hostile = "</script><img src=http://127.0.0.1:"
                     + server.getAddress().getPort() + "/ onerror=\"document.title='run'\"><!--<script>@@page.js@@&lt;";
-            Layout layout = new Layout(List.of(hostile + "k"), List.of(), false, List.of(hostile, "b", "c", "d", "e"));
+            Layout layout =
+                    new Layout(List.of(hostile + "k"), List.of(), false, List.of(hostile, "b", "c", "d", "e"), null);
             Difference difference = new Difference(
                     row(hostile),
                     row(hostile, null, "NULL", "a ", "x".repeat(500) + "1"),
@@ -190,7 +191,7 @@ class PageTest {
     }
 
     private static TableResult keyed(String name, boolean numeric, String... keys) {
-        Layout layout = new Layout(List.of("k"), numeric ? List.of("k") : List.of(), numeric, List.of());
+        Layout layout = new Layout(List.of("k"), numeric ? List.of("k") : List.of(), numeric, List.of(), null);
         return table(
                 name,
                 layout,

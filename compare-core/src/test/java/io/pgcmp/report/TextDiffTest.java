@@ -70,7 +70,7 @@ class TextDiffTest {
 
     @Test
     void onlyAnIntegerKeyIsBare() {
-        Layout named = new Layout(List.of("name"), List.of(), false, List.of());
+        Layout named = new Layout(List.of("name"), List.of(), false, List.of(), null);
         assertThat(Text.key(ORDERS, keyed("-7"))).isEqualTo("-7");
         assertThat(Text.key(ORDERS, keyed(null))).isEqualTo("()");
         assertThat(Text.key(named, keyed("# 7"))).isEqualTo("(\"# 7\")");

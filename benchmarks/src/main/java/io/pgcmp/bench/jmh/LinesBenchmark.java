@@ -21,7 +21,7 @@ public class LinesBenchmark extends PerRow {
     @Benchmark
     public void splitFields(Blackhole sink) {
         for (byte[] line : side1) {
-            sink.consume(Lines.fields(line, 0, line.length));
+            sink.consume(Lines.fields(line.clone()));
         }
     }
 

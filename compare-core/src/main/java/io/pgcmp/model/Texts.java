@@ -1,0 +1,171 @@
+package io.pgcmp.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.AbstractList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
+import java.util.zip.Checksum;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable list of values, kept as the UTF-8 bytes that a server sent. Most of a row is only compared and passed on,
+ * so a value becomes a string only when it is asked for.
+ */
+public final class Texts extends AbstractList<@Nullable String> implements RandomAccess {
+    /** The length of NULL. */
+    public static final int NULL = -1;
+
+    public static final Texts NONE = new Texts(new byte[0], new int[0], 0);
+
+    private final byte[] bytes;
+
+    /** Each value's start and length. */
+    private final int[] spans;
+
+    private final int size;
+    private int hash;
+
+    /** Takes over both arrays. {@code spans} has each value's start in {@code bytes}, and then its length. */
+    public Texts(byte[] bytes, int[] spans, int size) {
+        this.bytes = bytes;
+        this.spans = spans;
+        this.size = size;
+    }
+
+    /** The text of each value. Copies nothing if the list is of this class. */
+    public static Texts of(Collection<? extends @Nullable Object> values) {
+        return values instanceof Texts texts ? texts : encode(values);
+    }
+
+    private static Texts encode(Collection<? extends @Nullable Object> values) {
+        byte[][] encoded = new byte[values.size()][];
+        int[] spans = new int[2 * encoded.length];
+        int place = 0;
+        for (Object value : values) {
+            encoded[place] = value == null ? new byte[0] : value.toString().getBytes(UTF_8);
+            spans[2 * place + 1] = value == null ? NULL : encoded[place].length;
+            place++;
+        }
+
+        return gather(encoded, spans);
+    }
+
+    /** The value that each row has at one place. */
+    public static Texts column(List<Texts> rows, int place) {
+        byte[][] sources = new byte[rows.size()][];
+        int[] spans = new int[2 * sources.length];
+        for (int i = 0; i < sources.length; i++) {
+            Texts row = rows.get(i);
+            sources[i] = row.bytes;
+            spans[2 * i] = row.start(place);
+            spans[2 * i + 1] = row.length(place);
+        }
+        return gather(sources, spans);
+    }
+
+    private static Texts gather(byte[][] sources, int[] spans) {
+        int total = 0;
+        for (int i = 0; i < sources.length; i++) {
+            total = Math.addExact(total, Math.max(0, spans[2 * i + 1]));
+        }
+        byte[] bytes = new byte[total];
+        for (int i = 0, at = 0; i < sources.length; i++) {
+            int length = Math.max(0, spans[2 * i + 1]);
+            System.arraycopy(sources[i], spans[2 * i], bytes, at, length);
+            spans[2 * i] = at;
+            at += length;
+        }
+        return new Texts(bytes, spans, sources.length);
+    }
+
+    /** Adds to a checksum the count and every length, as four bytes each with -1 for null, and then every value. */
+    public static void sum(@Nullable List<? extends @Nullable String> values, Checksum sum) {
+        Texts texts = values == null ? NONE : of(values);
+        ByteBuffer lengths = ByteBuffer.allocate(4 + 4 * texts.size).putInt(values == null ? NULL : texts.size);
+        for (int i = 0; i < texts.size; i++) {
+            lengths.putInt(texts.length(i));
+        }
+        sum.update(lengths.flip());
+        for (int i = 0; i < texts.size; i++) {
+            sum.update(texts.bytes, texts.start(i), Math.max(0, texts.length(i)));
+        }
+    }
+
+    /** Shares the bytes, and so keeps all of them in memory. */
+    public Texts first(int count) {
+        return count == size ? this : new Texts(bytes, spans, Objects.checkIndex(count, size));
+    }
+
+    /** The values at these places; NULL for a negative one. Shares the bytes too. */
+    public Texts pick(int[] places) {
+        int[] picked = new int[2 * places.length];
+        for (int i = 0; i < places.length; i++) {
+            picked[2 * i] = places[i] < 0 ? 0 : start(places[i]);
+            picked[2 * i + 1] = places[i] < 0 ? NULL : length(places[i]);
+        }
+        return new Texts(bytes, picked, places.length);
+    }
+
+    /** The array in which the values lie. It must not be changed. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int start(int place) {
+        return spans[2 * place];
+    }
+
+    /** In bytes, or {@link #NULL}. */
+    public int length(int place) {
+        return spans[2 * Objects.checkIndex(place, size) + 1];
+    }
+
+    /** Whether both lists have the same value at a place. */
+    public boolean agrees(Texts other, int place) {
+        int length = length(place);
+        int start = start(place);
+        int from = other.start(place);
+        return length == other.length(place)
+                && (length == NULL || Arrays.equals(bytes, start, start + length, other.bytes, from, from + length));
+    }
+
+    @Override
+    public @Nullable String get(int place) {
+        int length = length(place);
+        return length == NULL ? null : new String(bytes, start(place), length, UTF_8);
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        if (!(other instanceof Texts texts)) {
+            return super.equals(other);
+        }
+        boolean equal = size == texts.size;
+        for (int place = 0; equal && place < size; place++) {
+            equal = agrees(texts, place);
+        }
+        return equal;
+    }
+
+    @Override
+    public int hashCode() {
+        if (hash == 0) {
+            int all = 1;
+            for (int place = 0; place < size; place++) {
+                all = 31 * all + Objects.hashCode(get(place));
+            }
+            hash = all;
+        }
+        return hash;
+    }
+}
