@@ -25,9 +25,10 @@ public record Table(
      * A unique index.
      *
      * @param ordinary whether it sorts as ORDER BY on its columns does
+     * @param searchable whether = on its columns can use it
      * @param deferrable if so it can hold duplicates, since the apply worker skips the deferred check
      */
-    public record UniqueKey(List<String> columns, boolean ordinary, boolean deferrable) {}
+    public record UniqueKey(List<String> columns, boolean ordinary, boolean searchable, boolean deferrable) {}
 
     /**
      * Sizes, summed over partitions.
@@ -60,7 +61,7 @@ public record Table(
                 List.of(
                         new Column("oid", Type.builtIn("oid"), "oid", null, true, false, true),
                         new Column("checksum", Type.builtIn("text"), "text", null, true, false, true)),
-                List.of(new UniqueKey(List.of("oid"), false, false)),
+                List.of(new UniqueKey(List.of("oid"), false, true, false)),
                 Size.UNKNOWN,
                 false,
                 "");

@@ -59,9 +59,9 @@ public final class Tables {
     private static final String UNIQUE_KEYS = """
             SELECT indrelid, NOT indimmediate AS deferrable, key.* FROM pg_index i, LATERAL (
               SELECT array_agg(attname::text ORDER BY place) AS columns,
-                     bool_and(indoption[place] = 0 AND indcollation[place] = attcollation
-                              AND (SELECT opcdefault FROM pg_opclass WHERE oid = indclass[place])) AS ordinary
-              FROM generate_series(0, indnkeyatts - 1) place
+                     bool_and(indoption[place] = 0 AND indcollation[place] = attcollation AND opcdefault) AS ordinary,
+                     bool_and(indcollation[place] = attcollation AND (opcdefault OR opcname ~ '_pattern_ops$')) AS searchable
+              FROM generate_series(0, indnkeyatts - 1) place JOIN pg_opclass c ON c.oid = indclass[place]
               JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[place]) key
             WHERE indrelid = ANY (%s) AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
             ORDER BY indisprimary DESC, indisreplident DESC, indnkeyatts, key.columns""";
@@ -100,7 +100,10 @@ public final class Tables {
                                     .toList(),
                             keys.getOrDefault(relation.oid(), List.of()).stream()
                                     .map(key -> new Table.UniqueKey(
-                                            key.list("columns"), key.flag("ordinary"), key.flag("deferrable")))
+                                            key.list("columns"),
+                                            key.flag("ordinary"),
+                                            key.flag("searchable"),
+                                            key.flag("deferrable")))
                                     .toList(),
                             row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                             row.flag("stored") && row.flag("granted"),

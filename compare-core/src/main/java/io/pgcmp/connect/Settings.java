@@ -30,6 +30,8 @@ public record Settings(String timeZone, @Nullable List<String> searchPath, Durat
             "statement_timeout = 0",
             "idle_in_transaction_session_timeout = 0",
             "jit = off",
+            // Rows are looked up one by one.
+            "enable_indexscan = on",
             // A query takes parallel workers only when it has been granted a share of --jobs.
             "max_parallel_workers_per_gather = 0");
 

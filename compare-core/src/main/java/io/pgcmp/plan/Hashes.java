@@ -7,6 +7,7 @@ import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 
 /**
  * Builds the SQL that hashes rows to 64 bits on the server. Each column has a seed and a NULL constant of its own.
@@ -26,11 +27,15 @@ public final class Hashes {
         this(seed, !servers.map(ServerFacts::hashProbe).same());
     }
 
-    /** For telling whether a row of one server has changed. Journals hold these hashes, so they must stay the same. */
-    public static String wholeRow(long seed, List<Column> columns, String alias) {
+    /**
+     * For telling whether a row of one server has changed. Journals hold these hashes, so they must stay the same.
+     *
+     * @param value gives the SQL for the column of a name
+     */
+    public static String within(long seed, List<Column> columns, UnaryOperator<String> value) {
         return new Hashes(seed, false)
                 .of(columns.stream()
-                        .map(column -> Forms.own(column.type(), alias + "." + column.sql()))
+                        .map(column -> Forms.own(column.type(), value.apply(column.name())))
                         .toList());
     }
 

@@ -3,6 +3,7 @@ package io.pgcmp.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
@@ -44,6 +45,7 @@ public final class KeySearch {
         this.side = side;
         List<String> key = plan.layout().key();
         plan.tables().get(side).uniqueKeys().stream()
+                .filter(Table.UniqueKey::searchable)
                 .map(index -> index.columns().stream().map(key::indexOf).toList())
                 .filter(places -> places.stream()
                         .allMatch(place -> place >= 0

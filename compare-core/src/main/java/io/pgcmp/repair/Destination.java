@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.connect.Settings;
+import io.pgcmp.model.Sql;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +31,6 @@ record Destination(
         boolean replicaRole,
         @Nullable Long seed) {
 
-    /** Rows looked up by key are likely to be cached. At the default cost, each batch would scan a large table. */
-    static final String PREFER_INDEXES = "SET LOCAL random_page_cost = 1";
-
     List<String> names() {
         return columns.stream().map(Column::name).toList();
     }
@@ -51,7 +50,7 @@ record Destination(
     /** The columns of a unique index by which a key's row can be found; none if the table must be scanned. */
     List<String> index() {
         return table.uniqueKeys().stream()
-                .filter(index -> !index.deferrable())
+                .filter(index -> index.searchable() && !index.deferrable())
                 .map(Table.UniqueKey::columns)
                 .filter(index -> key.containsAll(index)
                         && index.stream().allMatch(name -> column(name).notNull()))
@@ -61,12 +60,26 @@ record Destination(
 
     /** SQL for the digest of the whole row that goes by this alias. */
     String digest(String alias) {
-        if (seed != null) {
-            return Hashes.wholeRow(seed, columns, alias) + "::text";
-        }
-        return columns.stream()
-                .map(column -> alias + "." + column.sql())
-                .collect(joining(", ", "md5(ROW(", ")::text)"));
+        return digest(names(), name -> alias + "." + Sql.name(name));
+    }
+
+    /** SQL for the digest of some columns, given that for each one's value. */
+    String digest(List<String> names, UnaryOperator<String> value) {
+        return seed == null
+                ? names.stream().map(value).collect(joining(", ", "md5(ROW(", ")::text)"))
+                : Hashes.within(seed, names.stream().map(this::column).toList(), value) + "::text";
+    }
+
+    /**
+     * Settings under which rows are found by their index. The planner does not know that they are cached, nor that each
+     * is sought in one partition. Triggers and rechecks need their joins, though.
+     */
+    String planning() {
+        boolean onlyLookups =
+                !index().isEmpty() && !traits.reacts() && traits.rechecks().isEmpty();
+        return onlyLookups
+                ? "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
+                : "SET LOCAL random_page_cost = 1";
     }
 
     /** SQL for a value as text, from the form in which it travelled. */
@@ -76,7 +89,7 @@ record Destination(
 
     /** What a writing transaction runs after its settings. */
     String preparation() {
-        return (replicaRole ? Traits.REPLICA_ROLE + "; " : "") + PREFER_INDEXES + "; LOCK TABLE " + table.from()
+        return (replicaRole ? Traits.REPLICA_ROLE + "; " : "") + planning() + "; LOCK TABLE " + table.from()
                 + " IN ROW EXCLUSIVE MODE";
     }
 

@@ -42,7 +42,7 @@ final class Reversal {
     }
 
     Written run(List<List<JournalFormat.Key>> groups) {
-        session.begin(destination.settings(), Destination.PREFER_INDEXES);
+        session.begin(destination.settings(), destination.planning());
         Iterator<List<String>> present =
                 present(groups.stream().flatMap(List::stream).toList()).iterator();
         session.commit();

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * The guarded writes of repair, its script and undo. Each is the rest of a WITH clause that starts with a {@link Grid}
@@ -108,8 +109,8 @@ final class Statements {
         return index.isEmpty() ? text : byIndex() + " AND (" + text + ") IS TRUE";
     }
 
-    private String keyText(Function<String, String> value) {
-        return "md5(ROW(" + list(destination.key(), value) + ")::text)";
+    private String keyText(UnaryOperator<String> value) {
+        return destination.digest(destination.key(), value);
     }
 
     private String byIndex() {

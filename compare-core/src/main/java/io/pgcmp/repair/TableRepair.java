@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class TableRepair {
     private static final int MOST_ROWS = 5000;
 
-    /** Without an index each batch costs scans of the table, so there must be few. */
     private static final int MOST_ROWS_UNINDEXED = 50_000;
 
     /** A batch whose rows are too large is cut into about so many. */
@@ -43,16 +42,25 @@ final class TableRepair {
 
     private final TablePlan plan;
     private final Workplace workplace;
-    private final long rowBytes;
+
+    /** What the two rows of a key take if they are of the table's usual size. */
+    private final long keyBytes;
+
+    /** Whether each batch costs scans of the table, so that they must be few and large. */
+    private final boolean scans;
+
     private Written written = Written.NONE;
 
     TableRepair(Context context, TablePlan plan) {
         this.context = context;
         this.plan = plan;
         workplace = context.comparison.workplace();
-        rowBytes = Sighting.ROW_OVERHEAD_BYTES
-                + plan.size().bytes() / Math.max(1, plan.size().rows());
+        keyBytes = 2
+                * (Sighting.ROW_OVERHEAD_BYTES
+                        + plan.size().bytes() / Math.max(1, plan.size().rows()));
         preparation = context.comparison.retry().with(what(), sessions -> Preparation.of(sessions, plan));
+        scans = preparation.mapping().destination().index().isEmpty()
+                || preparation.mapping().lookup().scannedBytes() > 0;
         standstill = new Standstill(preparation.mapping(), workplace.connections(), context.stalls);
         remainder = new Remainder(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
         keepsExtraRows = context.topology.keepsExtraRows(plan);
@@ -109,22 +117,29 @@ final class TableRepair {
     }
 
     private void run(Round round, Iterable<List<Order.Candidate>> groups) {
-        int most = preparation.mapping().destination().index().isEmpty() ? MOST_ROWS_UNINDEXED : MOST_ROWS;
-        boolean apply = plan.options().get(RepairOptions.APPLY);
-        // A script's batches stay in the order of their keys.
-        try (Lanes lanes = new Lanes(() -> apply ? workplace.throttle().workers() : 1)) {
+        int most =
+                Math.min(scans ? MOST_ROWS_UNINDEXED : MOST_ROWS, plan.options().get(Options.ROWS));
+        try (Lanes lanes = new Lanes(this::lanes)) {
             // Half of what a batch may hold, so that few turn out too large.
             Spool.inBatches(
                     groups,
-                    Math.min(most, plan.options().get(Options.ROWS)),
+                    most,
                     mostBytes() / 2,
-                    this::bytes,
+                    group -> keyBytes * group.size(),
                     batch -> lanes.start(() -> attempt(round, batch)));
         }
     }
 
+    /** A script's batches stay in the order of their keys. */
+    private int lanes() {
+        int workers =
+                plan.options().get(RepairOptions.APPLY) ? workplace.throttle().workers() : 1;
+        return scans ? Math.min(2, workers) : workers;
+    }
+
     private void attempt(Round round, List<List<Order.Candidate>> batch) {
-        workplace.throttle().admit(batch.stream().mapToLong(this::bytes).sum());
+        workplace.throttle().admit(scans ? plan.size().heapBytes() : keyBytes / 2 * batch.size());
+
         try {
             context.comparison
                     .retry()
@@ -139,18 +154,10 @@ final class TableRepair {
         }
     }
 
-    /** How much of their rows the batches may hold: twice --mem among them, since writing makes several copies. */
+    /** How much of its rows a batch may hold. Those that run at once share twice --mem, since writing makes copies. */
     long mostBytes() {
-        return Math.max(
-                LEAST_BYTES,
-                2
-                        * plan.options().get(Options.MEM)
-                        / Math.max(2, workplace.throttle().workers()));
-    }
 
-    /** What a group's rows take if they are of the table's usual size. */
-    private long bytes(List<Order.Candidate> group) {
-        return 2 * rowBytes * group.size();
+        return Math.max(LEAST_BYTES, 2 * plan.options().get(Options.MEM) / Math.max(2, lanes()));
     }
 
     private String what() {

@@ -41,7 +41,9 @@ public final class Catalogs {
                 new Relation(1, new TableName("public", "t"), Relation.Kind.TABLE, List.of()),
                 "t",
                 columns,
-                definition.startsWith("id ") ? List.of(new Table.UniqueKey(List.of("id"), true, false)) : List.of(),
+                definition.startsWith("id ")
+                        ? List.of(new Table.UniqueKey(List.of("id"), true, true, false))
+                        : List.of(),
                 new Table.Size(0, 0, 0, 0, 0),
                 true,
                 "");
