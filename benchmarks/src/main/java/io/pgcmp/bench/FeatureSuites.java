@@ -2,9 +2,7 @@ package io.pgcmp.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Shape;
-import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,63 +12,14 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
-/** What repairing, keeping state and reporting cost. */
+/** What keeping state and reporting cost. */
 final class FeatureSuites {
     private static final DateTimeFormatter RUN_FOLDER =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
 
     private FeatureSuites() {}
-
-    static void repair(Bench bench) {
-        Workload table = bench.table(Shape.TYPICAL, 500_000);
-        long rows = table.set().rows() / 5;
-        bench.race("repair of " + Report.count(rows) + " rows: " + table.title(), () -> {
-            Sides drifted = bench.servers.holding(table.differing(rows));
-            try (Database target = Servers.copyOf(drifted.side2())) {
-                Contenders on = new Contenders(bench, table.differing(rows), new Sides(drifted.side1(), target));
-                bench.launch(on.arguments("--format=jsonl", "--out=diff.jsonl")).exitCode();
-                Contender listed = repair(on, drifted.side2(), "repair --from", "--from=diff.jsonl");
-                Contender whole = repair(on, drifted.side2(), "compare and repair");
-                Contender copy = copy(bench, drifted.side2(), target, rows);
-                bench.run(listed, whole, copy);
-                for (Contender each : List.of(listed, whole)) {
-                    bench.report.atMost(5, each.name + " / COPY", each.over(copy));
-                    bench.report.withinMemory(each);
-                }
-            }
-        });
-    }
-
-    private static Contender repair(Contenders on, Database drifted, String name, String... options) {
-        List<String> command =
-                Bench.join(List.of("repair", "--apply", "--delete", "--journal=journal"), on.arguments(options));
-        String checksum = "SELECT sum(hashtextextended(t::text, 0)) FROM t";
-        Sides sides = on.sides();
-        return Contenders.program(
-                        name,
-                        () -> on.bench().launch(command),
-                        ended -> ended.exitCode() == 0
-                                && Objects.equals(
-                                        sides.side1().value(checksum),
-                                        sides.side2().value(checksum)))
-                .preparedBy(() -> {
-                    Servers.copyOf(drifted);
-                    on.bench().delete("journal");
-                });
-    }
-
-    /** Takes rows out of the table, untimed, and loads them again. */
-    private static Contender copy(Bench bench, Database drifted, Database target, long rows) {
-        Path unload = bench.file("unload.sql", """
-                \\copy (DELETE FROM t WHERE id IN (SELECT id FROM t LIMIT %s) RETURNING *) TO rows.txt
-                VACUUM t; CHECKPOINT;""".formatted(rows));
-        Path load = bench.file("load.sql", "\\copy t FROM rows.txt");
-        return new Contender("COPY", () -> bench.psql(target, load).succeed().peakBytes())
-                .preparedBy(() -> bench.psql(Servers.copyOf(drifted), unload).succeed());
-    }
 
     static void state(Bench bench) {
         Workload tables = bench.table(Shape.NARROW, 1_000_000).times(20);

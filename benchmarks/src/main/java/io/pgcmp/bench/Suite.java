@@ -19,7 +19,7 @@ enum Suite {
     BUFFERS(LoadSuites::buffers),
     LIVE(LoadSuites::live),
     PGBENCH(LoadSuites::pgbench),
-    REPAIR(FeatureSuites::repair),
+    REPAIR(RepairSuite::run),
     STATE(FeatureSuites::state),
     REPORTS(FeatureSuites::reports);
 

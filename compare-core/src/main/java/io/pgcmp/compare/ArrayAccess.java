@@ -7,8 +7,8 @@ import net.openhft.hashing.Access;
  * Reads an array for xxHash. The library's own way is {@code sun.misc.Unsafe}, of which Java warns on standard error
  * from version 24 on.
  */
-final class ArrayAccess extends Access<byte[]> {
-    static final ArrayAccess INSTANCE = new ArrayAccess();
+public final class ArrayAccess extends Access<byte[]> {
+    public static final ArrayAccess INSTANCE = new ArrayAccess();
 
     private ArrayAccess() {}
 

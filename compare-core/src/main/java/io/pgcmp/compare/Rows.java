@@ -66,8 +66,8 @@ public final class Rows {
     }
 
     /** The fields that a query asked for after the row's own. */
-    public List<@Nullable String> extra(Texts row) {
-        return row.subList(allFields, row.size());
+    public Texts extra(Texts row) {
+        return row.after(allFields);
     }
 
     public Difference difference(@Nullable Texts row1, @Nullable Texts row2) {

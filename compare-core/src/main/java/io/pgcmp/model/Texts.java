@@ -101,6 +101,11 @@ public final class Texts extends AbstractList<@Nullable String> implements Rando
         return count == size ? this : new Texts(bytes, spans, Objects.checkIndex(count, size));
     }
 
+    /** Those that follow the first so many. Shares the bytes too. */
+    public Texts after(int count) {
+        return new Texts(bytes, Arrays.copyOfRange(spans, 2 * count, 2 * size), size - count);
+    }
+
     /** The values at these places; NULL for a negative one. Shares the bytes too. */
     public Texts pick(int[] places) {
         int[] picked = new int[2 * places.length];

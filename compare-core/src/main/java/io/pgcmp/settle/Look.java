@@ -1,6 +1,7 @@
 package io.pgcmp.settle;
 
 import io.pgcmp.catalog.Table;
+import io.pgcmp.compare.ArrayAccess;
 import io.pgcmp.compare.Copies;
 import io.pgcmp.compare.Rows;
 import io.pgcmp.model.Difference;
@@ -10,9 +11,7 @@ import io.pgcmp.model.Texts;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
-import net.openhft.hashing.Access;
 import net.openhft.hashing.LongHashFunction;
-import org.jspecify.annotations.Nullable;
 
 /** What one round saw under one key. */
 final class Look {
@@ -48,10 +47,10 @@ final class Look {
     void add(Side side, Texts row, boolean selected) {
         copies.add(side, row, selected);
         Seen seen = sides.get(side);
-        List<@Nullable String> version = rows.extra(row);
+        Texts version = rows.extra(row);
         seen.state += hash(rows.compared(row));
-        seen.xmins += hash(version.subList(0, 1));
-        seen.xmaxes += hash(version.subList(1, 2));
+        seen.xmins += hash(version, 0);
+        seen.xmaxes += hash(version, 1);
         seen.present = true;
         seen.marked |= !"0".equals(version.get(1));
     }
@@ -100,12 +99,16 @@ final class Look {
         return missing ? since.writers() : since.committing();
     }
 
-    private static long hash(List<@Nullable String> values) {
+    private static long hash(Texts values) {
         long hash = 1;
-        for (String value : values) {
-            hash = HASH.hashLong(hash
-                    + (value == null ? 1 : HASH.hash(value, Access.toNativeCharSequence(), 0, 2L * value.length())));
+        for (int place = 0; place < values.size(); place++) {
+            hash = HASH.hashLong(hash + hash(values, place));
         }
         return hash;
+    }
+
+    private static long hash(Texts values, int place) {
+        int length = values.length(place);
+        return length == Texts.NULL ? 1 : HASH.hash(values.bytes(), ArrayAccess.INSTANCE, values.start(place), length);
     }
 }

@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the present versions of followed rows on side 1, and looks for them on side 2. */
 final class Versions {
@@ -67,7 +66,7 @@ final class Versions {
             Copy copy = side1.copy(query(group), false);
             for (byte[] line = copy.next(); line != null; line = copy.next()) {
                 Texts row = Lines.fields(line);
-                List<@Nullable String> extra = rows.extra(row);
+                Texts extra = rows.extra(row);
                 Trail trail = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
                 boolean moved = trail.moveTo(requireNonNull(extra.get(TID)));
                 if ("t".equals(extra.get(SELECTED))) {

@@ -2,6 +2,8 @@ package io.pgcmp.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgcmp.Comparing;
+import io.pgcmp.model.Request;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,13 +29,42 @@ class ConstraintsTest extends WithSides {
                 UPDATE pg_index SET indisunique = false WHERE indrelid = 't'::regclass; COMMIT;
                 INSERT INTO t VALUES (1, 'a');
                 UPDATE pg_index SET indisunique = true WHERE indrelid = 't'::regclass""");
-        // With these the planner would look up key by key, and stop at the first row of each.
-        sides.side2()
-                .execute("ALTER DATABASE " + sides.side2().name() + " SET enable_hashagg = off; ALTER DATABASE "
-                        + sides.side2().name() + " SET enable_sort = off");
+
         assertThat(pair.script(pair.request()).written()).isEqualTo(Written.NONE);
         assertThat(pair.apply().remaining().notes().toString()).contains("is corrupt");
         assertThat(pair.side2()).containsExactly("t (1,a)", "t (1,a)");
+    }
+
+    /** A join would stop at the first row of each key, which is the one that is equal. */
+    @Test
+    void aSecondRowUnderACorruptIndexIsFoundAndDeleted() {
+        pair.given(
+                "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t SELECT generate_series(1, 20000), 'a'",
+                """
+                UPDATE pg_index SET indisunique = false WHERE indrelid = 't'::regclass; COMMIT;
+                INSERT INTO t VALUES (7, 'b');
+                UPDATE pg_index SET indisunique = true WHERE indrelid = 't'::regclass; ANALYZE t""");
+        assertThat(pair.apply().written()).isEqualTo(new Written(0, 0, 1));
+        assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+    }
+
+    /** Its row would look missing, and be inserted a second time. */
+    @ParameterizedTest
+    @ValueSource(strings = {"int", "text"})
+    void anIndexThatHidesARowIsAnError(String type) {
+        pair.given(
+                "CREATE TABLE t (id %s PRIMARY KEY, v text); INSERT INTO t SELECT generate_series(1, 20000), 'a'"
+                        .formatted(type),
+                """
+                UPDATE pg_index SET indisready = false WHERE indrelid = 't'::regclass; COMMIT;
+                DELETE FROM t WHERE id::int = 7; INSERT INTO t VALUES (7, 'b'), (-7, 'b');
+                UPDATE pg_index SET indisready = true WHERE indrelid = 't'::regclass; ANALYZE t""");
+        List<String> before = pair.side2();
+        Request filtered = pair.request("--filter", "v <> ''");
+        assertThat(List.of(
+                        pair.apply().remaining(), pair.script(pair.request()).remaining(), Comparing.compare(filtered)))
+                .allSatisfy(outcome -> assertThat(outcome.errors().toString()).contains("REINDEX"));
+        assertThat(pair.side2()).isEqualTo(before);
     }
 
     /** The foreign key calls for the replica role. */

@@ -178,6 +178,25 @@ class SafetyTest extends WithSides {
     }
 
     @Test
+    void fromRefusesAFileWhoseKeysWereAltered() throws IOException {
+        List<String> before = pair.given(TABLE, DRIFT).side2();
+        Path diff = diff("--all");
+        Files.writeString(diff, Files.readString(diff).replace("{\"id\":\"99\"}", "{\"id\":\"98\"}"));
+        assertThatThrownBy(() -> pair.apply(from(diff))).hasMessageContaining("was altered");
+        assertThat(pair.side2()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ADD UNIQUE (v)", "DROP CONSTRAINT t_pkey"})
+    void fromMendsExchangedValuesAndTablesWithoutAKey(String change) {
+        pair.given(TABLE, "UPDATE t SET v = 'v' || 11 - id");
+        sides.both("ALTER TABLE t " + change);
+        Repairing.Done done = pair.apply(from(diff("--all")).with(Options.ROWS, "3"));
+        assertThat(done.remaining().status()).isEqualTo(Status.MATCH);
+        assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+    }
+
+    @Test
     void fromMendsOnlyTheTableThatWasCompared() {
         pair.given(TABLE, DRIFT + "CREATE TABLE u AS TABLE t");
         Request from = from(diff("--table", "t", "--table2", "u")).without(Options.ALL);

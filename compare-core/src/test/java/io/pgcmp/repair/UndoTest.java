@@ -4,18 +4,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Pgcmp;
+import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.catalog.Tables;
+import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Settings;
+import io.pgcmp.connect.dsn.Dsn;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
+import io.pgcmp.plan.Hashes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -56,6 +68,24 @@ class UndoTest extends WithSides {
         assertThat(pair.undo(journal)).isEqualTo(new Undone(Map.of("public.t", new Written(0, 0, 1)), 2));
         assertThat(pair.notices.toString()).contains("public.t (1): it has changed", "public.t (99): it has changed");
         assertThat(pair.side2()).contains("t (1,newer)", "t (99,newer)");
+    }
+
+    /** With other digests, undo would take every row of an older journal for changed. */
+    @Test
+    void theDigestsOfThisVersionStayAsTheyAre() {
+        sides.side2().execute("""
+                CREATE TABLE every AS SELECT 1::int2 a, 2::int4 b, 3::int8 c, true d, '\\x04'::bytea e, date '2005-05-05' f,
+                  6.5::float4 g, 7.5::float8 h, time '08:08' i, timestamp '2009-09-09' j, timestamptz '2010-10-10 00:00Z' k,
+                  md5('l')::uuid l, 1.30 m, 'n'::char(2) n, ARRAY[15] o, '{"p": 16}'::jsonb p, NULL::text q""");
+        try (Session session = new Session(Dsn.parse(sides.side2().dsn(), Side.TWO), Side.TWO)) {
+            session.begin(Settings.plain(Duration.ofSeconds(30)), "");
+            Collection<Relation> every = Relation.read(session, Set.of("every")).values();
+            List<Column> columns =
+                    Tables.read(session, every).values().iterator().next().columns();
+            assertThat(session.one("SELECT " + Hashes.within(42, columns, Sql::name) + " AS digest FROM public.every")
+                            .number("digest"))
+                    .isEqualTo(8849774346760119310L);
+        }
     }
 
     @Test

@@ -27,8 +27,8 @@ import org.openjdk.jmh.infra.Blackhole;
 
 /** A difference's way out: into the spool and back, and into the diff file. */
 public class DifferencesBenchmark extends PerRow {
-    private static final Layout LAYOUT =
-            new Layout(List.of("id"), List.of("id"), true, List.of("wallet", "total", "booked", "state", "flagged"), null);
+    private static final Layout LAYOUT = new Layout(
+            List.of("id"), List.of("id"), true, List.of("wallet", "total", "booked", "state", "flagged"), null);
     private static final Run RUN = new Run(
             Pair.of(side -> new Run.Server("", side.toString(), "")),
             "",
