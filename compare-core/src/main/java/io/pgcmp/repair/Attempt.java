@@ -52,7 +52,11 @@ final class Attempt {
 
     private List<Outlet.Group> read(List<List<Order.Candidate>> batch) {
         List<Texts> keys = new ArrayList<>(batch.size());
-        batch.forEach(group -> group.forEach(candidate -> keys.add(candidate.key())));
+        for (List<Order.Candidate> group : batch) {
+            for (Order.Candidate candidate : group) {
+                keys.add(candidate.key());
+            }
+        }
         Map<Texts, Sighting> sightings =
                 Sighting.read(sessions, mapping, keys, batch.size() == 1 ? Long.MAX_VALUE : table.mostBytes());
         Order order = round.gathering;

@@ -15,7 +15,6 @@ import io.pgcmp.model.Texts;
 import io.pgcmp.settle.Link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -120,8 +119,11 @@ final class Sighting {
 
     private void judge(Predicate<Texts> selected) {
         Copies copies = new Copies(mapping.lookup().rows());
-        found.side1().forEach(row -> copies.add(Side.ONE, row, selected.test(row)));
-        found.side2().forEach(row -> copies.add(Side.TWO, row, selected.test(row)));
+        for (Side side : Side.values()) {
+            for (Texts row : found.get(side)) {
+                copies.add(side, row, selected.test(row));
+            }
+        }
         Map<Texts, Deque<Texts>> alike1 = byCompared(found.side1());
         Map<Texts, Deque<Texts>> alike2 = byCompared(found.side2());
         copies.unequal((one, two) -> mends.add(new Mend(take(alike1, one), take(alike2, two))));
@@ -193,9 +195,14 @@ final class Sighting {
 
     KeyEdits edits() {
         String[] present = new String[found.side2().size()];
-        Arrays.setAll(present, i -> mapping.digest(found.side2().get(i)));
+        for (int i = 0; i < present.length; i++) {
+            present[i] = mapping.digest(found.side2().get(i));
+        }
         Edit[] edits = new Edit[mends.size()];
-        Arrays.setAll(edits, i -> mends.get(i).edit);
+        for (int i = 0; i < edits.length; i++) {
+            edits[i] = mends.get(i).edit;
+        }
+
         return new KeyEdits(List.of(present), List.of(edits));
     }
 }

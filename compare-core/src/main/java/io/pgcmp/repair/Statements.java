@@ -63,7 +63,7 @@ final class Statements {
                 copies + "passed AS (\n  UPDATE " + table + " t SET "
                         + list(step.columns(), name -> Sql.name(name) + " = " + value(name)) + "\n  FROM "
                         + unchanged() + "\n  RETURNING pgcmp_row, " + destination.digest("t")
-                        + " AS digest),\nwritten AS (SELECT digest FROM passed ORDER BY pgcmp_row)";
+                        + " AS digest),\nwritten AS (SELECT digest FROM passed)";
             case REPLACE -> copies + replace(step.columns());
             case INSERT -> vacant() + insert(step.columns(), this::value);
         };
@@ -81,12 +81,13 @@ final class Statements {
                 + "),\n" + insert(stored, Sql::name);
     }
 
-    /** The sort also makes sure that every row to be replaced is gone before the first comes back. */
+    /** The count makes sure that every row to be replaced is gone before the first comes back. */
     private String insert(List<String> columns, Function<String, String> value) {
         return "written AS (\n  INSERT INTO " + destination.table().name().sql() + " AS t"
                 + (columns.isEmpty() ? "" : " (" + list(columns, Sql::name) + ")")
                 + " OVERRIDING SYSTEM VALUE\n  SELECT " + list(columns, value)
-                + " FROM passed change ORDER BY pgcmp_row\n  RETURNING " + destination.digest("t") + " AS digest)";
+                + " FROM passed change WHERE (SELECT count(*) FROM passed) > 0\n  RETURNING " + destination.digest("t")
+                + " AS digest)";
     }
 
     /** IS TRUE keeps the planner from joining on the digest, for which it would digest the whole table. */

@@ -19,7 +19,7 @@ final class Transaction {
     private static final String ROW_LOCK_TIMEOUT = "SET LOCAL lock_timeout = 100";
 
     private static final String OUTCOME = """
-             SELECT (SELECT string_agg(pgcmp_row::text, ' ' ORDER BY passed.pgcmp_row) FROM passed) AS rows,
+             SELECT (SELECT string_agg(pgcmp_row::text, ' ') FROM passed) AS rows,
                     (SELECT string_agg(digest, ' ') FROM written) AS digests""";
 
     private final Session session;

@@ -12,8 +12,6 @@ import java.util.function.ToLongFunction;
 public final class Spool<T> implements Iterable<T> {
     private static final int CHUNK_BYTES = 1 << 18;
 
-    private record Place(int chunk, int start, int length) {}
-
     private final Scratch scratch;
     private final Codec<T> codec;
     private final List<Scratch.Extent> chunks = new ArrayList<>();
@@ -25,20 +23,16 @@ public final class Spool<T> implements Iterable<T> {
         this.codec = codec;
     }
 
-    public void add(T item) {
-        add(out -> codec.write(item, out));
+    public synchronized void add(T item) {
+        codec.write(item, pending);
+        added();
     }
 
-    /** Returns where the item lies. */
-    private synchronized Place add(Consumer<Codec.Bytes> writing) {
-        int start = pending.buffer.position();
-        writing.accept(pending);
-        Place place = new Place(chunks.size(), start, pending.buffer.position() - start);
+    private void added() {
         size++;
         if (pending.buffer.position() >= CHUNK_BYTES) {
             write();
         }
-        return place;
     }
 
     public synchronized long size() {
@@ -85,20 +79,23 @@ public final class Spool<T> implements Iterable<T> {
     /** The items, ordered by a summary of each. Only the summaries are held in memory. */
     static <T, K extends Comparable<K>> Iterable<T> sorted(
             Iterable<T> items, Function<T, K> summary, Scratch scratch, Codec<T> codec) {
-        record Entry<K>(K summary, Place place) {}
+        record Entry<K>(K summary, int chunk, int start, int length) {}
         Spool<T> all = new Spool<>(scratch, codec);
         List<Entry<K>> entries = new ArrayList<>();
         for (T item : items) {
-            entries.add(new Entry<>(summary.apply(item), all.add(out -> codec.write(item, out))));
+            int start = all.pending.buffer.position();
+            codec.write(item, all.pending);
+            entries.add(
+                    new Entry<>(summary.apply(item), all.chunks.size(), start, all.pending.buffer.position() - start));
+            all.added();
         }
         all.flush();
         entries.sort((a, b) -> a.summary.compareTo(b.summary));
         Spool<T> sorted = new Spool<>(scratch, codec);
         for (Entry<K> entry : entries) {
-            Place place = entry.place;
-            ByteBuffer item = scratch.read(
-                    new Scratch.Extent(all.chunks.get(place.chunk).position() + place.start, place.length));
-            sorted.add(out -> out.reserve(place.length).put(item));
+            long position = all.chunks.get(entry.chunk).position() + entry.start;
+            sorted.pending.reserve(entry.length).put(scratch.read(new Scratch.Extent(position, entry.length)));
+            sorted.added();
         }
         sorted.flush();
         return sorted;
