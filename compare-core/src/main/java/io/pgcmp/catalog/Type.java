@@ -46,6 +46,11 @@ public record Type(
         return isBuiltIn() && Arrays.asList(names).contains(name);
     }
 
+    /** SQL that is true if a column is equal to a value. A domain over an enum has no = until it is cast. */
+    public String equal(String column, String value) {
+        return column + (kind == Kind.ENUM ? "::" + sql() : "") + " " + equality + " " + value;
+    }
+
     public boolean isInteger() {
         return is("int2", "int4", "int8");
     }

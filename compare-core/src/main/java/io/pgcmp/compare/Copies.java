@@ -100,14 +100,14 @@ public final class Copies {
         this.rows = rows;
     }
 
-    /** The two sides may be added to at once, each by one thread. */
-    public void add(Side side, Texts row, boolean selected) {
+    /** Returns whether the row is the first of its like, and so is held. Each side may be added to by its own thread. */
+    public boolean add(Side side, Texts row, boolean selected) {
         Held held = side == Side.ONE ? side1 : side2;
         Texts compared = rows.compared(row);
         Alike alike = held.find(compared);
         alike = alike != null ? alike : held.add(new Alike(row, compared));
-        alike.count++;
         alike.selected |= selected;
+        return alike.count++ == 0;
     }
 
     public void differences(Consumer<Difference> out) {

@@ -1,6 +1,5 @@
 package io.pgcmp.compare;
 
-import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
@@ -11,50 +10,54 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
-import java.util.stream.StreamSupport;
 
 /**
- * Makes sure that the key's indexes find the rows that a scan saw differ, in the scan's snapshots. Else looking them up
+ * Tells whether the key's indexes find the rows that a scan saw differ, in the scan's snapshots. If not, looking them up
  * again would clear them, or have a repair insert a row that is already there.
  */
-final class IndexCheck {
-    /** A change of glibc or ICU breaks indexes on text, so there every key is checked. Others seldom break. */
-    private static final int MOST_KEYS_WITHOUT_TEXT = 5000;
+public final class IndexCheck {
+    /** The words of the error, or of the table's note where nothing is looked up. */
+    public static final String CORRUPT = "rows differ that the key's index does not find on one of the sides";
 
     private IndexCheck() {}
 
-    static void run(Sessions sessions, TablePlan plan, Iterable<Difference> differences) {
-        if (!plan.unique()) {
-            return;
-        }
-        boolean text =
-                plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));
-        Iterable<UnderKey> all = UnderKey.of(differences);
-        Iterable<UnderKey> checked = text
-                ? all
-                : () -> StreamSupport.stream(all.spliterator(), false)
-                        .limit(MOST_KEYS_WITHOUT_TEXT)
-                        .iterator();
-        Lookup lookup = new Lookup(plan);
-        lookup.inBatches(checked, each -> Lookup.Wanted.of(each).bytes(), batch -> {
-            Set<Texts> keys = batch.stream().map(UnderKey::key).collect(Collectors.toSet());
-            Pair<Map<Texts, Long>> found = sessions.both(session -> count(lookup, plan, session, keys));
-            for (UnderKey seen : batch) {
-                long equal = found.side1().getOrDefault(seen.key(), 0L) - seen.rows1();
-                if (equal < 0 || equal != found.side2().getOrDefault(seen.key(), 0L) - seen.rows2()) {
-                    throw new PgcmpException("rows differ that the key's index does not find on one of the sides")
-                            .hint(
-                                    "The index is corrupt, as after a change of glibc or ICU. REINDEX it, or list the rows by comparing with --as-is and no filter.");
-                }
-            }
-        });
+    public static PgcmpException failure() {
+        return new PgcmpException(CORRUPT)
+                .hint("The index is corrupt, as after a change of glibc or ICU. REINDEX it and compare again."
+                        + " To list the rows first, compare with --as-is, --method digest and no filter.");
     }
 
-    private static Map<Texts, Long> count(Lookup lookup, TablePlan plan, Session session, Set<Texts> keys) {
-        Map<Texts, Long> counts = new HashMap<>();
-        List<String> fields = plan.fields(session.side()).subList(0, plan.key().size());
-        lookup.readFields(session, keys, fields, (key, selected) -> counts.merge(key, selected ? 1L : 0, Long::sum));
-        return counts;
+    static boolean passes(Sessions sessions, TablePlan plan, Iterable<Difference> differences) {
+        AtomicBoolean sound = new AtomicBoolean(true);
+        Lookup lookup = new Lookup(plan);
+        // A user's filter may depend on the time, so it cannot be asked twice which rows the scan saw.
+        boolean repeatable = plan.filter().isEmpty();
+        lookup.inBatches(
+                plan.unique() ? UnderKey.of(differences) : List.<UnderKey>of(),
+                each -> Lookup.Wanted.of(each).bytes(),
+                (batch, allowance) -> {
+                    Set<Texts> keys = batch.stream().map(UnderKey::key).collect(Collectors.toSet());
+                    Pair<Map<Texts, Long>> found = sessions.both(session -> {
+                        Map<Texts, Long> counts = new HashMap<>();
+                        List<String> fields = plan.fields(session.side())
+                                .subList(0, plan.key().size());
+                        lookup.readFields(
+                                session,
+                                keys,
+                                fields,
+                                (key, selected) -> counts.merge(key, selected || !repeatable ? 1L : 0, Long::sum));
+                        return counts;
+                    });
+                    for (UnderKey seen : batch) {
+                        long others1 = found.side1().getOrDefault(seen.key(), 0L) - seen.rows1();
+                        long others2 = found.side2().getOrDefault(seen.key(), 0L) - seen.rows2();
+                        if (others1 < 0 || others2 < 0 || (repeatable && others1 != others2)) {
+                            sound.set(false);
+                        }
+                    }
+                });
+        return sound.get();
     }
 }

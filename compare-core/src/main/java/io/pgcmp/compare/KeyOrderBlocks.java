@@ -32,6 +32,8 @@ final class KeyOrderBlocks {
     private final Queue<Block> spareBlocks = new ConcurrentLinkedQueue<>();
     private final Pair<LongAdder> counts = Pair.of(side -> new LongAdder());
 
+    private volatile boolean scanned;
+
     KeyOrderBlocks(Scan scan) {
         this.scan = scan;
         plan = scan.plan();
@@ -45,6 +47,11 @@ final class KeyOrderBlocks {
                 + (side == Side.ONE
                         ? " ORDER BY " + KeyRange.columns(plan, plan.key().size())
                         : "");
+    }
+
+    /** Whether every row came through an index. */
+    boolean wentByIndex() {
+        return !scanned;
     }
 
     Counts compare() {
@@ -63,7 +70,8 @@ final class KeyOrderBlocks {
         mostBytes =
                 scan.throttle().paced() ? Math.min(mostBytes, scan.throttle().stepBytes()) : mostBytes;
         int mostRows = plan.options().get(Options.ROWS);
-        if (scan.slice().rows() > mostRows || scan.slice().bytes() > mostBytes) {
+        boolean byIndex = scan.slice().rows() > mostRows || scan.slice().bytes() > mostBytes;
+        if (byIndex) {
             // Else every block could cost a read of the whole heap, and every range a sort on disk.
             sessions.each(session -> session.script("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off"));
         }
@@ -82,7 +90,11 @@ final class KeyOrderBlocks {
             }
             List<String> upTo = line == null ? range.upTo() : lastKey(block);
             scan.passed(block.rows());
-            match(block, sessions.side2().copy(sql(scan.slice(), Side.TWO, new KeyRange(after, upTo)), false));
+            KeyRange keys = new KeyRange(after, upTo);
+            if (!byIndex || keys.equals(KeyRange.ALL)) {
+                scanned = true;
+            }
+            match(block, sessions.side2().copy(sql(scan.slice(), Side.TWO, keys), false));
             after = upTo;
         } while (line != null);
         spareBlocks.add(block);

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -83,9 +84,10 @@ public final class Lookup {
         return bytes;
     }
 
-    /** Hands over the items in batches whose rows fit {@code --mem}. */
-    public <T> void inBatches(Iterable<T> items, ToLongFunction<T> bytes, Consumer<List<T>> action) {
-        Spool.inBatches(items, MOST_KEYS, Math.max(1 << 20, plan.options().get(Options.MEM)), bytes, action);
+    /** Hands over the items in batches whose rows are expected to fit {@code --mem}, and are allowed twice that. */
+    public <T> void inBatches(Iterable<T> items, ToLongFunction<T> bytes, BiConsumer<List<T>, Allowance> action) {
+        long mostBytes = Math.max(1 << 20, plan.options().get(Options.MEM));
+        Spool.inBatches(items, MOST_KEYS, mostBytes, bytes, batch -> Allowance.run(batch, 2 * mostBytes, action));
     }
 
     /**
@@ -120,15 +122,18 @@ public final class Lookup {
 
     /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
     public void rejudge(Sessions sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
-        inBatches(UnderKey.of(candidates), found -> Wanted.of(found).bytes(), batch -> {
+        inBatches(UnderKey.of(candidates), found -> Wanted.of(found).bytes(), (batch, allowance) -> {
             Map<Texts, Copies> byKey = new LinkedHashMap<>();
             batch.forEach(found -> byKey.put(found.key(), new Copies(rows)));
             sessions.each(session -> read(
                     session,
                     byKey.keySet(),
                     List.of(),
-                    (row, selected) -> requireNonNull(byKey.get(rows.key(row))).add(session.side(), row, selected)));
-            byKey.values().forEach(copies -> copies.differences(out));
+                    allowance.guard((row, selected) ->
+                            requireNonNull(byKey.get(rows.key(row))).add(session.side(), row, selected))));
+            if (!allowance.isExceeded()) {
+                byKey.values().forEach(copies -> copies.differences(out));
+            }
         });
     }
 }

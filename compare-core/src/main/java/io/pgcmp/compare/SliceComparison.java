@@ -3,6 +3,7 @@ package io.pgcmp.compare;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Format;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
@@ -13,7 +14,9 @@ import io.pgcmp.slice.KeyRange;
 import io.pgcmp.slice.Progress;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Differences;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Compares one slice under one pair of snapshots, by whichever method suits it. */
 public final class SliceComparison {
@@ -21,7 +24,10 @@ public final class SliceComparison {
     static final long SMALL_BYTES = 512 << 10;
 
     /** The method that was used, the counts of rows on each side, and what differs. */
-    public record Outcome(Method method, Counts rows, Differences differences) {}
+    public record Outcome(Method method, Counts rows, Differences differences, List<String> notes) {}
+
+    /** An index is proven if it gave every row. One on text may still hold them in an order that is no longer right. */
+    private record Scanned(Method method, Counts rows, boolean provesIndex) {}
 
     private final Workplace workplace;
     private final Slice slice;
@@ -70,36 +76,52 @@ public final class SliceComparison {
         try (Progress.Task progress = workplace.progress().start(slice.bytes())) {
             Crew crew = new Crew(workplace, plan, sessions, shareable ? workers : 1);
             boolean keysSuffice = workplace.purpose() == Workplace.Purpose.KEYS && !settling && !filtered;
-            Outcome outcome = compare(new Scan(slice, crew, workplace.throttle(), progress, sort), found, keysSuffice);
-            if (!doubtful.isEmpty() || !found.isEmpty()) {
-                sessions.each(session -> crew.tune(session, false, false));
-                IndexCheck.run(sessions, plan, doubtful);
-                if (settling || workplace.purpose() != Workplace.Purpose.REPORT) {
-                    IndexCheck.run(sessions, plan, found);
-                }
-                new Lookup(plan).rejudge(sessions, doubtful, found::add);
+            Scanned scanned = compare(new Scan(slice, crew, workplace.throttle(), progress, sort), keysSuffice);
+            if (found.isEmpty() && doubtful.isEmpty()) {
+                return new Outcome(scanned.method, scanned.rows, found, List.of());
             }
-            return outcome;
+            sessions.each(session -> crew.tune(session, false, false));
+            boolean lookedUp = settling || workplace.purpose() != Workplace.Purpose.REPORT;
+            // A later repair can look up the keys of a jsonl file, and goes by this note.
+            boolean checks = !scanned.provesIndex && (lookedUp || plan.options().get(Options.FORMAT) == Format.JSONL);
+            boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
+            if ((corrupt && lookedUp) || !IndexCheck.passes(sessions, plan, doubtful)) {
+                throw IndexCheck.failure();
+            }
+            new Lookup(plan).rejudge(sessions, doubtful, found::add);
+            return new Outcome(scanned.method, scanned.rows, found, corrupt ? List.of(IndexCheck.CORRUPT) : List.of());
         }
     }
 
-    private Outcome compare(Scan scan, Differences found, boolean keysSuffice) {
-        Scan blocks = scan;
-        if (method(slice) == Method.DIGEST) {
-            Digest digest = new Digest(scan);
-            Counts rows = digest.sum(workplace.listener().showsProgress());
-            if (!digest.muchDiffers() || plan.options().get(Options.METHOD) == Method.DIGEST) {
-                if (!digest.isEqual()) {
-                    new HashOrderBlocks(scan).compare(digest.narrow());
-                }
-                return new Outcome(Method.DIGEST, rows, found);
-            }
-            blocks = keysSuffice ? scan.hashed() : scan;
+    private Scanned compare(Scan scan, boolean keysSuffice) {
+        if (method(slice) == Method.BLOCKS) {
+            return blocks(scan, null);
         }
+        Digest digest = new Digest(scan);
+        Counts rows = digest.sum(workplace.listener().showsProgress());
+        if (!digest.muchDiffers() || plan.options().get(Options.METHOD) == Method.DIGEST) {
+            if (!digest.isEqual()) {
+                new HashOrderBlocks(scan).compare(digest.narrow());
+            }
+            return new Scanned(Method.DIGEST, rows, false);
+        }
+        // A user's filter may depend on the time.
+        return blocks(keysSuffice ? scan.hashed() : scan, plan.filter().isEmpty() ? rows : null);
+    }
+
+    /** @param inHeap the counts of rows, if the digest has taken them */
+    private Scanned blocks(Scan scan, @Nullable Counts inHeap) {
         scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
-        Counts rows = plan.ordered()
-                ? new KeyOrderBlocks(blocks).compare()
-                : new HashOrderBlocks(blocks).compare(Pair.of(side -> ""));
-        return new Outcome(Method.BLOCKS, rows, found);
+        if (!plan.ordered()) {
+            return new Scanned(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
+        }
+        KeyOrderBlocks blocks = new KeyOrderBlocks(scan);
+        Counts rows = blocks.compare();
+        if (inHeap != null && !inHeap.equals(rows)) {
+            throw IndexCheck.failure();
+        }
+        boolean text =
+                plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));
+        return new Scanned(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !text);
     }
 }

@@ -132,11 +132,9 @@ public final class KeySearch {
         for (int i : indexed.keySet()) {
             ColumnPlan column = plan.key().get(i);
             Type type = column.type(side);
-            // A domain over an enum has no = operator until it is cast.
-            String value = plan.alias() + "." + Sql.name(column.name())
-                    + (type.kind() == Type.Kind.ENUM ? "::" + type.sql() : "");
-            equal.add(value + " " + type.equality() + " " + keysAlias() + ".k" + i + "::"
-                    + (type.isInteger() ? "int8" : type.sql()));
+            equal.add(type.equal(
+                    plan.alias() + "." + Sql.name(column.name()),
+                    keysAlias() + ".k" + i + "::" + (type.isInteger() ? "int8" : type.sql())));
         }
         String sql = "SELECT found.*, " + keysAlias() + ".place FROM " + table(keys, false) + ", LATERAL (SELECT "
                 + fields + plan.from(side) + Sql.where(equal.toString(), condition) + " OFFSET 0) found";
@@ -173,6 +171,9 @@ public final class KeySearch {
         StringJoiner columns = new StringJoiner(", ", "(SELECT ", ") " + keysAlias());
         columns.add("generate_series(0, " + (keys.size() - 1) + ") AS place");
         for (int i = 0; i < plan.key().size(); i++) {
+            if (!forHash && !indexed.containsKey(i)) {
+                continue;
+            }
             List<@Nullable String> values = Texts.column(keys, i);
             if (forHash && plan.key().get(i).forms().get(side).hashedAs().equals(Form.UTF8)) {
                 values = new ArrayList<>(values);

@@ -1,5 +1,6 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.compare.Allowance;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Texts;
@@ -34,8 +35,16 @@ final class Attempt {
     }
 
     /** Returns what records the rows that were not written. */
-    Runnable run(List<List<Order.Candidate>> batch) {
-        List<Outlet.Group> groups = read(batch);
+    Runnable run(List<List<Order.Candidate>> batch, Allowance allowance) {
+        List<Texts> keys = new ArrayList<>(batch.size());
+        for (List<Order.Candidate> group : batch) {
+            for (Order.Candidate candidate : group) {
+                keys.add(candidate.key());
+            }
+        }
+        Map<Texts, Sighting> sightings = Sighting.read(sessions, mapping, keys, allowance);
+        List<Outlet.Group> groups = allowance.isExceeded() ? List.of() : groups(batch, sightings);
+
         Optional<Predicate<Sighting>> clear = table.standstill.awaitApplied(sessions, Outlet.Group.sightings(groups));
         if (clear.isEmpty()) {
             groups.forEach(group -> leave(group, false, "side 2 did not catch up with side 1 within --settle"));
@@ -50,19 +59,12 @@ final class Attempt {
         };
     }
 
-    private List<Outlet.Group> read(List<List<Order.Candidate>> batch) {
-        List<Texts> keys = new ArrayList<>(batch.size());
-        for (List<Order.Candidate> group : batch) {
-            for (Order.Candidate candidate : group) {
-                keys.add(candidate.key());
-            }
+    private List<Outlet.Group> groups(List<List<Order.Candidate>> batch, Map<Texts, Sighting> sightings) {
+        Exchanges exchanges = round.gathering;
+        if (exchanges != null && mapping.replacesAny()) {
+            batch.forEach(group -> gather(group.get(0), sightings, exchanges));
         }
-        Map<Texts, Sighting> sightings =
-                Sighting.read(sessions, mapping, keys, batch.size() == 1 ? Long.MAX_VALUE : table.mostBytes());
-        Order order = round.gathering;
-        if (order != null && mapping.replacesAny()) {
-            batch.forEach(group -> gather(group.get(0), sightings, order));
-        }
+
         Set<Sighting> unconfirmed = Link.of(mapping.plan()) == Link.TIMED ? unconfirmed(batch, sightings) : Set.of();
         setAside(sightings.values());
         List<Outlet.Group> groups = new ArrayList<>(batch.size());
@@ -97,11 +99,11 @@ final class Attempt {
         return unconfirmed;
     }
 
-    private void gather(Order.Candidate candidate, Map<Texts, Sighting> sightings, Order order) {
+    private void gather(Order.Candidate candidate, Map<Texts, Sighting> sightings, Exchanges exchanges) {
         Sighting sighting = sightings.get(candidate.key());
         if (sighting != null && sighting.makes(Edit.Kind.REPLACE)) {
             sightings.remove(candidate.key());
-            outcome.add(() -> order.exchange(candidate, sighting.differences()));
+            outcome.add(() -> exchanges.add(candidate, sighting.differences()));
         }
     }
 

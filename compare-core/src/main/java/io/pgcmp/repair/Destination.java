@@ -82,9 +82,9 @@ record Destination(
                 : "SET LOCAL random_page_cost = 1";
     }
 
-    /** SQL for a value as text, from the form in which it travelled. */
+    /** SQL for a value as text, from the form in which it travelled. Left with the collation of convert_from, it would fit no index. */
     String text(String value) {
-        return escaped ? "convert_from(decode(" + value + ", 'escape'), 'SQL_ASCII')" : value;
+        return escaped ? "textin(textout(convert_from(decode(" + value + ", 'escape'), 'SQL_ASCII')))" : value;
     }
 
     /** What a writing transaction runs after its settings. */

@@ -1,5 +1,6 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.compare.IndexCheck;
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Sequences;
 import io.pgcmp.compare.Snapshots;
@@ -151,6 +152,9 @@ final class EarlierDiff {
         if (table.error() != null || table.method() == null) {
             throw new PgcmpException(subject + "was not compared in diff file \"" + path + "\"");
         }
+        if (table.notes().contains(IndexCheck.CORRUPT)) {
+            throw IndexCheck.failure();
+        }
         Layout then = table.layout();
         Layout now = plan.layout();
         if (!Objects.equals(then.table2(), now.table2())) {
@@ -168,7 +172,7 @@ final class EarlierDiff {
                         : then.columns().containsAll(now.columns()))
                 || (keyInZone && !sameSelection)) {
             throw new PgcmpException(subject + "was compared otherwise in diff file \"" + path + "\"")
-                    .hint("Give the same selection options as the comparison had, such as --key and --columns.");
+                    .hint("Give the same selection options as the comparison had, such as --all, --key and --columns.");
         }
         Iterator<Difference> differences = table.differences().iterator();
         if (differences.hasNext()

@@ -3,6 +3,7 @@ package io.pgcmp.repair;
 import io.pgcmp.model.Texts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Edit(
         Kind kind,
-        List<String> columns,
+        Set<String> columns,
         Texts values,
         @Nullable String was,
         @Nullable Texts old) {

@@ -103,7 +103,7 @@ final class Fit {
     /** A field for each doubtful column of each mend, as if its values were a row of side 2. */
     private List<Texts> read(
             Session side2, Settings settings, List<Sighting.Mend> mends, Function<ColumnPlan, String> field) {
-        Grid grid = new Grid()
+        Grid grid = new Grid(mends.size())
                 .add(
                         destination,
                         doubtful.stream().map(column -> column.plan().name()).toList(),

@@ -10,11 +10,18 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Texts by column, to be handed to a statement as a table. */
 final class Grid {
     private final Map<String, List<? extends @Nullable Object>> columns = new LinkedHashMap<>();
+
+    private final int size;
+
+    Grid(int size) {
+        this.size = size;
+    }
 
     Grid add(String name, List<? extends @Nullable Object> values) {
         columns.put(Sql.name(name), values);
@@ -37,33 +44,29 @@ final class Grid {
 
     /** The entry of a WITH clause, in the form that the server parses fastest. Rows are numbered from 1. */
     String compact() {
-        return head()
-                + columns.values().stream()
-                        .map(values -> "unnest(" + Sql.array(values) + ")")
-                        .collect(joining(", ", "SELECT generate_series(1, " + size() + "), ", ")"));
+        StringJoiner fields = new StringJoiner(", ", "SELECT ", ")").add("generate_series(1, " + size + ")");
+        columns.values().forEach(values -> fields.add("unnest(" + Sql.array(values) + ")"));
+        return head() + fields;
     }
 
     /** The same with a row to a line, each followed by its remark unless that is empty. */
     String readable(List<String> remarks) {
         StringBuilder sql = new StringBuilder(head()).append("VALUES\n");
-        for (int i = 0; i < size(); i++) {
+        for (int i = 0; i < size; i++) {
             sql.append("  (").append(i + 1);
             for (List<? extends @Nullable Object> values : columns.values()) {
                 Object value = values.get(i);
                 sql.append(", ").append(value == null ? "NULL" : printable(value.toString()));
             }
-            sql.append(i + 1 < size() ? ")," : ")");
+            sql.append(i + 1 < size ? ")," : ")");
             sql.append(remarks.get(i).isEmpty() ? "" : " -- " + remarks.get(i)).append('\n');
         }
         return sql.append(')').toString();
     }
 
     private String head() {
-        return "change (pgcmp_row, " + String.join(", ", columns.keySet()) + ") AS MATERIALIZED (";
-    }
-
-    private int size() {
-        return columns.values().iterator().next().size();
+        return "change (pgcmp_row"
+                + columns.keySet().stream().map(name -> ", " + name).collect(joining()) + ") AS MATERIALIZED (";
     }
 
     /** The escapes that make a text printable are those of an E string, so they stay single in it. */

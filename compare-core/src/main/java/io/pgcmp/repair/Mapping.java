@@ -29,7 +29,7 @@ final class Mapping {
     private final Lookup lookup;
     private final Pair<List<String>> fields;
     private final List<Carried> carried = new ArrayList<>();
-    private final List<String> inserted;
+    private final Set<String> inserted;
 
     private final Set<String> generated;
 
@@ -161,9 +161,9 @@ final class Mapping {
                         kind(difference), writable(difference.columns()), values, digest(row2), row2.pick(oldFields));
     }
 
-    private List<String> writable(List<String> columns) {
-        return generated.isEmpty()
-                ? List.copyOf(columns)
-                : columns.stream().filter(name -> !generated.contains(name)).toList();
+    private Set<String> writable(List<String> columns) {
+        List<String> kept = new ArrayList<>(columns);
+        kept.removeAll(generated);
+        return Set.of(kept.toArray(new String[0]));
     }
 }

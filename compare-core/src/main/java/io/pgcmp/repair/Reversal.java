@@ -12,7 +12,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
 final class Reversal {
@@ -22,8 +24,8 @@ final class Reversal {
     private final Destination destination;
     private final boolean apply;
     private final BiConsumer<JournalFormat.Key, String> leftAlone;
-    private final List<String> stored;
-    private final List<String> updatable;
+    private final Set<String> stored;
+    private final Set<String> updatable;
     private final int[] placesInKey;
     private Written written = Written.NONE;
 
@@ -32,10 +34,10 @@ final class Reversal {
         this.destination = destination;
         this.apply = apply;
         this.leftAlone = leftAlone;
-        stored = Destination.stored(destination.columns());
+        stored = Set.copyOf(Destination.stored(destination.columns()));
         updatable = stored.stream()
                 .filter(name -> !destination.traits().identities().contains(name))
-                .toList();
+                .collect(Collectors.toSet());
         placesInKey = destination.names().stream()
                 .mapToInt(destination.key()::indexOf)
                 .toArray();
@@ -108,7 +110,7 @@ final class Reversal {
     private Edit reverse(JournalFormat.Key key, JournalFormat.Row row) {
         Texts old = row.old();
         if (old == null) {
-            return new Edit(Edit.Kind.DELETE, List.of(), key.key().pick(placesInKey), row.now(), null);
+            return new Edit(Edit.Kind.DELETE, Set.of(), key.key().pick(placesInKey), row.now(), null);
         }
         return new Edit(
                 row.action() == Edit.Kind.DELETE ? Edit.Kind.INSERT : row.action(),
@@ -123,7 +125,7 @@ final class Reversal {
         List<List<String>> present = new ArrayList<>();
         keys.forEach(key -> present.add(new ArrayList<>(1)));
         List<Texts> values = keys.stream().map(JournalFormat.Key::key).toList();
-        Grid grid = new Grid();
+        Grid grid = new Grid(keys.size());
         for (int i = 0; i < destination.key().size(); i++) {
             grid.add(destination.key().get(i), Texts.column(values, i));
         }

@@ -94,7 +94,7 @@ final class Script implements Outlet {
             Destination destination = mapping.destination();
             remark("table " + destination.table().name());
             print(begin(destination.settings()) + destination.preparation() + ";\n");
-            Step.of(Group.edits(groups)).forEach(step -> print(destination, step));
+            Step.of(destination, Group.edits(groups)).forEach(step -> print(destination, step));
             destination.rechecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");
         }

@@ -2,6 +2,7 @@ package io.pgcmp.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.compare.Allowance;
 import io.pgcmp.compare.Copies;
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Snapshots;
@@ -9,7 +10,6 @@ import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Texts;
 import io.pgcmp.settle.Link;
@@ -23,18 +23,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that both sides were seen to have under one key, and the edits that would make them equal. */
 final class Sighting {
-    /** The SQLSTATE with which {@link #read} gives up. No server sends it. */
-    static final String TOO_LARGE = "54PG0";
-
-    /** Roughly what Java spends on a row besides its text. */
-    static final int ROW_OVERHEAD_BYTES = 300;
 
     /** The rows of a difference, with all their fields, and the edit that mends it. */
     final class Mend {
@@ -68,13 +62,8 @@ final class Sighting {
         this.key = key;
     }
 
-    /**
-     * Reads side 2 and then side 1, as settling does; both at once where nothing flows between them.
-     *
-     * @param mostBytes how much of the rows to hold before giving up
-     */
-    static Map<Texts, Sighting> read(Sessions sessions, Mapping mapping, List<Texts> keys, long mostBytes) {
-        AtomicLong held = new AtomicLong();
+    /** Reads side 2 and then side 1, as settling does; both at once where nothing flows between them. */
+    static Map<Texts, Sighting> read(Sessions sessions, Mapping mapping, List<Texts> keys, Allowance allowance) {
         Lookup lookup = mapping.lookup();
         Set<Texts> unselected = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
         Map<Texts, Sighting> sightings = new LinkedHashMap<>(2 * keys.size());
@@ -89,16 +78,15 @@ final class Sighting {
                 String snapshot = snapshot(session);
                 sightings.values().forEach(sighting -> sighting.snapshot1 = snapshot);
             }
-            lookup.read(session, sightings.keySet(), mapping.extraFields(side), (row, selected) -> {
-                if (held.addAndGet(ROW_OVERHEAD_BYTES + row.bytes().length) > mostBytes) {
-                    throw new PgcmpException("the rows are too large for one batch").sqlState(TOO_LARGE);
-                }
-                Sighting sighting = requireNonNull(sightings.get(lookup.rows().key(row)));
-                sighting.found.get(side).add(row);
+            lookup.read(session, sightings.keySet(), mapping.extraFields(side), allowance.guard((row, selected) -> {
                 if (!selected) {
                     unselected.add(row);
                 }
-            });
+                return requireNonNull(sightings.get(lookup.rows().key(row)))
+                        .found
+                        .get(side)
+                        .add(row);
+            }));
             session.commit();
         };
         if (Link.of(mapping.plan()) == Link.NONE) {
@@ -202,7 +190,6 @@ final class Sighting {
         for (int i = 0; i < edits.length; i++) {
             edits[i] = mends.get(i).edit;
         }
-
         return new KeyEdits(List.of(present), List.of(edits));
     }
 }

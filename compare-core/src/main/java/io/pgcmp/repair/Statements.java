@@ -46,7 +46,7 @@ final class Statements {
         boolean inserts = step.kind() == Edit.Kind.INSERT;
         Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? destination.key() : index);
         names.addAll(step.columns());
-        Grid grid = new Grid().add(destination, names, step.edits());
+        Grid grid = new Grid(step.edits().size()).add(destination, names, step.edits());
         if (!inserts) {
             grid.add("pgcmp_was", step.edits().stream().map(Edit::was).toList());
         }
@@ -116,7 +116,7 @@ final class Statements {
 
     private String byIndex() {
         return index.stream()
-                .map(name -> own(name) + " " + destination.column(name).type().equality() + " " + value(name))
+                .map(name -> destination.column(name).type().equal(own(name), value(name)))
                 .collect(joining(" AND "));
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,12 +18,12 @@ import java.util.Set;
  */
 record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<KeyEdits> keys) {
     /** The steps of a batch, in the order in which they must run. */
-    static List<Step> of(List<KeyEdits> keys) {
+    static List<Step> of(Destination destination, List<KeyEdits> keys) {
         List<Step> steps = new ArrayList<>();
         for (Edit.Kind kind : Edit.Kind.values()) {
-            Set<String> columns = new LinkedHashSet<>();
+            Set<String> columns = new HashSet<>();
             List<Edit> edits = new ArrayList<>();
-            List<String> latest = List.of();
+            Set<String> latest = Set.of();
             for (KeyEdits key : keys) {
                 for (Edit edit : key.edits()) {
                     if (edit.kind() == kind) {
@@ -36,7 +36,11 @@ record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<KeyEdit
                 }
             }
             if (!edits.isEmpty()) {
-                steps.add(new Step(kind, List.copyOf(columns), edits, keys));
+                steps.add(new Step(
+                        kind,
+                        destination.names().stream().filter(columns::contains).toList(),
+                        edits,
+                        keys));
             }
         }
         return steps;

@@ -1,9 +1,9 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.compare.Allowance;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
-import io.pgcmp.model.PgcmpException;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.settle.Link;
@@ -21,9 +21,6 @@ final class TableRepair {
     private static final int MOST_ROWS = 5000;
 
     private static final int MOST_ROWS_UNINDEXED = 50_000;
-
-    /** A batch whose rows are too large is cut into about so many. */
-    private static final int PIECES = 8;
 
     private static final long LEAST_BYTES = 1 << 20;
     private static final Duration MOST_PAUSE = Duration.ofMillis(50);
@@ -56,7 +53,7 @@ final class TableRepair {
         this.plan = plan;
         workplace = context.comparison.workplace();
         keyBytes = 2
-                * (Sighting.ROW_OVERHEAD_BYTES
+                * (Allowance.ROW_OVERHEAD_BYTES
                         + plan.size().bytes() / Math.max(1, plan.size().rows()));
         preparation = context.comparison.retry().with(what(), sessions -> Preparation.of(sessions, plan));
         scans = preparation.mapping().destination().index().isEmpty()
@@ -67,13 +64,14 @@ final class TableRepair {
     }
 
     void run(Iterable<Difference> differences) {
-        Order order = new Order(preparation.mapping(), differences, workplace.scratch());
+        Order order = new Order(Link.of(plan), differences, workplace.scratch());
+        Exchanges exchanges = new Exchanges(preparation.mapping(), workplace.scratch());
         Round round = new Round(false);
-        round.gathering = order;
+        round.gathering = exchanges;
         run(round, order.keys(Difference.Kind.EXTRA));
         run(round, order.keys(Difference.Kind.CHANGED));
         round.gathering = null;
-        run(round, order.exchanges());
+        run(round, exchanges.groups());
         run(round, order.keys(Difference.Kind.MISSING));
 
         Duration patience = plan.options().get(Link.of(plan) == Link.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
@@ -109,7 +107,7 @@ final class TableRepair {
 
         /** Where to leave the rows that exchange values, which can be grouped only once all of them have been seen. */
         @Nullable
-        Order gathering;
+        Exchanges gathering;
 
         Round(boolean last) {
             this.last = last;
@@ -126,7 +124,8 @@ final class TableRepair {
                     most,
                     mostBytes() / 2,
                     group -> keyBytes * group.size(),
-                    batch -> lanes.start(() -> attempt(round, batch)));
+                    batch -> lanes.start(() ->
+                            Allowance.run(batch, mostBytes(), (piece, allowance) -> attempt(round, piece, allowance))));
         }
     }
 
@@ -137,26 +136,16 @@ final class TableRepair {
         return scans ? Math.min(2, workers) : workers;
     }
 
-    private void attempt(Round round, List<List<Order.Candidate>> batch) {
+    private void attempt(Round round, List<List<Order.Candidate>> batch, Allowance allowance) {
         workplace.throttle().admit(scans ? plan.size().heapBytes() : keyBytes / 2 * batch.size());
-
-        try {
-            context.comparison
-                    .retry()
-                    .with(what(), sessions -> new Attempt(this, round, sessions).run(batch))
-                    .run();
-        } catch (PgcmpException e) {
-            if (!e.sqlState().equals(Sighting.TOO_LARGE)) {
-                throw e;
-            }
-            Spool.inBatches(
-                    batch, 1 + batch.size() / PIECES, Long.MAX_VALUE, group -> 0, piece -> attempt(round, piece));
-        }
+        context.comparison
+                .retry()
+                .with(what(), sessions -> new Attempt(this, round, sessions).run(batch, allowance))
+                .run();
     }
 
     /** How much of its rows a batch may hold. Those that run at once share twice --mem, since writing makes copies. */
-    long mostBytes() {
-
+    private long mostBytes() {
         return Math.max(LEAST_BYTES, 2 * plan.options().get(Options.MEM) / Math.max(2, lanes()));
     }
 

@@ -24,13 +24,13 @@ final class Transaction {
 
     private final Session session;
     private final Statements statements;
-    private final List<String> rechecks;
+    private final Destination destination;
     private final long id;
 
     Transaction(Session session, Destination destination) {
         this.session = session;
         statements = new Statements(destination);
-        rechecks = destination.rechecks();
+        this.destination = destination;
         Table table = destination.table();
         String fingerprint =
                 Tables.FINGERPRINT.formatted(Sql.literal(table.name().sql()) + "::regclass");
@@ -66,7 +66,7 @@ final class Transaction {
      */
     IdentityHashMap<Edit, String> write(List<KeyEdits> keys) {
         IdentityHashMap<Edit, String> made = new IdentityHashMap<>(keys.size());
-        for (Step step : Step.of(keys)) {
+        for (Step step : Step.of(destination, keys)) {
             String sql = "WITH " + statements.grid(step).compact() + ", " + statements.write(step) + OUTCOME;
             Fields outcome = Halving.refusable(() -> session.one(sql));
             List<String> rows = words(outcome.optional("rows"));
@@ -80,7 +80,7 @@ final class Transaction {
                 }
             }
         }
-        rechecks.forEach(sql -> Halving.refusable(() -> session.script(sql)));
+        destination.rechecks().forEach(sql -> Halving.refusable(() -> session.script(sql)));
         return made;
     }
 

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
@@ -106,7 +107,8 @@ final class Worker {
                     compared.found.method(),
                     compared.found.rows().plus(differences.counts()),
                     Duration.ofNanos(System.nanoTime() - started),
-                    compared.settled.notes(),
+                    Stream.concat(compared.found.notes().stream(), compared.settled.notes().stream())
+                            .toList(),
                     differences.finish());
         } catch (PgcmpException e) {
             workplace.connections().checkRunning();

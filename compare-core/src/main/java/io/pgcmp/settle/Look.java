@@ -44,8 +44,8 @@ final class Look {
         return table.physical() ? List.of("xmin", "xmax") : List.of("NULL", "NULL");
     }
 
-    void add(Side side, Texts row, boolean selected) {
-        copies.add(side, row, selected);
+    /** Returns whether the row is held. */
+    boolean add(Side side, Texts row, boolean selected) {
         Seen seen = sides.get(side);
         Texts version = rows.extra(row);
         seen.state += hash(rows.compared(row));
@@ -53,6 +53,7 @@ final class Look {
         seen.xmaxes += hash(version, 1);
         seen.present = true;
         seen.marked |= !"0".equals(version.get(1));
+        return copies.add(side, row, selected);
     }
 
     /** Call once both sides are read. */

@@ -10,21 +10,20 @@ import org.jspecify.annotations.Nullable;
  * The scan that candidates come from.
  *
  * @param level whether side 2 had applied all of side 1's snapshot before it took its own
- * @param horizon a transaction ID: whatever side 1's snapshot did not show was written by this one or a later one. Null
- *     where {@link Trails} cannot follow the table's rows
+ * @param snapshot that of side 1; null where {@link Trails} cannot follow the table's rows
  */
-public record Origin(Slice slice, boolean level, @Nullable String horizon) {
+public record Origin(Slice slice, boolean level, @Nullable String snapshot) {
     /**
      * {@code currtid2} opens each partition by name. A standby without feedback would stop replaying rather than keep
      * the old versions that it steps through.
      */
-    private static final String HORIZON = """
+    private static final String SNAPSHOT = """
             SELECT CASE WHEN bool_and(relkind = 'p' OR (
                          relam = (SELECT oid FROM pg_am WHERE amname = 'heap') AND has_table_privilege(oid, 'SELECT')
                          AND has_schema_privilege(relnamespace, 'USAGE') AND NOT row_security_active(oid)) IS TRUE)
                      AND has_function_privilege('currtid2(text, tid)', 'EXECUTE')
                      AND (NOT pg_is_in_recovery() OR current_setting('hot_standby_feedback')::bool)
-                   THEN txid_snapshot_xmin(txid_current_snapshot()) & 4294967295 END AS horizon
+                   THEN txid_current_snapshot() END AS snapshot
             FROM pg_class WHERE oid IN %s""";
 
     /** Call in the snapshot in which side 1 was scanned. */
@@ -35,7 +34,7 @@ public record Origin(Slice slice, boolean level, @Nullable String horizon) {
                 slice,
                 level,
                 plan.tables().side1().physical()
-                        ? side1.one(HORIZON.formatted(tree)).optional("horizon")
+                        ? side1.one(SNAPSHOT.formatted(tree)).optional("snapshot")
                         : null);
     }
 

@@ -3,6 +3,7 @@ package io.pgcmp.settle;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.catalog.Table;
+import io.pgcmp.compare.Allowance;
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
@@ -167,19 +168,25 @@ final class Rounds {
         awaited.clear();
         latestMove = 0;
         try (previous) {
-            lookup.inBatches(watches, watch -> watch.wanted().bytes(), batch -> look(batch, before, last, left));
+            lookup.inBatches(
+                    watches,
+                    watch -> watch.wanted().bytes(),
+                    (batch, allowance) -> look(batch, allowance, before, last, left));
         }
         return left;
     }
 
-    private void look(List<Watch> batch, @Nullable Mark before, boolean last, Spool<Watch> left) {
+    private void look(List<Watch> batch, Allowance allowance, @Nullable Mark before, boolean last, Spool<Watch> left) {
         workplace.throttle().awaitRoom();
         workplace.throttle().admit(lookup.scannedBytes());
         Map<List<@Nullable String>, Look> looks = new HashMap<>();
         batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
-        read(sessions.side2(), looks);
+        read(sessions.side2(), looks, allowance);
         boolean level = awaitStandbyOnSide1();
-        read(sessions.side1(), looks);
+        read(sessions.side1(), looks, allowance);
+        if (allowance.isExceeded()) {
+            return;
+        }
         for (Watch old : batch) {
             Look look = requireNonNull(looks.get(old.wanted().key()));
             Watch watch = look.judge() ? old.after(look, marks.size()) : null;
@@ -200,15 +207,15 @@ final class Rounds {
         }
     }
 
-    private void read(Session session, Map<List<@Nullable String>, Look> looks) {
+    private void read(Session session, Map<List<@Nullable String>, Look> looks, Allowance allowance) {
         Side side = session.side();
         Snapshots.begin(session, plan);
         lookup.read(
                 session,
                 looks.keySet(),
                 Look.versionFields(plan.tables().get(side)),
-                (row, selected) ->
-                        requireNonNull(looks.get(lookup.rows().key(row))).add(side, row, selected));
+                allowance.guard((row, selected) ->
+                        requireNonNull(looks.get(lookup.rows().key(row))).add(side, row, selected)));
         session.commit();
     }
 

@@ -54,7 +54,7 @@ public final class Settler {
 
     /** Settles the candidates of a scan that has just ended. */
     public Outcome settle(Iterable<Difference> candidates, Origin origin, Set<Long> stalls) {
-        boolean followable = origin.horizon() != null;
+        boolean followable = origin.snapshot() != null;
         // A side 2 that was level and has the row now got it from a later write, so it may be another row.
         List<Difference> doubtful = decide(candidates, followable || origin.level(), settled, stalls);
         if (settled.counts().unsettled() > 0) {

@@ -22,6 +22,7 @@ final class Trail {
     record Sighting(Texts compared, long copies) {}
 
     private final String relation;
+    private final long bytes;
     private final Set<Sighting> sightings = new LinkedHashSet<>();
     private String tid;
 
@@ -31,7 +32,8 @@ final class Trail {
     private int misses;
     private @Nullable Texts latest;
 
-    Trail(String relation, String tid, long position) {
+    Trail(String relation, String tid, long position, long bytes) {
+        this.bytes = bytes;
         this.relation = relation;
         this.tid = tid;
         this.position = position;
@@ -40,6 +42,11 @@ final class Trail {
     /** The table or partition that holds it, as SQL. */
     String relation() {
         return relation;
+    }
+
+    /** About how much memory it takes with one version. */
+    long bytes() {
+        return bytes;
     }
 
     String tid() {

@@ -2,10 +2,10 @@ package io.pgcmp.settle;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.catalog.Table;
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
@@ -16,7 +16,9 @@ import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,8 +32,16 @@ import org.jspecify.annotations.Nullable;
  * scan, so each of these is followed through its updates until it is deleted or side 2 is seen to have it.
  */
 final class Trails {
-    /** A frozen row keeps its {@code xmin}, which after a wraparound can have a negative age. */
-    private static final String WRITTEN_SINCE = "age(xmin) BETWEEN 0 AND (SELECT age(%s::xid))";
+    /**
+     * What a snapshot did not show was written by a later transaction, or by one that it lists and that has since ended.
+     * A standby's lists none. A frozen row keeps its {@code xmin}, which after a wraparound can have a negative age.
+     */
+    private static final String WRITTEN_SINCE = """
+            age(xmin) BETWEEN 0 AND (
+              SELECT age((least(txid_snapshot_%s(scan), (
+                            SELECT min(id) FROM txid_snapshot_xip(scan) id WHERE txid_visible_in_snapshot(id, txid_current_snapshot())))
+                          & 4294967295)::text::xid)
+              FROM CAST(%s AS txid_snapshot) scan)""";
 
     /** An unsettled row must have been read once to be listed, which may take some rounds beyond the time. */
     private static final int MOST_BLIND_ROUNDS = 500;
@@ -39,10 +49,8 @@ final class Trails {
     private static final int MOST_ROWS = 50_000;
     private static final int MOST_SIGHTINGS = 256;
 
-    /** Roughly what Java spends on a trail, and on each of its values besides the characters. */
-    private static final int TRAIL_BYTES = 500;
-
-    private static final int VALUE_BYTES = 48;
+    /** Roughly what Java spends on a trail besides its row's text. */
+    private static final int TRAIL_BYTES = 1000;
 
     /** How a pass ended. */
     enum End {
@@ -62,7 +70,7 @@ final class Trails {
     private final Lookup lookup;
     private final Versions versions;
     private final Positions positions;
-    private final int batchRows;
+    private final long mostBytes;
 
     /** How long side 1 took in the last round. */
     private long readNanos;
@@ -74,11 +82,7 @@ final class Trails {
         lookup = new Lookup(plan);
         versions = new Versions(plan, lookup);
         positions = new Positions(plan);
-        Table.Size size = plan.size();
-        long rowBytes = TRAIL_BYTES
-                + 2 * (size.bytes() / Math.max(1, size.rows()))
-                + (long) VALUE_BYTES * plan.columns().size();
-        batchRows = (int) Math.max(16, Math.min(MOST_ROWS, plan.options().get(Options.MEM) / rowBytes));
+        mostBytes = Math.max(1 << 20, plan.options().get(Options.MEM));
     }
 
     /** Goes on until some rows are overdue, besides those under keys that are {@code known} to differ. */
@@ -96,22 +100,36 @@ final class Trails {
                 "SET LOCAL cursor_tuple_fraction = 1; DECLARE written NO SCROLL CURSOR FOR "
                         + plan.select(
                                 Side.ONE,
-                                "tableoid::regclass AS relation, ctid",
+                                "tableoid::regclass AS relation, ctid, octet_length(ROW("
+                                        + String.join(", ", plan.fields(Side.ONE)) + ")::text) AS bytes",
                                 origin.slice().range().condition(plan, Side.ONE),
-                                WRITTEN_SINCE.formatted(Sql.literal(origin.horizon()))));
+                                WRITTEN_SINCE.formatted(
+                                        plan.servers().side1().inRecovery() ? "xmin" : "xmax",
+                                        Sql.literal(origin.snapshot()))));
         // Before the scan, since WAL that it writes by pruning is not sent while this transaction is open.
         long position = positions.readWithin(sessions).written();
+        Deque<Fields> rest = new ArrayDeque<>(fetch());
         Pass pass;
-        boolean more;
         do {
             Set<Trail> trails = new LinkedHashSet<>();
-            side1.query("FETCH " + batchRows + " FROM written")
-                    .forEach(row -> trails.add(new Trail(row.text("relation"), row.text("ctid"), position)));
-            more = trails.size() == batchRows;
-            pass = follow(trails, more, known);
-        } while (more && pass.unseen.isEmpty());
+            for (long bytes = 0; !rest.isEmpty() && bytes < mostBytes; ) {
+                Fields row = rest.remove();
+                Trail trail = new Trail(
+                        row.text("relation"), row.text("ctid"), position, TRAIL_BYTES + 2 * row.number("bytes"));
+                trails.add(trail);
+                bytes += trail.bytes();
+                if (rest.isEmpty()) {
+                    rest.addAll(fetch());
+                }
+            }
+            pass = follow(trails, !rest.isEmpty(), known);
+        } while (!rest.isEmpty() && pass.unseen.isEmpty());
         side1.commit();
         return pass;
+    }
+
+    private List<Fields> fetch() {
+        return sessions.side1().query("FETCH " + MOST_ROWS + " FROM written");
     }
 
     private Pass follow(Set<Trail> trails, boolean more, Iterable<Difference> known) {
@@ -148,7 +166,8 @@ final class Trails {
         workplace.throttle().admit(lookup.scannedBytes());
         Positions.Reading reading = positions.readWithin(sessions);
         trails.forEach(trail -> trail.note(reading));
-        int sightings = Math.max(2, Math.min(MOST_SIGHTINGS, batchRows / trails.size()));
+        long bytes = trails.stream().mapToLong(Trail::bytes).sum();
+        int sightings = (int) Math.max(2, Math.min(MOST_SIGHTINGS, mostBytes / bytes));
         Duration lag = guessLag();
         long started = System.nanoTime();
         sessions.each(session -> {

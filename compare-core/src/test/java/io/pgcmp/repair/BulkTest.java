@@ -2,10 +2,16 @@ package io.pgcmp.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Listener;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,6 +45,33 @@ class BulkTest extends WithSides {
         Repairing.Done done = pair.roundTrip(pair.request("--mem", "1MB"));
         assertThat(done.written()).isEqualTo(new Written(0, 20, 0));
         assertThat(Files.readAllLines(done.file())).allMatch(batch -> batch.length() < 2_100_000);
+    }
+
+    @Test
+    void keysFromAFileWithoutValuesAreLookedUpInPiecesIfTheirRowsAreLarge() {
+        pair.given(
+                "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t SELECT generate_series(1, 20), repeat('x', 200000)",
+                "UPDATE t SET v = v || 'y'");
+        Path diff = pair.newFile();
+        Pgcmp.compareAndReport(
+                        pair.request("--format", "jsonl", "--keys-only", "--out", diff.toString()),
+                        Listener.NONE,
+                        OutputStream.nullOutputStream())
+                .close();
+        Request from = pair.request("--mem", "1MB").with(RepairOptions.FROM, diff.toString());
+        assertThat(pair.script(from).remaining().counts().changed()).isEqualTo(20);
+        assertThat(pair.apply(from.with(Options.SETTLE, "100ms")).written()).isEqualTo(new Written(0, 20, 0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"NULL", "''"})
+    void rowsThatAPartialIndexLeavesOutAreNotOneGroup(String blank) throws IOException {
+        pair.given("""
+                CREATE TABLE t (id int PRIMARY KEY, u text); CREATE UNIQUE INDEX ON t (u) WHERE u <> '';
+                INSERT INTO t SELECT i, i FROM generate_series(1, 200) i""", "UPDATE t SET u = " + blank);
+        Repairing.Done done = pair.apply("--rows", "50");
+        assertThat(done.written()).isEqualTo(new Written(0, 200, 0));
+        assertThat(Files.readAllLines(done.file())).hasSize(1 + 4);
     }
 
     @Test

@@ -3,7 +3,12 @@ package io.pgcmp.repair;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
+import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Listener;
 import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -60,11 +65,39 @@ class ConstraintsTest extends WithSides {
                 DELETE FROM t WHERE id::int = 7; INSERT INTO t VALUES (7, 'b'), (-7, 'b');
                 UPDATE pg_index SET indisready = true WHERE indrelid = 't'::regclass; ANALYZE t""");
         List<String> before = pair.side2();
+        Path diff = pair.newFile();
+        Request listing = pair.request("--format", "jsonl", "--out", diff.toString(), "--method", "digest");
+        try (Result listed = Pgcmp.compareAndReport(listing, Listener.NONE, OutputStream.nullOutputStream())) {
+            assertThat(listed.counts().confirmed()).isEqualTo(2);
+        }
+        Request from = pair.request().with(RepairOptions.FROM, diff.toString());
         Request filtered = pair.request("--filter", "v <> ''");
         assertThat(List.of(
-                        pair.apply().remaining(), pair.script(pair.request()).remaining(), Comparing.compare(filtered)))
+                        pair.apply().remaining(),
+                        pair.apply(from).remaining(),
+                        pair.script(pair.request()).remaining(),
+                        Comparing.compare(filtered)))
                 .allSatisfy(outcome -> assertThat(outcome.errors().toString()).contains("REINDEX"));
         assertThat(pair.side2()).isEqualTo(before);
+    }
+
+    /** Blocks read through the index, and so do not meet the row at all. */
+    @Test
+    void anIndexThatHidesARowIsAnErrorAlsoWhenMuchDiffers() {
+        pair.given(
+                "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t SELECT generate_series(1, 20000), 'a'",
+                """
+                UPDATE t SET v = 'b'; UPDATE pg_index SET indisready = false WHERE indrelid = 't'::regclass; COMMIT;
+                INSERT INTO t VALUES (-7, 'b');
+                UPDATE pg_index SET indisready = true WHERE indrelid = 't'::regclass; ANALYZE t""");
+        assertThat(pair.apply("--rows", "5000").remaining().errors().toString()).contains("REINDEX");
+    }
+
+    @Test
+    void aFilterThatChangesItsMindIsNotTakenForACorruptIndex() {
+        sides.both(TABLE + "INSERT INTO t SELECT generate_series(11, 300)");
+        assertThat(Comparing.compare(pair.request("--filter", "random() < 0.5")).status())
+                .isEqualTo(Status.MATCH);
     }
 
     /** The foreign key calls for the replica role. */

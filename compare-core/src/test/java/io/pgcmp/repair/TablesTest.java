@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.nio.file.Path;
@@ -142,6 +143,32 @@ class TablesTest extends WithSides {
     }
 
     @Test
+    void aKeyMayBeADomainOverAnEnumAndATableMayHaveNoColumns() {
+        pair.given("""
+                CREATE TYPE mood AS ENUM ('a', 'b', 'c'); CREATE DOMAIN feeling AS mood; CREATE TABLE bare ();
+                CREATE TABLE t (k feeling PRIMARY KEY, v int); INSERT INTO t VALUES ('a', 1), ('b', 2)""", "UPDATE t SET v = 0; UPDATE t SET k = 'c' WHERE v = 0 AND k::text = 'b'");
+        sides.side1().execute("INSERT INTO bare DEFAULT VALUES");
+        pair.mends();
+    }
+
+    @Test
+    void aKeyMayHoldLettersThatSide2Lacks() {
+        Database latin = Server.shared(2).createDatabase("ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
+        try (Repairing mixed = new Repairing(new Sides(Server.shared(1).createDatabase(), latin), directory)) {
+            mixed.given(TABLE, "DELETE FROM t WHERE id < 3")
+                    .sides
+                    .side1()
+                    .execute("UPDATE t SET v = '日本' WHERE id = 1");
+            Repairing.Done done = mixed.apply("--key", "id,v");
+            assertThat(done.written()).isEqualTo(new Written(1, 0, 0));
+            assertThat(done.remaining().differences())
+                    .singleElement()
+                    .asString()
+                    .contains("missing [1, 日本]");
+        }
+    }
+
+    @Test
     void bytesOfNoEncodingRoundTrip() {
         String options = "ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0";
         try (Repairing ascii = new Repairing(
@@ -151,7 +178,7 @@ class TablesTest extends WithSides {
                 directory)) {
             ascii.given(
                             """
-                    CREATE TABLE t (k text PRIMARY KEY, v text, b bytea);
+                    CREATE TABLE t (k text COLLATE "POSIX" PRIMARY KEY, v text, b bytea);
                     INSERT INTO t VALUES (E'\\xff', E'\\xe9\\\\', '\\x5c00'), ('a', E'\\x80', '\\xff')""",
                             "DELETE FROM t WHERE k <> 'a'; UPDATE t SET v = E'\\xfe'; INSERT INTO t VALUES (E'\\xc3', 'x', '')")
                     .mends();

@@ -53,6 +53,23 @@ class LostRowTest {
         assertThat(between(MOVE).differences()).containsExactly(MOVED);
     }
 
+    /** Its subtransaction has an ID below the snapshot's end that the snapshot does not list. */
+    @Test
+    void itIsFoundThoughItsWriterBeganBeforeTheSnapshot() {
+        subscribe(sides, KEYED + "; CREATE TABLE other ()", "", LOSE);
+        sides.side1().execute("BEGIN; SAVEPOINT part; " + MOVE + "; RELEASE part; PREPARE TRANSACTION 'early'");
+        sides.side1().execute("INSERT INTO other DEFAULT VALUES");
+        CompletableFuture<Outcome> run;
+        Holding gate = Holding.open(sides.side1(), "SELECT pg_advisory_xact_lock(1)");
+        try (gate) {
+            run = start(Comparing.request(
+                    sides, "--table", "t", "--filter", "(SELECT true FROM pg_advisory_xact_lock_shared(1))"));
+            sides.side1().awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
+            sides.side1().execute("COMMIT PREPARED 'early'");
+        }
+        assertThat(run.join().differences()).containsExactly(MOVED);
+    }
+
     @Test
     void itIsFoundThoughAnotherRowTakesItsOldKey() {
         subscribe(sides, KEYED, "", LOSE);
