@@ -94,8 +94,14 @@ public final class SliceComparison {
     }
 
     private Scanned compare(Scan scan, boolean keysSuffice) {
+        boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
         if (method(slice) == Method.BLOCKS) {
-            return blocks(scan, null);
+            // A count is one more scan of the whole heap, which cannot be paced.
+            boolean counts = repeatable
+                    && plan.ordered()
+                    && slice.pieces() == 1
+                    && !workplace.throttle().paced();
+            return blocks(scan, counts ? count(scan.crew().leader()) : null);
         }
         Digest digest = new Digest(scan);
         Counts rows = digest.sum(workplace.listener().showsProgress());
@@ -105,11 +111,18 @@ public final class SliceComparison {
             }
             return new Scanned(Method.DIGEST, rows, false);
         }
-        // A user's filter may depend on the time.
-        return blocks(keysSuffice ? scan.hashed() : scan, plan.filter().isEmpty() ? rows : null);
+        return blocks(keysSuffice ? scan.hashed() : scan, repeatable ? rows : null);
     }
 
-    /** @param inHeap the counts of rows, if the digest has taken them */
+    private Counts count(Sessions sessions) {
+        Pair<Long> rows = sessions.both(session -> session.one(
+                        "SET LOCAL enable_indexonlyscan = off; " + plan.select(session.side(), "count(*) AS rows")
+                                + "; SET LOCAL enable_indexonlyscan = DEFAULT")
+                .number("rows"));
+        return Counts.ofRows(rows.side1(), rows.side2());
+    }
+
+    /** @param inHeap the counts of rows, if known; ranges of keys go through the index, which may lack some */
     private Scanned blocks(Scan scan, @Nullable Counts inHeap) {
         scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
         if (!plan.ordered()) {

@@ -91,6 +91,11 @@ class ConstraintsTest extends WithSides {
                 INSERT INTO t VALUES (-7, 'b');
                 UPDATE pg_index SET indisready = true WHERE indrelid = 't'::regclass; ANALYZE t""");
         assertThat(pair.apply("--rows", "5000").remaining().errors().toString()).contains("REINDEX");
+        sides.side1().execute("UPDATE t SET v = 'b'");
+        assertThat(Comparing.compare(pair.request("--method", "blocks", "--rows", "5000"))
+                        .errors()
+                        .toString())
+                .contains("REINDEX");
     }
 
     @Test
