@@ -39,11 +39,10 @@ final class RepairSuite {
                 Contender library = library(on, drifted.side2());
                 Contender copy = copy(bench, drifted.side2(), target, rows);
                 bench.run(listed, whole, library, copy);
-                // In a larger table, comparing the equal rows is no part of repairing the others.
-                for (Contender each : rows == workload.set().rows() ? List.of(listed, whole) : List.of(listed)) {
+                for (Contender each : List.of(listed, whole)) {
                     bench.report.atMost(5, each.name + " / COPY", each.over(copy));
+                    bench.report.withinMemory(each);
                 }
-                List.of(listed, whole).forEach(bench.report::withinMemory);
             }
         });
     }
