@@ -59,30 +59,27 @@ class LostRowTest {
         subscribe(sides, KEYED + "; CREATE TABLE other ()", "", LOSE);
         sides.side1().execute("BEGIN; SAVEPOINT part; " + MOVE + "; RELEASE part; PREPARE TRANSACTION 'early'");
         sides.side1().execute("INSERT INTO other DEFAULT VALUES");
-        CompletableFuture<Outcome> run;
-        Holding gate = Holding.open(sides.side1(), "SELECT pg_advisory_xact_lock(1)");
-        try (gate) {
-            run = start(Comparing.request(
-                    sides, "--table", "t", "--filter", "(SELECT true FROM pg_advisory_xact_lock_shared(1))"));
-            sides.side1().awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-            sides.side1().execute("COMMIT PREPARED 'early'");
-        }
-        assertThat(run.join().differences()).containsExactly(MOVED);
+        assertThat(duringTheScan("COMMIT PREPARED 'early'").differences()).containsExactly(MOVED);
     }
 
     @Test
     void itIsFoundThoughAnotherRowTakesItsOldKey() {
         subscribe(sides, KEYED, "", LOSE);
+        assertThat(duringTheScan(MOVE + "; INSERT INTO t VALUES (3, 'c')").differences())
+                .containsExactly(MOVED);
+    }
+
+    /** The filter holds side 1's scan, so both snapshots show the table as it was before. */
+    private Outcome duringTheScan(String change) {
         CompletableFuture<Outcome> run;
-        // The filter holds side 1's scan, so both snapshots show the table as it was before.
         Holding gate = Holding.open(sides.side1(), "SELECT pg_advisory_xact_lock(1)");
         try (gate) {
             run = start(Comparing.request(
                     sides, "--table", "t", "--filter", "(SELECT true FROM pg_advisory_xact_lock_shared(1))"));
             sides.side1().awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-            sides.side1().execute(MOVE + "; INSERT INTO t VALUES (3, 'c')");
+            sides.side1().execute(change);
         }
-        assertThat(run.join().differences()).containsExactly(MOVED);
+        return run.join();
     }
 
     @ParameterizedTest
