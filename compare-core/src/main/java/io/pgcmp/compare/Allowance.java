@@ -1,6 +1,7 @@
 package io.pgcmp.compare;
 
 import io.pgcmp.model.Texts;
+import io.pgcmp.spool.Spool;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -27,9 +28,7 @@ public final class Allowance {
         work.accept(batch, allowance);
         if (allowance.isExceeded()) {
             int size = (int) Math.max(1, batch.size() / (2 * allowance.spent.get() / mostBytes));
-            for (int start = 0; start < batch.size(); start += size) {
-                run(batch.subList(start, Math.min(batch.size(), start + size)), mostBytes, work);
-            }
+            Spool.inBatches(batch, size, Long.MAX_VALUE, item -> 0, piece -> run(piece, mostBytes, work));
         }
     }
 

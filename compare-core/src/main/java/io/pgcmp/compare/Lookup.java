@@ -84,9 +84,14 @@ public final class Lookup {
         return bytes;
     }
 
+    /** How much of their rows a batch of keys is meant to hold. */
+    public long mostBytes() {
+        return Math.max(1 << 20, plan.options().get(Options.MEM));
+    }
+
     /** Hands over the items in batches whose rows are expected to fit {@code --mem}, and are allowed twice that. */
     public <T> void inBatches(Iterable<T> items, ToLongFunction<T> bytes, BiConsumer<List<T>, Allowance> action) {
-        long mostBytes = Math.max(1 << 20, plan.options().get(Options.MEM));
+        long mostBytes = mostBytes();
         Spool.inBatches(items, MOST_KEYS, mostBytes, bytes, batch -> Allowance.run(batch, 2 * mostBytes, action));
     }
 

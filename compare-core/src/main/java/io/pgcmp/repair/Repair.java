@@ -148,11 +148,11 @@ public final class Repair {
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);
-        return new Result(
-                comparison.run(),
-                Differences.joinTables(tables, comparison.workplace().scratch()),
-                found.notes(),
-                found.storage());
+        // For a script, what remains is what was found, and that is in order already.
+        List<TableResult> ordered = request.get(RepairOptions.APPLY)
+                ? Differences.joinTables(tables, comparison.workplace().scratch())
+                : tables;
+        return new Result(comparison.run(), ordered, found.notes(), found.storage());
     }
 
     private Remainder mend(TableRepair.Context context, TableResult table) {

@@ -140,9 +140,8 @@ final class Standstill {
                         session,
                         keys,
                         fields,
-                        (row, selected) -> versions.computeIfAbsent(
-                                        row.subList(0, keyFields), key -> new ArrayList<>(1))
-                                .add(row.subList(keyFields, row.size())));
+                        (row, selected) -> versions.computeIfAbsent(row.first(keyFields), key -> new ArrayList<>(1))
+                                .add(row.after(keyFields)));
         return versions;
     }
 

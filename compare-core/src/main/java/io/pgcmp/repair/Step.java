@@ -23,15 +23,12 @@ record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<KeyEdit
         for (Edit.Kind kind : Edit.Kind.values()) {
             Set<String> columns = new HashSet<>();
             List<Edit> edits = new ArrayList<>();
-            Set<String> latest = Set.of();
+
             for (KeyEdits key : keys) {
                 for (Edit edit : key.edits()) {
                     if (edit.kind() == kind) {
                         edits.add(edit);
-                        if (!edit.columns().equals(latest)) {
-                            latest = edit.columns();
-                            columns.addAll(latest);
-                        }
+                        columns.addAll(edit.columns());
                     }
                 }
             }

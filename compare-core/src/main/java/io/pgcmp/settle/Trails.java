@@ -82,7 +82,7 @@ final class Trails {
         lookup = new Lookup(plan);
         versions = new Versions(plan, lookup);
         positions = new Positions(plan);
-        mostBytes = Math.max(1 << 20, plan.options().get(Options.MEM));
+        mostBytes = lookup.mostBytes();
     }
 
     /** Goes on until some rows are overdue, besides those under keys that are {@code known} to differ. */
