@@ -12,8 +12,20 @@ import org.junit.jupiter.api.Test;
 
 class PackagesTest {
     private static final List<String> LEFT_TO_RIGHT = List.of(
-            "model", "spool", "connect", "catalog", "plan", "slice", "compare", "settle", "report", "run", "repair",
-            "audit", "");
+            "model",
+            "spool",
+            "connect",
+            "catalog",
+            "replication",
+            "plan",
+            "slice",
+            "compare",
+            "settle",
+            "report",
+            "run",
+            "repair",
+            "audit",
+            "");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

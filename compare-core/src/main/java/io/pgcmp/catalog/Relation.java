@@ -56,7 +56,7 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
     }
 
     /** Reads a list in which schemas and names take turns. */
-    static List<TableName> names(List<String> parts) {
+    public static List<TableName> names(List<String> parts) {
         return IntStream.range(0, parts.size() / 2)
                 .mapToObj(i -> new TableName(parts.get(2 * i), parts.get(2 * i + 1)))
                 .toList();

@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.ServerFacts;
-import io.pgcmp.catalog.Subscription;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Zone;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -60,28 +58,6 @@ public final class Notes {
         }
         zones.forEach((side, zone) -> notes.add((side == Side.TWO ? "side 2 read timestamps" : "side 1 sent timestamps")
                 + " in time zone " + zone.name() + " (" + zone.source() + ")"));
-        return notes;
-    }
-
-    static List<String> onFeed(Feed feed) {
-        List<String> notes = new ArrayList<>();
-        for (Subscription subscription : feed.subscriptions()) {
-            notes.add("subscription " + Sql.name(subscription.name()) + " replicates this table"
-                    + (subscription.enabled() ? "" : ", but is disabled"));
-        }
-        if (!feed.entries().isEmpty() && feed.subscriptions().isEmpty()) {
-            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
-        }
-        if (!feed.rowFilter().isEmpty()) {
-            notes.add("only the published rows are compared: " + feed.rowFilter());
-        }
-        if (!feed.leftOut().isEmpty()) {
-            notes.add("the publication leaves out " + String.join(" and ", feed.leftOut())
-                    + ", so differences may be intended");
-        }
-        feed.others()
-                .forEach(name -> notes.add(
-                        "side 2 takes this table from another publisher, through subscription " + Sql.name(name)));
         return notes;
     }
 

@@ -15,6 +15,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
+import io.pgcmp.replication.TableReplication;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -30,15 +31,15 @@ public final class Planner {
     private final Request options;
     private final Pair<ServerFacts> servers;
     private final Pair<Table> tables;
-    private final Feed feed;
+    private final TableReplication replication;
     private final List<String> schema = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
 
-    public Planner(Request options, Pair<ServerFacts> servers, Pair<Table> tables, Feed feed) {
+    public Planner(Request options, Pair<ServerFacts> servers, Pair<Table> tables, TableReplication replication) {
         this.options = options;
         this.servers = servers;
         this.tables = tables;
-        this.feed = feed;
+        this.replication = replication;
     }
 
     /**
@@ -77,15 +78,16 @@ public final class Planner {
         List<ColumnPlan> others = compared.values().stream()
                 .filter(column -> !key.contains(column.name()))
                 .toList();
-        Pair<String> belongs =
-                new Pair<>(feed.rowFilter(), new RowFilter(servers, conversions).onSide2(feed, tables, notes::add));
+        Pair<String> belongs = new Pair<>(
+                replication.rowFilter(), new RowFilter(servers, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(Notes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
-        notes.addAll(Notes.onFeed(feed));
+        notes.addAll(replication.notes());
+        schema.addAll(replication.faults());
         return new TablePlan(
                 options,
                 servers,
                 tables,
-                feed,
+                replication,
                 layout(keyColumns, others),
                 key.isEmpty() ? others : keyColumns,
                 key.isEmpty() ? List.of() : others,
@@ -110,7 +112,7 @@ public final class Planner {
                     throw new PgcmpException("column " + column.sql() + " is both asked for and excluded");
                 }
             } else if (asked.contains(column.name())
-                    || feed.sends(column, servers.side1().majorVersion())) {
+                    || replication.sends(column, servers.side1().majorVersion())) {
                 wanted.put(column.name(), column);
             } else {
                 notes.add("column " + column.sql() + " is not published, so it is not compared");

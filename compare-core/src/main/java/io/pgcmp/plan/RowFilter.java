@@ -5,6 +5,7 @@ import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.model.Pair;
+import io.pgcmp.replication.TableReplication;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -13,8 +14,8 @@ import java.util.regex.Pattern;
 /** Applies a publication's row filter, which is written for side 1's columns, to side 2's. */
 record RowFilter(Pair<ServerFacts> servers, Conversions conversions) {
     /** Empty if there is no filter, or if one of its columns does not arrive on side 2. */
-    String onSide2(Feed feed, Pair<Table> tables, Consumer<String> notes) {
-        String filter = feed.rowFilter();
+    String onSide2(TableReplication replication, Pair<Table> tables, Consumer<String> notes) {
+        String filter = replication.rowFilter();
         List<String> casts = new ArrayList<>();
         for (Column column : tables.side1().columns()) {
             if (filter.isEmpty() || !mentions(filter, column)) {
@@ -22,7 +23,7 @@ record RowFilter(Pair<ServerFacts> servers, Conversions conversions) {
             }
             Type from = column.type();
             Type to = tables.side2().column(column.name()).map(Column::type).orElse(null);
-            if (to == null || !feed.sends(column, servers.side1().majorVersion())) {
+            if (to == null || !replication.sends(column, servers.side1().majorVersion())) {
                 notes.accept("side 2 does not receive column " + column.sql()
                         + " of the row filter, so all its rows are compared");
                 return "";

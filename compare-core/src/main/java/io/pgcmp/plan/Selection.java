@@ -12,6 +12,8 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.replication.Publisher;
+import io.pgcmp.replication.ReplicationTopology;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,16 +50,20 @@ public final class Selection {
     private final List<Pick> picks = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
 
-    public Selection(Request request, List<String> searchPath, Pair<Map<TableName, Relation>> relations, Feeds feeds) {
+    public Selection(
+            Request request,
+            List<String> searchPath,
+            Pair<Map<TableName, Relation>> relations,
+            ReplicationTopology topology) {
         this.request = request;
         this.searchPath = searchPath;
         this.relations = relations;
         Set<TableName> names = new TreeSet<>();
-        for (TableName name : namesTables(request) ? named() : feeds.published()) {
+        for (TableName name : namesTables(request) ? named() : topology.listedTables()) {
             Relation relation = relations.side1().get(name);
             names.addAll(
                     relation != null
-                            ? feeds.standIns(relation, partition -> isOnlyUnder(partition, name, Side.ONE))
+                            ? standIns(relation, topology)
                             : namesPublications(request) ? List.of() : List.of(name));
         }
         if (namesPublications(request)) {
@@ -82,6 +88,33 @@ public final class Selection {
                 fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
             }
         }
+    }
+
+    /**
+     * What to compare in place of a table. Partitions that are published one by one stand for their root if they
+     * select the tables, or if any has a row filter or column list of its own, or is no partition of it on side 2.
+     */
+    private List<TableName> standIns(Relation relation, ReplicationTopology topology) {
+        if (!topology.ownEntries(relation).isEmpty()) {
+            return List.of(relation.name());
+        }
+        List<Publisher.Entry> below = topology.entriesBelow(relation);
+        List<TableName> published =
+                below.stream().map(Publisher.Entry::table).distinct().toList();
+        if (namesPublications(request)) {
+            return published;
+        }
+        if (below.stream()
+                .noneMatch(entry -> entry.restricted() || isOnlyUnder(entry.table(), relation.name(), Side.ONE))) {
+            return List.of(relation.name());
+        }
+        // The user asked for the whole table, so the partitions that nothing publishes are compared too.
+        return relations.side1().values().stream()
+                .filter(partition -> partition.ancestors().contains(relation.name()))
+                .filter(partition ->
+                        partition.kind() != Relation.Kind.PARTITIONED || published.contains(partition.name()))
+                .map(Relation::name)
+                .toList();
     }
 
     public static boolean selectsTables(Request request) {

@@ -18,6 +18,9 @@ import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.replication.ReplicationMode;
+import io.pgcmp.replication.ReplicationProgress;
+import io.pgcmp.replication.TableReplication;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +43,7 @@ public record TablePlan(
         Request options,
         Pair<ServerFacts> servers,
         Pair<Table> tables,
-        Feed feed,
+        TableReplication replication,
         Layout layout,
         List<ColumnPlan> key,
         List<ColumnPlan> values,
@@ -86,6 +89,15 @@ public record TablePlan(
 
     public String name() {
         return tables.side1().name().toString();
+    }
+
+    public ReplicationMode mode() {
+        return replication.mode();
+    }
+
+    /** A new reader of how far replication of the table has come. */
+    public ReplicationProgress progress() {
+        return new ReplicationProgress(replication, tables, options.get(Options.LOCK_TIMEOUT));
     }
 
     public List<ColumnPlan> columns() {
@@ -212,7 +224,18 @@ public record TablePlan(
         Layout brief = new Layout(
                 layout.key(), layout.numericKey(), layout.integerKey(), List.of(hash.name()), layout.table2());
         return new TablePlan(
-                options, servers, tables, feed, brief, key, List.of(hash), belongs, filter, zones, schema, notes);
+                options,
+                servers,
+                tables,
+                replication,
+                brief,
+                key,
+                List.of(hash),
+                belongs,
+                filter,
+                zones,
+                schema,
+                notes);
     }
 
     public TableResult result(

@@ -4,7 +4,7 @@ import io.pgcmp.compare.Allowance;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Texts;
-import io.pgcmp.settle.Link;
+import io.pgcmp.replication.ReplicationMode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -65,7 +65,8 @@ final class Attempt {
             batch.forEach(group -> gather(group.get(0), sightings, exchanges));
         }
 
-        Set<Sighting> unconfirmed = Link.of(mapping.plan()) == Link.TIMED ? unconfirmed(batch, sightings) : Set.of();
+        Set<Sighting> unconfirmed =
+                mapping.plan().mode() == ReplicationMode.BY_TIME ? unconfirmed(batch, sightings) : Set.of();
         setAside(sightings.values());
         List<Outlet.Group> groups = new ArrayList<>(batch.size());
         for (List<Order.Candidate> candidates : batch) {

@@ -20,10 +20,10 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.report.DiffReader;
 import io.pgcmp.run.Comparison;
 import io.pgcmp.run.TableFailure;
-import io.pgcmp.settle.Link;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.spool.Differences;
 import java.nio.file.Path;
@@ -86,7 +86,7 @@ final class EarlierDiff {
                 "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's");
         boolean keysSuffice = request.get(RepairOptions.APPLY)
                 && !request.get(Options.SEQUENCES)
-                && plans.values().stream().allMatch(plan -> Link.of(plan) == Link.NONE);
+                && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
         for (TableResult table :
                 reader.result(comparison.workplace().scratch(), keysSuffice).tables()) {
             TablePlan plan = plans.remove(table.table());
@@ -119,12 +119,12 @@ final class EarlierDiff {
                     plan,
                     table,
                     comparison.run().selection().equals(earlier.run().selection()));
-            if (Link.of(plan) == Link.NONE && plan.options().get(RepairOptions.APPLY)) {
+            if (plan.mode() == ReplicationMode.NONE && plan.options().get(RepairOptions.APPLY)) {
                 // Each batch reads its rows afresh in any case.
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }
             Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
-                if (Link.of(plan) != Link.NONE) {
+                if (plan.mode() != ReplicationMode.NONE) {
                     return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
                 }
                 Differences now = new Differences(workplace.scratch());

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.compare.UnderKey;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Texts;
-import io.pgcmp.settle.Link;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.spool.Codec;
 import io.pgcmp.spool.Scratch;
 import io.pgcmp.spool.Spool;
@@ -45,11 +45,12 @@ final class Order {
     private final Map<Difference.Kind, Spool<List<Candidate>>> byKind = new HashMap<>();
 
     /** Uses only the differences' keys and kinds, except where time alone has settled them. */
-    Order(Link link, Iterable<Difference> differences, Scratch scratch) {
+    Order(ReplicationMode mode, Iterable<Difference> differences, Scratch scratch) {
         for (Difference.Kind kind : Difference.Kind.values()) {
             byKind.put(kind, spool(scratch));
         }
-        for (UnderKey found : UnderKey.of(differences, difference -> link == Link.TIMED ? difference.hashCode() : 0)) {
+        for (UnderKey found :
+                UnderKey.of(differences, difference -> mode == ReplicationMode.BY_TIME ? difference.hashCode() : 0)) {
             keys(found.first().kind()).add(List.of(new Candidate(found.key(), found.hash())));
         }
     }

@@ -69,7 +69,7 @@ record Preparation(Mapping mapping, Fit fit) {
                         options.without(Options.COLUMNS).without(Options.EXCLUDE_COLUMNS),
                         plan.servers(),
                         plan.tables(),
-                        plan.feed())
+                        plan.replication())
                 .plan("", side -> Zone.of(sessions.get(side), options));
         sessions.each(Session::commit);
         return whole;

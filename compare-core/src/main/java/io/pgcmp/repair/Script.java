@@ -11,8 +11,8 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.report.Text;
-import io.pgcmp.settle.Link;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a repair as a script for psql, with the statements and guards that {@link Applier} would run. */
+/** Writes a repair as a script for psql, with the statements and guards that {@mode Applier} would run. */
 final class Script implements Outlet {
     static final String DEFAULT_NAME = "pgcmp-repair.sql";
 
@@ -86,7 +86,7 @@ final class Script implements Outlet {
     public Set<Sighting> write(Sessions sessions, Mapping mapping, Standstill standstill, List<Group> groups) {
         List<Sighting> sightings = Group.sightings(groups);
         Set<Sighting> outdated = new HashSet<>();
-        if (Link.of(mapping.plan()) != Link.NONE) {
+        if (mapping.plan().mode() != ReplicationMode.NONE) {
             outdated.addAll(standstill.moved(sessions.side2(), sightings));
             outdated.addAll(standstill.moved(sessions.side1(), sightings));
         }

@@ -12,7 +12,7 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Texts;
-import io.pgcmp.settle.Link;
+import io.pgcmp.replication.ReplicationMode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -89,7 +89,7 @@ final class Sighting {
             }));
             session.commit();
         };
-        if (Link.of(mapping.plan()) == Link.NONE) {
+        if (mapping.plan().mode() == ReplicationMode.NONE) {
             sessions.each(read);
         } else {
             read.accept(sessions.side2());

@@ -8,8 +8,9 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
-import io.pgcmp.settle.Link;
-import io.pgcmp.settle.Positions;
+import io.pgcmp.replication.LsnSample;
+import io.pgcmp.replication.ReplicationMode;
+import io.pgcmp.replication.ReplicationProgress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,7 +35,7 @@ final class Standstill {
     private final Mapping mapping;
     private final TablePlan plan;
     private final Connections connections;
-    private final Positions positions;
+    private final ReplicationProgress positions;
     private final Set<Long> stalls;
 
     /** @param stalls positions at which side 2 has been waited for in vain, which the whole run shares */
@@ -43,7 +44,7 @@ final class Standstill {
         this.connections = connections;
         this.stalls = stalls;
         plan = mapping.plan();
-        positions = new Positions(plan);
+        positions = plan.progress();
     }
 
     /**
@@ -51,26 +52,26 @@ final class Standstill {
      * transaction still open on side 1 cannot have touched: side 2 can show a commit before side 1 does.
      */
     Optional<Predicate<Sighting>> awaitApplied(Sessions sessions, List<Sighting> sightings) {
-        if (Link.of(plan) != Link.SUBSCRIPTION || sightings.isEmpty()) {
+        if (plan.mode() != ReplicationMode.SUBSCRIPTION || sightings.isEmpty()) {
             return Optional.of(sighting -> true);
         }
-        Positions.Reading since = positions.read(sessions);
+        LsnSample since = positions.read(sessions);
         Duration patience = stalls.contains(since.applied())
                 ? MOST_WAIT_WHEN_STALLED
                 : plan.options().get(Options.SETTLE);
-        Positions.Reading caughtUp = await(sessions, since, patience, now -> now.applied() >= since.written());
-        if (caughtUp.applied() < since.written()) {
+        LsnSample caughtUp = await(sessions, since, patience, now -> now.hasDelivered(since));
+        if (!caughtUp.hasDelivered(since)) {
             stalls.add(caughtUp.applied());
             return Optional.empty();
         }
         Set<String> awaited = new HashSet<>();
         sightings.forEach(sighting -> awaited.addAll(mustOutlast(sighting, since)));
-        Positions.Reading last =
+        LsnSample last =
                 await(sessions, caughtUp, MOST_WAIT_FOR_WRITERS, now -> Collections.disjoint(awaited, now.writers()));
         return Optional.of(sighting -> Collections.disjoint(mustOutlast(sighting, since), last.writers()));
     }
 
-    private List<String> mustOutlast(Sighting sighting, Positions.Reading since) {
+    private List<String> mustOutlast(Sighting sighting, LsnSample since) {
         boolean marked = false;
         for (Texts row : sighting.rows(Side.ONE)) {
             marked |= !mapping.xmax(Side.ONE, row).equals("0");
@@ -81,10 +82,9 @@ final class Standstill {
         return marked || sighting.makes(Edit.Kind.DELETE) ? since.committing() : List.of();
     }
 
-    private Positions.Reading await(
-            Sessions sessions, Positions.Reading first, Duration most, Predicate<Positions.Reading> enough) {
+    private LsnSample await(Sessions sessions, LsnSample first, Duration most, Predicate<LsnSample> enough) {
         long deadline = System.nanoTime() + most.toNanos();
-        Positions.Reading now = first;
+        LsnSample now = first;
         for (int nap = 0; !enough.test(now) && System.nanoTime() - deadline < 0; nap = Math.min(nap + 1, 50)) {
             connections.sleep(Duration.ofMillis(nap));
             now = positions.read(sessions);
@@ -150,7 +150,8 @@ final class Standstill {
      * replication feeds side 2, an insert must also know of a delete that has yet to commit.
      */
     private boolean cannotHaveMoved(Session side1, List<Sighting> sightings) {
-        boolean fed = Link.of(plan) != Link.NONE || !plan.feed().subscriptions().isEmpty();
+        boolean fed = plan.mode() != ReplicationMode.NONE
+                || !plan.replication().subscriptions().isEmpty();
         if (!plan.tables().side1().physical() || plan.servers().side1().inRecovery()) {
             return false;
         }
@@ -161,12 +162,12 @@ final class Standstill {
 
     /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */
     private boolean standbyIsLevel() {
-        if (!plan.servers().side1().inRecovery() || Link.of(plan) != Link.SUBSCRIPTION) {
+        if (!plan.servers().side1().inRecovery() || plan.mode() != ReplicationMode.SUBSCRIPTION) {
             return true;
         }
         return connections.with(sessions -> {
-            Positions.Reading since = positions.read(sessions);
-            Predicate<Positions.Reading> level = now -> now.written() >= since.received();
+            LsnSample since = positions.read(sessions);
+            Predicate<LsnSample> level = now -> now.written() >= since.received();
             return level.test(await(sessions, since, MOST_WAIT_FOR_WRITERS, level));
         });
     }

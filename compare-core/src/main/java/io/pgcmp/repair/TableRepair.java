@@ -5,8 +5,8 @@ import io.pgcmp.compare.Workplace;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.run.Comparison;
-import io.pgcmp.settle.Link;
 import io.pgcmp.spool.Spool;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ final class TableRepair {
     }
 
     void run(Iterable<Difference> differences) {
-        Order order = new Order(Link.of(plan), differences, workplace.scratch());
+        Order order = new Order(plan.mode(), differences, workplace.scratch());
         Exchanges exchanges = new Exchanges(preparation.mapping(), workplace.scratch());
         Round round = new Round(false);
         round.gathering = exchanges;
@@ -74,7 +74,8 @@ final class TableRepair {
         run(round, exchanges.groups());
         run(round, order.keys(Difference.Kind.MISSING));
 
-        Duration patience = plan.options().get(Link.of(plan) == Link.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
+        Duration patience =
+                plan.options().get(plan.mode() == ReplicationMode.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
         long deadline = System.nanoTime() + patience.toNanos();
         for (long rounds = 0; !round.again.isEmpty(); rounds++) {
             workplace.connections().sleep(Duration.ofMillis(Math.min(rounds, MOST_PAUSE.toMillis())));
@@ -82,7 +83,7 @@ final class TableRepair {
             run(next, round.again);
             round = next;
         }
-        if (Link.of(plan) != Link.NONE && !vanished.isEmpty()) {
+        if (plan.mode() != ReplicationMode.NONE && !vanished.isEmpty()) {
             doubtVanished(differences);
         }
     }

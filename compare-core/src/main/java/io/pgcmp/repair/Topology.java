@@ -1,9 +1,7 @@
 package io.pgcmp.repair;
 
-import io.pgcmp.catalog.Publisher;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
-import io.pgcmp.catalog.Subscription;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
@@ -12,8 +10,10 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableName;
-import io.pgcmp.plan.Feed;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.Publisher;
+import io.pgcmp.replication.Subscription;
+import io.pgcmp.replication.TableReplication;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -117,11 +117,11 @@ final class Topology {
         List<Subscription> feeding = feeding(plan);
         Predicate<Subscription> ours = subscription ->
                 (subscription.slot() != null && publishers.side1().slots().contains(subscription.slot()))
-                        || plan.feed().subscriptions().stream()
+                        || plan.replication().subscriptions().stream()
                                 .anyMatch(own -> own.name().equals(subscription.name()));
         if (feeding.size() > 1
                 || !feeding.stream().allMatch(ours)
-                || !plan.feed().others().isEmpty()) {
+                || !plan.replication().others().isEmpty()) {
             return Optional.of("extra rows are never deleted where another subscription also feeds the table");
         }
         List<String> publications =
@@ -129,7 +129,8 @@ final class Topology {
         List<Publisher.Entry> sent = entriesOf(plan, Side.ONE).stream()
                 .filter(entry -> publications.contains(entry.publication()))
                 .toList();
-        Optional<String> leftOut = Stream.of(plan.feed(), new Feed(feeding, sent, List.of()))
+        Optional<String> leftOut = Stream.of(
+                        plan.replication(), new TableReplication(plan.mode(), feeding, sent, List.of()))
                 .flatMap(feed -> feed.leftOut().stream())
                 .filter(change -> change.equals("deletes") || change.equals("truncates"))
                 .findFirst();

@@ -72,7 +72,7 @@ public final class Comparison {
         jobs = monitor.jobs();
         Threads.background(monitor::run);
         survey = retry.with("the catalogs", sessions -> Survey.read(sessions, request, servers));
-        monitor.measureLagBy(survey.slots());
+        monitor.measureLagBy(survey.topology().slots());
         share = new Share(survey, request);
     }
 

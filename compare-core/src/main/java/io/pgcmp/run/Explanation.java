@@ -7,7 +7,6 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
-import io.pgcmp.settle.Link;
 import io.pgcmp.slice.Slice;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,11 +62,12 @@ final class Explanation {
                                 + "/s; at worst each reads the heap again, "
                                 + Units.size(count * plan.size().heapBytes()) + " in all"));
         lines.add("settling: "
-                + switch (Link.of(plan)) {
+                + switch (plan.mode()) {
                     case NONE -> "none; the snapshots are compared as they are";
                     case SUBSCRIPTION -> "by the subscription's applied position";
                     case STANDBY -> "by the standby's replay position";
-                    case TIMED -> "by time";
+                    case BY_TIME -> "by time";
+                    case UNKNOWN_SOURCE -> "none; differences stay unsettled, since the table's source is not known";
                 });
         plan.schema().forEach(difference -> lines.add("schema difference: " + difference));
         plan.notes().forEach(note -> lines.add("note: " + note));

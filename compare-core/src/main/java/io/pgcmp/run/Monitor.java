@@ -14,7 +14,7 @@ import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Units;
-import io.pgcmp.settle.Positions;
+import io.pgcmp.replication.ReplicationProgress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -126,7 +126,7 @@ final class Monitor {
         String query = QUERY.formatted(
                 ServerFacts.BUSY_BACKENDS,
                 ServerFacts.FREE_CONNECTIONS,
-                Positions.WRITTEN,
+                ReplicationProgress.WRITTEN,
                 Sql.array(known == null ? List.<String>of() : known));
         Pair<Fields> seen = sessions.both(session -> {
             Fields row = session.once(settings, query).get(0);

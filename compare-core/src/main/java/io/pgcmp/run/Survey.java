@@ -3,10 +3,8 @@ package io.pgcmp.run;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.catalog.Column;
-import io.pgcmp.catalog.Publisher;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
-import io.pgcmp.catalog.Subscription;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Tables;
 import io.pgcmp.catalog.Zone;
@@ -22,18 +20,18 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.plan.Feed;
-import io.pgcmp.plan.Feeds;
 import io.pgcmp.plan.Notes;
 import io.pgcmp.plan.Planner;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.ReplicationCatalog;
+import io.pgcmp.replication.ReplicationTopology;
+import io.pgcmp.replication.TableReplication;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -45,41 +43,27 @@ import java.util.function.Supplier;
  *
  * @param plans the tables to compare, in order of name
  * @param decided the tables whose result needs no rows: absent from one side, or not comparable
- * @param slots side 1's replication slots that feed side 2
  */
 public record Survey(
         Pair<ServerFacts> servers,
         List<TablePlan> plans,
         List<TableResult> decided,
-        List<String> slots,
+        ReplicationTopology topology,
         List<String> notes) {
 
     static Survey read(Sessions sessions, Request request, Pair<ServerFacts> servers) {
-        Pair<List<Subscription>> subscriptions = sessions.both(session -> {
+        Pair<ReplicationCatalog> catalogs = sessions.both(session -> {
             session.begin(Settings.plain(request.get(Options.LOCK_TIMEOUT)), "");
-            return Subscription.read(session);
+            return ReplicationCatalog.read(session);
         });
-        boolean replicates = !subscriptions.side2().isEmpty() || request.has(Options.PUBLICATION);
-        Publisher publisher = replicates ? Publisher.read(sessions.side1()) : new Publisher(List.of(), List.of());
-        Feeds feeds = new Feeds(request, servers, subscriptions, publisher);
-        Set<String> names = replicates ? null : Selection.literalNames(request);
+        Set<String> names = catalogs.both(ReplicationCatalog::isEmpty) ? Selection.literalNames(request) : null;
         Pair<Map<TableName, Relation>> relations = sessions.both(session -> Relation.read(session, names));
-        feeds.learn(
-                Publisher.entries(sessions.side1(), feeds.publications()),
-                relations.side1().values());
-        Selection selection = new Selection(request, servers.side1().searchPath(), relations, feeds);
+        ReplicationTopology topology = new ReplicationTopology(sessions, request, servers, catalogs, relations);
+        Selection selection = new Selection(request, servers.side1().searchPath(), relations, topology);
 
         Survey survey = new Survey(
-                servers,
-                new ArrayList<>(),
-                new ArrayList<>(selection.decided()),
-                subscriptions.side2().stream()
-                        .map(Subscription::slot)
-                        .filter(Objects::nonNull)
-                        .filter(publisher.slots()::contains)
-                        .toList(),
-                Notes.onServers(servers));
-        survey.plan(sessions, request, selection.picks(), feeds);
+                servers, new ArrayList<>(), new ArrayList<>(selection.decided()), topology, Notes.onServers(servers));
+        survey.plan(sessions, request, selection.picks());
         sessions.each(Session::commit);
         if (survey.plans.isEmpty() && survey.decided.isEmpty() && !request.get(Options.SEQUENCES)) {
             throw new PgcmpException("no table is selected");
@@ -104,7 +88,7 @@ public record Survey(
         return altered;
     }
 
-    private void plan(Sessions sessions, Request request, List<Selection.Pick> picks, Feeds feeds) {
+    private void plan(Sessions sessions, Request request, List<Selection.Pick> picks) {
         Pair<Map<Long, Table>> details = sessions.both(session -> Tables.read(
                 session,
                 picks.stream().map(pick -> pick.relations().get(session.side())).toList()));
@@ -118,10 +102,10 @@ public record Survey(
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(pick.relations().get(side).oid())));
             Request options = request.at(tables.side1().name());
-            Feed feed = feeds.of(pick.relations().side1(), tables.side2().name());
+            TableReplication replication = topology.of(pick.relations());
             add(
                     tables.side1(),
-                    () -> new Planner(options, servers, tables, feed)
+                    () -> new Planner(options, servers, tables, replication)
                             .plan(
                                     Sql.and(outside(sessions, pick.excluded()), pick.notApart()),
                                     zonesFor.apply(options)));
@@ -134,7 +118,7 @@ public record Survey(
             Table objects = Table.largeObjects();
             add(
                     objects,
-                    () -> new Planner(options, servers, new Pair<>(objects, objects), Feed.NONE)
+                    () -> new Planner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
                             .plan("", zonesFor.apply(options)));
         }
     }

@@ -13,9 +13,8 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
-import io.pgcmp.settle.Link;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.settle.Origin;
-import io.pgcmp.settle.Positions;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Differences;
@@ -153,25 +152,26 @@ final class Worker {
         // Again on a retry: a scan that let go of its snapshots for a limit must take no more while that holds.
         workplace.throttle().awaitRoom();
         TablePlan plan = slice.plan();
-        Link link = Link.of(plan);
+        ReplicationMode mode = plan.mode();
         Pair<Set<String>> files;
         boolean level = false;
         if (side2First) {
             Set<String> files2 = Snapshots.begin(sessions.side2(), plan);
             files = new Pair<>(Snapshots.begin(sessions.side1(), plan), files2);
-        } else if (link == Link.SUBSCRIPTION || link == Link.STANDBY) {
+        } else if (mode == ReplicationMode.SUBSCRIPTION || mode == ReplicationMode.STANDBY) {
             // Never long beside the scan itself.
             long patience = Math.min(
                     Math.max(LEAST_PATIENCE_MILLIS, slice.bytes() >> 21),
                     plan.options().get(Options.SETTLE).toMillis() / 4);
             Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
-            level = new Positions(plan).catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
+            level = plan.progress().catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
             files = new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
         } else {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
-        SliceComparison.Outcome found = new SliceComparison(workplace, slice).run(sessions, workers, link != Link.NONE);
-        boolean settles = link != Link.NONE && (!found.differences().isEmpty() || Origin.rowsDodge(slice));
+        SliceComparison.Outcome found =
+                new SliceComparison(workplace, slice).run(sessions, workers, mode != ReplicationMode.NONE);
+        boolean settles = mode != ReplicationMode.NONE && (!found.differences().isEmpty() || Origin.rowsDodge(slice));
         Origin origin = settles ? Origin.read(sessions.side1(), slice, level) : null;
         sessions.each(Session::commit);
         return new Scanned(files, found, origin);

@@ -8,6 +8,7 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Texts;
+import io.pgcmp.replication.LsnSample;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -39,7 +40,7 @@ final class Look {
         copies = new Copies(rows);
     }
 
-    /** The fields that {@link #add} expects after a row's own. */
+    /** The fields that {@mode #add} expects after a row's own. */
     static List<String> versionFields(Table table) {
         return table.physical() ? List.of("xmin", "xmax") : List.of("NULL", "NULL");
     }
@@ -93,7 +94,7 @@ final class Look {
      * While a commit waits for a synchronous standby, side 2 can show it before side 1 does. These are the
      * transactions that must end before the difference can be believed.
      */
-    List<String> mustOutlast(Positions.Reading since) {
+    List<String> mustOutlast(LsnSample since) {
         if (!extra && !sides.side1().marked) {
             return List.of();
         }

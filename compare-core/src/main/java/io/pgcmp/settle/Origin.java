@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The scan that candidates come from.
  *
  * @param level whether side 2 had applied all of side 1's snapshot before it took its own
- * @param snapshot that of side 1; null where {@link Trails} cannot follow the table's rows
+ * @param snapshot that of side 1; null where {@mode Trails} cannot follow the table's rows
  */
 public record Origin(Slice slice, boolean level, @Nullable String snapshot) {
     /**

@@ -14,6 +14,9 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.LsnSample;
+import io.pgcmp.replication.ReplicationMode;
+import io.pgcmp.replication.ReplicationProgress;
 import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
 import io.pgcmp.spool.Spool;
@@ -54,14 +57,14 @@ final class Rounds {
      */
     record Result(List<Difference> doubtful, List<String> notes) {}
 
-    private record Mark(Positions.Reading reading, long nanos) {}
+    private record Mark(LsnSample reading, long nanos) {}
 
     private final Workplace workplace;
     private final TablePlan plan;
     private final Sessions sessions;
-    private final Link link;
+    private final ReplicationMode mode;
     private final Lookup lookup;
-    private final Positions positions;
+    private final ReplicationProgress positions;
     private final long settleNanos;
     private final Differences settled;
     private final List<Mark> marks = new ArrayList<>();
@@ -78,9 +81,9 @@ final class Rounds {
         this.workplace = workplace;
         this.plan = plan;
         this.sessions = sessions;
-        link = Link.of(plan);
+        mode = plan.mode();
         lookup = new Lookup(plan);
-        positions = new Positions(plan);
+        positions = plan.progress();
         settleNanos = plan.options().get(Options.SETTLE).toNanos();
         this.wary = wary;
         this.settled = settled;
@@ -106,7 +109,7 @@ final class Rounds {
     }
 
     /** Returns the last reading. */
-    private Positions.Reading watch(Spool<Watch> open, Set<Long> stalls) {
+    private LsnSample watch(Spool<Watch> open, Set<Long> stalls) {
         Spool<Watch> left = round(open, null, false);
         Mark now = mark();
         long first = now.reading.applied();
@@ -155,9 +158,8 @@ final class Rounds {
     }
 
     private boolean passed(Mark mark, Mark now) {
-        return link == Link.TIMED
-                ? now.nanos - mark.nanos >= settleNanos
-                : now.reading.applied() >= mark.reading.written();
+        return now.reading.hasDelivered(mark.reading)
+                && (mode != ReplicationMode.BY_TIME || now.nanos - mark.nanos >= settleNanos);
     }
 
     /** @param before the positions as they stood before the round; null in the first */
@@ -221,7 +223,7 @@ final class Rounds {
 
     /** A standby on side 1 can be behind side 2. Returns whether it has replayed all that side 2 may have shown. */
     private boolean awaitStandbyOnSide1() {
-        if (!plan.servers().side1().inRecovery() || link == Link.TIMED) {
+        if (!plan.servers().side1().inRecovery() || mode == ReplicationMode.BY_TIME) {
             return true;
         }
         Mark start = mark();
@@ -243,15 +245,15 @@ final class Rounds {
         List<String> writers = look.mustOutlast(since.reading);
         awaited.addAll(writers);
         boolean trusted = plan.tables().both(Table::physical)
-                || link == Link.TIMED
+                || mode == ReplicationMode.BY_TIME
                 || rounds >= ROUNDS_WITHOUT_VERSIONS
                 || (rounds > 1 && since.reading.written() == before.reading.written());
         return trusted && passed(since, before) && Collections.disjoint(writers, before.reading.writers());
     }
 
-    private List<String> notes(Positions.Reading reading) {
+    private List<String> notes(LsnSample reading) {
         List<String> notes = new ArrayList<>();
-        if (link == Link.TIMED) {
+        if (mode == ReplicationMode.BY_TIME) {
             notes.add(
                     "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check");
         }

@@ -5,15 +5,16 @@ import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.spool.Differences;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Settles the candidates of one slice, once. {@link Rounds} decides their keys. But side 2 skips an update of a row
+ * Settles the candidates of one slice, once. {@mode Rounds} decides their keys. But side 2 skips an update of a row
  * that it lacks, so if side 1 gives that row another key, or any other value where there is no key, the old key agrees
- * and the new one was never a candidate. Where that may have happened, {@link Trails} looks for the row.
+ * and the new one was never a candidate. Where that may have happened, {@mode Trails} looks for the row.
  */
 public final class Settler {
     private static final String MOVED =
@@ -67,7 +68,7 @@ public final class Settler {
                             + " and on a standby hot_standby_feedback");
             return new Outcome(settled, notes, !doubtful.isEmpty());
         }
-        if (!doubtful.isEmpty() || (Origin.rowsDodge(origin.slice()) && Link.of(plan) != Link.STANDBY)) {
+        if (!doubtful.isEmpty() || (Origin.rowsDodge(origin.slice()) && plan.mode() != ReplicationMode.STANDBY)) {
             follow(origin, stalls);
         }
         return new Outcome(settled, notes);
@@ -111,7 +112,7 @@ public final class Settler {
         Rounds.Result result = new Rounds(workplace, plan, sessions, wary, out).decide(candidates, stalls);
         result.notes().forEach(this::note);
         // Replaying WAL skips nothing.
-        return Link.of(plan) == Link.STANDBY ? List.of() : result.doubtful();
+        return plan.mode() == ReplicationMode.STANDBY ? List.of() : result.doubtful();
     }
 
     private void leave(Iterable<Difference> rows, String cause) {

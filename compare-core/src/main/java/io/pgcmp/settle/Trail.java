@@ -1,6 +1,7 @@
 package io.pgcmp.settle;
 
 import io.pgcmp.model.Texts;
+import io.pgcmp.replication.LsnSample;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -26,7 +27,7 @@ final class Trail {
     private final Set<Sighting> sightings = new LinkedHashSet<>();
     private String tid;
 
-    /** A position in side 1's WAL that lies after the commit of the version at {@link #tid}. */
+    /** A position in side 1's WAL that lies after the commit of the version at {@mode #tid}. */
     private long position;
 
     private int misses;
@@ -85,7 +86,7 @@ final class Trail {
     }
 
     /** Call before each look at side 2. */
-    void note(Positions.Reading reading) {
+    void note(LsnSample reading) {
         position = position == NOT_NOTED ? reading.written() : position;
         misses += reading.applied() >= position ? 1 : 0;
     }

@@ -15,6 +15,8 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.LsnSample;
+import io.pgcmp.replication.ReplicationProgress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -69,7 +71,7 @@ final class Trails {
     private final Sessions sessions;
     private final Lookup lookup;
     private final Versions versions;
-    private final Positions positions;
+    private final ReplicationProgress positions;
     private final long mostBytes;
 
     /** How long side 1 took in the last round. */
@@ -81,7 +83,7 @@ final class Trails {
         this.sessions = sessions;
         lookup = new Lookup(plan);
         versions = new Versions(plan, lookup);
-        positions = new Positions(plan);
+        positions = plan.progress();
         mostBytes = lookup.mostBytes();
     }
 
@@ -137,7 +139,7 @@ final class Trails {
         int blindRounds = 0;
         for (int round = 0; !trails.isEmpty(); round++) {
             workplace.connections().sleep(pause(round, trails.size()));
-            Positions.Reading reading = round(trails);
+            LsnSample reading = round(trails);
             boolean late = System.nanoTime() - deadline >= 0;
             if (round == 0 || late || trails.stream().anyMatch(Trail::isOverdue)) {
                 removeKnown(trails, known);
@@ -162,9 +164,9 @@ final class Trails {
     }
 
     /** Both sides' snapshots are taken close together, however long the rows then take to find. */
-    private Positions.Reading round(Set<Trail> trails) {
+    private LsnSample round(Set<Trail> trails) {
         workplace.throttle().admit(lookup.scannedBytes());
-        Positions.Reading reading = positions.readWithin(sessions);
+        LsnSample reading = positions.readWithin(sessions);
         trails.forEach(trail -> trail.note(reading));
         long bytes = trails.stream().mapToLong(Trail::bytes).sum();
         int sightings = (int) Math.max(2, Math.min(MOST_SIGHTINGS, mostBytes / bytes));
@@ -200,11 +202,11 @@ final class Trails {
     }
 
     /** A standby on side 1 may have yet to reach the versions that side 2's snapshot shows. */
-    private void advanceTo(Positions.Reading reading, Set<Trail> trails, int sightings) {
+    private void advanceTo(LsnSample reading, Set<Trail> trails, int sightings) {
         long replayed = reading.written();
         for (int taken = 1; taken < sightings && replayed < reading.received() && !trails.isEmpty(); taken++) {
             replayed = sessions.side1()
-                    .one("SELECT " + Positions.WRITTEN + " AS at")
+                    .one("SELECT " + ReplicationProgress.WRITTEN + " AS at")
                     .number("at");
             versions.advance(sessions.side1(), trails, sightings);
         }

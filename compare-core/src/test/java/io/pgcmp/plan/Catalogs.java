@@ -10,6 +10,7 @@ import io.pgcmp.catalog.Zone;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.TableName;
+import io.pgcmp.replication.TableReplication;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -56,7 +57,7 @@ public final class Catalogs {
 
     static TablePlan plan(Pair<ServerFacts> servers, String side1, String side2, String... arguments) {
         Request request = Comparing.with(Request.of("dbname=one", "dbname=two"), arguments);
-        return new Planner(request, servers, new Pair<>(table(side1), table(side2)), Feed.NONE)
+        return new Planner(request, servers, new Pair<>(table(side1), table(side2)), TableReplication.NONE)
                 .plan("", side -> new Zone("Asia/Tokyo", "a test", false));
     }
 }

@@ -1,9 +1,8 @@
-package io.pgcmp.plan;
+package io.pgcmp.replication;
 
-import io.pgcmp.catalog.Publisher;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
-import io.pgcmp.catalog.Subscription;
+import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Names;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
@@ -17,13 +16,16 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Works out which subscriptions and publications carry each table from side 1 to side 2. */
-public final class Feeds {
+public final class ReplicationTopology {
     private final Request request;
+    private final Pair<ServerFacts> servers;
+    private final List<String> slots;
 
     /** Whether the user named the publications, directly or by subscription. */
     private final boolean explicit;
@@ -34,16 +36,23 @@ public final class Feeds {
     private final Map<TableName, List<Publisher.Entry>> entries = new HashMap<>();
     private final Map<TableName, List<TableName>> partitions = new HashMap<>();
 
-    /**
-     * Finds the subscriptions that side 1 feeds.
-     *
-     * @param subscriptions those on each side
-     * @param publisher what side 1 offers
-     */
-    public Feeds(
-            Request request, Pair<ServerFacts> servers, Pair<List<Subscription>> subscriptions, Publisher publisher) {
+    /** Reads in the sessions' open transactions. */
+    public ReplicationTopology(
+            Sessions sessions,
+            Request request,
+            Pair<ServerFacts> servers,
+            Pair<ReplicationCatalog> catalogs,
+            Pair<Map<TableName, Relation>> relations) {
         this.request = request;
-        explicit = Selection.namesPublications(request);
+        this.servers = servers;
+        Pair<List<Subscription>> subscriptions = catalogs.map(ReplicationCatalog::subscriptions);
+        Publisher publisher = catalogs.side1().publisher();
+        slots = subscriptions.side2().stream()
+                .map(Subscription::slot)
+                .filter(Objects::nonNull)
+                .filter(publisher.slots()::contains)
+                .toList();
+        explicit = request.has(Options.PUBLICATION) || request.has(Options.SUBSCRIPTION);
         all = request.get(Options.AS_IS) && !explicit ? List.of() : subscriptions.side2();
         // A standby of the publisher has its publications but not its slots.
         boolean standby = servers.side1().inRecovery();
@@ -54,7 +63,14 @@ public final class Feeds {
                 : subscription.slot() != null && publisher.slots().contains(subscription.slot());
         List<String> wanted = resolve(
                 Options.SUBSCRIPTION, all.stream().map(Subscription::name).toList(), Side.TWO);
-        feeding = all.stream().filter(fed).toList();
+        feeding = all.stream()
+                .filter(fed)
+                .map(each -> each.sentBy(sessions.side1()
+                        .one(
+                                "SELECT (SELECT usename FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid WHERE slot_name = "
+                                        + io.pgcmp.model.Sql.literal(each.slot()) + ") AS role")
+                        .optional("role")))
+                .toList();
         named = new ArrayList<>(resolve(Options.PUBLICATION, publisher.publications(), Side.ONE));
         for (Subscription subscription : all) {
             if (wanted.contains(subscription.name())) {
@@ -66,6 +82,9 @@ public final class Feeds {
                 named.addAll(subscription.publications());
             }
         }
+        learn(
+                Publisher.entries(sessions.side1(), publications()),
+                relations.side1().values());
     }
 
     private List<String> resolve(Option<List<String>> option, List<String> existing, Side side) {
@@ -77,13 +96,13 @@ public final class Feeds {
     }
 
     /** The publications whose entries {@link #learn} needs. */
-    public Set<String> publications() {
+    private Set<String> publications() {
         Set<String> names = new TreeSet<>(named);
         feeding.forEach(subscription -> names.addAll(subscription.publications()));
         return names;
     }
 
-    public void learn(List<Publisher.Entry> published, Collection<Relation> side1) {
+    private void learn(List<Publisher.Entry> published, Collection<Relation> side1) {
         published.forEach(entry -> entries.computeIfAbsent(entry.table(), table -> new ArrayList<>())
                 .add(entry));
         for (Relation relation : side1) {
@@ -94,43 +113,38 @@ public final class Feeds {
         }
     }
 
-    /** The tables that the named publications send. */
-    List<TableName> published() {
+    /** The tables that the named publications send, or that the named subscriptions list. */
+    public List<TableName> listedTables() {
         return entries.keySet().stream()
                 .filter(table -> !entriesOf(table, named).isEmpty())
                 .toList();
     }
 
-    /**
-     * What to compare in place of a table. Partitions that are published one by one stand for their root if they
-     * select the tables, or if any has a row filter or column list of its own, or is no partition of it on side 2.
-     */
-    List<TableName> standIns(Relation relation, Predicate<TableName> apartOnSide2) {
-        Collection<String> publications = publicationsFor(subscriptionsOf(relation));
-        if (!inheritedEntries(relation, publications).isEmpty()) {
-            return List.of(relation.name());
-        }
-        List<Publisher.Entry> below = partitionEntries(relation, publications);
-        if (explicit) {
-            return below.stream().map(Publisher.Entry::table).distinct().toList();
-        }
-        if (below.stream().noneMatch(entry -> entry.restricted() || apartOnSide2.test(entry.table()))) {
-            return List.of(relation.name());
-        }
-        // The user asked for the whole table, so the partitions that nothing publishes are compared too.
-        return partitions.getOrDefault(relation.name(), List.of()).stream()
-                .filter(partition -> !partitions.containsKey(partition)
-                        || !entriesOf(partition, publications).isEmpty())
-                .toList();
+    /** What the publications say of the table itself, or of the topmost table above it that they list. */
+    public List<Publisher.Entry> ownEntries(Relation relation) {
+        return inheritedEntries(relation, publicationsFor(subscriptionsOf(relation)));
     }
 
-    public Feed of(Relation relation, TableName name2) {
+    /** What they say of the tables below it. */
+    public List<Publisher.Entry> entriesBelow(Relation relation) {
+        return partitionEntries(relation, publicationsFor(subscriptionsOf(relation)));
+    }
+
+    /** Side 1's slots that feed side 2. */
+    public List<String> slots() {
+        return slots;
+    }
+
+    public TableReplication of(Pair<Relation> tables) {
+        Relation relation = tables.side1();
+        TableName name2 = tables.side2().name();
         boolean sameName = relation.name().equals(name2);
         List<Subscription> subscriptions = sameName ? subscriptionsOf(relation) : List.of();
         Collection<String> publications = publicationsFor(subscriptions);
         List<Publisher.Entry> found = inheritedEntries(relation, publications);
         List<TableName> family = sameName ? family(relation) : List.of(name2);
-        return new Feed(
+        return new TableReplication(
+                mode(tables, subscriptions),
                 subscriptions,
                 found.isEmpty() ? partitionEntries(relation, publications) : found,
                 all.stream()
@@ -139,6 +153,21 @@ public final class Feeds {
                         .filter(each -> family.stream().anyMatch(each.tables()::contains))
                         .map(Subscription::name)
                         .toList());
+    }
+
+    private ReplicationMode mode(Pair<Relation> tables, List<Subscription> subscriptions) {
+        if (request.get(Options.AS_IS)) {
+            return ReplicationMode.NONE;
+        }
+        if (!subscriptions.isEmpty()) {
+            return servers.side2().inRecovery() ? ReplicationMode.BY_TIME : ReplicationMode.SUBSCRIPTION;
+        }
+        if (servers.map(ServerFacts::identity).same()
+                && servers.either(ServerFacts::inRecovery)
+                && tables.map(Relation::name).same()) {
+            return ReplicationMode.STANDBY;
+        }
+        return request.at(tables.side1().name()).has(Options.SETTLE) ? ReplicationMode.BY_TIME : ReplicationMode.NONE;
     }
 
     private List<Subscription> subscriptionsOf(Relation relation) {

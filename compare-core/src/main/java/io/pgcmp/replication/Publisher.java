@@ -1,4 +1,4 @@
-package io.pgcmp.catalog;
+package io.pgcmp.replication;
 
 import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;

@@ -1,16 +1,14 @@
-package io.pgcmp.settle;
+package io.pgcmp.replication;
 
-import io.pgcmp.catalog.Subscription;
+import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Tables;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Units;
-import io.pgcmp.plan.TablePlan;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,24 +16,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Reads how far side 1 has written and side 2 has applied, for one table. Positions are bytes of WAL. */
-public final class Positions {
-    /**
-     * What the two sides said at one time.
-     *
-     * @param applied -1 where it is not known, or the table is still being copied
-     * @param received no change that side 2 shows lies beyond this
-     * @param writers the transactions on side 1 that may have written to the table and have not ended
-     * @param committing those of them that are not known to be idle, and so may have committed unseen
-     * @param troubles why side 2 may be behind
-     */
-    public record Reading(
-            long written,
-            long applied,
-            long received,
-            List<String> writers,
-            List<String> committing,
-            List<String> troubles) {}
-
+public final class ReplicationProgress {
     /**
      * The insert position, since {@code pg_current_wal_lsn()} can lie behind a visible commit. At the start of a page
      * it points past the page's header, which no reader of idle WAL ever reaches.
@@ -67,25 +48,25 @@ public final class Positions {
             LEFT JOIN pg_stat_subscription w ON w.subname = name AND w.subid IN (SELECT srsubid FROM pg_subscription_rel)
             GROUP BY name, place ORDER BY place""";
 
-    private final Link link;
+    private final ReplicationMode link;
     private final Settings settings;
     private final Pair<String> queries;
 
     /** A failing worker is started again and again, so one reading may well find it running. */
     private final Set<String> seenStopped = new HashSet<>();
 
-    public Positions(TablePlan plan) {
-        link = Link.of(plan);
-        settings = Settings.plain(plan.options().get(Options.LOCK_TIMEOUT));
-        List<Subscription> subscriptions = plan.feed().subscriptions();
-        Pair<Long> oids = plan.tables().map(table -> table.relation().oid());
+    public ReplicationProgress(TableReplication replication, Pair<Table> tables, Duration lockTimeout) {
+        link = replication.mode();
+        settings = Settings.plain(lockTimeout);
+        List<Subscription> subscriptions = replication.subscriptions();
+        Pair<Long> oids = tables.map(table -> table.relation().oid());
         Pair<String> trees = oids.map(Tables.TREE::formatted);
         queries = new Pair<>(
                 SIDE1.formatted(
                         WRITTEN,
                         trees.side1(),
                         Sql.array(subscriptions.stream().map(Subscription::slot).toList())),
-                link == Link.SUBSCRIPTION
+                link == ReplicationMode.SUBSCRIPTION
                         ? SUBSCRIPTIONS.formatted(
                                 Sql.array(subscriptions.stream()
                                         .map(Subscription::name)
@@ -97,26 +78,26 @@ public final class Positions {
     }
 
     /** Uses transactions of its own. */
-    public Reading read(Sessions sessions) {
+    public LsnSample read(Sessions sessions) {
         return reading(sessions.both(session -> session.once(settings, queries.get(session.side()))));
     }
 
     /** Reads side 1 in its open transaction. */
-    Reading readWithin(Sessions sessions) {
+    public LsnSample readWithin(Sessions sessions) {
         return reading(new Pair<>(
                 sessions.side1().query(queries.side1()), sessions.side2().once(settings, queries.side2())));
     }
 
-    private Reading reading(Pair<List<Fields>> answers) {
+    private LsnSample reading(Pair<List<Fields>> answers) {
         Fields side1 = answers.side1().get(0);
         long written = side1.number("written");
-        long applied = link == Link.TIMED ? -1 : Long.MAX_VALUE;
+        long applied = Long.MAX_VALUE;
         long received = -1;
         List<String> troubles = new ArrayList<>();
-        for (int i = 0; link != Link.TIMED && i < answers.side2().size(); i++) {
+        for (int i = 0; link != ReplicationMode.BY_TIME && i < answers.side2().size(); i++) {
             Fields row = answers.side2().get(i);
             long position = row.number("applied");
-            if (link == Link.SUBSCRIPTION) {
+            if (link == ReplicationMode.SUBSCRIPTION) {
                 // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
                 position = Math.max(
                         position, Long.parseLong(side1.list("confirmed").get(i)));
@@ -130,7 +111,7 @@ public final class Positions {
             applied = Math.min(applied, row.flag("copying") ? -1 : position);
             received = Math.max(received, Math.max(position, row.number("received")));
         }
-        return new Reading(written, applied, received, side1.list("writers"), side1.list("committing"), troubles);
+        return new LsnSample(written, applied, received, side1.list("writers"), side1.list("committing"), troubles);
     }
 
     private List<String> troubles(Fields subscription) {
@@ -156,8 +137,8 @@ public final class Positions {
      */
     public boolean catchUp(Sessions sessions, Connections connections, Duration most) {
         long deadline = System.nanoTime() + most.toNanos();
-        Reading first = readWithin(sessions);
-        for (Reading now = first; now.applied < first.written; now = readWithin(sessions)) {
+        LsnSample first = readWithin(sessions);
+        for (LsnSample now = first; !now.hasDelivered(first); now = readWithin(sessions)) {
             if (System.nanoTime() - deadline >= 0) {
                 return false;
             }

@@ -1,10 +1,10 @@
-package io.pgcmp.plan;
+package io.pgcmp.replication;
 
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.catalog.Column;
-import io.pgcmp.catalog.Publisher;
-import io.pgcmp.catalog.Subscription;
+import io.pgcmp.model.Sql;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -14,8 +14,37 @@ import java.util.List;
  * @param entries what the publications in use say of it; none if it is not published
  * @param others the names of subscriptions that take it from somewhere else
  */
-public record Feed(List<Subscription> subscriptions, List<Publisher.Entry> entries, List<String> others) {
-    public static final Feed NONE = new Feed(List.of(), List.of(), List.of());
+public record TableReplication(
+        ReplicationMode mode, List<Subscription> subscriptions, List<Publisher.Entry> entries, List<String> others) {
+    public static final TableReplication NONE =
+            new TableReplication(ReplicationMode.NONE, List.of(), List.of(), List.of());
+
+    /** Remarks for the table's result. */
+    public List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        for (Subscription subscription : subscriptions()) {
+            notes.add("subscription " + Sql.name(subscription.name()) + " replicates this table"
+                    + (subscription.enabled() ? "" : ", but is disabled"));
+        }
+        if (!entries().isEmpty() && subscriptions().isEmpty()) {
+            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
+        }
+        if (!rowFilter().isEmpty()) {
+            notes.add("only the published rows are compared: " + rowFilter());
+        }
+        if (!leftOut().isEmpty()) {
+            notes.add("the publication leaves out " + String.join(" and ", leftOut())
+                    + ", so differences may be intended");
+        }
+        others().forEach(name ->
+                notes.add("side 2 takes this table from another publisher, through subscription " + Sql.name(name)));
+        return notes;
+    }
+
+    /** What is wrong with the table's replication, whatever its rows. Each makes the table different. */
+    public List<String> faults() {
+        return List.of();
+    }
 
     /** Before 18 a generated column is never sent, though 15 lists it. */
     public boolean sends(Column column, int publisherVersion) {
