@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table or something like one, by name only.
  *
- * @param ancestors the partitioned tables above it, nearest first
+ * @param ancestors the tables whose queries see its rows, nearest first: partitioned tables or inheritance parents
  */
 public record Relation(long oid, TableName name, Kind kind, List<TableName> ancestors) {
     /** What {@code relkind} says. */
@@ -27,15 +27,17 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
     }
 
     private static final String QUERY = """
-            SELECT c.oid, n.nspname, c.relname, c.relkind,
-                   CASE WHEN c.relispartition THEN ARRAY(
+            SELECT c.oid, n.nspname, c.relname, c.relkind, ARRAY(
+                     WITH RECURSIVE above(oid, depth) AS (
+                       SELECT c.oid, 0 UNION
+                       SELECT inhparent, depth + 1 FROM above JOIN pg_inherits i ON inhrelid = above.oid WHERE %s)
                      SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
-                     FROM pg_partition_ancestors(c.oid) WITH ORDINALITY a(oid, place)
+                     FROM (SELECT oid, max(depth) AS depth FROM above WHERE depth > 0 GROUP BY oid) a
                      JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
-                     WHERE a.oid <> c.oid ORDER BY a.place) END AS ancestors
+                     ORDER BY a.depth, a.oid) AS ancestors
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND c.relpersistence <> 't'
-              AND n.nspname NOT IN ('pg_catalog', 'information_schema')""";
+              AND n.nspname NOT IN ('pg_catalog', 'information_schema')""".formatted(Tables.ATTACHED);
 
     /** Lists users' relations: all of them, or those with one of these names in any schema. */
     public static Map<TableName, Relation> read(Session session, @Nullable Set<String> names) {

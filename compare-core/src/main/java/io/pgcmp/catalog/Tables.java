@@ -10,27 +10,36 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Reads the details of any number of tables in one round trip. */
 public final class Tables {
-    /** Of the relation whose OID is {@code %1$s}. A reindex leaves it unchanged. */
-    public static final String FINGERPRINT = """
-            md5(concat(%1$s::oid,
+    /** What {@link #fingerprint} hashes, of the relation whose OID is {@code %1$s}. A reindex leaves it unchanged. */
+    public static final String DEFINITION = """
+            concat(%1$s::oid,
               ARRAY(SELECT (attname, atttypid, atttypmod, attcollation, attnotnull, attnum) FROM pg_attribute
                     WHERE attrelid = %1$s AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
-              ARRAY(SELECT DISTINCT indkey::text FROM pg_index WHERE indrelid = %1$s AND indisunique AND indisvalid ORDER BY 1)))""";
+              ARRAY(SELECT DISTINCT indkey::text FROM pg_index WHERE indrelid = %1$s AND indisunique AND indisvalid ORDER BY 1))""";
 
-    /** The relation whose OID is {@code %s} and its partitions. Unlike {@code pg_partition_tree} it locks none. */
+    public static final String FINGERPRINT = "md5(" + DEFINITION + ")";
+
+    /** Whether queries follow row {@code i} of {@code pg_inherits}. The column for a pending DETACH came with 14. */
+    static final String ATTACHED = "to_jsonb(i) ->> 'inhdetachpending' IS DISTINCT FROM 'true'";
+
+    /**
+     * The relation whose OID is {@code %s}, and the partitions and inheritance children that a query on it reads. Unlike
+     * {@code pg_partition_tree} it locks none.
+     */
     public static final String TREE = """
             (WITH RECURSIVE tree(oid) AS (
-               SELECT %s::oid UNION ALL
-               SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = tree.oid
-               WHERE (SELECT relispartition FROM pg_class WHERE oid = inhrelid))
-             SELECT oid FROM tree)""";
+               SELECT %%s::oid UNION
+               SELECT inhrelid FROM tree JOIN pg_inherits i ON inhparent = tree.oid
+               WHERE %s AND (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't')
+             SELECT oid FROM tree)""".formatted(ATTACHED);
 
     /** Asking for a size waits for a lock, so a table that someone has locked is sized from its statistics. */
     private static final String TABLES = """
-            SELECT c.oid, %2$s AS fingerprint, has_table_privilege(c.oid, 'SELECT') AS granted, size.*
+            SELECT c.oid, %2$s AS definition, has_table_privilege(c.oid, 'SELECT') AS granted, size.*
             FROM unnest(%1$s) c(oid), LATERAL (
               SELECT sum(heap + toast)::int8 AS bytes, sum(heap)::int8 AS heap_bytes,
                      max(heap) / current_setting('block_size')::int AS pages, count(*) - 1 AS partitions,
@@ -74,7 +83,7 @@ public final class Tables {
         String used = "ARRAY(SELECT DISTINCT %s FROM pg_attribute WHERE attrelid = ANY (" + oids + ") AND attnum > 0)";
         List<List<Fields>> results = session.script(String.join(
                 "; ",
-                LOCKED + TABLES.formatted(oids, FINGERPRINT.formatted("c.oid"), TREE.formatted("c.oid")),
+                LOCKED + TABLES.formatted(oids, DEFINITION.formatted("c.oid"), TREE.formatted("c.oid")),
                 COLUMNS.formatted(oids),
                 UNIQUE_KEYS.formatted(oids),
                 Types.query(used.formatted("atttypid")),
@@ -107,9 +116,14 @@ public final class Tables {
                                     .toList(),
                             row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                             row.flag("stored") && row.flag("granted"),
-                            row.text("fingerprint")));
+                            fingerprint(row.text("definition"))));
         }
         return read;
+    }
+
+    /** Hashed here, since a server in FIPS mode refuses MD5. Saved state holds ids that are made from it. */
+    public static String fingerprint(String definition) {
+        return DigestUtils.md5Hex(definition);
     }
 
     private static Table.Size size(Fields row) {

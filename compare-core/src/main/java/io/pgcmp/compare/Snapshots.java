@@ -23,7 +23,7 @@ public final class Snapshots {
      * file other than the one that the snapshot's catalog names.
      */
     private static final String GUARD = """
-            SELECT ARRAY(SELECT %s FROM unnest(%s::regclass[]) WITH ORDINALITY t(oid, place) ORDER BY place) AS fingerprints,
+            SELECT ARRAY(SELECT %s FROM unnest(%s::regclass[]) WITH ORDINALITY t(oid, place) ORDER BY place) AS definitions,
                    EXISTS (SELECT FROM pg_locks l
                            WHERE l.pid = pg_backend_pid() AND l.relation >= 16384
                              AND coalesce(pg_relation_filenode(l.relation), 0)
@@ -68,7 +68,7 @@ public final class Snapshots {
 
     static String guard(List<Table> tables) {
         return GUARD.formatted(
-                Tables.FINGERPRINT.formatted("t.oid"),
+                Tables.DEFINITION.formatted("t.oid"),
                 Sql.array(tables.stream().map(table -> table.name().sql()).toList()));
     }
 
@@ -77,10 +77,10 @@ public final class Snapshots {
             throw new PgcmpException("a table was rewritten on " + session.side() + " just as it was to be read")
                     .sqlState(Failures.SERIALIZATION_FAILURE);
         }
-        List<String> fingerprints = guard.get(0).list("fingerprints");
+        List<String> definitions = guard.get(0).list("definitions");
         for (int i = 0; i < tables.size(); i++) {
             String planned = tables.get(i).fingerprint();
-            if (!planned.isEmpty() && !planned.equals(fingerprints.get(i))) {
+            if (!planned.isEmpty() && !planned.equals(Tables.fingerprint(definitions.get(i)))) {
                 throw new PgcmpException("table \"" + tables.get(i).name() + "\" was altered on " + session.side()
                                 + " during the run")
                         .hint("Run the comparison again.");
