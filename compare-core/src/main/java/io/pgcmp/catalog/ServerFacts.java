@@ -1,16 +1,22 @@
 package io.pgcmp.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Probes;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a server says about itself.
  *
- * @param system the cluster's system identifier, which its standbys and clones share
+ * @param system the cluster's system identifier, which its standbys and clones share. Where it may not be read, a
+ *     text that only this running cluster has. So equal values prove one cluster, but unequal ones prove two only if
+ *     both servers are {@link #identified}
  * @param instance differs between any two running servers or databases, clones included
  * @param host the address at which the server was reached, as it sees it; empty for a Unix socket
  * @param searchPath the role's own search path, resolved
@@ -66,16 +72,20 @@ public record ServerFacts(
 
     private static final String QUERY = """
             SELECT split_part(current_setting('server_version'), ' ', 1) AS version, version() ~ 'linux' AS linux,
-                   (pg_control_system()).system_identifier AS system, d.datname,
+                   concat_ws(' ', pg_postmaster_start_time(), current_setting('port')) AS started, d.datname,
                    %s AS instance,
                    concat(inet_server_addr()) AS host,
                    pg_is_in_recovery() AS in_recovery, current_setting('server_encoding') AS encoding,
                    hashtextextended('the order of bytes' COLLATE "C", 1) AS probe,
                    current_setting('max_parallel_workers') AS workers,
                    (SELECT reset_val <> '0' FROM pg_settings WHERE name = 'max_parallel_workers_per_gather')
-                     AND current_setting('max_parallel_workers') <> '0' AS grants_workers,
-                   %s AS free, %s AS busy
-            FROM pg_database d WHERE d.datname = current_database()""".formatted(INSTANCE, FREE_CONNECTIONS, BUSY_BACKENDS);
+                     AND current_setting('max_parallel_workers') <> '0' AS grants_workers
+            FROM pg_database d WHERE d.datname = current_database()""".formatted(INSTANCE);
+
+    private static final Map<String, String> PROBES = Map.of(
+            "system", "(pg_control_system()).system_identifier", "free", FREE_CONNECTIONS, "busy", BUSY_BACKENDS);
+
+    private static final String UNIDENTIFIED = "unknown, running since ";
 
     public static ServerFacts read(Session session, Duration lockTimeout) {
         if (session.majorVersion() < 13) {
@@ -87,11 +97,12 @@ public record ServerFacts(
                 "SELECT pg_catalog.current_schemas(false)::pg_catalog.text[] AS path; "
                         + "SET LOCAL search_path = pg_catalog; " + QUERY + "; COMMIT");
         Fields row = results.get(1).get(0);
+        Fields probed = new Probes(Settings.plain(lockTimeout)).read(session, PROBES);
         return new ServerFacts(
                 row.text("version"),
                 session.majorVersion(),
                 row.flag("linux"),
-                row.text("system"),
+                requireNonNullElse(probed.optional("system"), UNIDENTIFIED + row.text("started")),
                 row.text("datname"),
                 row.text("instance"),
                 row.text("host"),
@@ -101,12 +112,32 @@ public record ServerFacts(
                 row.text("probe"),
                 (int) row.number("workers"),
                 row.flag("grants_workers"),
-                (int) row.number("free"),
-                (int) row.number("busy"));
+                (int) probed.numberOr("free", Integer.MAX_VALUE),
+                (int) probed.numberOr("busy", 0));
     }
 
-    /** Names the database in a way that outlasts restarts, failovers and changes of address. */
+    /**
+     * Names the database in a way that outlasts changes of address and, if it is {@link #identified}, restarts and
+     * failovers.
+     */
     public String identity() {
         return system + "/" + database;
+    }
+
+    /** Whether this role may call {@code pg_control_system()}. */
+    public boolean identified() {
+        return isIdentified(system);
+    }
+
+    /** Whether an {@link #identity}, as a file holds it, is that of a server which was {@link #identified}. */
+    public static boolean isIdentified(String identity) {
+        return !identity.startsWith(UNIDENTIFIED);
+    }
+
+    /** Whether the other {@link #identity} is this database's, or could be because one of the two is unknown. */
+    public boolean mayBe(String identity) {
+        return identified() && isIdentified(identity)
+                ? identity.equals(identity())
+                : identity.substring(identity.indexOf('/') + 1).equals(database);
     }
 }

@@ -16,6 +16,14 @@ public final class Failures {
         return failure.sqlState().startsWith("08") || failure.sqlState().startsWith("57P0");
     }
 
+    /**
+     * The server will not run this statement, now or later: a privilege or a function is missing (class 42), or a
+     * managed service has turned the function off, for which each has a code of its own.
+     */
+    public static boolean refused(PgcmpException failure) {
+        return failure.sqlState().matches("(42|0A|P0|XX)...|55000");
+    }
+
     /** The same work may well succeed under a new snapshot: class 40 holds recovery conflicts and deadlocks. */
     public static boolean passing(PgcmpException failure) {
         return lostServer(failure)

@@ -52,6 +52,10 @@ public final class Fields {
         return Long.parseLong(text(column));
     }
 
+    public long numberOr(String column, long ifNull) {
+        return optional(column) == null ? ifNull : number(column);
+    }
+
     /** NULL reads as false. */
     public boolean flag(String column) {
         return "t".equals(value(column));

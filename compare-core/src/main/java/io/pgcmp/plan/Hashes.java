@@ -71,7 +71,9 @@ public final class Hashes {
 
     private String hash(String value, String type, String columnSeed) {
         if (portable) {
-            return "('x' || left(md5(" + columnSeed + " || ' ' || " + value + "::text), 16))::bit(64)::int8";
+            // Not md5, which fails on a server in FIPS mode. Converting to SQL_ASCII leaves the bytes as they are.
+            String bytes = "convert_to(" + columnSeed + " || ' ' || " + value + "::text, 'SQL_ASCII')";
+            return "('x' || left(encode(sha256(" + bytes + "), 'hex'), 16))::bit(64)::int8";
         }
         String text = "hashtextextended(" + value + "::text COLLATE \"C\", " + columnSeed + ")";
         return switch (type) {
