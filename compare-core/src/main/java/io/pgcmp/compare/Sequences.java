@@ -3,6 +3,7 @@ package io.pgcmp.compare;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Tables;
 import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
@@ -12,8 +13,12 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Request;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.TablePlan;
 import io.pgcmp.spool.Spool;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -45,6 +50,15 @@ public final class Sequences {
             WHERE c.relpersistence <> 't'""".formatted(Tables.TREE.formatted("owner.refobjid"));
 
     private Sequences() {}
+
+    /** Compares those that go with the request and its tables. */
+    public static TableResult compare(
+            Sessions sessions, Request request, Pair<ServerFacts> servers, List<TablePlan> plans) {
+        return compare(
+                sessions,
+                Settings.plain(request.get(Options.LOCK_TIMEOUT)),
+                new SequenceSelection(request, plans)::covers);
+    }
 
     /** Compares those that are {@code selected}, by their name and the OIDs of the tables that use them on side 1. */
     public static TableResult compare(

@@ -3,6 +3,7 @@ package io.pgcmp.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.DatabaseFacts;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Zone;
@@ -40,6 +41,11 @@ public final class Planner {
         this.servers = servers;
         this.tables = tables;
         this.replication = replication;
+    }
+
+    /** Makes the plan, once. {@code condition} is what rows must meet besides {@code --filter}, and may be empty. */
+    public TablePlan plan(String condition, Pair<DatabaseFacts> databases) {
+        return plan(condition, side -> Zone.of(databases.get(side).session(), options));
     }
 
     /**

@@ -120,6 +120,11 @@ public record TablePlan(
         return escapesBytes() ? Forms.escaped(Conversions.text(column.type(), column.sql())) : column.sql();
     }
 
+    /** SQL for side 1's value as the text that side 2 is to be given, in a form that can travel. */
+    public String carried(ColumnPlan column) {
+        return travelling(column.columns().side1());
+    }
+
     /** Filters and views are written for the role's search path; pgcmp's own SQL needs none. */
     public Settings settings() {
         boolean usersSql =
