@@ -33,7 +33,7 @@ final class Transaction {
         this.destination = destination;
         Table table = destination.table();
         String fingerprint =
-                Tables.FINGERPRINT.formatted(Sql.literal(table.name().sql()) + "::regclass");
+                Tables.DEFINITION.formatted(Sql.literal(table.name().sql()) + "::regclass");
         Fields begun;
         try {
             begun = session.begin(
@@ -49,7 +49,7 @@ final class Transaction {
                     : new PgcmpException("could not lock table \"" + table.name() + "\" on side 2 for writing", e)
                             .hint("Try again later, or raise --lock-timeout.");
         }
-        if (!begun.text("fingerprint").equals(table.fingerprint())) {
+        if (!Tables.fingerprint(begun.text("fingerprint")).equals(table.fingerprint())) {
             throw new PgcmpException("table \"" + table.name() + "\" was altered on side 2 during the run");
         }
         id = begun.number("id");
