@@ -41,6 +41,7 @@ final class Fit {
         doubtful = mapping.carried().stream()
                 .filter(column -> !column.plan().columns().side2().generated())
                 .filter(column -> !sameEncoding
+                        || column.plan().type(Side.TWO).holds("money")
                         || !column.plan().columns().map(Column::type).same())
                 .toList();
     }

@@ -70,7 +70,7 @@ final class Mapping {
 
     private void carry(ColumnPlan column) {
         int place = destination.names().indexOf(column.name());
-        newFields[place] = field(Side.ONE, plan.travelling(column.columns().side1()));
+        newFields[place] = field(Side.ONE, plan.carried(column));
         carried.add(new Carried(
                 column, place, field(Side.ONE, column.forms().side1().compared())));
     }

@@ -1,11 +1,13 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.catalog.DatabaseFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Zone;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
@@ -70,19 +72,13 @@ record Preparation(Mapping mapping, Fit fit) {
                         plan.servers(),
                         plan.tables(),
                         plan.replication())
-                .plan("", side -> Zone.of(sessions.get(side), options));
+                .plan("", Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
         sessions.each(Session::commit);
         return whole;
     }
 
     private static void requireZones(TablePlan plan, Map<Side, Zone> zones) {
         zones.forEach((side, zone) -> {
-            if (zone.guessed()) {
-                throw new PgcmpException("the time zone of " + side + " is only a guess, and table \"" + plan.name()
-                                + "\" depends on it")
-                        .detail("The guess is " + zone.name() + ".")
-                        .hint("Give the zone with --timezone.");
-            }
             if (side == Side.ONE && !zone.name().equals(plan.settings().timeZone())) {
                 throw new PgcmpException("a column of table \"" + plan.name()
                                 + "\" that is not compared depends on side 1's time zone")

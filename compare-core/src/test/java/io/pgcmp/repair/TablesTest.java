@@ -133,7 +133,7 @@ class TablesTest extends WithSides {
                 CREATE TABLE t (at timestamp PRIMARY KEY, more timestamp[], back timestamptz);
                 INSERT INTO t VALUES ('2024-07-01 12:00', '{2024-01-01 12:00}', '2024-07-01 12:00+00')""");
         sides.side2().execute("CREATE TABLE t (at timestamptz PRIMARY KEY, more timestamptz[], back timestamp)");
-        assertThat(pair.apply(asWriter()).remaining().errors().toString()).contains("only a guess", "--timezone");
+        assertThat(pair.apply(asWriter()).remaining().errors().toString()).contains("time zone", "--timezone");
         pair.mends("--timezone", "America/New_York");
         assertThat(
                         sides.side2()
