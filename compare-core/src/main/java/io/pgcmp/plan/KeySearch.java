@@ -142,7 +142,8 @@ public final class KeySearch {
                 sql, row -> keys.get(Integer.parseInt(row.get(row.size() - 1))).equals(keyOf(row)));
     }
 
-    private Search byHash(List<Texts> keys, String fields, String condition) {
+    /** Finds the keys by a scan of the table, whatever indexes there are. */
+    public Search byHash(List<Texts> keys, String fields, String condition) {
         List<Form> given = new ArrayList<>();
         for (ColumnPlan column : plan.key()) {
             String type = column.forms().get(side).hashedAs();

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -185,6 +186,11 @@ public record TablePlan(
     /** Whether side 2 has to cast a column to side 1's type before it can apply the row filter. */
     public boolean castsForRowFilter() {
         return !belongs.side2().isEmpty() && !belongs.same();
+    }
+
+    /** Why a repair must not delete side 2's extra rows, if it must not. */
+    public Optional<String> keepsExtraRows() {
+        return Optional.empty();
     }
 
     /** A query over the selected rows that also meet the conditions. */
