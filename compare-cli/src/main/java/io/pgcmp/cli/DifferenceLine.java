@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Texts;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -15,6 +16,9 @@ final class DifferenceLine {
     private static final int MOST_CHARACTERS = 40;
     private static final int CONTEXT_CHARACTERS = 12;
     private static final int MOST_COLUMNS = 4;
+
+    /** How much of a value is decoded on either side of the place that is shown. */
+    private static final int WINDOW_BYTES = 1000;
 
     private DifferenceLine() {}
 
@@ -36,37 +40,32 @@ final class DifferenceLine {
                     keysOnly
                             ? column
                             : column + ": "
-                                    + contrast(
-                                            requireNonNull(row1).get(place),
-                                            requireNonNull(row2).get(place)));
+                                    + contrast(Texts.of(requireNonNull(row1)), Texts.of(requireNonNull(row2)), place));
         }
         return line + (difference.columns().size() > MOST_COLUMNS ? "  ..." : "");
     }
 
     private static String named(List<String> names, List<? extends @Nullable String> values) {
         return IntStream.range(0, Math.min(MOST_COLUMNS, names.size()))
-                        .mapToObj(i -> names.get(i) + "=" + shown(values.get(i), 0))
+                        .mapToObj(i -> names.get(i) + "=" + shown(Texts.of(values), i, 0, 0))
                         .collect(joining(" "))
                 + (names.size() > MOST_COLUMNS ? " ..." : "");
     }
 
     /** Long values are shown from just before the place where they part. */
-    private static String contrast(@Nullable String one, @Nullable String two) {
-        int same = 0;
-        while (one != null
-                && two != null
-                && same < Math.min(one.length(), two.length())
-                && one.charAt(same) == two.charAt(same)) {
-            same++;
-        }
+    private static String contrast(Texts one, Texts two, int place) {
+        int offset = Math.max(0, one.agrees(two, place) ? one.length(place) : one.mismatch(two, place));
+        int same = one.piece(place, offset - WINDOW_BYTES, offset).length();
         int from = same < MOST_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;
-        return shown(one, from) + " on side 1, " + shown(two, from) + " on side 2";
+        return shown(one, place, offset, from) + " on side 1, " + shown(two, place, offset, from) + " on side 2";
     }
 
-    private static String shown(@Nullable String value, int from) {
-        if (value == null) {
+    /** {@code from} counts characters in the window around {@code offset}. */
+    private static String shown(Texts row, int place, int offset, int from) {
+        if (row.length(place) == Texts.NULL) {
             return "NULL";
         }
+        String value = row.piece(place, offset - WINDOW_BYTES, offset + WINDOW_BYTES);
         int to = Math.min(value.length(), from + MOST_CHARACTERS);
         String part = (from > 0 ? "..." : "") + value.substring(from, to) + (to < value.length() ? "..." : "");
         return part.matches("[\\w.+-]+") && !part.equals("NULL") ? part : "'" + part.replace("'", "''") + "'";

@@ -36,9 +36,13 @@ public final class Allowance {
     public Lookup.Found guard(BiPredicate<Texts, Boolean> keeper) {
         return (row, selected) -> {
             if (isExceeded() || keeper.test(row, selected)) {
-                spent.addAndGet(ROW_OVERHEAD_BYTES + row.bytes().length);
+                spent.addAndGet(bytes(row));
             }
         };
+    }
+
+    static long bytes(Texts row) {
+        return (long) ROW_OVERHEAD_BYTES + row.bytes().length;
     }
 
     public boolean isExceeded() {

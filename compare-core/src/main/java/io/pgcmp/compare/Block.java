@@ -15,6 +15,9 @@ public final class Block {
     /** What the arrays spend on a row besides its line. */
     private static final int ROW_OVERHEAD_BYTES = 16;
 
+    /** A longer line that starts a block is not copied: its array becomes the block's. */
+    private static final int MAX_COPIED_BYTES = 1 << 23;
+
     private final int keyFields;
     private final int shownFields;
     private final BitSet matched = new BitSet();
@@ -42,6 +45,7 @@ public final class Block {
     }
 
     public void clear() {
+        lines = isOneHugeLine() ? new byte[0] : lines;
         rows = 0;
         matched.clear();
     }
@@ -49,7 +53,9 @@ public final class Block {
     public void add(byte[] line) {
         int start = starts[rows];
         int end = Math.addExact(start, line.length);
-        if (end > lines.length) {
+        if (rows == 0 && end > MAX_COPIED_BYTES) {
+            lines = line;
+        } else if (end > lines.length) {
             lines = Arrays.copyOf(lines, end + Math.min(end, 1 << 23));
         }
         if (rows + 1 == starts.length) {
@@ -107,6 +113,20 @@ public final class Block {
     }
 
     Texts fields(int row) {
-        return Lines.fields(lines, starts[row], starts[row + 1]);
+        return Lines.fields(Arrays.copyOfRange(lines, starts[row], starts[row + 1]));
+    }
+
+    Texts lastKey() {
+        int end = Lines.endOfFirst(lines, starts[rows - 1], keyFields);
+        return Lines.fields(Arrays.copyOfRange(lines, starts[rows - 1], end + 1));
+    }
+
+    /** The fields of a row that is not looked at again, since this may change its line. */
+    Texts take(int row) {
+        return isOneHugeLine() ? Lines.fields(lines) : fields(row);
+    }
+
+    private boolean isOneHugeLine() {
+        return rows == 1 && starts[1] > MAX_COPIED_BYTES;
     }
 }

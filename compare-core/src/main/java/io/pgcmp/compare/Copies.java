@@ -3,16 +3,23 @@ package io.pgcmp.compare;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Texts;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that each side has under one key. Usually one each; without a unique key, any number. */
+/**
+ * The rows that each side has under one key. Usually one each; without a unique key, any number, and those that do not
+ * fit in memory go to a temporary file.
+ */
 public final class Copies {
+    /** How much of one side's rows is held, besides the last to be added. */
+    static final int MAX_HELD_BYTES = 8 << 20;
+
     /** Rows that compare equal. */
     private static final class Alike {
         final Texts row;
@@ -32,6 +39,7 @@ public final class Copies {
         Alike first;
 
         Map<Texts, Alike> others = Map.of();
+        long bytes;
 
         @Nullable
         Alike find(Texts compared) {
@@ -42,6 +50,7 @@ public final class Copies {
         }
 
         Alike add(Alike alike) {
+            bytes += Allowance.bytes(alike.row);
             if (first == null) {
                 first = alike;
             } else {
@@ -52,15 +61,29 @@ public final class Copies {
         }
 
         /** In an order that does not depend on the method. */
-        List<Alike> distinct() {
+        List<Alike> distinct(Rows rows) {
             if (others.isEmpty()) {
                 return first == null ? List.of() : List.of(first);
             }
-            List<Alike> all = new ArrayList<>(others.values());
-            all.add(first);
-            all.sort(Comparator.<Alike, Boolean>comparing(alike -> !alike.selected)
-                    .thenComparing(alike -> alike.compared.toString()));
-            return all;
+            Map<byte[], Alike> ranked = new TreeMap<>(Arrays::compareUnsigned);
+            forEach(alike -> ranked.put(rows.rank(alike.row), alike));
+            return ranked.values().stream()
+                    .sorted(Comparator.comparing(alike -> !alike.selected))
+                    .toList();
+        }
+
+        void moveTo(SpilledRows file, Side side) {
+            forEach(alike -> file.add(side, alike.row, alike.selected, alike.count));
+            first = null;
+            others = Map.of();
+            bytes = 0;
+        }
+
+        private void forEach(Consumer<Alike> action) {
+            if (first != null) {
+                action.accept(first);
+                others.values().forEach(action);
+            }
         }
     }
 
@@ -71,8 +94,8 @@ public final class Copies {
         private int at = -1;
         private long left;
 
-        Surplus(Held side, Held other) {
-            distinct = side.distinct();
+        Surplus(List<Alike> distinct, Held other) {
+            this.distinct = distinct;
             this.other = other;
         }
 
@@ -95,19 +118,41 @@ public final class Copies {
     private final Rows rows;
     private final Held side1 = new Held();
     private final Held side2 = new Held();
+    private @Nullable SpilledRows spilled;
 
     public Copies(Rows rows) {
         this.rows = rows;
     }
 
-    /** Returns whether the row is the first of its like, and so is held. Each side may be added to by its own thread. */
+    /** Returns whether no row like it is held yet, so that it takes room. Each side may be added to by its own thread. */
     public boolean add(Side side, Texts row, boolean selected) {
         Held held = side == Side.ONE ? side1 : side2;
         Texts compared = rows.compared(row);
         Alike alike = held.find(compared);
+        if (alike == null && held.bytes > MAX_HELD_BYTES) {
+            held.moveTo(spilled(), side);
+        }
         alike = alike != null ? alike : held.add(new Alike(row, compared));
         alike.selected |= selected;
         return alike.count++ == 0;
+    }
+
+    private synchronized SpilledRows spilled() {
+        spilled = spilled != null ? spilled : new SpilledRows(rows);
+        return spilled;
+    }
+
+    /** Moves the rows that are in memory. */
+    void moveTo(SpilledRows file) {
+        side1.moveTo(file, Side.ONE);
+        side2.moveTo(file, Side.TWO);
+    }
+
+    /** Frees the temporary file, if there is one, sooner than the garbage collector would. */
+    public void discard() {
+        if (spilled != null) {
+            spilled.close();
+        }
     }
 
     public void differences(Consumer<Difference> out) {
@@ -116,8 +161,13 @@ public final class Copies {
 
     /** Equal rows cancel out, the rest pair up as changed, and what is left over is missing or extra. */
     public void unequal(Unequal out) {
-        Surplus surplus1 = new Surplus(side1, side2);
-        Surplus surplus2 = new Surplus(side2, side1);
+        if (spilled != null) {
+            moveTo(spilled);
+            spilled.unequal(out);
+            return;
+        }
+        Surplus surplus1 = new Surplus(side1.distinct(rows), side2);
+        Surplus surplus2 = new Surplus(side2.distinct(rows), side1);
         for (Alike one = surplus1.next(), two = surplus2.next();
                 one != null || two != null;
                 one = surplus1.next(), two = surplus2.next()) {

@@ -20,12 +20,13 @@ import java.util.Map;
  */
 final class HashOrderBlocks {
     private static final long END = Long.MAX_VALUE;
+    private static final byte[] NO_LINE = {};
     private static final int ROWS_A_REPORT = 1 << 12;
 
     /** One side's stream, with its next line. */
     private static final class Reader {
         private final Copy copy;
-        private byte[] line = new byte[0];
+        private byte[] line = NO_LINE;
         private long hash;
         private int start;
         private long count;
@@ -36,6 +37,7 @@ final class HashOrderBlocks {
         }
 
         void advance() {
+            line = NO_LINE; // Else two huge lines would be in memory at once.
             byte[] next = copy.next();
             if (next == null) {
                 hash = END;
@@ -56,9 +58,17 @@ final class HashOrderBlocks {
     /** The rows of the current block that have met no equal, by key. */
     private final Map<Texts, Copies> held = new HashMap<>(2);
 
+    private long heldBytes;
+
+    /** The blocks that outgrew memory. They are judged last, when the streams hold no lines. */
+    private final SpilledRows spilled;
+
+    private boolean blockIsSpilled;
+
     HashOrderBlocks(Scan scan) {
         this.scan = scan;
         rows = new Rows(scan.plan());
+        spilled = new SpilledRows(rows);
     }
 
     static String sql(Slice slice, Side side, Hashes hashes, String condition) {
@@ -80,6 +90,14 @@ final class HashOrderBlocks {
 
     /** Compares the slice's rows that meet each side's condition, which must hold or fail for a key as a whole. */
     Counts compare(Pair<String> conditions) {
+        try (spilled) {
+            Counts counts = walk(conditions);
+            spilled.unequal((row1, row2) -> scan.found().accept(rows.difference(row1, row2)));
+            return counts;
+        }
+    }
+
+    private Counts walk(Pair<String> conditions) {
         Hashes hashes = Hashes.fresh(scan.plan());
         Pair<Reader> readers = scan.crew().leader().both(session -> {
             scan.crew().tune(session, true, false);
@@ -121,16 +139,39 @@ final class HashOrderBlocks {
     private void hold(Pair<Reader> readers, long hash) {
         for (Side side : Side.values()) {
             for (Reader reader = readers.get(side); reader.hash == hash; reader.advance()) {
-                Texts row = Lines.fields(reader.line, reader.start, reader.line.length);
-                held.computeIfAbsent(rows.key(row), key -> new Copies(rows)).add(side, row, true);
+                hold(side, Lines.fields(reader.line, reader.start));
             }
         }
     }
 
-    private void report() {
-        if (!held.isEmpty()) {
-            held.values().forEach(copies -> copies.differences(scan.found()));
-            held.clear();
+    /** Spills before any one key's {@link Copies} would. */
+    private void hold(Side side, Texts row) {
+        if (held.computeIfAbsent(rows.key(row), key -> new Copies(rows)).add(side, row, true)) {
+            heldBytes += Allowance.bytes(row);
         }
+        if (heldBytes > Copies.MAX_HELD_BYTES) {
+            blockIsSpilled = true;
+            release();
+        }
+    }
+
+    private void report() {
+        release();
+        blockIsSpilled = false;
+    }
+
+    private void release() {
+        if (held.isEmpty()) {
+            return;
+        }
+        for (Copies copies : held.values()) {
+            if (blockIsSpilled) {
+                copies.moveTo(spilled);
+            } else {
+                copies.differences(scan.found());
+            }
+        }
+        held.clear();
+        heldBytes = 0;
     }
 }

@@ -12,7 +12,12 @@ public final class Lines {
 
     /** Where the first {@code fields} fields end. */
     public static int endOfFirst(byte[] line, int fields) {
-        int at = -1;
+        return endOfFirst(line, 0, fields);
+    }
+
+    /** The same for the line that begins at {@code start}. */
+    static int endOfFirst(byte[] line, int start, int fields) {
+        int at = start - 1;
         for (int left = fields; left > 0; left--) {
             do {
                 at++;
@@ -32,17 +37,18 @@ public final class Lines {
         return at;
     }
 
-    static Texts fields(byte[] lines, int start, int end) {
-        return fields(Arrays.copyOfRange(lines, start, end));
+    /** Takes over the line, and changes it. */
+    public static Texts fields(byte[] line) {
+        return fields(line, 0);
     }
 
-    /** Takes over the line, and changes it. */
-    public static Texts fields(byte[] bytes) {
+    /** The same for the fields from {@code start} on. */
+    static Texts fields(byte[] bytes, int start) {
         int[] spans = new int[40];
         int count = 0;
-        int from = 0;
+        int from = start;
         boolean escaped = false;
-        for (int at = 0; at < bytes.length; at++) {
+        for (int at = start; at < bytes.length; at++) {
             byte b = bytes[at];
             if (b == '\\') {
                 escaped = true;

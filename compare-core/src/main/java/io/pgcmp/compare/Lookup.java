@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Reads rows by key, in the sessions' open transactions. */
@@ -127,9 +128,14 @@ public final class Lookup {
 
     /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
     public void rejudge(Sessions sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
-        inBatches(UnderKey.of(candidates), found -> Wanted.of(found).bytes(), (batch, allowance) -> {
+        // Only the keys are kept, since the candidates' rows can be huge.
+        Iterable<Wanted> keys =
+                () -> StreamSupport.stream(UnderKey.of(candidates).spliterator(), false)
+                        .map(Wanted::of)
+                        .iterator();
+        inBatches(keys, Wanted::bytes, (batch, allowance) -> {
             Map<Texts, Copies> byKey = new LinkedHashMap<>();
-            batch.forEach(found -> byKey.put(found.key(), new Copies(rows)));
+            batch.forEach(wanted -> byKey.put(wanted.key(), new Copies(rows)));
             sessions.each(session -> read(
                     session,
                     byKey.keySet(),
@@ -139,6 +145,7 @@ public final class Lookup {
             if (!allowance.isExceeded()) {
                 byKey.values().forEach(copies -> copies.differences(out));
             }
+            byKey.values().forEach(Copies::discard);
         });
     }
 }

@@ -10,10 +10,13 @@ import io.pgcmp.model.Texts;
 import io.pgcmp.plan.ColumnPlan;
 import io.pgcmp.plan.TablePlan;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Says what the {@linkplain TablePlan#fields fields} of a table's rows are, and how two rows differ. */
@@ -22,6 +25,8 @@ public final class Rows {
     private static final class Json {
         static final ObjectMapper MAPPER = new ObjectMapper();
     }
+
+    private static final int MAX_RANK_TEXT_BYTES = 100;
 
     private final Layout layout;
     private final int keyFields;
@@ -63,6 +68,33 @@ public final class Rows {
     /** Two rows are equal when these are. */
     public Texts compared(Texts row) {
         return row.first(comparedFields);
+    }
+
+    /**
+     * A short stand-in for a row among those under its key. It is equal just when the rows are, and sorts them by the
+     * start of their values.
+     */
+    byte[] rank(Texts row) {
+        ByteBuffer rank = ByteBuffer.allocate(MAX_RANK_TEXT_BYTES + 32).limit(MAX_RANK_TEXT_BYTES);
+        for (int i = keyFields; i < comparedFields && rank.hasRemaining(); i++) {
+            if (row.length(i) == Texts.NULL) {
+                rank.put((byte) 0xFF);
+            } else {
+                rank.put(row.bytes(), row.start(i), Math.min(row.length(i), rank.remaining() - 1))
+                        .put((byte) 0);
+            }
+        }
+        rank.limit(rank.capacity()).put(digest(compared(row)));
+        return Arrays.copyOf(rank.array(), rank.position());
+    }
+
+    static byte[] digest(Texts values) {
+        MessageDigest digest = DigestUtils.getSha256Digest();
+        for (int i = 0; i < values.size(); i++) {
+            digest.update(ByteBuffer.allocate(4).putInt(values.length(i)).array());
+            digest.update(values.bytes(), values.start(i), Math.max(0, values.length(i)));
+        }
+        return digest.digest();
     }
 
     /** The fields that a query asked for after the row's own. */

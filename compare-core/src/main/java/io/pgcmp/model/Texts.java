@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.RandomAccess;
+import java.util.function.Consumer;
 import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ public final class Texts extends AbstractList<@Nullable String> implements Rando
     public static final int NULL = -1;
 
     public static final Texts NONE = new Texts(new byte[0], new int[0], 0);
+
+    /** A longer value is never copied or decoded whole, since it can be as large as a gigabyte. */
+    public static final int MAX_PIECE_BYTES = 1 << 18;
 
     private final byte[] bytes;
 
@@ -139,6 +143,50 @@ public final class Texts extends AbstractList<@Nullable String> implements Rando
                 && (length == NULL || Arrays.equals(bytes, start, start + length, other.bytes, from, from + length));
     }
 
+    /** The first byte at which two values differ; -1 if they are equal, or one is NULL. */
+    public int mismatch(Texts other, int place) {
+        int start = start(place);
+        int from = other.start(place);
+        return length(place) == NULL || other.length(place) == NULL
+                ? -1
+                : Arrays.mismatch(bytes, start, start + length(place), other.bytes, from, from + other.length(place));
+    }
+
+    /** The text between two offsets in a value's bytes, each moved back to a character's start; empty for NULL. */
+    public String piece(int place, int from, int to) {
+        int start = characterStart(place, from);
+        return new String(bytes, start, characterStart(place, to) - start, UTF_8);
+    }
+
+    /** How many code points that piece has. */
+    public int codePoints(int place, int from, int to) {
+        int count = 0;
+        for (int at = characterStart(place, from), end = characterStart(place, to); at < end; at++) {
+            count += continuesCharacter(at) ? 0 : 1;
+        }
+        return count;
+    }
+
+    /** Hands over a value's text in pieces of bounded size. */
+    public void forEachPiece(int place, Consumer<String> action) {
+        for (int from = 0; from < length(place); from += MAX_PIECE_BYTES) {
+            action.accept(piece(place, from, from + MAX_PIECE_BYTES));
+        }
+    }
+
+    private int characterStart(int place, int offset) {
+        int length = Math.max(0, length(place));
+        int at = Math.max(0, Math.min(offset, length));
+        while (at > 0 && at < length && continuesCharacter(start(place) + at)) {
+            at--;
+        }
+        return start(place) + at;
+    }
+
+    private boolean continuesCharacter(int at) {
+        return (bytes[at] & 0xC0) == 0x80;
+    }
+
     @Override
     public @Nullable String get(int place) {
         int length = length(place);
@@ -167,10 +215,20 @@ public final class Texts extends AbstractList<@Nullable String> implements Rando
         if (hash == 0) {
             int all = 1;
             for (int place = 0; place < size; place++) {
-                all = 31 * all + Objects.hashCode(get(place));
+                all = 31 * all + hashCode(place);
             }
             hash = all;
         }
         return hash;
+    }
+
+    /** That of the value as a string, as the contract of a list demands. */
+    private int hashCode(int place) {
+        if (length(place) <= MAX_PIECE_BYTES) {
+            return Objects.hashCode(get(place));
+        }
+        int[] sum = {0};
+        forEachPiece(place, piece -> piece.chars().forEach(c -> sum[0] = 31 * sum[0] + c));
+        return sum[0];
     }
 }

@@ -117,7 +117,8 @@ public final class DiffReader implements AutoCloseable {
     public Result facts() {
         return inWords(() -> {
             if (failed()) {
-                throw refusal(file, "comes from a run that failed").detail(next().text("error"));
+                throw refusal(file, "comes from a run that failed")
+                        .detail(next(null).text("error"));
             }
             return Facts.read(header);
         });
@@ -141,14 +142,12 @@ public final class DiffReader implements AutoCloseable {
 
         DiffChecksum checksum = new DiffChecksum(keysOnly());
         checksum.add(facts);
-        next();
+        next(scratch);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : facts.tables()) {
             Differences differences = new Differences(scratch);
-            for (; line.is("table", table.table()); next()) {
-                Difference difference = difference(table.layout());
-                differences.add(difference);
-                checksum.add(table, difference);
+            for (; line.is("table", table.table()); next(scratch)) {
+                addDifference(table, differences, checksum);
             }
             tables.add(table.with(differences.finish()));
         }
@@ -162,6 +161,12 @@ public final class DiffReader implements AutoCloseable {
         return new Result(facts.run(), tables, facts.notes(), () -> {});
     }
 
+    private void addDifference(TableResult table, Differences differences, DiffChecksum checksum) {
+        Difference difference = difference(table.layout());
+        differences.add(difference);
+        checksum.add(table, difference);
+    }
+
     /** Reads only the file's last line besides. */
     DiffFile.Outline outline() {
         return inWords(this::readOutline);
@@ -169,7 +174,7 @@ public final class DiffReader implements AutoCloseable {
 
     private DiffFile.Outline readOutline() throws IOException {
         if (failed()) {
-            String error = next().text("error");
+            String error = next(null).text("error");
             return new DiffFile.Outline(
                     null, Facts.started(header), keysOnly(), Status.ERROR, Facts.counts(line), error);
         }
@@ -225,11 +230,11 @@ public final class DiffReader implements AutoCloseable {
         return skipsValues || keysOnly() ? Texts.NONE : line.object(field).texts(layout.columns());
     }
 
-    private Fields next() throws IOException {
+    private Fields next(@Nullable Scratch scratch) throws IOException {
         if (parser.nextToken() == null) {
             throw cutOff(file);
         }
-        line = new Fields(parser, null, skipsValues ? ROWS : Set.of());
+        line = new Fields(parser, null, skipsValues ? ROWS : Set.of(), scratch);
         return line;
     }
 

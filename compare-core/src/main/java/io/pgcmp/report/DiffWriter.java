@@ -7,6 +7,7 @@ import io.pgcmp.model.Layout;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.Texts;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -93,8 +94,10 @@ final class DiffWriter implements Listing {
             throw new IllegalArgumentException(field + " has " + values.size() + " values for the columns " + names);
         }
         json.writeObjectFieldStart(field);
+        Texts texts = Texts.of(values);
         for (int i = 0; i < names.size(); i++) {
-            json.writeStringField(names.get(i), values.get(i));
+            json.writeFieldName(names.get(i));
+            Json.text(json, texts, i);
         }
         json.writeEndObject();
     }

@@ -3,6 +3,7 @@ package io.pgcmp.report;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,14 +23,24 @@ record Excerpt(
         private static final int LONGEST = 160;
         private static final int CONTEXT = 40;
 
-        /** The piece around an index. */
-        static Value of(String whole, int index) {
-            int start = boundary(whole, index < LONGEST - CONTEXT ? 0 : index - CONTEXT);
-            int end = boundary(whole, start + LONGEST);
+        /** Enough for the longest piece in any script. */
+        private static final int WINDOW_BYTES = 4 * LONGEST + 4;
+
+        /** The piece around an offset in a value's bytes. */
+        static @Nullable Value of(Texts row, int place, int offset) {
+            if (row.length(place) == Texts.NULL) {
+                return null;
+            }
+            int from = offset - WINDOW_BYTES;
+            int to = offset + WINDOW_BYTES;
+            String window = row.piece(place, from, to);
+            int index = row.piece(place, from, offset).length();
+            int start = boundary(window, index < LONGEST - CONTEXT ? 0 : index - CONTEXT);
+            int end = boundary(window, start + LONGEST);
             return new Value(
-                    whole.codePointCount(0, start),
-                    whole.substring(start, end),
-                    whole.codePointCount(end, whole.length()));
+                    row.codePoints(place, 0, from) + window.codePointCount(0, start),
+                    window.substring(start, end),
+                    window.codePointCount(end, window.length()) + row.codePoints(place, to, row.length(place)));
         }
 
         private static int boundary(String whole, int index) {
@@ -56,23 +67,12 @@ record Excerpt(
 
     private static List<@Nullable Value> values(List<@Nullable String> row, @Nullable List<@Nullable String> other) {
         List<@Nullable Value> values = new ArrayList<>();
-        for (int i = 0; i < row.size(); i++) {
-            String value = row.get(i);
-            values.add(value == null ? null : Value.of(value, parting(value, other == null ? null : other.get(i))));
+        Texts texts = Texts.of(row);
+        Texts others = other == null ? null : Texts.of(other);
+        for (int i = 0; i < texts.size(); i++) {
+            values.add(Value.of(texts, i, others == null ? 0 : Math.max(0, texts.mismatch(others, i))));
         }
         return values;
-    }
-
-    /** The first index at which two values differ, or 0. */
-    private static int parting(String value, @Nullable String other) {
-        if (other == null || value.equals(other)) {
-            return 0;
-        }
-        int index = 0;
-        while (index < value.length() && index < other.length() && value.charAt(index) == other.charAt(index)) {
-            index++;
-        }
-        return index;
     }
 
     void write(JsonGenerator json) throws IOException {

@@ -3,6 +3,7 @@ package io.pgcmp.report;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.pgcmp.model.Texts;
+import io.pgcmp.spool.Scratch;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -21,8 +22,12 @@ public final class Fields {
         this(parser, null, Set.of());
     }
 
-    /** Reads only the fields before the one named {@code end}, and of those not the {@code skipped}. */
     Fields(JsonParser parser, @Nullable String end, Set<String> skipped) throws IOException {
+        this(parser, end, skipped, null);
+    }
+
+    /** Reads only the fields before the one named {@code end}, and of those not the {@code skipped}. Long strings wait in {@code scratch}, if there is one. */
+    Fields(JsonParser parser, @Nullable String end, Set<String> skipped, @Nullable Scratch scratch) throws IOException {
         if (!parser.isExpectedStartObjectToken()) {
             throw new IllegalArgumentException("a JSON object was expected");
         }
@@ -31,25 +36,28 @@ public final class Fields {
             if (skipped.contains(name)) {
                 parser.skipChildren();
             } else {
-                values.put(name, value(parser));
+                values.put(name, value(parser, scratch));
             }
         }
     }
 
-    private static @Nullable Object value(JsonParser parser) throws IOException {
+    private static @Nullable Object value(JsonParser parser, @Nullable Scratch scratch) throws IOException {
         return switch (parser.currentToken()) {
-            case VALUE_STRING -> parser.getText();
+            case VALUE_STRING ->
+                scratch != null && parser.getTextLength() > Texts.MAX_PIECE_BYTES
+                        ? new LongText(parser, scratch)
+                        : parser.getText();
             case VALUE_NULL -> null;
             case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
             case START_ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    items.add(value(parser));
+                    items.add(value(parser, scratch));
                 }
                 yield items;
             }
-            default -> new Fields(parser);
+            default -> new Fields(parser, null, Set.of(), scratch);
         };
     }
 
@@ -94,20 +102,21 @@ public final class Fields {
 
     /** An array of strings and nulls. */
     public List<@Nullable String> texts(String name) {
-        List<@Nullable String> texts = new ArrayList<>();
+        List<@Nullable Object> texts = new ArrayList<>();
         for (Object item : cast(values.get(name), List.class, name)) {
-            texts.add(item == null ? null : cast(item, String.class, name));
+            texts.add(item == null || item instanceof LongText ? item : cast(item, String.class, name));
         }
-        return texts;
+        return LongText.join(texts);
     }
 
     /** The values of these fields, in this order. */
     Texts texts(List<String> names) {
-        List<@Nullable String> texts = new ArrayList<>(names.size());
+        List<@Nullable Object> texts = new ArrayList<>(names.size());
         for (String name : names) {
-            texts.add(values.get(name) instanceof String text ? text : textOrNull(name));
+            Object value = values.get(name);
+            texts.add(value instanceof String || value instanceof LongText ? value : textOrNull(name));
         }
-        return Texts.of(texts);
+        return LongText.join(texts);
     }
 
     private static <T> T cast(@Nullable Object value, Class<T> type, String name) {

@@ -9,9 +9,13 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
+import io.pgcmp.model.Texts;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -67,10 +71,24 @@ public final class Json {
     public static void texts(JsonGenerator json, String name, List<? extends @Nullable String> texts)
             throws IOException {
         json.writeArrayFieldStart(name);
-        for (String text : texts) {
-            json.writeString(text);
+        for (int i = 0; i < texts.size(); i++) {
+            if (texts instanceof Texts values) {
+                text(json, values, i);
+            } else {
+                json.writeString(texts.get(i));
+            }
         }
         json.writeEndArray();
+    }
+
+    /** Writes one of the values, without making a string of a long one. */
+    static void text(JsonGenerator json, Texts values, int place) throws IOException {
+        if (values.length(place) <= Texts.MAX_PIECE_BYTES) {
+            json.writeString(values.get(place));
+        } else {
+            InputStream value = new ByteArrayInputStream(values.bytes(), values.start(place), values.length(place));
+            json.writeString(new InputStreamReader(value, StandardCharsets.UTF_8), -1);
+        }
     }
 
     static void endLine(JsonGenerator json) throws IOException {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.Texts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -102,15 +103,15 @@ final class Sample implements Iterable<Difference> {
                 columns.computeIfAbsent(column, name -> new long[1])[0]++;
             }
             if (!table.layout().keyless() && keySpacing.picksNext()) {
-                String key = difference.key().get(0);
-                keys.add(key == null ? null : Excerpt.Value.of(key, 0).text());
+                Excerpt.Value key = Excerpt.Value.of(Texts.of(difference.key()), 0, 0);
+                keys.add(key == null ? null : key.text());
             }
         }
     }
 
     void write(JsonGenerator json) throws IOException {
         if (!complete) {
-            forEach(difference -> {});
+            iterator().forEachRemaining(difference -> {});
         }
         json.writeStartObject();
         json.writeArrayFieldStart("columns");

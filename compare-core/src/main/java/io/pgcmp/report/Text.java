@@ -2,6 +2,7 @@ package io.pgcmp.report;
 
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Texts;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +52,9 @@ public final class Text {
     }
 
     static void key(Layout layout, Difference difference, Sink out) {
-        String integer = layout.integerKey() ? difference.key().get(0) : null;
-        if (integer != null && !needsQuotes(integer)) {
-            printable(integer, out);
+        Texts key = Texts.of(difference.key());
+        if (layout.integerKey() && key.length(0) != Texts.NULL && !needsQuotes(key, 0)) {
+            field(key, 0, out);
         } else {
             row(layout.keyless() ? List.<@Nullable String>of() : difference.key(), out);
         }
@@ -65,13 +66,13 @@ public final class Text {
             return;
         }
         out.add('(');
-        for (int i = 0; i < values.size(); i++) {
-            String value = values.get(i);
+        Texts texts = Texts.of(values);
+        for (int i = 0; i < texts.size(); i++) {
             if (i > 0) {
                 out.add(',');
             }
-            if (value != null) {
-                field(value, out);
+            if (texts.length(i) != Texts.NULL) {
+                field(texts, i, out);
             }
         }
         out.add(')');
@@ -89,31 +90,23 @@ public final class Text {
                 || (c >= 0x2066 && c <= 0x2069);
     }
 
-    private static void field(String value, Sink out) {
-        if (!needsQuotes(value)) {
-            printable(value, out);
-            return;
-        }
-        out.add('"');
-        for (int i = 0; i < value.length(); i++) {
-            char c = value.charAt(i);
-            if (c == '"') {
-                out.add(c);
-            }
-            escape(c, out);
-        }
-        out.add('"');
+    private static void field(Texts row, int place, Sink out) {
+        String quote = needsQuotes(row, place) ? "\"" : "";
+        out.add(quote);
+        row.forEachPiece(place, piece -> printable(piece.replace("\"", "\"\""), out));
+        out.add(quote);
     }
 
     /** The server's rule for a field of a row. */
-    private static boolean needsQuotes(String value) {
-        for (int i = 0; i < value.length(); i++) {
-            char c = value.charAt(i);
+    private static boolean needsQuotes(Texts row, int place) {
+        byte[] bytes = row.bytes();
+        for (int at = row.start(place), end = at + row.length(place); at < end; at++) {
+            int c = bytes[at] & 0xFF;
             if (c == '\\' || (c <= ',' && "\"(), \t\n\u000B\f\r".indexOf(c) >= 0)) {
                 return true;
             }
         }
-        return value.isEmpty();
+        return row.length(place) == 0;
     }
 
     private static void escape(char c, Sink out) {

@@ -2,6 +2,7 @@ package io.pgcmp.spool;
 
 import io.pgcmp.model.Texts;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +12,19 @@ public interface Codec<T> {
 
     T read(ByteBuffer in);
 
-    /** A buffer that grows. */
+    /** A buffer that grows. It only refers to a long value, and does not copy it. */
     final class Bytes {
-        ByteBuffer buffer = ByteBuffer.allocate(0);
+        private final List<ByteBuffer> earlier = new ArrayList<>();
+        private int earlierBytes;
+        private ByteBuffer buffer = ByteBuffer.allocate(0);
 
         public Bytes putLong(long value) {
             reserve(8).putLong(value);
+            return this;
+        }
+
+        public Bytes putBytes(byte[] bytes) {
+            reserve(4 + bytes.length).putInt(bytes.length).put(bytes);
             return this;
         }
 
@@ -28,20 +36,41 @@ public interface Codec<T> {
             }
             Texts texts = Texts.of(values);
             ByteBuffer out = reserve(4 + 4 * texts.size()).putInt(texts.size());
-            int total = 0;
             for (int i = 0; i < texts.size(); i++) {
                 out.putInt(texts.length(i));
-                total += Math.max(0, texts.length(i));
             }
-            out = reserve(total);
             for (int i = 0; i < texts.size(); i++) {
-                out.put(texts.bytes(), texts.start(i), Math.max(0, texts.length(i)));
+                put(texts.bytes(), texts.start(i), Math.max(0, texts.length(i)));
             }
-
             return this;
         }
 
-        ByteBuffer reserve(int length) {
+        void put(byte[] bytes, int start, int length) {
+            if (length <= Texts.MAX_PIECE_BYTES) {
+                reserve(length).put(bytes, start, length);
+                return;
+            }
+            earlierBytes = Math.addExact(size(), length);
+            earlier.add(buffer.flip());
+            earlier.add(ByteBuffer.wrap(bytes, start, length));
+            buffer = ByteBuffer.allocate(0);
+        }
+
+        int size() {
+            return Math.addExact(earlierBytes, buffer.position());
+        }
+
+        /** Empties the buffer, which is kept unless a huge item has blown it up. */
+        public Scratch.Extent moveTo(Scratch scratch) {
+            earlier.add(buffer.flip());
+            Scratch.Extent extent = scratch.append(earlier);
+            earlier.clear();
+            earlierBytes = 0;
+            buffer = buffer.capacity() > 1 << 20 ? ByteBuffer.allocate(0) : buffer.clear();
+            return extent;
+        }
+
+        private ByteBuffer reserve(int length) {
             if (buffer.remaining() < length) {
                 int needed = Math.addExact(buffer.position(), length);
                 buffer = ByteBuffer.allocate(needed + Math.min(needed + 256, 1 << 20))
@@ -51,7 +80,14 @@ public interface Codec<T> {
         }
     }
 
-    /** Reads what {@link Bytes#putTexts} wrote. */
+    /** Reads what {@link Bytes#putBytes} wrote. */
+    static byte[] getBytes(ByteBuffer in) {
+        byte[] bytes = new byte[in.getInt()];
+        in.get(bytes);
+        return bytes;
+    }
+
+    /** Reads what {@link Bytes#putTexts} wrote. Long values share the buffer's array. */
     static @Nullable Texts getTexts(ByteBuffer in) {
         int count = in.getInt();
         if (count < 0) {
@@ -63,6 +99,12 @@ public interface Codec<T> {
             spans[2 * i] = total;
             spans[2 * i + 1] = in.getInt();
             total += Math.max(0, spans[2 * i + 1]);
+        }
+        if (total > Texts.MAX_PIECE_BYTES) {
+            for (int i = 0; i < count; i++) {
+                spans[2 * i] += in.position();
+            }
+            return new Texts(in.position(in.position() + total).array(), spans, count);
         }
         byte[] bytes = new byte[total];
         in.get(bytes);

@@ -27,15 +27,18 @@ public final class Differences implements Iterable<Difference> {
     private static final Codec<Difference> CODEC = new Codec<>() {
         @Override
         public void write(Difference item, Codec.Bytes out) {
-            out.putTexts(item.key()).putTexts(item.row1()).putTexts(item.row2()).putTexts(item.columns());
-            out.putLong(item.settled() ? 1 : 0);
+            // Without a key, the row is its own key.
+            boolean keyIsRow = item.key().equals(item.row1() != null ? item.row1() : item.row2());
+            out.putTexts(keyIsRow ? null : item.key()).putTexts(item.row1()).putTexts(item.row2());
+            out.putTexts(item.columns()).putLong(item.settled() ? 1 : 0);
         }
 
         @Override
         public Difference read(ByteBuffer in) {
-            List<@Nullable String> key = requireNonNull(Codec.getTexts(in));
+            List<@Nullable String> key = Codec.getTexts(in);
             List<@Nullable String> row1 = Codec.getTexts(in);
             List<@Nullable String> row2 = Codec.getTexts(in);
+            key = key != null ? key : requireNonNull(row1 != null ? row1 : row2);
             List<String> columns = new ArrayList<>();
             for (String column : requireNonNull(Codec.getTexts(in))) {
                 columns.add(requireNonNull(column));

@@ -21,9 +21,10 @@ final class KeyOrder implements Comparable<KeyOrder> {
 
     KeyOrder(Layout layout, Difference difference) {
         StringBuilder text = new StringBuilder();
-        for (int i = 0; i < difference.key().size() && text.length() < MOST_CHARACTERS; i++) {
-            String value = difference.key().get(i);
-            if (value == null) {
+        Texts values = Texts.of(difference.key());
+        for (int i = 0; i < values.size() && text.length() < MOST_CHARACTERS; i++) {
+            String value = values.piece(i, 0, Texts.MAX_PIECE_BYTES);
+            if (values.length(i) == Texts.NULL) {
                 text.append('\uffff');
             } else if (!layout.keyless()
                     && layout.numericKey().contains(layout.key().get(i))) {

@@ -3,11 +3,13 @@ package io.pgcmp.spool;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Texts;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +18,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Scratch implements AutoCloseable {
     /** Where some bytes lie in the file. */
-    record Extent(long position, int length) {}
+    public record Extent(long position, int length) {}
 
     private @Nullable FileChannel file;
     private long end;
 
-    synchronized Extent append(ByteBuffer bytes) {
-        Extent extent = new Extent(end, bytes.remaining());
+    /** Writes the parts one after the other. */
+    public synchronized Extent append(List<ByteBuffer> parts) {
+        long start = end;
         try {
             if (file == null) {
                 file = FileChannel.open(
@@ -31,28 +34,44 @@ public final class Scratch implements AutoCloseable {
                         StandardOpenOption.WRITE,
                         StandardOpenOption.DELETE_ON_CLOSE);
             }
-            while (bytes.hasRemaining()) {
-                end += file.write(bytes, end);
+            for (ByteBuffer part : parts) {
+                for (int at = part.position(); at < part.limit(); ) {
+                    int written = file.write(piece(part, at), end);
+                    at += written;
+                    end += written;
+                }
             }
-            return extent;
+            return new Extent(start, Math.toIntExact(end - start));
         } catch (IOException e) {
             throw PgcmpException.io("write a temporary file in " + System.getProperty("java.io.tmpdir"), e)
                     .hint("Set TMPDIR to a directory with more room.");
         }
     }
 
-    synchronized ByteBuffer read(Extent extent) {
-        ByteBuffer bytes = ByteBuffer.allocate(extent.length);
+    public ByteBuffer read(Extent extent) {
+        byte[] bytes = new byte[extent.length];
+        read(extent, bytes, 0);
+        return ByteBuffer.wrap(bytes);
+    }
+
+    public synchronized void read(Extent extent, byte[] into, int start) {
+        ByteBuffer bytes = ByteBuffer.wrap(into, 0, start + extent.length);
         try {
-            while (bytes.hasRemaining()) {
-                if (requireNonNull(file).read(bytes, extent.position + bytes.position()) < 0) {
+            for (int done = 0; done < extent.length; ) {
+                int read = requireNonNull(file).read(piece(bytes, start + done), extent.position + done);
+                if (read < 0) {
                     throw new java.io.EOFException("it is cut short");
                 }
+                done += read;
             }
-            return bytes.flip();
         } catch (IOException e) {
             throw PgcmpException.io("read a temporary file", e);
         }
+    }
+
+    /** A channel copies all that it is given to native memory, and keeps that memory. */
+    private static ByteBuffer piece(ByteBuffer bytes, int from) {
+        return bytes.slice(from, Math.min(bytes.limit() - from, Texts.MAX_PIECE_BYTES));
     }
 
     @Override

@@ -30,7 +30,7 @@ public final class Spool<T> implements Iterable<T> {
 
     private void added() {
         size++;
-        if (pending.buffer.position() >= CHUNK_BYTES) {
+        if (pending.size() >= CHUNK_BYTES) {
             write();
         }
     }
@@ -45,12 +45,10 @@ public final class Spool<T> implements Iterable<T> {
         pending = new Codec.Bytes();
     }
 
-    /** Each chunk holds whole items. The buffer is kept, unless a huge item has blown it up. */
+    /** Each chunk holds whole items. */
     private void write() {
-        if (pending.buffer.position() > 0) {
-            chunks.add(scratch.append(pending.buffer.flip()));
-            pending.buffer =
-                    pending.buffer.capacity() > 4 * CHUNK_BYTES ? ByteBuffer.allocate(0) : pending.buffer.clear();
+        if (pending.size() > 0) {
+            chunks.add(pending.moveTo(scratch));
         }
     }
 
@@ -71,7 +69,9 @@ public final class Spool<T> implements Iterable<T> {
                 if (!chunk.hasRemaining()) {
                     chunk = scratch.read(rest.next());
                 }
-                return codec.read(chunk);
+                T item = codec.read(chunk);
+                chunk = chunk.hasRemaining() ? chunk : ByteBuffer.allocate(0);
+                return item;
             }
         };
     }
@@ -82,19 +82,20 @@ public final class Spool<T> implements Iterable<T> {
         record Entry<K>(K summary, int chunk, int start, int length) {}
         Spool<T> all = new Spool<>(scratch, codec);
         List<Entry<K>> entries = new ArrayList<>();
-        for (T item : items) {
-            int start = all.pending.buffer.position();
+        // A loop's variable would keep one huge item in memory while the next is read.
+        items.iterator().forEachRemaining(item -> {
+            int start = all.pending.size();
             codec.write(item, all.pending);
-            entries.add(
-                    new Entry<>(summary.apply(item), all.chunks.size(), start, all.pending.buffer.position() - start));
+            entries.add(new Entry<>(summary.apply(item), all.chunks.size(), start, all.pending.size() - start));
             all.added();
-        }
+        });
         all.flush();
         entries.sort((a, b) -> a.summary.compareTo(b.summary));
         Spool<T> sorted = new Spool<>(scratch, codec);
         for (Entry<K> entry : entries) {
             long position = all.chunks.get(entry.chunk).position() + entry.start;
-            sorted.pending.reserve(entry.length).put(scratch.read(new Scratch.Extent(position, entry.length)));
+            sorted.pending.put(
+                    scratch.read(new Scratch.Extent(position, entry.length)).array(), 0, entry.length);
             sorted.added();
         }
         sorted.flush();
