@@ -21,8 +21,6 @@ public final class Tables {
                     WHERE attrelid = %1$s AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
               ARRAY(SELECT DISTINCT indkey::text FROM pg_index WHERE indrelid = %1$s AND indisunique AND indisvalid ORDER BY 1))""";
 
-    public static final String FINGERPRINT = "md5(" + DEFINITION + ")";
-
     /** Whether queries follow row {@code i} of {@code pg_inherits}. The column for a pending DETACH came with 14. */
     static final String ATTACHED = "to_jsonb(i) ->> 'inhdetachpending' IS DISTINCT FROM 'true'";
 

@@ -3,11 +3,11 @@ package io.pgcmp.run;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.DatabaseFacts;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Tables;
-import io.pgcmp.catalog.Zone;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
@@ -35,7 +35,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -93,11 +92,9 @@ public record Survey(
                 session,
                 picks.stream().map(pick -> pick.relations().get(session.side())).toList()));
         requireExcludedColumns(request, details.side1().values());
-        Map<String, Zone> zones = new HashMap<>();
-        Function<Request, Function<Side, Zone>> zonesFor = options -> side -> zones.computeIfAbsent(
-                side + " " + options.texts(Options.TIMEZONE), key -> Zone.of(sessions.get(side), options));
+        Pair<DatabaseFacts> databases = Pair.of(side -> new DatabaseFacts(() -> sessions.get(side)));
         // A zone that does not exist is an error even where no column needs it.
-        request.find(Options.TIMEZONE).ifPresent(name -> Zone.of(sessions.side2(), request));
+        request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
         for (Selection.Pick pick : picks) {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(pick.relations().get(side).oid())));
@@ -106,9 +103,7 @@ public record Survey(
             add(
                     tables.side1(),
                     () -> new Planner(options, servers, tables, replication)
-                            .plan(
-                                    Sql.and(outside(sessions, pick.excluded()), pick.notApart()),
-                                    zonesFor.apply(options)));
+                            .plan(Sql.and(outside(sessions, pick.excluded()), pick.notApart()), databases));
         }
         if (request.get(Options.LARGE_OBJECTS)) {
             Request options = Options.SELECTION.stream()
@@ -119,7 +114,7 @@ public record Survey(
             add(
                     objects,
                     () -> new Planner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
-                            .plan("", zonesFor.apply(options)));
+                            .plan("", databases));
         }
     }
 
