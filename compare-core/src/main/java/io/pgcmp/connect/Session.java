@@ -129,12 +129,12 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    long backendPid() {
+    public long backendPid() {
         return backendPid;
     }
 
     /** A number that stays the same for as long as one call waits for the server; negative between calls. */
-    long pendingCall() {
+    public long pendingCall() {
         return waiting ? calls : -1;
     }
 
