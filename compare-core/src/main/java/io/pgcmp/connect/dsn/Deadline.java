@@ -13,13 +13,15 @@ import org.postgresql.util.PSQLState;
  * name look-up has none.
  */
 final class Deadline {
+    static final String THREAD_NAME = "pgcmp-login";
+
     private Deadline() {}
 
     /** Runs the step on a daemon thread. After a failure it may still be running: close what it waits for. */
     static <T> T run(Settings settings, Callable<T> step) {
         int seconds = settings.number(Keyword.CONNECT_TIMEOUT);
         FutureTask<T> task = new FutureTask<>(step);
-        Thread thread = new Thread(task, "pgcmp-login");
+        Thread thread = new Thread(task, THREAD_NAME);
         thread.setDaemon(true);
         thread.start();
         try {

@@ -31,7 +31,8 @@ enum Keyword {
     KEEPALIVES_IDLE("", "60", Keyword.NUMBER),
     KEEPALIVES_INTERVAL("", "10", Keyword.NUMBER),
     KEEPALIVES_COUNT("", "6", Keyword.NUMBER),
-    TCP_USER_TIMEOUT("", "", "0"),
+    // Java cannot set it. Keepalives and --net-timeout end a dead connection instead.
+    TCP_USER_TIMEOUT("", "", Keyword.NUMBER),
     REQUIREPEER("PGREQUIREPEER"),
     REQUIRE_AUTH("PGREQUIREAUTH"),
     CHANNEL_BINDING("PGCHANNELBINDING", "prefer", "disable|prefer|require"),
@@ -45,7 +46,8 @@ enum Keyword {
     SSLPASSWORD(""),
     SSLCERTMODE("PGSSLCERTMODE", "allow", "disable|allow|require"),
     SSLSNI("PGSSLSNI", "1", "0|1"),
-    SSLCOMPRESSION("PGSSLCOMPRESSION", "", "0"),
+    // Without effect, as on every server since 14.
+    SSLCOMPRESSION("PGSSLCOMPRESSION", "", "0|1"),
     SSL_MIN_PROTOCOL_VERSION("PGSSLMINPROTOCOLVERSION", "", "TLSv1|TLSv1.1|TLSv1.2|TLSv1.3"),
     SSL_MAX_PROTOCOL_VERSION("PGSSLMAXPROTOCOLVERSION", "", "TLSv1.2|TLSv1.3"),
     GSSENCMODE("PGGSSENCMODE", "disable", "disable|prefer|require"),

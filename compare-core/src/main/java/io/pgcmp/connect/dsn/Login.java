@@ -24,6 +24,7 @@ final class Login {
     static final String REJECTED = "08004";
     private static final String TLS_FAILED = "08006";
     private static final String WRONG_PASSWORD = "28P01";
+    private static final String INVALID_SETTING = "22023";
 
     final Sockets sockets;
     private final Settings settings;
@@ -40,12 +41,17 @@ final class Login {
     }
 
     Connection open() {
+        boolean sendsZone = !LoginZone.isInstalled();
         try {
             Connection connection = Deadline.run(settings, this::logIn);
             sockets.loggedIn();
             return connection;
         } catch (PgcmpException e) {
             sockets.abandon(e);
+            if (sendsZone && e.sqlState().equals(INVALID_SETTING)) {
+                LoginZone.install();
+                return new Login(settings, tls, route).open();
+            }
             throw e;
         }
     }

@@ -1,5 +1,6 @@
 package io.pgcmp.connect.dsn;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import io.pgcmp.model.PgcmpException;
@@ -24,11 +25,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.logging.Logger;
 import javax.net.ssl.CertPathTrustManagerParameters;
+import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.StandardConstants;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.security.auth.x500.X500Principal;
@@ -63,11 +66,19 @@ final class Tls {
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setProtocols(
                 Arrays.stream(parameters.getProtocols()).filter(this::allows).toArray(String[]::new));
-        if (settings.is(Keyword.SSLSNI, "0")) {
-            parameters.setServerNames(List.of());
-        }
+        parameters.setServerNames(settings.is(Keyword.SSLSNI, "0") ? List.of() : serverNames(host));
         socket.setSSLParameters(parameters);
         return socket;
+    }
+
+    /** Any name but an address, as libpq sends it. By itself Java leaves out one without a dot, or with an underscore. */
+    private static List<SNIServerName> serverNames(String host) {
+        return host.matches("[0-9.]*|.*:.*")
+                ? List.of()
+                : List.of(
+                        new SNIServerName(
+                                StandardConstants.SNI_HOST_NAME,
+                                host.replaceFirst("\\.$", "").getBytes(UTF_8)) {});
     }
 
     /** The protocols' names sort by age. */

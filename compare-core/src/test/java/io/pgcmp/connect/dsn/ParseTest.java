@@ -104,7 +104,7 @@ class ParseTest {
             connect_timeout=5s                            | a whole number
             client_encoding=LATIN1                        | value for "client_encoding"
             replication=database                          | value for "replication"
-            tcp_user_timeout=1000                         | value for "tcp_user_timeout"
+            tcp_user_timeout=soon                         | value for "tcp_user_timeout"
             oauth_issuer=x                                | "oauth_issuer" is not supported
             service=absent                                | service "absent" not found
             service=                                      | service "" not found
