@@ -1,10 +1,12 @@
 package io.pgcmp.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.model.PgcmpException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
@@ -42,10 +44,13 @@ public final class OutputFile {
         PUBLIC
     }
 
+    /** Stands near the start of every repair's journal. */
+    private static final String JOURNAL_MARK = "{\"format\":\"pgcmp journal\"";
+
     private OutputFile() {}
 
     /**
-     * Creates or replaces a regular file, or the one that a symbolic link leads to.
+     * Creates or replaces a regular file, or the one that a symbolic link leads to. A journal is never replaced.
      *
      * @throws PgcmpException if that fails; the file is then as it was
      */
@@ -111,6 +116,19 @@ public final class OutputFile {
                 && requireNonNull(file.getParent()).endsWith("fd");
     }
 
+    /** A journal is the only way back from a repair, so no output takes its place, whatever the command. */
+    static void refuseJournal(Path file) throws IOException {
+        if (Files.isRegularFile(file) && Files.size(file) > 0 && (!isDescriptor(file) || Files.isReadable(file))) {
+            // A file that cannot be read is refused too: it may be another user's journal.
+            try (InputStream in = Files.newInputStream(file)) {
+                if (new String(in.readNBytes(64), UTF_8).contains(JOURNAL_MARK)) {
+                    throw new PgcmpException("an output would overwrite \"" + file + "\", which is a repair's journal")
+                            .hint("A journal is never overwritten. Name another file.");
+                }
+            }
+        }
+    }
+
     /** Fails where {@link #write} could not create its temporary file. */
     static void probe(Path file) throws IOException {
         Path temporary = temporaryBeside(file);
@@ -140,6 +158,7 @@ public final class OutputFile {
             if (flags.contains(Flag.PUBLIC)) {
                 Files.setPosixFilePermissions(temporary, PosixFilePermissions.fromString("rw-r--r--"));
             }
+            refuseJournal(file);
             Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(temporary);

@@ -69,6 +69,7 @@ public final class Target implements AutoCloseable {
             if (OutputFile.isDescriptor(file) && file.endsWith("2")) {
                 return new Target(path, file, new FileOutputStream(FileDescriptor.err), false);
             }
+            OutputFile.refuseJournal(file);
             if (OutputFile.isSpecial(file)) {
                 return new Target(path, file, openInPlace(file), true);
             }
