@@ -19,6 +19,8 @@ metadata:
   name: pgcmp-audit
 spec:
   schedule: "0 2 * * *"
+  # In a zone with summer time, choose an hour that the clocks never skip, such as 04:15.
+  timeZone: Etc/UTC
   concurrencyPolicy: Forbid
   startingDeadlineSeconds: 3600
   failedJobsHistoryLimit: 3

@@ -11,6 +11,8 @@ spec:
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
         fsGroup: 10001
         # Otherwise each new pod would open the others' files to the group.
         fsGroupChangePolicy: OnRootMismatch

@@ -10,6 +10,43 @@ spec:
     requests:
       storage: 10Gi
 ---
+# Gives the volume to pgcmp's user, since most ReadWriteMany volumes ignore fsGroup. It is a Job of its own so that
+# the shards still start where a policy forbids root.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: pgcmp-volume
+spec:
+  backoffLimit: 0
+  activeDeadlineSeconds: 600
+  ttlSecondsAfterFinished: 600
+  template:
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: pgcmp-shards
+      containers:
+        - name: chown
+          image: pgcmp
+          imagePullPolicy: IfNotPresent
+          workingDir: /
+          command: [chown, "10001:10001", /data]
+          securityContext:
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile:
+              type: RuntimeDefault
+            capabilities:
+              drop: [ALL]
+              add: [CHOWN]
+          volumeMounts:
+            - name: data
+              mountPath: /data
+---
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -26,6 +63,8 @@ spec:
       automountServiceAccountToken: false
       securityContext:
         runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
         fsGroup: 10001
         # Otherwise each new pod would open the others' files to the group.
         fsGroupChangePolicy: OnRootMismatch
@@ -77,6 +116,8 @@ spec:
             - sh
             - -c
             - |
+              timeout 300 sh -c 'until [ -w . ]; do sleep 1; done' ||
+                { echo "user $(id -u) may not write to the volume; see the Job pgcmp-volume" >&2; exit 2; }
               echo "${RUN:?}" > unmerged || exit 2
               pgcmp "$@" --shard "$JOB_COMPLETION_INDEX/$SHARDS" --format jsonl -o "$RUN-$JOB_COMPLETION_INDEX.jsonl" &
               trap 'kill $!; wait; exit 2' TERM
