@@ -2,17 +2,26 @@ package io.pgcmp.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.catalog.Relation;
+import io.pgcmp.catalog.Table;
+import io.pgcmp.compare.Snapshots;
+import io.pgcmp.connect.Session;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.plan.TablePlan;
 import io.pgcmp.report.Target;
 import io.pgcmp.run.Comparison;
-import io.pgcmp.run.Survey;
 import io.pgcmp.spool.Scratch;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -28,19 +37,51 @@ final class Preflight {
                     .filter(task.options()::has)
                     .forEach(option -> checkCanWrite(task.options().get(option)));
             fleet.gauges().file(task).ifPresent(Preflight::checkCanWrite);
-            Survey survey = Comparison.open(fleet.request(task), fleet.listener(task), scratch, Comparison::survey);
-            List<String> errors = survey.decided().stream()
+            List<TableResult> tables =
+                    Comparison.open(fleet.request(task), fleet.listener(task), scratch, Preflight::tryAll);
+            List<String> errors = tables.stream()
                     .flatMap(table -> table.namedError().stream())
                     .toList();
             Status status = errors.isEmpty() ? Status.MATCH : Status.ERROR;
-            int tables = survey.plans().size() + survey.decided().size();
-            return new Outcome(task.audit(), task.replica(), status, tables, Counts.ZERO, 0, errors, null, null);
+            return new Outcome(task.audit(), task.replica(), status, tables.size(), Counts.ZERO, 0, errors, null, null);
         } catch (PgcmpException e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw e;
             }
             return Outcome.failed(task, e, null);
         }
+    }
+
+    private static List<TableResult> tryAll(Comparison comparison) {
+        List<TableResult> tables = new ArrayList<>(comparison.survey().decided());
+        for (TablePlan plan : comparison.survey().plans()) {
+            try {
+                comparison.retry().with(plan.name(), sessions -> sessions.both(session -> tryToRead(session, plan)));
+                tables.add(plan.result(Method.BLOCKS, Counts.ZERO, Duration.ZERO, List.of(), List.of()));
+            } catch (PgcmpException e) {
+                comparison.workplace().connections().checkRunning();
+                tables.add(TableResult.failed(plan.name(), e));
+            }
+        }
+        return tables;
+    }
+
+    /**
+     * Starts the run's own query, so that the server checks all that it would: row security, the rights behind a view,
+     * the filter. A foreign server checks nothing until a row is asked for, and each large object has rights of its own.
+     */
+    private static boolean tryToRead(Session session, TablePlan plan) {
+        Side side = session.side();
+        Snapshots.begin(session, plan);
+        session.script(plan.select(side, String.join(", ", plan.fields(side))) + " LIMIT 0");
+        Relation relation = plan.tables().get(side).relation();
+        if (relation.kind() == Relation.Kind.FOREIGN_TABLE) {
+            session.script("SELECT" + plan.from(side) + " LIMIT 1");
+        } else if (relation.equals(Table.largeObjects().relation())) {
+            session.script("SELECT count(lo_get(oid, 0, 0)) FROM pg_largeobject_metadata");
+        }
+        session.commit();
+        return true;
     }
 
     static void checkCanWrite(Path file) {
