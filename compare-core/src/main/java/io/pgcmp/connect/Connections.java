@@ -27,13 +27,20 @@ public final class Connections implements AutoCloseable {
     /** A session that is lent out, as the watchdog sees it. */
     public record Lent(Sessions owner, Session session, long backendPid, long pendingCall) {}
 
+    /** Servers log each failed login, and some lock the role after many. */
+    private static final Duration MIN_TIME_AFTER_REFUSAL = Duration.ofSeconds(10);
+
+    private record Refusal(PgcmpException failure, long nanos) {}
+
     private final Pair<Dsn> dsns;
     private final Deque<Sessions> idle = new java.util.concurrent.ConcurrentLinkedDeque<>();
+    private final Deque<Sessions> reserved = new java.util.concurrent.ConcurrentLinkedDeque<>();
     private final Set<Sessions> lent =
             Collections.synchronizedSet(Collections.newSetFromMap(new java.util.IdentityHashMap<>()));
     private final Set<Thread> loggingIn = new HashSet<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable PgcmpException stoppedFor;
+    private volatile @Nullable Refusal refusal;
     private volatile Consumer<Session> prepare = session -> {};
 
     public Connections(Request request) {
@@ -51,9 +58,20 @@ public final class Connections implements AutoCloseable {
 
     /** Lends a session on each side for some work. After a failure they are aborted, not reused. */
     public <T> T with(Function<Sessions, T> work) {
+        return lend(idle, work);
+    }
+
+    /**
+     * The same for the monitor. Its sessions are kept for it, since a login token may expire. A worker gets them only
+     * if the run could not go on otherwise.
+     */
+    public <T> T withReserved(Function<Sessions, T> work) {
+        return lend(reserved, work);
+    }
+
+    private <T> T lend(Deque<Sessions> pool, Function<Sessions, T> work) {
         checkRunning();
-        Sessions reused = idle.poll();
-        Sessions sessions = reused != null ? reused : open();
+        Sessions sessions = take(pool);
         lent.add(sessions);
         try {
             checkRunning();
@@ -62,7 +80,7 @@ public final class Connections implements AutoCloseable {
             T result = work.apply(sessions);
             lent.remove(sessions);
             if (!sessions.side1().isAborted() && !sessions.side2().isAborted()) {
-                idle.push(sessions);
+                pool.push(sessions);
             }
             if (stoppedFor != null) {
                 closeIdle(); // The run may have been closed in the meantime.
@@ -79,7 +97,33 @@ public final class Connections implements AutoCloseable {
         }
     }
 
+    private Sessions take(Deque<Sessions> pool) {
+        Sessions reused = pool.poll();
+        reused = reused != null ? reused : idle.poll();
+        try {
+            return reused != null ? reused : open();
+        } catch (PgcmpException e) {
+            if (!Failures.loginRefused(e)) {
+                throw e;
+            }
+            if (!lent.isEmpty()) {
+                // The callers take turns with the sessions that there are.
+                throw new PgcmpException(e.getMessage(), e).sqlState(Failures.TOO_MANY_CONNECTIONS);
+            }
+            Sessions last = idle.poll();
+            last = last != null ? last : reserved.poll();
+            if (last == null) {
+                throw e;
+            }
+            return last;
+        }
+    }
+
     private Sessions open() {
+        Refusal latest = refusal;
+        if (latest != null && System.nanoTime() - latest.nanos < MIN_TIME_AFTER_REFUSAL.toNanos()) {
+            throw latest.failure;
+        }
         List<Session> opened = new CopyOnWriteArrayList<>();
         try {
             Pair<Session> sessions = Threads.both(
@@ -92,6 +136,9 @@ public final class Connections implements AutoCloseable {
             return new Sessions(sessions.side1(), sessions.side2());
         } catch (PgcmpException e) {
             opened.forEach(Session::close);
+            if (Failures.loginRefused(e) && !Failures.passing(e)) {
+                refusal = new Refusal(e, System.nanoTime());
+            }
             throw e;
         }
     }
@@ -169,9 +216,11 @@ public final class Connections implements AutoCloseable {
 
     /** Gives back to the servers the connections that are not in use. */
     public void closeIdle() {
-        for (Sessions sessions = idle.poll(); sessions != null; sessions = idle.poll()) {
-            sessions.side1().close();
-            sessions.side2().close();
+        for (Deque<Sessions> pool : List.of(idle, reserved)) {
+            for (Sessions sessions = pool.poll(); sessions != null; sessions = pool.poll()) {
+                sessions.side1().close();
+                sessions.side2().close();
+            }
         }
     }
 

@@ -24,6 +24,12 @@ public final class Failures {
         return failure.sqlState().matches("(42|0A|P0|XX)...|55000");
     }
 
+    /** A login failed though the server is up: it has no room, or no longer takes the role or its token. */
+    static boolean loginRefused(PgcmpException failure) {
+        // PgBouncer answers a wrong password with 08P01.
+        return failure.sqlState().matches("28...|42501|55000|08P01|" + TOO_MANY_CONNECTIONS);
+    }
+
     /** The same work may well succeed under a new snapshot: class 40 holds recovery conflicts and deadlocks. */
     public static boolean passing(PgcmpException failure) {
         return lostServer(failure)

@@ -5,6 +5,7 @@ import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Failures;
 import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Probes;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.Options;
@@ -12,17 +13,20 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Sql;
 import io.pgcmp.model.Units;
-import io.pgcmp.replication.ReplicationProgress;
+import io.pgcmp.replication.ReplicationLag;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Looks at both servers a few times a second. It sets the throttle, lets go of locks that
- * DDL is waiting for, and tells the watchdog which of pgcmp's backends are at work.
+ * DDL is waiting for, and tells the watchdog which of pgcmp's backends are at work. Where a server refuses part of
+ * this, it does the rest, and says what it cannot do.
  */
 final class Monitor {
     private static final Duration INTERVAL = Duration.ofMillis(333);
@@ -30,17 +34,21 @@ final class Monitor {
     /** A run that is over by then never pays for the extra connections. */
     private static final Duration FIRST_LOOK = Duration.ofMillis(500);
 
-    private static final String QUERY = """
-            SELECT %s AS busy, %s AS free, %s AS written,
-                   (SELECT min(confirmed_flush_lsn - '0/0') FROM pg_replication_slots WHERE slot_name = ANY (%s::name[])) AS confirmed,
-                   ARRAY(SELECT pid::text FROM pg_stat_get_activity(NULL) WHERE wait_event_type IS DISTINCT FROM 'Client') AS working,
-                   ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
-                         WHERE NOT granted AND locktype = 'relation' AND mode = 'AccessExclusiveLock') AS blocking""";
+    private static final String WORKING =
+            "ARRAY(SELECT pid::text FROM pg_stat_get_activity(NULL) WHERE wait_event_type IS DISTINCT FROM 'Client')";
+
+    private static final String BLOCKING = """
+            ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
+                  WHERE NOT granted AND locktype = 'relation' AND mode = 'AccessExclusiveLock')""";
+
+    private static final String GIVE_WAY = "give way to DDL";
 
     private final Request request;
     private final Workplace workplace;
     private final Watchdog watchdog;
     private final Pace pace;
+    private final Pair<Probes> probes;
+    private final Map<String, String> notes = new ConcurrentSkipListMap<>();
 
     private final boolean standby;
     private final boolean limited;
@@ -50,12 +58,13 @@ final class Monitor {
     private String holding = "";
 
     /** Null until the catalogs have been read. */
-    private volatile @Nullable List<String> slots;
+    private volatile @Nullable ReplicationLag replicationLag;
 
     Monitor(Request request, Pair<ServerFacts> servers, Workplace workplace, Watchdog watchdog) {
         this.request = request;
         this.workplace = workplace;
         this.watchdog = watchdog;
+        probes = Pair.of(side -> new Probes(Settings.plain(request.get(Options.LOCK_TIMEOUT))));
 
         standby = servers.map(ServerFacts::system).same() && servers.side2().inRecovery();
         limited = request.has(Options.MAX_ACTIVE) || request.has(Options.MAX_LAG);
@@ -85,11 +94,17 @@ final class Monitor {
     }
 
     void measureLagBy(List<String> slotsOfSide1) {
-        if (request.has(Options.MAX_LAG) && slotsOfSide1.isEmpty() && !standby) {
+        ReplicationLag measure = new ReplicationLag(slotsOfSide1, standby);
+        if (request.has(Options.MAX_LAG) && !measure.exists()) {
             throw new PgcmpException(
                     "--max-lag needs a lag to measure, but side 2 neither subscribes to side 1 nor is its standby");
         }
-        slots = slotsOfSide1;
+        replicationLag = measure;
+    }
+
+    /** What the monitor could not do, at some time in the run. */
+    List<String> notes() {
+        return List.copyOf(notes.values());
     }
 
     /** Goes on until the run is stopped. */
@@ -97,21 +112,28 @@ final class Monitor {
         Connections connections = workplace.connections();
         watchdog.expectNews(possible);
         connections.sleep(limited ? Duration.ZERO : FIRST_LOOK);
+        if (!possible) {
+            cannot(GIVE_WAY + " or watch the load", "a server has no connection to spare");
+        }
         long seenAt = System.nanoTime();
         while (possible) {
             try {
-                // Borrowed for each look, so that on a server short of connections it never keeps a worker out.
-                connections.with(this::look);
+                connections.withReserved(this::look);
                 seenAt = System.nanoTime();
             } catch (PgcmpException e) {
                 connections.checkRunning();
                 // A server that refuses the monitor is alive; one that is gone will fail the workers too.
                 watchdog.expectNews(Failures.lostServer(e));
-                if (limited
-                        && (!Failures.passing(e) || System.nanoTime() - seenAt > Retry.MOST_UNREACHABLE.toNanos())) {
+                boolean lasting = !Failures.passing(e) || System.nanoTime() - seenAt > Retry.MOST_UNREACHABLE.toNanos();
+                if (limited && lasting) {
                     connections.stop(e); // The limit can be neither kept nor lifted.
+                    return;
                 }
-                if (e.sqlState().equals(Failures.TOO_MANY_CONNECTIONS)) {
+                boolean crowded = e.sqlState().equals(Failures.TOO_MANY_CONNECTIONS);
+                if (lasting || crowded) {
+                    cannot(GIVE_WAY + " or watch the load", e.getMessage());
+                }
+                if (crowded) {
                     steer(0, 0, 0);
                 }
                 connections.sleep(INTERVAL);
@@ -121,31 +143,64 @@ final class Monitor {
     }
 
     private boolean look(Sessions sessions) {
-        Settings settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
-        List<String> known = slots;
-        String query = QUERY.formatted(
-                ServerFacts.BUSY_BACKENDS,
-                ServerFacts.FREE_CONNECTIONS,
-                ReplicationProgress.WRITTEN,
-                Sql.array(known == null ? List.<String>of() : known));
+        ReplicationLag known = replicationLag;
+        ReplicationLag measure = known != null ? known : new ReplicationLag(List.of(), false);
         Pair<Fields> seen = sessions.both(session -> {
-            Fields row = session.once(settings, query).get(0);
-            protect(session.side(), row);
+            Side side = session.side();
+            Map<String, String> expressions = Map.of(
+                    "busy",
+                    ServerFacts.BUSY_BACKENDS,
+                    "free",
+                    ServerFacts.FREE_CONNECTIONS,
+                    "working",
+                    WORKING,
+                    "blocking",
+                    BLOCKING,
+                    "written",
+                    side == Side.ONE ? measure.written() : "NULL",
+                    "applied",
+                    side == measure.appliedOn() ? measure.applied() : "NULL");
+            Fields row = probes.get(side).read(session, expressions);
+            protect(side, row);
             return row;
         });
-        watchdog.expectNews(true);
-        String confirmed = standby ? seen.side2().text("written") : seen.side1().optional("confirmed");
-        long lag = confirmed == null ? 0 : Math.max(0, seen.side1().number("written") - Long.parseLong(confirmed));
-        Pair<Long> busy = seen.map(row -> row.number("busy"));
-        steer(
-                Math.max(busy.side1(), busy.side2()),
-                lag,
-                Math.min(seen.side1().number("free"), seen.side2().number("free")));
+        checkRefused("blocking", GIVE_WAY, false);
+        checkRefused("busy", "watch the load", request.has(Options.MAX_ACTIVE));
+        checkRefused("free", "count the free connections", false);
+        checkRefused("written", "watch the lag", request.has(Options.MAX_LAG));
+        checkRefused("applied", "watch the lag", request.has(Options.MAX_LAG));
+        watchdog.expectNews(!checkRefused("working", "tell a long query from a dead connection", false));
+
+        long written = seen.side1().numberOr("written", 0);
+        long lag = Math.max(0, written - seen.get(measure.appliedOn()).numberOr("applied", written));
+        Pair<Long> busy = seen.map(row -> row.numberOr("busy", 0));
+        Pair<Long> free = seen.map(row -> row.numberOr("free", Integer.MAX_VALUE));
+        steer(Math.max(busy.side1(), busy.side2()), lag, Math.min(free.side1(), free.side2()));
         enforcing = known != null;
         if (enforcing) {
             enforce(busy, lag);
         }
         return true;
+    }
+
+    /** Says so if a server has refused what a task needs. That ends the run if the user has set a limit which needs it. */
+    private boolean checkRefused(String probe, String task, boolean required) {
+        Optional<PgcmpException> refusal =
+                probes.side1().refusal(probe).or(() -> probes.side2().refusal(probe));
+        if (refusal.isPresent() && required) {
+            throw new PgcmpException("could not " + task + " to keep it within its limit", refusal.get())
+                    .detail(refusal.get().getMessage())
+                    .hint("Limit the run with --max-rate or --jobs instead.");
+        }
+        refusal.ifPresent(failure -> cannot(task, failure.getMessage()));
+        return refusal.isPresent();
+    }
+
+    private void cannot(String task, String reason) {
+        String note = "could not " + task + ": " + reason;
+        if (notes.putIfAbsent(task, note) == null) {
+            workplace.listener().notice(note);
+        }
     }
 
     private void steer(long busy, long lag, long freeConnections) {
