@@ -21,6 +21,16 @@ final class Applier implements Outlet {
 
     @Override
     public Set<Sighting> write(Sessions sessions, Mapping mapping, Standstill standstill, List<Group> groups) {
+        if (mapping.destination().writersLock().isEmpty()) {
+            return commit(sessions, mapping, standstill, groups);
+        }
+        // One repair's batches take their turns here, so that --lock-timeout does not limit how long one may take.
+        synchronized (this) {
+            return commit(sessions, mapping, standstill, groups);
+        }
+    }
+
+    private Set<Sighting> commit(Sessions sessions, Mapping mapping, Standstill standstill, List<Group> groups) {
         List<Sighting> sightings = Group.sightings(groups);
         Transaction transaction = new Transaction(sessions.side2(), mapping.destination());
         IdentityHashMap<Edit, String> made = transaction.write(Group.edits(groups));
@@ -43,7 +53,12 @@ final class Applier implements Outlet {
             verify(sessions.side2(), mapping.lookup(), sightings);
         }
         List<List<KeyEdits>> edits = groups.stream().map(Group::edits).toList();
-        journal.append(JournalFormat.Batch.of(mapping.destination(), transaction.id(), edits, made));
+        JournalFormat.Batch batch = JournalFormat.Batch.of(mapping.destination(), transaction.id(), edits, made);
+        if (mapping.destination().traits().mayRefuseOldRows()) {
+            new Reversal(sessions.side2(), mapping.destination(), true, (key, reason) -> {})
+                    .rehearse(transaction, batch);
+        }
+        journal.append(batch);
         sessions.side2().commit();
         return Set.of();
     }

@@ -3,12 +3,14 @@ package io.pgcmp.repair;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.Sql;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the columns that identify a row; without a key, all that are compared
  * @param escaped whether values travel as {@link TablePlan#escapesBytes} says
  * @param settings those under which digests are taken and values are read
- * @param seed that of the rows' digests; null for a script, which takes md5: several times slower, but plain to its reader
+ * @param seed that of the rows' digests; null for a script, which hashes a row's text: slower, but plain to its reader
  */
 record Destination(
         Table table,
@@ -30,6 +32,15 @@ record Destination(
         Traits traits,
         boolean replicaRole,
         @Nullable Long seed) {
+
+    /** The first half of the advisory lock's key: "pgcm" in ASCII. */
+    private static final int LOCK_CLASS = 0x7067636d;
+
+    /** Never inheritance children, whose rows could not be put back through their parent. */
+    String from() {
+        return (table.relation().kind() == Relation.Kind.PARTITIONED ? "" : "ONLY ")
+                + table.name().sql();
+    }
 
     List<String> names() {
         return columns.stream().map(Column::name).toList();
@@ -66,7 +77,9 @@ record Destination(
     /** SQL for the digest of some columns, given that for each one's value. */
     String digest(List<String> names, UnaryOperator<String> value) {
         return seed == null
-                ? names.stream().map(value).collect(joining(", ", "md5(ROW(", ")::text)"))
+                ? names.stream()
+                        .map(value)
+                        .collect(joining(", ", "hashtextextended(ROW(", ")::text COLLATE \"C\", 0)::text"))
                 : Hashes.within(seed, names.stream().map(this::column).toList(), value) + "::text";
     }
 
@@ -87,9 +100,28 @@ record Destination(
         return escaped ? "textin(textout(convert_from(decode(" + value + ", 'escape'), 'SQL_ASCII')))" : value;
     }
 
-    /** What a writing transaction runs after its settings. */
+    /**
+     * Without a unique index, the guards count rows, and cannot see those of an open transaction:
+     *
+     * <ol>
+     *   <li>Repair A counts no copy of a row, and inserts one.
+     *   <li>Repair B counts none either, and inserts one.
+     *   <li>Both commit.
+     * </ol>
+     *
+     * So this query has all writers of a partition tree take turns. The lock ends with the transaction, as a pooler needs.
+     */
+    Optional<String> writersLock() {
+        String oid = Sql.literal(table.name().sql()) + "::regclass";
+        return index().isEmpty()
+                ? Optional.of("SELECT pg_advisory_xact_lock(" + LOCK_CLASS + ", coalesce(pg_partition_root(" + oid
+                        + "), " + oid + ")::oid::int4) AS pgcmp_lock")
+                : Optional.empty();
+    }
+
+    /** What a writing transaction runs after that. */
     String preparation() {
-        return (replicaRole ? Traits.REPLICA_ROLE + "; " : "") + planning() + "; LOCK TABLE " + table.from()
+        return (replicaRole ? Traits.REPLICA_ROLE + "; " : "") + planning() + "; LOCK TABLE " + from()
                 + " IN ROW EXCLUSIVE MODE";
     }
 

@@ -1,9 +1,11 @@
 package io.pgcmp.repair;
 
 import io.pgcmp.compare.IndexCheck;
+import io.pgcmp.compare.Lines;
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Sequences;
 import io.pgcmp.compare.Snapshots;
+import io.pgcmp.compare.UnderKey;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.Counts;
@@ -11,6 +13,7 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
@@ -18,6 +21,8 @@ import io.pgcmp.model.Run;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.Texts;
+import io.pgcmp.plan.KeySearch;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.replication.ReplicationMode;
@@ -119,6 +124,7 @@ final class EarlierDiff {
                     plan,
                     table,
                     comparison.run().selection().equals(earlier.run().selection()));
+            requireSoundIndexes(comparison, plan, table.differences());
             if (plan.mode() == ReplicationMode.NONE && plan.options().get(RepairOptions.APPLY)) {
                 // Each batch reads its rows afresh in any case.
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
@@ -146,14 +152,56 @@ final class EarlierDiff {
         }
     }
 
+    /** The file cannot vouch for the indexes as they are now, so they must find the rows that a scan finds. */
+    private static void requireSoundIndexes(Comparison comparison, TablePlan plan, Iterable<Difference> differences) {
+        Pair<KeySearch> searches = Pair.of(side -> new KeySearch(plan, side));
+        new Lookup(plan)
+                .inBatches(
+                        UnderKey.of(differences),
+                        found -> Lookup.Wanted.of(found).bytes(),
+                        (batch, allowance) -> {
+                            List<Texts> keys =
+                                    batch.stream().map(UnderKey::key).distinct().toList();
+                            comparison.workplace().throttle().admit(plan.size().heapBytes());
+                            Pair<Boolean> sound = comparison
+                                    .retry()
+                                    .with(
+                                            "table \"" + plan.name() + "\"",
+                                            sessions -> sessions.both(session ->
+                                                    findsAllRows(session, plan, searches.get(session.side()), keys)));
+                            if (!sound.side1() || !sound.side2()) {
+                                throw IndexCheck.failure();
+                            }
+                        });
+    }
+
+    private static boolean findsAllRows(Session session, TablePlan plan, KeySearch search, List<Texts> keys) {
+        if (!search.hasIndex()) {
+            return true;
+        }
+        String fields = String.join(
+                ", ", plan.fields(session.side()).subList(0, plan.key().size()));
+        Snapshots.begin(session, plan);
+        session.script("SET LOCAL enable_indexonlyscan = off");
+        long inHeap = count(session, search.byHash(keys, fields, ""));
+        long inIndex = search.searches(keys, fields, "").stream()
+                .mapToLong(each -> count(session, each))
+                .sum();
+        session.commit();
+        return inHeap == inIndex;
+    }
+
+    private static long count(Session session, KeySearch.Search search) {
+        return Lines.all(session.copy(search.sql(), false)).stream()
+                .filter(search.wanted())
+                .count();
+    }
+
     /** A key that is spelt otherwise now would find no row on either side, and so pass for mended. */
     private void requireUsable(TablePlan plan, TableResult table, boolean sameSelection) {
         String subject = "table \"" + plan.name() + "\" ";
         if (table.error() != null || table.method() == null) {
             throw new PgcmpException(subject + "was not compared in diff file \"" + path + "\"");
-        }
-        if (table.notes().contains(IndexCheck.CORRUPT)) {
-            throw IndexCheck.failure();
         }
         Layout then = table.layout();
         Layout now = plan.layout();

@@ -27,6 +27,12 @@ final class Halving {
             super(failure);
             this.failure = failure;
         }
+
+        /** The same, with a remark after the server's words. */
+        Refusal remarking(String remark) {
+            return new Refusal(new PgcmpException(failure.getMessage() + " (" + remark + ")", failure)
+                    .sqlState(failure.sqlState()));
+        }
     }
 
     private final AtomicInteger refusals = new AtomicInteger();
@@ -60,7 +66,8 @@ final class Halving {
             session.script("ROLLBACK");
             if (items.size() == 1 || refusals.get() >= MOST_REFUSALS) {
                 refusals.addAndGet(isLock(refusal.failure) ? REFUSALS_A_LOCK : 1);
-                items.forEach(item -> refused.accept(item, refusal.failure));
+                Refusal told = items.size() == 1 ? refusal : refusal.remarking("of some row in the same batch");
+                items.forEach(item -> refused.accept(item, told.failure));
             } else {
                 run(session, items.subList(0, items.size() / 2), attempt, refused);
                 run(session, items.subList(items.size() / 2, items.size()), attempt, refused);

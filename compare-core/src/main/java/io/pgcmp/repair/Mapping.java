@@ -109,7 +109,9 @@ final class Mapping {
     List<String> versionSql(Side side) {
         return plan.tables().get(side).physical()
                 ? List.of("xmin", "xmax")
-                : List.of("md5(ROW(" + String.join(", ", plan.fields(side)) + ")::text)", "0");
+                : List.of(
+                        "hashtextextended(ROW(" + String.join(", ", plan.fields(side)) + ")::text COLLATE \"C\", 0)",
+                        "0");
     }
 
     String version(Side side, Texts row) {

@@ -1,7 +1,10 @@
 package io.pgcmp.repair;
 
 import io.pgcmp.catalog.DatabaseFacts;
+import static java.util.Objects.requireNonNull;
+
 import io.pgcmp.catalog.Table;
+import io.pgcmp.catalog.Type;
 import io.pgcmp.catalog.Zone;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
@@ -17,6 +20,7 @@ import io.pgcmp.plan.TablePlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A table made ready for repair. */
 record Preparation(Mapping mapping, Fit fit) {
@@ -42,12 +46,19 @@ record Preparation(Mapping mapping, Fit fit) {
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
         boolean apply = plan.options().get(RepairOptions.APPLY);
         Traits traits = Traits.read(sessions.side2(), table, plan.settings());
+        if (traits.hasChildren() && !table.from().startsWith("ONLY ")) {
+            throw new PgcmpException("table \"" + table.name()
+                            + "\" has inheritance children on side 2, so it cannot be repaired")
+                    .detail(
+                            "Written through the parent, a row would neither reach its child nor keep the child's own columns.")
+                    .hint("Repair the children one by one, with --table.");
+        }
         Destination destination = new Destination(
                 table,
                 table.columns(),
                 plan.key().stream().map(ColumnPlan::name).toList(),
                 plan.escapesBytes(),
-                plan.settings(),
+                writingSettings(plan, traits),
                 traits,
                 traits.usesReplicaRole(sessions.side2(), table, apply),
                 apply ? java.util.concurrent.ThreadLocalRandom.current().nextLong() : null);
@@ -58,6 +69,35 @@ record Preparation(Mapping mapping, Fit fit) {
                         .toList(),
                 destination);
         return new Preparation(mapping, new Fit(mapping, zones.get(Side.TWO)));
+    }
+
+    /**
+     * The function of a check, default or index may use bare names, so it gets side 2's own search path. A value of
+     * regclass and its like prints by that path, though, and must be written as it was read.
+     */
+    private static Settings writingSettings(TablePlan plan, Traits traits) {
+        Settings reading = plan.settings();
+        Table table = plan.tables().side2();
+        if (traits.functionSchemas().isEmpty()
+                || table.columns().stream().anyMatch(column -> printsNames(column.type()))) {
+            return reading;
+        }
+        return new Settings(
+                reading.timeZone(),
+                Stream.of(
+                                requireNonNull(reading.searchPath()),
+                                plan.servers().side2().searchPath(),
+                                traits.functionSchemas(),
+                                List.of(table.name().schema()))
+                        .flatMap(List::stream)
+                        .distinct()
+                        .toList(),
+                reading.lockTimeout());
+    }
+
+    private static boolean printsNames(Type type) {
+        return (type.isBuiltIn() && type.name().startsWith("reg"))
+                || type.parts().stream().anyMatch(Preparation::printsNames);
     }
 
     /** An insert carries every replicated column, whichever are compared. */

@@ -6,20 +6,23 @@ import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Scratch;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The differences of one table that are not mended, and why. Thread-safe. */
 final class Remainder {
-    private static final int MOST_REASONS = 8;
+    private static final int MAX_REASONS = 24;
+    private static final int MAX_MESSAGES_PER_STATE = 8;
 
     private final Differences differences;
     private final boolean keysOnly;
     private final Map<String, Long> counts = new LinkedHashMap<>();
 
-    /** The server's words can differ from row to row, so the first of each SQLSTATE stands for all. */
-    private final Map<String, String> wordsByState = new HashMap<>();
+    /** The server's words can quote each row's value, and must not crowd out the other reasons. */
+    private final Map<String, Set<String>> messagesByState = new HashMap<>();
 
     Remainder(Scratch scratch, boolean keysOnly) {
         differences = new Differences(scratch);
@@ -29,17 +32,21 @@ final class Remainder {
     synchronized void add(Difference difference, String reason) {
         differences.add(difference);
         counts.merge(
-                counts.size() < MOST_REASONS || counts.containsKey(reason) ? reason : "other reasons", 1L, Long::sum);
+                counts.size() < MAX_REASONS || counts.containsKey(reason) ? reason : "other reasons", 1L, Long::sum);
     }
 
     synchronized String words(PgcmpException failure) {
         if (failure.sqlState().isEmpty()) {
             return failure.getMessage();
         }
-        String words = keysOnly
-                ? "SQLSTATE " + failure.sqlState()
-                : failure.getMessage().replaceFirst("^query failed on side 2: ", "");
-        return wordsByState.computeIfAbsent(failure.sqlState(), state -> "side 2 refused it: " + words);
+        Set<String> messages = messagesByState.computeIfAbsent(failure.sqlState(), state -> new HashSet<>());
+        if (!keysOnly && messages.size() < MAX_MESSAGES_PER_STATE) {
+            messages.add(failure.getMessage());
+        }
+        return "side 2 refused it: "
+                + (messages.contains(failure.getMessage())
+                        ? failure.getMessage().replaceFirst("^query failed on side 2: ", "")
+                        : "SQLSTATE " + failure.sqlState());
     }
 
     Differences differences() {

@@ -57,13 +57,7 @@ final class Reversal {
                     continue;
                 }
                 if (count(now).equals(after(key))) {
-                    due.add(new Reverse(
-                            key,
-                            new KeyEdits(
-                                    now,
-                                    key.rows().stream()
-                                            .map(row -> reverse(key, row))
-                                            .toList())));
+                    due.add(new Reverse(key, reverse(key, now)));
                 } else {
                     leftAlone.accept(key, "it has changed since the repair");
                 }
@@ -80,6 +74,26 @@ final class Reversal {
                         (group, failure) ->
                                 group.forEach(reverse -> leftAlone.accept(reverse.key, failure.getMessage())));
         return written;
+    }
+
+    /**
+     * Takes back a batch that has yet to commit, and rolls that back again.
+     *
+     * @throws Halving.Refusal if side 2 would not take one of the old rows
+     */
+    void rehearse(Transaction transaction, JournalFormat.Batch batch) {
+        List<JournalFormat.Key> keys =
+                batch.groups().stream().flatMap(List::stream).toList();
+        session.script("SAVEPOINT rehearsal");
+        try {
+            Iterator<List<String>> present =
+                    Halving.refusable(() -> present(keys)).iterator();
+            transaction.write(
+                    keys.stream().map(key -> reverse(key, present.next())).toList());
+        } catch (Halving.Refusal refusal) {
+            throw refusal.remarking("undo could not put the old row back");
+        }
+        session.script("ROLLBACK TO rehearsal");
     }
 
     private void write(List<List<Reverse>> groups) {
@@ -105,6 +119,11 @@ final class Reversal {
                         new PgcmpException("a trigger or a generated column keeps it from being as it was"));
             }
         }
+    }
+
+    private KeyEdits reverse(JournalFormat.Key key, List<String> present) {
+        return new KeyEdits(
+                present, key.rows().stream().map(row -> reverse(key, row)).toList());
     }
 
     private Edit reverse(JournalFormat.Key key, JournalFormat.Row row) {

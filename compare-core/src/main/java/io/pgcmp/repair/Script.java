@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a repair as a script for psql, with the statements and guards that {@mode Applier} would run. */
+/** Writes a repair as a script for psql, with the statements and guards that {@link Applier} would run. */
 final class Script implements Outlet {
     static final String DEFAULT_NAME = "pgcmp-repair.sql";
 
@@ -93,7 +93,9 @@ final class Script implements Outlet {
         if (outdated.isEmpty()) {
             Destination destination = mapping.destination();
             remark("table " + destination.table().name());
-            print(begin(destination.settings()) + destination.preparation() + ";\n");
+            print(begin(destination.settings()));
+            destination.writersLock().ifPresent(sql -> print(sql + " \\gset\n"));
+            print(destination.preparation() + ";\n");
             Step.of(destination, Group.edits(groups)).forEach(step -> print(destination, step));
             destination.rechecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");

@@ -38,7 +38,7 @@ final class Statements {
 
     Statements(Destination destination) {
         this.destination = destination;
-        table = destination.table().from();
+        table = destination.from();
         index = destination.index();
     }
 
@@ -61,7 +61,7 @@ final class Statements {
                         + "\n  RETURNING pgcmp_row),\nwritten AS (SELECT '' AS digest FROM passed)";
             case UPDATE ->
                 copies + "passed AS (\n  UPDATE " + table + " t SET "
-                        + list(step.columns(), name -> Sql.name(name) + " = " + value(name)) + "\n  FROM "
+                        + list(step.columns(), name -> Sql.name(name) + " = " + assigned(name)) + "\n  FROM "
                         + unchanged() + "\n  RETURNING pgcmp_row, " + destination.digest("t")
                         + " AS digest),\nwritten AS (SELECT digest FROM passed)";
             case REPLACE -> copies + replace(step.columns());
@@ -123,6 +123,14 @@ final class Statements {
     /** Without the type's modifier: a cast would cut a long value short, where an assignment refuses it. */
     private String value(String name) {
         return given(name) + "::" + destination.column(name).type().sql();
+    }
+
+    /** A value that stays is not converted to its domain again, whose check it may predate. */
+    private String assigned(String name) {
+        return !destination.traits().checkedDomains().contains(name)
+                ? value(name)
+                : "CASE WHEN format('%L', " + own(name) + ") COLLATE \"C\" = format('%L', " + given(name) + ") THEN "
+                        + own(name) + " ELSE " + stored(name) + " END";
     }
 
     /** The value as the column will hold it. */

@@ -16,10 +16,21 @@ import java.util.List;
  * @param needsReplicaRole whether a trigger, foreign key or rule acts differently for the apply worker
  * @param reacts whether a trigger or rule fires even for the apply worker
  * @param rechecks one of {@link Rechecks} for each deferrable constraint
+ * @param mayRefuseOldRows whether a stored row may fail a check: one that is NOT VALID, or whose result can change
+ * @param checkedDomains the columns whose types may have such a check
+ * @param functionSchemas those of the users' functions that a write calls
+ * @param hasChildren whether other tables inherit from it
  */
 record Traits(
-        List<String> identities, List<Index> indexes, boolean needsReplicaRole, boolean reacts, List<String> rechecks) {
-
+        List<String> identities,
+        List<Index> indexes,
+        boolean needsReplicaRole,
+        boolean reacts,
+        List<String> rechecks,
+        boolean mayRefuseOldRows,
+        List<String> checkedDomains,
+        List<String> functionSchemas,
+        boolean hasChildren) {
     /** A unique or exclusion index, with every column that it reads. A plain one has no expression or predicate. */
     record Index(List<String> columns, boolean plain) {}
 
@@ -28,11 +39,33 @@ record Traits(
     private static final String INSUFFICIENT_PRIVILEGE = "42501";
 
     private static final String QUERY = """
+            WITH typed AS (SELECT attname FROM pg_attribute WHERE attrelid = %1$d AND attnum > 0 AND atttypid >= 16384),
+            checks AS (SELECT * FROM pg_constraint WHERE contype IN ('c', 'n')
+                         AND (conrelid IN %2$s OR contypid >= 16384 AND EXISTS (SELECT FROM typed))),
+            doubtful AS (SELECT contypid FROM checks WHERE NOT convalidated OR conbin::text ~ 'SQLVALUEFUNCTION' OR EXISTS (
+                           SELECT FROM regexp_matches(conbin::text, 'funcid ([0-9]+)', 'g') called
+                           JOIN pg_proc p ON p.oid = called[1]::oid WHERE provolatile <> 'i' OR p.oid >= 16384)),
+            callers(classid, objid) AS (
+              SELECT tableoid, oid FROM pg_constraint WHERE oid IN (SELECT oid FROM checks)
+              UNION SELECT tableoid, oid FROM pg_attrdef WHERE adrelid IN %2$s
+              UNION SELECT tableoid, oid FROM pg_trigger WHERE tgrelid IN %2$s AND tgenabled IN ('A', 'R')
+              UNION SELECT 'pg_class'::regclass, indexrelid FROM pg_index WHERE indrelid IN %2$s
+              UNION SELECT 'pg_class'::regclass, oid FROM %2$s tree)
             SELECT ARRAY(SELECT attname::text FROM pg_attribute
                          WHERE attrelid = %1$d AND attidentity = 'a' AND NOT attisdropped) AS identities,
                    ARRAY(SELECT tgenabled::text FROM pg_trigger
                          WHERE tgrelid IN %2$s AND tgfoid <> 'unique_key_recheck'::regproc
-                         UNION SELECT ev_enabled::text FROM pg_rewrite WHERE ev_class IN %2$s) AS firing;
+                         UNION SELECT ev_enabled::text FROM pg_rewrite WHERE ev_class IN %2$s) AS firing,
+                   -- The bits of tgtype: 1 is FOR EACH ROW, and 28 are INSERT, DELETE and UPDATE.
+                   (SELECT min(tgname::text) FROM pg_trigger WHERE tgrelid = %1$d AND tgenabled IN ('A', 'R')
+                      AND tgtype & 1 = 0 AND tgtype & 28 <> 0) AS statement_trigger,
+                   EXISTS (SELECT FROM doubtful) AS doubtful,
+                   ARRAY(SELECT attname::text FROM typed WHERE EXISTS (SELECT FROM doubtful WHERE contypid <> 0)) AS domains,
+                   ARRAY(SELECT DISTINCT nspname::text FROM callers JOIN pg_depend USING (classid, objid)
+                         JOIN pg_proc p ON refclassid = p.tableoid AND refobjid = p.oid
+                         JOIN pg_namespace n ON n.oid = pronamespace WHERE p.oid >= 16384 ORDER BY 1) AS schemas,
+                   EXISTS (SELECT FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
+                           WHERE inhparent = %1$d AND NOT relispartition) AS has_children;
             SELECT DISTINCT plain, ARRAY(
                      SELECT attname::text FROM pg_attribute
                      WHERE attrelid = indrelid AND attnum > 0
@@ -45,11 +78,20 @@ record Traits(
             %3$s;
             COMMIT""";
 
+    /** Refuses a table on which any write would run what the apply worker never does. */
     static Traits read(Session session, Table table, Settings settings) {
         long oid = table.relation().oid();
         List<List<Fields>> results =
                 session.begin(settings, QUERY.formatted(oid, Tables.TREE.formatted(oid), Rechecks.query(oid)));
         Fields row = results.get(0).get(0);
+        String trigger = row.optional("statement_trigger");
+        if (trigger != null) {
+            throw new PgcmpException("cannot write to table \"" + table.name() + "\" on side 2 as replication does")
+                    .detail("Statement trigger " + Sql.name(trigger)
+                            + " would fire, which it never does for the apply worker.")
+                    .hint("For the time of the repair or undo: ALTER TABLE "
+                            + table.name().sql() + " DISABLE TRIGGER " + Sql.name(trigger) + ";");
+        }
         List<String> firing = row.list("firing");
         return new Traits(
                 row.list("identities"),
@@ -58,7 +100,11 @@ record Traits(
                         .toList(),
                 firing.contains("O") || firing.contains("R"),
                 firing.contains("A") || firing.contains("R"),
-                results.get(2).stream().map(Rechecks::statement).toList());
+                results.get(2).stream().map(Rechecks::statement).toList(),
+                row.flag("doubtful"),
+                row.list("domains"),
+                row.list("schemas"),
+                row.flag("has_children"));
     }
 
     /** Whether writes are to use the replica role. It is tried, since hosted services grant it in ways of their own. */

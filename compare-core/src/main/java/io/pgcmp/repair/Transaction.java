@@ -36,17 +36,18 @@ final class Transaction {
                 Tables.DEFINITION.formatted(Sql.literal(table.name().sql()) + "::regclass");
         Fields begun;
         try {
-            begun = session.begin(
-                            "ISOLATION LEVEL READ COMMITTED READ WRITE",
-                            destination.settings(),
-                            destination.preparation() + "; " + ROW_LOCK_TIMEOUT
-                                    + "; SELECT pg_current_xact_id() AS id, " + fingerprint + " AS fingerprint")
-                    .get(0)
-                    .get(0);
+            List<List<Fields>> results = session.begin(
+                    "ISOLATION LEVEL READ COMMITTED READ WRITE",
+                    destination.settings(),
+                    destination.writersLock().map(sql -> sql + "; ").orElse("") + destination.preparation() + "; "
+                            + ROW_LOCK_TIMEOUT + "; SELECT pg_current_xact_id() AS id, " + fingerprint
+                            + " AS fingerprint");
+            begun = results.get(results.size() - 1).get(0);
         } catch (PgcmpException e) {
             throw !Halving.isLock(e)
                     ? e
                     : new PgcmpException("could not lock table \"" + table.name() + "\" on side 2 for writing", e)
+                            .detail("DDL, or another repair or undo, is at work on it.")
                             .hint("Try again later, or raise --lock-timeout.");
         }
         if (!Tables.fingerprint(begun.text("fingerprint")).equals(table.fingerprint())) {

@@ -20,7 +20,6 @@ import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.report.Text;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -60,9 +59,10 @@ public final class Undo {
             if (reader.isTorn()) {
                 listener.notice("the journal's last record is cut off; if a kill did that, its batch never committed");
             }
-            try (Session session = new Session(dsn, Side.TWO)) {
+            try (Session session = new Session(dsn, Side.TWO);
+                    UndoWatchdog watchdog = new UndoWatchdog(session, dsn, request.get(Options.NET_TIMEOUT))) {
+                Threads.background(watchdog::watch);
                 Supplier<Undone> work = () -> {
-                    limitSilence(session, request);
                     Undo undo = new Undo(session, request, listener);
                     header.ifPresent(found -> undo.requireServer(found, dsn));
                     reader.tornTransaction().ifPresent(undo::requireUncommitted);
@@ -72,14 +72,6 @@ public final class Undo {
                 return Threads.all(List.of(work), session::abort).get(0);
             }
         }
-    }
-
-    private static void limitSilence(Session session, Request request) {
-        Duration most = request.get(Options.NET_TIMEOUT).plus(request.get(Options.LOCK_TIMEOUT));
-        session.call(connection -> {
-            connection.setNetworkTimeout(Runnable::run, (int) Math.min(Integer.MAX_VALUE, most.toMillis()));
-            return true;
-        });
     }
 
     /** Side 1 holds just the rows that the repair wrote, so no guard would keep an undo from overwriting them. */

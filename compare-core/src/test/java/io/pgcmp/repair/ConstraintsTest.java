@@ -8,6 +8,7 @@ import io.pgcmp.model.Listener;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Database;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,6 +80,33 @@ class ConstraintsTest extends WithSides {
                         Comparing.compare(filtered)))
                 .allSatisfy(outcome -> assertThat(outcome.errors().toString()).contains("REINDEX"));
         assertThat(pair.side2()).isEqualTo(before);
+    }
+
+    /** The file says nothing of the index. On side 2 the row would be inserted twice, and on side 1 deleted. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void anIndexThatBrokeSinceTheDiffIsAnError(int side) {
+        pair.given(
+                "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t SELECT generate_series(1, 20000), 'a'",
+                "UPDATE t SET v = 'b' WHERE id = 7");
+        Path diff = pair.newFile();
+        Request listing = pair.request("--format", "jsonl", "--out", diff.toString());
+        Pgcmp.compareAndReport(listing, Listener.NONE, OutputStream.nullOutputStream())
+                .close();
+        Database broken = side == 1 ? sides.side1() : sides.side2();
+        broken.execute("""
+                UPDATE pg_index SET indisready = false WHERE indrelid = 't'::regclass; COMMIT;
+                WITH gone AS (DELETE FROM t WHERE id = 7 RETURNING *) INSERT INTO t SELECT * FROM gone;
+                UPDATE pg_index SET indisready = true WHERE indrelid = 't'::regclass; ANALYZE t""");
+        List<String> before = pair.side2();
+        Request from = pair.request().with(RepairOptions.FROM, diff.toString());
+
+        assertThat(pair.apply(from).remaining().errors().toString()).contains("REINDEX");
+        assertThat(pair.script(from).remaining().errors().toString()).contains("REINDEX");
+        assertThat(pair.side2()).isEqualTo(before);
+
+        broken.execute("REINDEX TABLE t");
+        assertThat(pair.apply(from).written()).isEqualTo(new Written(0, 1, 0));
     }
 
     /** Blocks read through the index, and so do not meet the row at all. */

@@ -54,7 +54,7 @@ final class Repairing implements AutoCloseable {
         return request.has(Options.TABLE) ? request : request.with(Options.ALL);
     }
 
-    Path newFile() {
+    synchronized Path newFile() {
         return directory.resolve(sides.side2().name() + "-" + files++);
     }
 
