@@ -113,11 +113,12 @@ final class Fit {
                 .map(column -> column.plan().columns().side2())
                 .map(column -> destination.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
                 .collect(joining(", "));
-        String sql = "WITH " + grid.compact() + " SELECT "
+        String select = " SELECT "
                 + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))
                 + " FROM (SELECT pgcmp_row, " + casts + " FROM change OFFSET 0) t ORDER BY pgcmp_row";
         side2.begin(settings, "");
-        List<Texts> rows = Halving.refusable(() -> Lines.all(side2.copy(sql, false)));
+        List<Texts> rows =
+                Halving.refusable(() -> Lines.all(side2.copy("WITH " + grid.compact(side2) + select, false)));
         side2.commit();
         return rows;
     }

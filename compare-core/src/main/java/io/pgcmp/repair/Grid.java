@@ -1,7 +1,9 @@
 package io.pgcmp.repair;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.connect.Session;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
 import io.pgcmp.report.Text;
@@ -11,11 +13,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Texts by column, to be handed to a statement as a table. */
 final class Grid {
-    private final Map<String, List<? extends @Nullable Object>> columns = new LinkedHashMap<>();
+    /** A longer value goes in pieces, since a statement's text is copied many times on its way to the server. */
+    private static final int MAX_PIECE_BYTES = 1 << 20;
+
+    private final Map<String, Texts> columns = new LinkedHashMap<>();
 
     private final int size;
 
@@ -24,7 +33,7 @@ final class Grid {
     }
 
     Grid add(String name, List<? extends @Nullable Object> values) {
-        columns.put(Sql.name(name), values);
+        columns.put(Sql.name(name), Texts.of(values));
         return this;
     }
 
@@ -42,26 +51,65 @@ final class Grid {
         return this;
     }
 
-    /** The entry of a WITH clause, in the form that the server parses fastest. Rows are numbered from 1. */
-    String compact() {
+    /**
+     * The entry of a WITH clause, in the form that the server parses fastest. Rows are numbered from 1. The pieces of
+     * long values are sent ahead, as settings of the session's open transaction.
+     */
+    String compact(Session session) {
         StringJoiner fields = new StringJoiner(", ", "SELECT ", ")").add("generate_series(1, " + size + ")");
-        columns.values().forEach(values -> fields.add("unnest(" + Sql.array(values) + ")"));
+        AtomicInteger sent = new AtomicInteger();
+        UnaryOperator<String> send = piece -> {
+            String name = "pgcmp.piece_" + sent.incrementAndGet();
+            session.script("SET LOCAL " + name + " = " + Sql.literal(piece));
+            return "current_setting('" + name + "')";
+        };
+        for (Texts values : columns.values()) {
+            if (IntStream.range(0, size).allMatch(row -> values.length(row) <= MAX_PIECE_BYTES)) {
+                fields.add("unnest(" + Sql.array(values) + ")");
+                continue;
+            }
+            StringBuilder array = new StringBuilder();
+            for (int row = 0; row < size; row++) {
+                array.append(row == 0 ? "" : ", ");
+                value(values, row, values.length(row) > MAX_PIECE_BYTES ? send : Sql::literal, array::append);
+            }
+            fields.add("unnest(ARRAY[" + array + "])");
+        }
         return head() + fields;
     }
 
     /** The same with a row to a line, each followed by its remark unless that is empty. */
-    String readable(List<String> remarks) {
-        StringBuilder sql = new StringBuilder(head()).append("VALUES\n");
-        for (int i = 0; i < size; i++) {
-            sql.append("  (").append(i + 1);
-            for (List<? extends @Nullable Object> values : columns.values()) {
-                Object value = values.get(i);
-                sql.append(", ").append(value == null ? "NULL" : printable(value.toString()));
+    void readable(List<String> remarks, Consumer<String> out) {
+        out.accept(head() + "VALUES\n");
+        for (int row = 0; row < size; row++) {
+            out.accept("  (" + (row + 1));
+            for (Texts values : columns.values()) {
+                out.accept(", ");
+                value(values, row, Grid::printable, out);
             }
-            sql.append(i + 1 < size ? ")," : ")");
-            sql.append(remarks.get(i).isEmpty() ? "" : " -- " + remarks.get(i)).append('\n');
+            out.accept((row + 1 < size ? ")," : ")") + (remarks.get(row).isEmpty() ? "" : " -- " + remarks.get(row))
+                    + "\n");
         }
-        return sql.append(')').toString();
+        out.accept(")");
+    }
+
+    /** Puts out the SQL for one value, given that for a piece of it. */
+    private static void value(Texts values, int row, UnaryOperator<String> piece, Consumer<String> out) {
+        if (values.length(row) <= MAX_PIECE_BYTES) {
+            String value = values.get(row);
+            out.accept(value == null ? "NULL" : piece.apply(value));
+            return;
+        }
+        byte[] bytes = values.bytes();
+        int end = values.start(row) + values.length(row);
+        out.accept("array_to_string(ARRAY[");
+        for (int from = values.start(row), to; from < end; from = to) {
+            to = from + Math.min(MAX_PIECE_BYTES, end - from);
+            while (to < end && (bytes[to] & 0xC0) == 0x80) {
+                to++; // Within a character.
+            }
+            out.accept(piece.apply(new String(bytes, from, to - from, UTF_8)) + (to < end ? ", " : "], '')"));
+        }
     }
 
     private String head() {

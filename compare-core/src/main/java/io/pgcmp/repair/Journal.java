@@ -7,7 +7,6 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Run;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -43,12 +42,12 @@ final class Journal implements AutoCloseable {
         Journal journal = new Journal(path, open(path));
         try (FileChannel directory =
                 FileChannel.open(requireNonNull(path.toAbsolutePath().getParent()))) {
-            journal.write(JournalFormat.line(new JournalFormat.Header(
+            journal.write(new JournalFormat.Header(
                     run.started().toString(),
                     run.servers().side2().dsn(),
                     servers.side2().identity(),
                     servers.side2().instance(),
-                    Topology.areTwins(servers))::write));
+                    Topology.areTwins(servers))::write);
             directory.force(true);
             return journal;
         } catch (IOException e) {
@@ -71,28 +70,22 @@ final class Journal implements AutoCloseable {
         }
     }
 
-    void append(JournalFormat.Batch batch) {
-        append(JournalFormat.line(batch::write));
-    }
-
     /** Once a write has failed, every later one does: a torn record is harmless only at the end. */
-    private synchronized void append(ByteBuffer line) {
+    synchronized void append(JournalFormat.Batch batch) {
         if (broken != null) {
             throw broken;
         }
         try {
             hasBatches = true;
-            write(line);
-        } catch (IOException e) {
-            broken = failure(path, e);
+            write(batch::write);
+        } catch (IOException | RuntimeException | Error e) {
+            broken = e instanceof IOException cause ? failure(path, cause) : PgcmpException.of(e);
             throw broken;
         }
     }
 
-    private void write(ByteBuffer line) throws IOException {
-        while (line.hasRemaining()) {
-            file.write(line);
-        }
+    private void write(JournalFormat.Writing record) throws IOException {
+        JournalFormat.append(file, record);
         file.force(false);
     }
 

@@ -6,16 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.Texts;
 import io.pgcmp.report.Fields;
 import io.pgcmp.report.Json;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -23,6 +24,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
@@ -33,6 +35,7 @@ final class JournalFormat {
     static final String NAME = "pgcmp journal";
     static final int VERSION = 2;
     static final int CHECKSUM_BYTES = 9;
+    private static final int BUFFER_BYTES = 1 << 16;
 
     /** Writes the fields of a JSON object. */
     interface Writing {
@@ -160,7 +163,7 @@ final class JournalFormat {
     }
 
     /** What was done under one key; {@code before} has the digests of all the rows that it had. */
-    record Key(Texts key, List<String> before, List<Row> rows) {
+    record Key(Texts key, Digests before, List<Row> rows) {
         static Key of(KeyEdits edits, int[] keyPlaces, IdentityHashMap<Edit, String> made) {
             List<Row> rows = new ArrayList<>(1);
             for (Edit edit : edits.edits()) {
@@ -173,7 +176,11 @@ final class JournalFormat {
 
         void write(JsonGenerator json) throws IOException {
             Json.texts(json, "key", key);
-            Json.texts(json, "before", before);
+            json.writeArrayFieldStart("before");
+            for (PrimitiveIterator.OfLong digests = before.stream().iterator(); digests.hasNext(); ) {
+                json.writeString(Long.toString(digests.nextLong()));
+            }
+            json.writeEndArray();
             json.writeArrayFieldStart("rows");
             for (Row row : rows) {
                 json.writeStartObject();
@@ -186,7 +193,9 @@ final class JournalFormat {
         static Key read(Fields fields) {
             List<Row> rows = new ArrayList<>(1);
             fields.list("rows", Fields.class).forEach(row -> rows.add(Row.read(row)));
-            return new Key(Texts.of(fields.texts("key")), fields.list("before", String.class), rows);
+            Digests before = new Digests();
+            fields.list("before", String.class).forEach(digest -> before.add(Long.parseLong(digest)));
+            return new Key(Texts.of(fields.texts("key")), before, rows);
         }
     }
 
@@ -225,19 +234,25 @@ final class JournalFormat {
 
     private JournalFormat() {}
 
-    static ByteBuffer line(Writing record) {
+    /** A record is not held in memory, so its checksum is filled in afterwards, but before the line gets its end. */
+    static void append(FileChannel file, Writing record) throws IOException {
+        long start = file.position();
         CRC32 sum = new CRC32();
-        ByteArrayBuilder out = new ByteArrayBuilder();
-        out.write(new byte[CHECKSUM_BYTES]);
-        try (JsonGenerator json = Json.generator(new CheckedOutputStream(out, sum), "")) {
-            json.writeStartObject();
-            record.to(json);
-            json.writeEndObject();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        out.append('\n');
-        return ByteBuffer.wrap(out.toByteArray()).put(0, head(sum));
+        OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
+        out.write(head(sum));
+        JsonGenerator json = Json.generator(new CheckedOutputStream(out, sum), "");
+        json.writeStartObject();
+        record.to(json);
+        json.writeEndObject();
+        json.flush();
+        out.flush();
+        long end = file.position();
+        file.position(start);
+        out.write(head(sum));
+        out.flush();
+        file.position(end);
+        out.write('\n');
+        out.flush();
     }
 
     /** Whether a line, without its end, has the right checksum. */

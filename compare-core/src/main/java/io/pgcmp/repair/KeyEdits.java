@@ -7,4 +7,4 @@ import java.util.List;
  *
  * @param present the digests of all the rows that side 2 was seen to have under the key
  */
-record KeyEdits(List<String> present, List<Edit> edits) {}
+record KeyEdits(Digests present, List<Edit> edits) {}

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. */
@@ -38,8 +39,6 @@ final class Mapping {
 
     private final int[] newFields;
     private final int digestField;
-    private final Pair<Integer> versionFields;
-    private final Pair<Integer> xmaxFields;
     private final Set<String> replaced = new HashSet<>();
 
     /** @param uncompared the replicated columns that the plan leaves out, which an insert carries all the same */
@@ -62,8 +61,9 @@ final class Mapping {
                 .mapToInt(column -> field(Side.TWO, plan.travelling(column)))
                 .toArray();
         digestField = field(Side.TWO, destination.digest(plan.alias()));
-        versionFields = Pair.of(side -> field(side, versionSql(side).get(0)));
-        xmaxFields = Pair.of(side -> field(side, versionSql(side).get(1)));
+        for (Side side : Side.values()) {
+            fields.get(side).addAll(versionSql(side));
+        }
         replaced.addAll(destination.traits().identities());
         contested().forEach(index -> replaced.addAll(index.columns()));
     }
@@ -114,12 +114,18 @@ final class Mapping {
                         "0");
     }
 
-    String version(Side side, Texts row) {
-        return requireNonNull(row.get(versionFields.get(side)));
-    }
-
-    String xmax(Side side, Texts row) {
-        return requireNonNull(row.get(xmaxFields.get(side)));
+    /** Equal for the rows that compare equal, on either side. */
+    long comparedHash(Texts row) {
+        Texts compared = lookup.rows().compared(row);
+        long hash = 0;
+        for (int i = 0; i < compared.size(); i++) {
+            int length = compared.length(i);
+            hash = Digests.mixed(hash
+                    + (length == Texts.NULL
+                            ? 1
+                            : MurmurHash3.hash128x64(compared.bytes(), compared.start(i), length, 1)[0]));
+        }
+        return hash;
     }
 
     String digest(Texts row2) {

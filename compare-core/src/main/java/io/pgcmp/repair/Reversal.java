@@ -3,18 +3,17 @@ package io.pgcmp.repair;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.compare.Lines;
+import io.pgcmp.connect.Copy;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Texts;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
 final class Reversal {
@@ -45,18 +44,18 @@ final class Reversal {
 
     Written run(List<List<JournalFormat.Key>> groups) {
         session.begin(destination.settings(), destination.planning());
-        Iterator<List<String>> present =
+        Iterator<Digests> present =
                 present(groups.stream().flatMap(List::stream).toList()).iterator();
         session.commit();
         List<List<Reverse>> reverses = new ArrayList<>();
         for (List<JournalFormat.Key> group : groups) {
             List<Reverse> due = new ArrayList<>(1);
             for (JournalFormat.Key key : group) {
-                List<String> now = present.next();
-                if (count(now).equals(count(key.before()))) {
+                Digests now = present.next();
+                if (now.sum() == key.before().sum()) {
                     continue;
                 }
-                if (count(now).equals(after(key))) {
+                if (now.sum() == sumAfter(key)) {
                     due.add(new Reverse(key, reverse(key, now)));
                 } else {
                     leftAlone.accept(key, "it has changed since the repair");
@@ -86,8 +85,7 @@ final class Reversal {
                 batch.groups().stream().flatMap(List::stream).toList();
         session.script("SAVEPOINT rehearsal");
         try {
-            Iterator<List<String>> present =
-                    Halving.refusable(() -> present(keys)).iterator();
+            Iterator<Digests> present = Halving.refusable(() -> present(keys)).iterator();
             transaction.write(
                     keys.stream().map(key -> reverse(key, present.next())).toList());
         } catch (Halving.Refusal refusal) {
@@ -112,16 +110,16 @@ final class Reversal {
     }
 
     private void requireRestored(List<JournalFormat.Key> keys) {
-        Iterator<List<String>> present = present(keys).iterator();
+        Iterator<Digests> present = present(keys).iterator();
         for (JournalFormat.Key key : keys) {
-            if (!count(present.next()).equals(count(key.before()))) {
+            if (present.next().sum() != key.before().sum()) {
                 throw new Halving.Refusal(
                         new PgcmpException("a trigger or a generated column keeps it from being as it was"));
             }
         }
     }
 
-    private KeyEdits reverse(JournalFormat.Key key, List<String> present) {
+    private KeyEdits reverse(JournalFormat.Key key, Digests present) {
         return new KeyEdits(
                 present, key.rows().stream().map(row -> reverse(key, row)).toList());
     }
@@ -140,35 +138,31 @@ final class Reversal {
     }
 
     /** For each key, the digests of the rows that it has in the open transaction. */
-    private List<List<String>> present(List<JournalFormat.Key> keys) {
-        List<List<String>> present = new ArrayList<>();
-        keys.forEach(key -> present.add(new ArrayList<>(1)));
+    private List<Digests> present(List<JournalFormat.Key> keys) {
+        List<Digests> present = new ArrayList<>();
+        keys.forEach(key -> present.add(new Digests()));
         List<Texts> values = keys.stream().map(JournalFormat.Key::key).toList();
         Grid grid = new Grid(keys.size());
         for (int i = 0; i < destination.key().size(); i++) {
             grid.add(destination.key().get(i), Texts.column(values, i));
         }
-        String sql = "WITH " + grid.compact() + " " + new Statements(destination).present();
-
-        for (Texts row : Lines.all(session.copy(sql, false))) {
-            present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1).add(requireNonNull(row.get(1)));
+        Copy copy = session.copy("WITH " + grid.compact(session) + " " + new Statements(destination).present(), false);
+        for (byte[] line = copy.next(); line != null; line = copy.next()) {
+            Texts row = Lines.fields(line);
+            present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1)
+                    .add(Long.parseLong(requireNonNull(row.get(1))));
         }
         return present;
     }
 
-    private static Map<String, Integer> after(JournalFormat.Key key) {
-        Map<String, Integer> counts = count(key.before());
-        for (JournalFormat.Row row : key.rows()) {
-            Optional.ofNullable(row.was()).ifPresent(digest -> counts.merge(digest, -1, Integer::sum));
-            Optional.ofNullable(row.now()).ifPresent(digest -> counts.merge(digest, 1, Integer::sum));
-        }
-        counts.values().removeIf(count -> count == 0);
-        return counts;
+    private static long sumAfter(JournalFormat.Key key) {
+        return key.before().sum()
+                + key.rows().stream()
+                        .mapToLong(row -> term(row.now()) - term(row.was()))
+                        .sum();
     }
 
-    private static Map<String, Integer> count(List<String> digests) {
-        Map<String, Integer> counts = new HashMap<>(2);
-        digests.forEach(digest -> counts.merge(digest, 1, Integer::sum));
-        return counts;
+    private static long term(@Nullable String digest) {
+        return digest == null ? 0 : Digests.mixed(Long.parseLong(digest));
     }
 }

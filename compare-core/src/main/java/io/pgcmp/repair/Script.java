@@ -123,7 +123,9 @@ final class Script implements Outlet {
         };
         List<String> remarks =
                 step.edits().stream().map(edit -> before(names, step, edit)).toList();
-        print("\nWITH " + statements.grid(step).readable(remarks) + ",\n" + statements.write(step)
+        print("\nWITH ");
+        statements.grid(step).readable(remarks, this::print);
+        print(",\n" + statements.write(step)
                 + "\nSELECT count(*) AS " + done + ", " + step.edits().size()
                 + " - count(*) AS left_alone FROM written;\n");
     }
@@ -136,7 +138,9 @@ final class Script implements Outlet {
         }
         List<@Nullable String> shown = new ArrayList<>();
         for (String name : step.kind() == Edit.Kind.DELETE ? names : step.columns()) {
-            shown.add(old.get(names.indexOf(name)));
+            int place = names.indexOf(name);
+            int length = Math.min(old.length(place), 4 * MOST_REMARK_CHARACTERS);
+            shown.add(length == Texts.NULL ? null : new String(old.bytes(), old.start(place), length, UTF_8));
         }
         String row = Text.row(shown);
         return "was "

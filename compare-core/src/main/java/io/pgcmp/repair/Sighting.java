@@ -53,7 +53,8 @@ final class Sighting {
 
     private final Mapping mapping;
     private final Texts key;
-    private final Pair<List<Texts>> found = new Pair<>(new ArrayList<>(1), new ArrayList<>(1));
+    private final Pair<SeenRows> found = new Pair<>(new SeenRows(), new SeenRows());
+    private final Digests present = new Digests();
     private final List<Mend> mends = new ArrayList<>(1);
     private String snapshot1 = "";
 
@@ -79,15 +80,16 @@ final class Sighting {
                 sightings.values().forEach(sighting -> sighting.snapshot1 = snapshot);
             }
             lookup.read(session, sightings.keySet(), mapping.extraFields(side), allowance.guard((row, selected) -> {
-                if (!selected) {
+                Sighting sighting = requireNonNull(sightings.get(lookup.rows().key(row)));
+                if (side == Side.TWO) {
+                    sighting.present.add(Long.parseLong(mapping.digest(row)));
+                }
+                boolean held = sighting.found.get(side).add(row, mapping::comparedHash);
+                if (held && !selected) {
                     unselected.add(row);
                 }
-                return requireNonNull(sightings.get(lookup.rows().key(row)))
-                        .found
-                        .get(side)
-                        .add(row);
+                return held;
             }));
-            session.commit();
         };
         if (mapping.plan().mode() == ReplicationMode.NONE) {
             sessions.each(read);
@@ -95,9 +97,47 @@ final class Sighting {
             read.accept(sessions.side2());
             read.accept(sessions.side1());
         }
+        List<Sighting> crowded = sightings.values().stream()
+                .filter(sighting -> !sighting.found.both(SeenRows::holdsAll))
+                .toList();
+        Pair<Map<Texts, SeenRows>> again = Pair.of(side -> new HashMap<>());
+        for (Sighting sighting : crowded) {
+            for (Side side : Side.values()) {
+                SeenRows rows = sighting.found.get(side);
+                if (rows.expectSurplus(
+                        sighting.found.get(side == Side.ONE ? Side.TWO : Side.ONE), mapping::comparedHash)) {
+                    again.get(side).put(sighting.key, rows);
+                }
+            }
+        }
+        sessions.each(session -> {
+            readSurplus(session, mapping, again.get(session.side()), allowance, unselected);
+            session.commit();
+        });
+        if (allowance.isExceeded()) {
+            return Map.of();
+        }
         Predicate<Texts> selected = unselected.isEmpty() ? row -> true : row -> !unselected.contains(row);
         sightings.values().forEach(sighting -> sighting.judge(selected));
         return sightings;
+    }
+
+    /** In the snapshot of the first reading. Rows that compare equal count as selected if one of them is. */
+    private static void readSurplus(
+            Session session, Mapping mapping, Map<Texts, SeenRows> byKey, Allowance allowance, Set<Texts> unselected) {
+        Lookup lookup = mapping.lookup();
+        lookup.read(session, byKey.keySet(), mapping.extraFields(session.side()), allowance.guard((row, selected) -> {
+            SeenRows rows = requireNonNull(byKey.get(lookup.rows().key(row)));
+            int before = rows.held.size();
+            Texts equal = rows.pick(row, mapping.comparedHash(row));
+            boolean held = rows.held.size() > before;
+            if (selected) {
+                unselected.remove(equal);
+            } else if (held) {
+                unselected.add(row);
+            }
+            return held;
+        }));
     }
 
     static String snapshot(Session session) {
@@ -108,12 +148,12 @@ final class Sighting {
     private void judge(Predicate<Texts> selected) {
         Copies copies = new Copies(mapping.lookup().rows());
         for (Side side : Side.values()) {
-            for (Texts row : found.get(side)) {
+            for (Texts row : found.get(side).held) {
                 copies.add(side, row, selected.test(row));
             }
         }
-        Map<Texts, Deque<Texts>> alike1 = byCompared(found.side1());
-        Map<Texts, Deque<Texts>> alike2 = byCompared(found.side2());
+        Map<Texts, Deque<Texts>> alike1 = byCompared(found.side1().held);
+        Map<Texts, Deque<Texts>> alike2 = byCompared(found.side2().held);
         copies.unequal((one, two) -> mends.add(new Mend(take(alike1, one), take(alike2, two))));
     }
 
@@ -157,19 +197,18 @@ final class Sighting {
         return mends;
     }
 
-    List<Texts> rows(Side side) {
-        return found.get(side);
+    RowVersions versions(Side side) {
+        return found.get(side).versions;
     }
 
     /** Whether neither side has a row. */
     boolean isEmpty() {
-        return found.side1().isEmpty() && found.side2().isEmpty();
+        return found.both(rows -> rows.holdsAll() && rows.held.isEmpty());
     }
 
     /** Whether side 2 has the same row twice. */
     boolean hasIdenticalRows() {
-        int count = found.side2().size();
-        return count > 1 && Set.copyOf(edits().present()).size() < count;
+        return present.size() > 1 && present.stream().distinct().count() < present.size();
     }
 
     boolean makes(Edit.Kind kind) {
@@ -182,14 +221,10 @@ final class Sighting {
     }
 
     KeyEdits edits() {
-        String[] present = new String[found.side2().size()];
-        for (int i = 0; i < present.length; i++) {
-            present[i] = mapping.digest(found.side2().get(i));
-        }
         Edit[] edits = new Edit[mends.size()];
         for (int i = 0; i < edits.length; i++) {
             edits[i] = mends.get(i).edit;
         }
-        return new KeyEdits(List.of(present), List.of(edits));
+        return new KeyEdits(present, List.of(edits));
     }
 }

@@ -1,5 +1,7 @@
 package io.pgcmp.repair;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgcmp.compare.Snapshots;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Session;
@@ -14,15 +16,13 @@ import io.pgcmp.replication.ReplicationProgress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells which sighted rows have stood still for long enough that their difference is not one that replication is
@@ -72,10 +72,7 @@ final class Standstill {
     }
 
     private List<String> mustOutlast(Sighting sighting, LsnSample since) {
-        boolean marked = false;
-        for (Texts row : sighting.rows(Side.ONE)) {
-            marked |= !mapping.xmax(Side.ONE, row).equals("0");
-        }
+        boolean marked = sighting.versions(Side.ONE).hasXmax();
         if (marked && sighting.makes(Edit.Kind.INSERT)) {
             return since.writers();
         }
@@ -103,45 +100,34 @@ final class Standstill {
         }
         Snapshots.begin(session, plan);
 
-        Map<List<@Nullable String>, List<List<@Nullable String>>> versions = versions(session, sightings);
+        Map<Texts, RowVersions> versions = versions(session, sightings);
         session.commit();
         Set<Sighting> moved = new HashSet<>();
         for (Sighting sighting : sightings) {
             // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
             boolean xmax = sighting.makes(Edit.Kind.INSERT);
-            List<String> then = new ArrayList<>(1);
-            List<String> now = new ArrayList<>(1);
-            for (Texts row : sighting.rows(side)) {
-                then.add(mapping.version(side, row) + (xmax ? " " + mapping.xmax(side, row) : ""));
-            }
-            for (List<@Nullable String> version : versions.getOrDefault(sighting.key(), List.of())) {
-                now.add(version.get(0) + (xmax ? " " + version.get(1) : ""));
-            }
-            Collections.sort(then);
-            Collections.sort(now);
-            if (!then.equals(now)) {
+            if (sighting.versions(side).sum(xmax)
+                    != requireNonNull(versions.get(sighting.key())).sum(xmax)) {
                 moved.add(sighting);
             }
         }
         return moved;
     }
 
-    private Map<List<@Nullable String>, List<List<@Nullable String>>> versions(
-            Session session, List<Sighting> sightings) {
+    private Map<Texts, RowVersions> versions(Session session, List<Sighting> sightings) {
         Side side = session.side();
         int keyFields = plan.key().size();
         List<String> fields = new ArrayList<>(plan.fields(side).subList(0, keyFields));
         fields.addAll(mapping.versionSql(side));
-        Set<List<@Nullable String>> keys = new LinkedHashSet<>();
-        sightings.forEach(sighting -> keys.add(sighting.key()));
-        Map<List<@Nullable String>, List<List<@Nullable String>>> versions = new HashMap<>();
+        Map<Texts, RowVersions> versions = new LinkedHashMap<>();
+        sightings.forEach(sighting -> versions.put(sighting.key(), new RowVersions()));
         mapping.lookup()
                 .readFields(
                         session,
-                        keys,
+                        versions.keySet(),
                         fields,
-                        (row, selected) -> versions.computeIfAbsent(row.first(keyFields), key -> new ArrayList<>(1))
-                                .add(row.after(keyFields)));
+                        (row, selected) -> requireNonNull(versions.get(row.first(keyFields)))
+                                .add(row));
         return versions;
     }
 

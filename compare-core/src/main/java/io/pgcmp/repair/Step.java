@@ -47,7 +47,7 @@ record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<KeyEdit
     List<Integer> copies() {
         List<Integer> copies = new ArrayList<>(edits.size());
         for (KeyEdits key : keys) {
-            Map<String, Integer> left = key.present().isEmpty() ? Map.of() : before(key);
+            Map<String, Integer> left = key.present().size() == 0 ? Map.of() : before(key);
             for (Edit edit : key.edits()) {
                 if (edit.kind() == kind) {
                     copies.add(left.getOrDefault(Objects.toString(edit.was(), ""), 0));
@@ -57,11 +57,13 @@ record Step(Edit.Kind kind, List<String> columns, List<Edit> edits, List<KeyEdit
         return copies;
     }
 
-    /** Counts a key's rows by digest, and all of them under the empty text, as the earlier steps leave them. */
+    /** Counts a key's rows for each digest that is edited, and all of them under the empty text, as the earlier steps leave them. */
     private Map<String, Integer> before(KeyEdits key) {
         Map<String, Integer> left = new HashMap<>(4);
         left.put("", key.present().size());
-        key.present().forEach(digest -> left.merge(digest, 1, Integer::sum));
+        key.edits().forEach(edit -> left.putIfAbsent(Objects.toString(edit.was(), ""), 0));
+        key.present().stream()
+                .forEach(digest -> left.computeIfPresent(Long.toString(digest), (was, count) -> count + 1));
         for (Edit edit : key.edits()) {
             if (edit.kind().compareTo(kind) < 0) {
                 left.merge(requireNonNull(edit.was()), -1, Integer::sum);

@@ -68,8 +68,8 @@ final class Transaction {
     IdentityHashMap<Edit, String> write(List<KeyEdits> keys) {
         IdentityHashMap<Edit, String> made = new IdentityHashMap<>(keys.size());
         for (Step step : Step.of(destination, keys)) {
-            String sql = "WITH " + statements.grid(step).compact() + ", " + statements.write(step) + OUTCOME;
-            Fields outcome = Halving.refusable(() -> session.one(sql));
+            Fields outcome = Halving.refusable(() -> session.one(
+                    "WITH " + statements.grid(step).compact(session) + ", " + statements.write(step) + OUTCOME));
             List<String> rows = words(outcome.optional("rows"));
             List<String> digests = words(outcome.optional("digests"));
             if (rows.size() != digests.size()) {
