@@ -1,5 +1,6 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.compare.IndexCheck;
 import io.pgcmp.compare.Lines;
 import io.pgcmp.compare.Lookup;
@@ -72,10 +73,15 @@ final class EarlierDiff {
     void requireServers(Run run) {
         for (Side side : Side.values()) {
             Run.Server then = earlier.run().servers().get(side);
-            if (!then.identity().equals(run.servers().get(side).identity())) {
+            String now = run.servers().get(side).identity();
+            if (!then.identity().equals(now)) {
                 throw new PgcmpException("diff file \"" + path + "\" comes from other servers")
                         .detail("Its " + side + " was " + then.dsn() + ".")
-                        .hint("Check --dsn1 and --dsn2, or leave out --from.");
+                        .hint(
+                                "Check --dsn1 and --dsn2, or leave out --from."
+                                        + (ServerFacts.isIdentified(then.identity()) && ServerFacts.isIdentified(now)
+                                                ? ""
+                                                : " Without EXECUTE on pg_control_system(), a restarted server is not recognised."));
             }
         }
     }

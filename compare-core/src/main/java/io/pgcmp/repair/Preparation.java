@@ -1,8 +1,8 @@
 package io.pgcmp.repair;
 
-import io.pgcmp.catalog.DatabaseFacts;
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.catalog.DatabaseFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.catalog.Zone;

@@ -44,18 +44,16 @@ final class Script implements Outlet {
             \\encoding UTF8
             """;
 
+    /** The system identifier outlasts a restart. It is no proof where side 1 is a clone, and may be revoked. */
     private static final String RIGHT_SERVER = """
             BEGIN
-              IF (SELECT system_identifier FROM pg_catalog.pg_control_system()) || '/' || pg_catalog.current_database() <> %s THEN
-                RAISE EXCEPTION 'this script was written for another server or database';
-              END IF;
-            END""";
-
-    private static final String RIGHT_TWIN = """
-            BEGIN
-              IF %s <> %%s THEN
+              IF %s = %%s THEN
+                RETURN;
+              ELSIF %%s OR NOT has_function_privilege('pg_control_system()', 'EXECUTE') THEN
                 RAISE EXCEPTION 'this script was written for another server, or before a restart'
-                  USING DETAIL = 'One side is a clone of the other, so only the running server tells them apart.';
+                  USING DETAIL = 'Only the running server identifies side 2: it is a clone of side 1, or pg_control_system() may not be called.';
+              ELSIF (SELECT system_identifier FROM pg_control_system()) || '/' || current_database() <> %%s THEN
+                RAISE EXCEPTION 'this script was written for another server or database';
               END IF;
             END""".formatted(ServerFacts.INSTANCE);
 
@@ -67,15 +65,12 @@ final class Script implements Outlet {
         majorVersion = servers.side2().majorVersion();
         Pair<String> dsns = run.servers().map(server -> Text.printable(server.dsn()));
         print(HEAD.formatted(run.started(), dsns.side1(), dsns.side2()));
-        print(guard(RIGHT_SERVER, servers.side2().identity()));
-        if (Topology.areTwins(servers)) {
-            print(begin(settings) + guard(RIGHT_TWIN, servers.side2().instance()) + "COMMIT;\n");
-        }
+        String guard = RIGHT_SERVER.formatted(
+                Sql.literal(servers.side2().instance()),
+                Topology.areTwins(servers) || !servers.side2().identified(),
+                Sql.literal(servers.side2().identity()));
+        print(begin(settings) + "DO " + Sql.literal(guard) + ";\nCOMMIT;\n");
         warnings.forEach(this::remark);
-    }
-
-    private static String guard(String block, String expected) {
-        return "DO " + Sql.literal(block.formatted(Sql.literal(expected))) + ";\n";
     }
 
     void remark(String text) {

@@ -77,10 +77,13 @@ public final class Undo {
     /** Side 1 holds just the rows that the repair wrote, so no guard would keep an undo from overwriting them. */
     private void requireServer(JournalFormat.Header header, Dsn dsn) {
         ServerFacts server = ServerFacts.read(session, settings.lockTimeout());
-        boolean certain = !header.twin()
-                || header.instance().equals(server.instance())
-                || header.dsn().equals(dsn.toString());
-        if (!header.identity().equals(server.identity()) || !certain) {
+        boolean identified = !header.twin() && server.identified() && ServerFacts.isIdentified(header.identity());
+        // An instance ends in the database's OID, which outlasts a restart.
+        boolean restarted = header.dsn().equals(dsn.toString())
+                && header.instance()
+                        .endsWith(server.instance().substring(server.instance().lastIndexOf(' ')));
+        if (!server.mayBe(header.identity())
+                || !(identified || restarted || header.instance().equals(server.instance()))) {
             throw new PgcmpException("the journal is of another server or database")
                     .detail("The repair wrote to " + header.dsn() + ".")
                     .hint("Check --dsn2.");
