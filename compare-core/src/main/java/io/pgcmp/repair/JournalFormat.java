@@ -12,8 +12,8 @@ import io.pgcmp.model.Texts;
 import io.pgcmp.report.Fields;
 import io.pgcmp.report.Json;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -256,17 +256,16 @@ final class JournalFormat {
     }
 
     /** Whether a line, without its end, has the right checksum. */
-    static boolean isWhole(byte[] line) {
-        if (line.length <= CHECKSUM_BYTES) {
-            return false;
-        }
+    static boolean isWhole(InputStream line) throws IOException {
+        byte[] head = line.readNBytes(CHECKSUM_BYTES);
         CRC32 sum = new CRC32();
-        sum.update(line, CHECKSUM_BYTES, line.length - CHECKSUM_BYTES);
-        return Arrays.equals(head(sum), Arrays.copyOf(line, CHECKSUM_BYTES));
+        return line.transferTo(new CheckedOutputStream(OutputStream.nullOutputStream(), sum)) > 0
+                && Arrays.equals(head(sum), head);
     }
 
-    static <T> T parse(byte[] line, Function<Fields, T> reading) throws IOException {
-        try (JsonParser parser = Json.parser(new ByteArrayInputStream(line, CHECKSUM_BYTES, line.length))) {
+    static <T> T parse(InputStream line, Function<Fields, T> reading) throws IOException {
+        line.skipNBytes(CHECKSUM_BYTES);
+        try (JsonParser parser = Json.parser(line)) {
             parser.nextToken();
             return reading.apply(new Fields(parser));
         } catch (IllegalArgumentException | ArithmeticException e) {

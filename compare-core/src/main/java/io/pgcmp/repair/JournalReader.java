@@ -3,6 +3,7 @@ package io.pgcmp.repair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.report.Fields;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -76,7 +77,7 @@ final class JournalReader implements AutoCloseable {
         }
         Line last = lines.get(lines.size() - 1);
         try {
-            byte[] head = read(new Line(last.start, Math.min(last.end, last.start + 64)));
+            byte[] head = read(last).readNBytes(64);
             Matcher found = BATCH_HEAD.matcher(new String(head, StandardCharsets.UTF_8));
             return found.lookingAt() ? OptionalLong.of(Long.parseLong(found.group(1))) : OptionalLong.empty();
         } catch (IOException e) {
@@ -95,8 +96,9 @@ final class JournalReader implements AutoCloseable {
     }
 
     private JournalFormat.Header header() throws IOException {
-        byte[] first = lines.isEmpty() || lines.get(0).end > MOST_HEADER_BYTES ? new byte[0] : read(lines.get(0));
-        Fields header = JournalFormat.isWhole(first) ? JournalFormat.parse(first, fields -> fields) : null;
+        boolean whole =
+                !lines.isEmpty() && lines.get(0).end <= MOST_HEADER_BYTES && JournalFormat.isWhole(read(lines.get(0)));
+        Fields header = whole ? JournalFormat.parse(read(lines.get(0)), fields -> fields) : null;
         if (header == null || !header.is("format", JournalFormat.NAME)) {
             throw new PgcmpException("\"" + path + "\" is not a pgcmp journal");
         }
@@ -104,7 +106,7 @@ final class JournalReader implements AutoCloseable {
             throw new PgcmpException("journal \"" + path + "\" has version " + header.number("version", 0)
                     + ", and this pgcmp reads version " + JournalFormat.VERSION);
         }
-        return JournalFormat.parse(first, JournalFormat.Header::read);
+        return JournalFormat.parse(read(lines.get(0)), JournalFormat.Header::read);
     }
 
     /** A line runs from its first printable ASCII byte to its last, which leaves out a BOM, CR and blank lines. */
@@ -129,14 +131,25 @@ final class JournalReader implements AutoCloseable {
         }
     }
 
-    private byte[] read(Line line) throws IOException {
-        if (line.end - line.start >= Integer.MAX_VALUE) {
-            throw new IOException("a line is longer than 2 GB");
-        }
-        byte[] bytes = new byte[(int) (line.end - line.start)];
+    /** Good until the next call. */
+    private InputStream read(Line line) throws IOException {
         file.seek(line.start);
-        file.readFully(bytes);
-        return bytes;
+        return new InputStream() {
+            private long left = line.end - line.start;
+
+            @Override
+            public int read() throws IOException {
+                byte[] one = new byte[1];
+                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+            }
+
+            @Override
+            public int read(byte[] bytes, int from, int length) throws IOException {
+                int count = left > 0 || length == 0 ? file.read(bytes, from, (int) Math.min(length, left)) : -1;
+                left -= Math.max(0, count);
+                return count;
+            }
+        };
     }
 
     @Override
