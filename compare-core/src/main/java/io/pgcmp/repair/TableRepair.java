@@ -60,7 +60,7 @@ final class TableRepair {
                 || preparation.mapping().lookup().scannedBytes() > 0;
         standstill = new Standstill(preparation.mapping(), workplace.connections(), context.stalls);
         remainder = new Remainder(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
-        keepsExtraRows = context.topology.keepsExtraRows(plan);
+        keepsExtraRows = context.topology.keepsExtraRows(plan).or(plan::keepsExtraRows);
     }
 
     void run(Iterable<Difference> differences) {
