@@ -5,6 +5,10 @@ public enum Side {
     ONE,
     TWO;
 
+    public Side other() {
+        return this == ONE ? TWO : ONE;
+    }
+
     @Override
     public String toString() {
         return this == ONE ? "side 1" : "side 2";

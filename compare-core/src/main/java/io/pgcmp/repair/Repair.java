@@ -37,7 +37,7 @@ public final class Repair {
     private final Comparison comparison;
     private final Request request;
     private final Settings settings;
-    private final Topology topology;
+    private final Topology topology = new Topology();
     private final Map<String, TablePlan> plans = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
@@ -49,7 +49,7 @@ public final class Repair {
         this.request = request;
         settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
-        topology = comparison.retry().with("the catalogs", sessions -> new Topology(sessions, settings));
+
         comparison.survey().plans().forEach(topology::requireOneWay);
         find = () -> {
             Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
@@ -160,6 +160,7 @@ public final class Repair {
         if (plan == null) {
             return moveSequences(context.outlet(), table);
         }
+        Topology.requireKnownSource(plan);
         TableRepair repair = new TableRepair(context, plan);
         try {
             repair.run(table.differences());

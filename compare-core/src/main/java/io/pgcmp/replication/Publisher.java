@@ -4,12 +4,15 @@ import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The publications and logical slots of a database, by name. */
-public record Publisher(List<String> publications, List<String> slots) {
+/** What the publications and replication sets of one database send. */
+public final class Publisher {
     /**
      * One table as one publication sends it.
      *
@@ -19,6 +22,7 @@ public record Publisher(List<String> publications, List<String> slots) {
      * @param leftOut the kinds of change that the publication does not send, such as {@code deletes}
      */
     public record Entry(
+            Publications.Engine engine,
             String publication,
             TableName table,
             @Nullable List<String> columns,
@@ -26,42 +30,74 @@ public record Publisher(List<String> publications, List<String> slots) {
             boolean restricted,
             List<String> leftOut) {}
 
-    private static final String NAMES = """
-            SELECT ARRAY(SELECT pubname::text FROM pg_publication) AS publications,
-                   ARRAY(SELECT slot_name::text FROM pg_replication_slots WHERE database = current_database()) AS slots""";
+    /** The kinds of change. */
+    static final List<String> CHANGES = List.of("inserts", "updates", "deletes", "truncates");
 
     /** Column lists and row filters came with 15. */
     private static final String RESTRICTIONS = """
             t.attnames::text[], t.rowfilter, t.rowfilter IS NOT NULL OR (p.oid, t.tablename) IN (
-              SELECT prpubid, relname FROM pg_publication_rel JOIN pg_class c ON c.oid = prrelid
-              WHERE prattrs IS NOT NULL) AS restricted""";
+                SELECT prpubid, relname FROM pg_publication_rel JOIN pg_class c ON c.oid = prrelid
+                WHERE prattrs IS NOT NULL) AS restricted""";
 
     private static final String ENTRIES = """
             SELECT t.pubname, t.schemaname, t.tablename, %s,
-                   array_remove(ARRAY[CASE WHEN NOT pubinsert THEN 'inserts' END, CASE WHEN NOT pubupdate THEN 'updates' END,
-                                      CASE WHEN NOT pubdelete THEN 'deletes' END, CASE WHEN NOT pubtruncate THEN 'truncates' END],
-                                NULL) AS left_out
+                   pubinsert AS inserts, pubupdate AS updates, pubdelete AS deletes, pubtruncate AS truncates
             FROM pg_publication_tables t JOIN pg_publication p USING (pubname) WHERE t.pubname = ANY (%s::name[])""";
 
-    public static Publisher read(Session session) {
-        Fields row = session.one(NAMES);
-        return new Publisher(row.list("publications"), row.list("slots"));
+    private final Map<TableName, List<Entry>> entries = new HashMap<>();
+
+    /** Reads those of the wanted publications that exist, in the session's open transaction. */
+    Publisher(Session session, ReplicationCatalog catalog, List<Publications> wanted) {
+        for (Publications offered : catalog.publications()) {
+            List<String> names = wanted.stream()
+                    .filter(each -> each.engine() == offered.engine())
+                    .flatMap(each -> each.names().stream())
+                    .filter(offered.names()::contains)
+                    .toList();
+            if (!names.isEmpty()) {
+                session.query(query(session.majorVersion(), offered.engine(), names))
+                        .forEach(row -> add(offered.engine(), row));
+            }
+        }
     }
 
-    public static List<Entry> entries(Session session, Collection<String> publications) {
-        if (publications.isEmpty()) {
-            return List.of();
-        }
-        boolean lists = session.majorVersion() >= 15;
-        String restrictions = lists ? RESTRICTIONS : "NULL AS rowfilter, false AS restricted";
-        return session.query(ENTRIES.formatted(restrictions, Sql.array(publications))).stream()
-                .map(row -> new Entry(
+    private static String query(int majorVersion, Publications.Engine engine, List<String> names) {
+        String none = "NULL::text[] AS attnames, NULL AS rowfilter, false AS restricted";
+        return engine == Publications.Engine.PGLOGICAL
+                ? Pglogical.ENTRIES.formatted(Sql.array(names))
+                : ENTRIES.formatted(majorVersion >= 15 ? RESTRICTIONS : none, Sql.array(names));
+    }
+
+    private void add(Publications.Engine engine, Fields row) {
+        TableName table = new TableName(row.text("schemaname"), row.text("tablename"));
+        entries.computeIfAbsent(table, name -> new ArrayList<>())
+                .add(new Entry(
+                        engine,
                         row.text("pubname"),
-                        new TableName(row.text("schemaname"), row.text("tablename")),
-                        lists ? row.list("attnames") : null,
+                        table,
+                        row.list("attnames").isEmpty() ? null : row.list("attnames"),
                         row.optional("rowfilter"),
                         row.flag("restricted"),
-                        row.list("left_out")))
+                        CHANGES.stream().filter(change -> !row.flag(change)).toList()));
+    }
+
+    Set<TableName> tables() {
+        return entries.keySet();
+    }
+
+    /** What any publication that was read says of the table. */
+    List<Entry> entries(TableName table) {
+        return entries.getOrDefault(table, List.of());
+    }
+
+    /** What a subscriber of these publications is sent of the table. */
+    List<Entry> entries(TableName table, Publications publications) {
+        List<Entry> found = entries(table).stream()
+                .filter(entry -> entry.engine == publications.engine()
+                        && publications.names().contains(entry.publication))
                 .toList();
+        return publications.engine() == Publications.Engine.PGLOGICAL && found.size() > 1
+                ? List.of(Pglogical.combine(found))
+                : found;
     }
 }

@@ -1,14 +1,15 @@
 package io.pgcmp.replication;
 
-/** How changes reach a table on side 2, which decides how its differences are settled. */
+/** How a table's differences are confirmed. */
 public enum ReplicationMode {
-    /** As far as is known they do not, or {@code --as-is} was given: the snapshots are compared as they are. */
+    /** At once: nothing feeds the table, or {@code --as-is} was given. */
     NONE,
+    /** By LSN: one side subscribes to the other, or each does. */
     SUBSCRIPTION,
-    /** One side is a physical standby of the other, or both are of a third. */
+    /** By LSN: one side is a physical standby of the other, or both are of a third. */
     STANDBY,
-    /** No position can be read, so only time tells. */
+    /** By standing still for {@code --settle}, which is the weaker check. */
     BY_TIME,
-    /** A subscription that cannot be tied to side 1 feeds the table, so no difference can be confirmed. */
+    /** Never: something feeds the table, and how far it has come cannot be told. */
     UNKNOWN_SOURCE
 }

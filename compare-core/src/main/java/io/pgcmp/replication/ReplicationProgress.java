@@ -1,21 +1,31 @@
 package io.pgcmp.replication;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Tables;
 import io.pgcmp.connect.Connections;
 import io.pgcmp.connect.Fields;
+import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Units;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Reads how far side 1 has written and side 2 has applied, for one table. Positions are bytes of WAL. */
+/** Reads how far each side has written and the other has applied, for one table. One thread uses it at a time. */
 public final class ReplicationProgress {
     /**
      * The insert position, since {@code pg_current_wal_lsn()} can lie behind a visible commit. At the start of a page
@@ -27,108 +37,199 @@ public final class ReplicationProgress {
                           pg_size_bytes(current_setting('wal_segment_size')) AS segment,
                           current_setting('wal_block_size')::int AS page OFFSET 0) wal)""";
 
-    private static final String SIDE1 = """
+    private static final String WRITES = """
             WITH writer AS (
-              SELECT DISTINCT virtualtransaction AS id, (SELECT state FROM pg_stat_get_activity(l.pid) WHERE l.pid IS NOT NULL) AS state
-              FROM pg_locks l WHERE mode = 'RowExclusiveLock' AND granted AND relation IN %2$s
-                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+                SELECT DISTINCT virtualtransaction AS id, (SELECT state FROM pg_stat_get_activity(l.pid) WHERE l.pid IS NOT NULL) AS state
+                FROM pg_locks l WHERE mode = 'RowExclusiveLock' AND granted AND relation IN %2$s
+                  AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
             SELECT %1$s AS written, ARRAY(SELECT id FROM writer) AS writers,
-                   ARRAY(SELECT id FROM writer WHERE state IS DISTINCT FROM 'idle in transaction') AS committing,
-                   ARRAY(SELECT coalesce((SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE slot_name = slot), -1)::text
-                         FROM unnest(%3$s) WITH ORDINALITY s(slot, place) ORDER BY place) AS confirmed""";
+                   ARRAY(SELECT id FROM writer WHERE state IS DISTINCT FROM 'idle in transaction') AS committing""";
 
-    /** {@code latest_end_lsn} means applied, where {@code received_lsn} is set before applying. */
-    private static final String SUBSCRIPTIONS = """
-            SELECT name, coalesce(max(w.latest_end_lsn - '0/0') FILTER (WHERE w.relid IS NULL), -1) AS applied,
-                   coalesce(max(w.received_lsn - '0/0'), -1) AS received, bool_or(w.pid IS NOT NULL AND w.relid IS NULL) AS running,
-                   bool_or((SELECT bool_or(subenabled) FROM pg_subscription WHERE subname = name)) AS enabled,
-                   bool_or(EXISTS (SELECT FROM pg_subscription_rel WHERE srsubid = w.subid AND srsubstate <> 'r'
-                                   AND (srrelid IN %2$s OR srrelid IN (SELECT pg_partition_ancestors(%3$s))))) AS copying
-            FROM unnest(%1$s) WITH ORDINALITY s(name, place)
-            LEFT JOIN pg_stat_subscription w ON w.subname = name AND w.subid IN (SELECT srsubid FROM pg_subscription_rel)
-            GROUP BY name, place ORDER BY place""";
+    private static final String REPLAY = "SELECT " + WRITTEN
+            + " AS replayed, CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused";
 
-    private final ReplicationMode link;
+    /**
+     * What the two ends of one direction said at about one time.
+     *
+     * @param workers one for each subscription
+     */
+    private record Ends(Fields writes, Map<String, Slot> slots, List<ApplyWorker> workers) {
+        long written() {
+            return writes.number("written");
+        }
+    }
+
+    private final TableReplication replication;
     private final Settings settings;
-    private final Pair<String> queries;
 
-    /** A failing worker is started again and again, so one reading may well find it running. */
+    /** Each side's subscriptions to the other whose LSNs count. */
+    private final Pair<List<Subscription>> subscriptions;
+
+    private final Pair<String> queries;
+    private final Map<Side, Ends> previous = new EnumMap<>(Side.class);
+
+    /** A failing worker is started again and again, so one sample may well find it running. */
     private final Set<String> seenStopped = new HashSet<>();
 
     public ReplicationProgress(TableReplication replication, Pair<Table> tables, Duration lockTimeout) {
-        link = replication.mode();
+        this.replication = replication;
         settings = Settings.plain(lockTimeout);
-        List<Subscription> subscriptions = replication.subscriptions();
-        Pair<Long> oids = tables.map(table -> table.relation().oid());
-        Pair<String> trees = oids.map(Tables.TREE::formatted);
-        queries = new Pair<>(
-                SIDE1.formatted(
-                        WRITTEN,
-                        trees.side1(),
-                        Sql.array(subscriptions.stream().map(Subscription::slot).toList())),
-                link == ReplicationMode.SUBSCRIPTION
-                        ? SUBSCRIPTIONS.formatted(
-                                Sql.array(subscriptions.stream()
-                                        .map(Subscription::name)
-                                        .toList()),
-                                trees.side2(),
-                                oids.side2())
-                        : "SELECT " + WRITTEN + " AS applied, " + WRITTEN + " AS received, false AS copying, "
-                                + "CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused");
+        subscriptions = new Pair<>(replication.upstream(), replication.feeds())
+                .map(feeds -> feeds.stream()
+                        .filter(feed -> feed.tied() && replication.mode() == ReplicationMode.SUBSCRIPTION)
+                        .map(Feed::subscription)
+                        .toList());
+        queries = Pair.of(side -> query(side, tables.get(side).relation().oid()));
+    }
+
+    /** A result for each of the side's workers; then, if it publishes, one for its writes and one for its slots. */
+    private String query(Side side, long table) {
+        String tree = Tables.TREE.formatted(table);
+        List<String> queries = new ArrayList<>();
+        for (Subscription subscription : subscriptions.get(side)) {
+            queries.add(ApplyWorker.query(
+                    subscription, "relid IN " + tree + " OR relid IN (SELECT pg_partition_ancestors(" + table + "))"));
+        }
+        if (side == Side.ONE || !subscriptions.side1().isEmpty()) {
+            queries.add(WRITES.formatted(replication.readsLsn().get(side) ? WRITTEN : "-1", tree));
+            queries.add(Slot.QUERY);
+        } else {
+            queries.add(replication.mode() == ReplicationMode.STANDBY ? REPLAY : "SELECT");
+        }
+        return String.join("; ", queries);
     }
 
     /** Uses transactions of its own. */
     public LsnSample read(Sessions sessions) {
-        return reading(sessions.both(session -> session.once(settings, queries.get(session.side()))));
+        return sample(() -> sessions.both(this::ask));
     }
 
     /** Reads side 1 in its open transaction. */
     public LsnSample readWithin(Sessions sessions) {
-        return reading(new Pair<>(
-                sessions.side1().query(queries.side1()), sessions.side2().once(settings, queries.side2())));
+        return readWithin(sessions, Side.ONE);
     }
 
-    private LsnSample reading(Pair<List<Fields>> answers) {
-        Fields side1 = answers.side1().get(0);
-        long written = side1.number("written");
-        long applied = Long.MAX_VALUE;
+    /** Reads one side in its open transaction. */
+    public LsnSample readWithin(Sessions sessions, Side open) {
+        return sample(() ->
+                Pair.of(side -> side == open ? sessions.get(side).script(queries.get(side)) : ask(sessions.get(side))));
+    }
+
+    private List<List<Fields>> ask(Session session) {
+        return session.begin(settings, queries.get(session.side()) + "; COMMIT");
+    }
+
+    /** The first answers have no earlier ones to be held against, and may fail that test by a race alone. */
+    private LsnSample sample(Supplier<Pair<List<List<Fields>>>> answers) {
+        boolean first = previous.isEmpty();
+        LsnSample sample = sample(answers.get());
+        return first && sample.applied() < 0 && replication.mode() == ReplicationMode.SUBSCRIPTION
+                ? sample(answers.get())
+                : sample;
+    }
+
+    private LsnSample sample(Pair<List<List<Fields>>> answers) {
+        List<String> troubles = new ArrayList<>();
+        LsnSample back = subscriptions.side1().isEmpty() ? null : direction(Side.TWO, answers, troubles, null);
+        return direction(Side.ONE, answers, troubles, back);
+    }
+
+    private LsnSample direction(
+            Side from, Pair<List<List<Fields>>> answers, List<String> troubles, @Nullable LsnSample back) {
+        Side to = from.other();
+        List<List<Fields>> source = answers.get(from);
+        Ends now = new Ends(
+                source.get(source.size() - 2).get(0),
+                Slot.byName(source.get(source.size() - 1)),
+                answers.get(to).subList(0, subscriptions.get(to).size()).stream()
+                        .map(ApplyWorker::of)
+                        .toList());
+        Ends before = requireNonNullElse(previous.put(from, now), now);
+
+        long applied = replication.mode() == ReplicationMode.UNKNOWN_SOURCE ? -1 : Long.MAX_VALUE;
         long received = -1;
-        List<String> troubles = new ArrayList<>();
-        for (int i = 0; link != ReplicationMode.BY_TIME && i < answers.side2().size(); i++) {
-            Fields row = answers.side2().get(i);
-            long position = row.number("applied");
-            if (link == ReplicationMode.SUBSCRIPTION) {
-                // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
-                position = Math.max(
-                        position, Long.parseLong(side1.list("confirmed").get(i)));
-                troubles.addAll(troubles(row));
-            } else if (row.flag("paused")) {
-                troubles.add("replay is paused on side 2");
-            }
-            if (position >= 0 && position < written) {
-                troubles.add("side 2 is " + Units.size(written - position) + " of WAL behind");
-            }
-            applied = Math.min(applied, row.flag("copying") ? -1 : position);
-            received = Math.max(received, Math.max(position, row.number("received")));
+        for (int i = 0; i < now.workers.size(); i++) {
+            long lsn = appliedLsn(from, i, before, now, troubles);
+            applied = Math.min(applied, lsn);
+            received = Math.max(received, Math.max(lsn, now.workers.get(i).received()));
         }
-        return new LsnSample(written, applied, received, side1.list("writers"), side1.list("committing"), troubles);
+        if (replication.mode() == ReplicationMode.STANDBY) {
+            Fields standby = answers.side2().get(0).get(0);
+            applied = received = standby.number("replayed");
+            troubles.addAll(standby.flag("paused") ? List.of("replay is paused on side 2") : List.of());
+        }
+        if (applied >= 0 && applied < now.written()) {
+            troubles.add(to + " is " + Units.size(now.written() - applied) + " of WAL behind");
+        }
+        if (replication.doubt() instanceof Doubt.UnexplainedSlots unexplained) {
+            for (Slot slot : now.slots.values()) {
+                if (slot.active()
+                        && slot.confirmedLsn() < now.written()
+                        && unexplained.slots().contains(slot.name())) {
+                    applied = Math.min(applied, slot.confirmedLsn());
+                    troubles.add("the reader of slot " + Sql.name(slot.name()) + " is behind");
+                }
+            }
+        } else if (replication.mode() == ReplicationMode.UNKNOWN_SOURCE) {
+            troubles.add(requireNonNull(replication.doubt()).cause()
+                    + ". Give --settle to go by time, or --as-is if nothing is on its way");
+        }
+        return new LsnSample(
+                now.written(),
+                applied,
+                received,
+                now.writes.list("writers"),
+                now.writes.list("committing"),
+                troubles,
+                back);
     }
 
-    private List<String> troubles(Fields subscription) {
-        String name = "subscription " + Sql.name(subscription.text("name"));
-        List<String> troubles = new ArrayList<>();
-        if (!subscription.flag("running")) {
+    /**
+     * What one subscription has applied, or -1. That is known only while its worker holds the slot: both are active,
+     * and the worker's LSN lies between the slot's and the publisher's. Each bound is taken across two samples, since
+     * the sides are not read at one instant.
+     */
+    private long appliedLsn(Side from, int place, Ends before, Ends now, List<String> troubles) {
+        Subscription subscription = subscriptions.get(from.other()).get(place);
+        String name = subscription + (from == Side.ONE ? "" : " of side 1");
+        String slotName = Objects.toString(subscription.slot(), "");
+        Slot slot = now.slots.get(slotName);
+        ApplyWorker worker = now.workers.get(place);
+        if (!worker.running()) {
             seenStopped.add(name);
         }
-        if (!subscription.flag("enabled")) {
+        if (slot != null && slot.lost()) {
+            troubles.add("the slot of " + name + " has lost WAL that it needs");
+        } else if (!worker.enabled()) {
             troubles.add(name + " is disabled");
         } else if (seenStopped.contains(name)) {
-            troubles.add("the worker of " + name + " has stopped and may be failing; see side 2's log");
+            troubles.add("the worker of " + name + " has stopped and may be failing; see " + from.other() + "'s log");
         }
-        if (subscription.flag("copying")) {
+        if (worker.copying()) {
             troubles.add(name + " is still copying the table");
         }
-        return troubles;
+        if (!worker.running() || worker.copying()) {
+            return -1;
+        }
+        boolean showsLsn = subscription.engine() == Publications.Engine.NATIVE;
+        if (from == Side.ONE && replication.side1InRecovery() && showsLsn) {
+            return worker.applied(); // The slot is on the primary. Settling waits for the standby to reach this LSN.
+        }
+        Slot earlier = before.slots.get(slotName);
+        if (slot == null || earlier == null || !slot.active()) {
+            troubles.add("the worker of " + name + " is not reading its slot on " + from);
+            return -1;
+        }
+        if (!showsLsn) {
+            return slot.confirmedLsn();
+        }
+        if (earlier.confirmedLsn() > worker.received()
+                || before.workers.get(place).received() > now.written()) {
+            troubles.add("the LSNs of " + name + " are not those of its slot on " + from);
+            return -1;
+        }
+        // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
+        return Math.max(worker.applied(), Math.min(slot.confirmedLsn(), worker.received()));
     }
 
     /**
@@ -138,7 +239,7 @@ public final class ReplicationProgress {
     public boolean catchUp(Sessions sessions, Connections connections, Duration most) {
         long deadline = System.nanoTime() + most.toNanos();
         LsnSample first = readWithin(sessions);
-        for (LsnSample now = first; !now.hasDelivered(first); now = readWithin(sessions)) {
+        for (LsnSample now = first; now.applied() < first.written(); now = readWithin(sessions)) {
             if (System.nanoTime() - deadline >= 0) {
                 return false;
             }

@@ -4,7 +4,6 @@ import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Names;
-import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -12,31 +11,32 @@ import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableName;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Works out which subscriptions and publications carry each table from side 1 to side 2. */
+/**
+ * Decides, once for each table and from evidence, what carries its rows between the sides. Whatever is not recognised
+ * is a {@link Doubt}, and never taken for absent.
+ */
 public final class ReplicationTopology {
     private final Request request;
     private final Pair<ServerFacts> servers;
-    private final List<String> slots;
+    private final Pair<ReplicationCatalog> catalogs;
+    private final Pair<Families> families;
+    private final Direction forward;
+    private final Direction backward;
 
-    /** Whether the user named the publications, directly or by subscription. */
-    private final boolean explicit;
+    /** Those of {@code --subscription}. */
+    private final List<Subscription> namedSubscriptions = new ArrayList<>();
 
-    private final List<Subscription> all;
-    private final List<Subscription> feeding;
-    private final List<String> named;
-    private final Map<TableName, List<Publisher.Entry>> entries = new HashMap<>();
-    private final Map<TableName, List<TableName>> partitions = new HashMap<>();
+    /** Those of {@code --publication}, and of the named subscriptions. */
+    private final List<Publications> namedPublications = new ArrayList<>();
 
-    /** Reads in the sessions' open transactions. */
+    /** Reads in the sessions' open transactions, after the catalogs. */
     public ReplicationTopology(
             Sessions sessions,
             Request request,
@@ -45,172 +45,228 @@ public final class ReplicationTopology {
             Pair<Map<TableName, Relation>> relations) {
         this.request = request;
         this.servers = servers;
-        Pair<List<Subscription>> subscriptions = catalogs.map(ReplicationCatalog::subscriptions);
-        Publisher publisher = catalogs.side1().publisher();
-        slots = subscriptions.side2().stream()
-                .map(Subscription::slot)
-                .filter(Objects::nonNull)
-                .filter(publisher.slots()::contains)
-                .toList();
-        explicit = request.has(Options.PUBLICATION) || request.has(Options.SUBSCRIPTION);
-        all = request.get(Options.AS_IS) && !explicit ? List.of() : subscriptions.side2();
-        // A standby of the publisher has its publications but not its slots.
-        boolean standby = servers.side1().inRecovery();
-        Predicate<Subscription> fed = subscription -> standby
-                ? publisher.publications().containsAll(subscription.publications())
-                        && subscriptions.side1().stream()
-                                .noneMatch(own -> own.publications().equals(subscription.publications()))
-                : subscription.slot() != null && publisher.slots().contains(subscription.slot());
-        List<String> wanted = resolve(
-                Options.SUBSCRIPTION, all.stream().map(Subscription::name).toList(), Side.TWO);
-        feeding = all.stream()
-                .filter(fed)
-                .map(each -> each.sentBy(sessions.side1()
-                        .one(
-                                "SELECT (SELECT usename FROM pg_replication_slots JOIN pg_stat_activity ON pid = active_pid WHERE slot_name = "
-                                        + io.pgcmp.model.Sql.literal(each.slot()) + ") AS role")
-                        .optional("role")))
-                .toList();
-        named = new ArrayList<>(resolve(Options.PUBLICATION, publisher.publications(), Side.ONE));
-        for (Subscription subscription : all) {
-            if (wanted.contains(subscription.name())) {
-                if (!fed.test(subscription)) {
-                    throw new PgcmpException("subscription \"" + subscription.name() + "\" is not fed by side 1")
-                            .detail("Side 1's database has no replication slot of this subscription.")
-                            .hint("Check --dsn1, or name the tables with --publication.");
-                }
-                named.addAll(subscription.publications());
+        this.catalogs = catalogs;
+        families = relations.map(Families::new);
+        findNamed();
+        forward = new Direction(sessions, Side.ONE, servers, catalogs, families, namedPublications);
+        backward = new Direction(
+                sessions,
+                Side.TWO,
+                servers,
+                catalogs,
+                families,
+                catalogs.side2().publications());
+    }
+
+    private void findNamed() {
+        for (String typed : request.names(Options.SUBSCRIPTION)) {
+            Subscription subscription = catalogs.side2().subscriptions().stream()
+                    .filter(each -> each.engine() != Publications.Engine.OPAQUE
+                            && Names.find(typed, List.of(each.name())).isPresent())
+                    .min(Comparator.comparing(each -> !each.name().equals(typed)))
+                    .orElseThrow(() -> absent("subscription", typed, Side.TWO));
+            if (subscription.engine() == Publications.Engine.PGLOGICAL
+                    && !catalogs.side1().offersAny(subscription.publications())) {
+                throw absent(
+                        "replication set",
+                        String.join(", ", subscription.publications().names()),
+                        Side.ONE);
             }
+            namedSubscriptions.add(subscription);
+            namedPublications.add(subscription.publications());
         }
-        learn(
-                Publisher.entries(sessions.side1(), publications()),
-                relations.side1().values());
-    }
-
-    private List<String> resolve(Option<List<String>> option, List<String> existing, Side side) {
-        return request.names(option).stream()
-                .map(typed -> Names.find(typed, existing)
-                        .orElseThrow(() ->
-                                new PgcmpException(option.name() + " \"" + typed + "\" does not exist on " + side)))
-                .toList();
-    }
-
-    /** The publications whose entries {@link #learn} needs. */
-    private Set<String> publications() {
-        Set<String> names = new TreeSet<>(named);
-        feeding.forEach(subscription -> names.addAll(subscription.publications()));
-        return names;
-    }
-
-    private void learn(List<Publisher.Entry> published, Collection<Relation> side1) {
-        published.forEach(entry -> entries.computeIfAbsent(entry.table(), table -> new ArrayList<>())
-                .add(entry));
-        for (Relation relation : side1) {
-            relation.ancestors()
-                    .forEach(root -> partitions
-                            .computeIfAbsent(root, table -> new ArrayList<>())
-                            .add(relation.name()));
+        for (String typed : request.names(Options.PUBLICATION)) {
+            namedPublications.add(catalogs.side1().publications().stream()
+                    .flatMap(offered -> Names.find(typed, offered.names()).stream()
+                            .map(name -> new Publications(offered.engine(), List.of(name))))
+                    .findFirst()
+                    .orElseThrow(() -> absent("publication", typed, Side.ONE)));
         }
     }
 
-    /** The tables that the named publications send, or that the named subscriptions list. */
-    public List<TableName> listedTables() {
-        return entries.keySet().stream()
-                .filter(table -> !entriesOf(table, named).isEmpty())
-                .toList();
-    }
-
-    /** What the publications say of the table itself, or of the topmost table above it that they list. */
-    public List<Publisher.Entry> ownEntries(Relation relation) {
-        return inheritedEntries(relation, publicationsFor(subscriptionsOf(relation)));
-    }
-
-    /** What they say of the tables below it. */
-    public List<Publisher.Entry> entriesBelow(Relation relation) {
-        return partitionEntries(relation, publicationsFor(subscriptionsOf(relation)));
+    private PgcmpException absent(String kind, String typed, Side side) {
+        boolean hidden = catalogs.get(side).subscriptions().stream()
+                .anyMatch(each -> each.engine() == Publications.Engine.OPAQUE);
+        return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side)
+                .hint(
+                        hidden
+                                ? "If it is pglogical's, the role needs USAGE on schema pglogical and SELECT on its tables."
+                                : null);
     }
 
     /** Side 1's slots that feed side 2. */
     public List<String> slots() {
-        return slots;
-    }
-
-    public TableReplication of(Pair<Relation> tables) {
-        Relation relation = tables.side1();
-        TableName name2 = tables.side2().name();
-        boolean sameName = relation.name().equals(name2);
-        List<Subscription> subscriptions = sameName ? subscriptionsOf(relation) : List.of();
-        Collection<String> publications = publicationsFor(subscriptions);
-        List<Publisher.Entry> found = inheritedEntries(relation, publications);
-        List<TableName> family = sameName ? family(relation) : List.of(name2);
-        return new TableReplication(
-                mode(tables, subscriptions),
-                subscriptions,
-                found.isEmpty() ? partitionEntries(relation, publications) : found,
-                all.stream()
-                        .filter(each -> subscriptions.stream()
-                                .noneMatch(own -> own.name().equals(each.name())))
-                        .filter(each -> family.stream().anyMatch(each.tables()::contains))
-                        .map(Subscription::name)
-                        .toList());
-    }
-
-    private ReplicationMode mode(Pair<Relation> tables, List<Subscription> subscriptions) {
-        if (request.get(Options.AS_IS)) {
-            return ReplicationMode.NONE;
-        }
-        if (!subscriptions.isEmpty()) {
-            return servers.side2().inRecovery() ? ReplicationMode.BY_TIME : ReplicationMode.SUBSCRIPTION;
-        }
-        if (servers.map(ServerFacts::identity).same()
-                && servers.either(ServerFacts::inRecovery)
-                && tables.map(Relation::name).same()) {
-            return ReplicationMode.STANDBY;
-        }
-        return request.at(tables.side1().name()).has(Options.SETTLE) ? ReplicationMode.BY_TIME : ReplicationMode.NONE;
-    }
-
-    private List<Subscription> subscriptionsOf(Relation relation) {
-        List<TableName> family = family(relation);
-        return feeding.stream()
-                .filter(each -> family.stream().anyMatch(each.tables()::contains))
+        return forward.slots().stream()
+                .filter(catalogs.side1().slots()::containsKey)
                 .toList();
     }
 
-    private List<TableName> family(Relation relation) {
-        List<TableName> family = new ArrayList<>(relation.ancestors());
-        family.add(relation.name());
-        family.addAll(partitions.getOrDefault(relation.name(), List.of()));
-        return family;
+    /** The tables that the named publications send, or that the named subscriptions list. */
+    public List<TableName> listedTables() {
+        return Stream.concat(
+                        forward.publisher().tables().stream()
+                                .filter(table ->
+                                        !entries(table, namedPublications).isEmpty()),
+                        namedSubscriptions.stream().flatMap(each -> each.tables().stream()))
+                .distinct()
+                .toList();
     }
 
-    private Collection<String> publicationsFor(List<Subscription> subscriptions) {
-        return explicit
-                ? named
-                : subscriptions.stream()
-                        .flatMap(each -> each.publications().stream())
-                        .toList();
+    /** What the publications in use say of side 1's table itself, or of the topmost table above it that they list. */
+    public List<Publisher.Entry> ownEntries(Relation table) {
+        return ownEntries(table.name(), publicationsInUse(Pair.of(side -> table.name())));
     }
 
-    /** The server sends a partition's rows as the topmost table above it that any of the publications lists. */
-    private List<Publisher.Entry> inheritedEntries(Relation relation, Collection<String> publications) {
-        List<Publisher.Entry> topmost = entriesOf(relation.name(), publications);
-        for (TableName ancestor : relation.ancestors()) {
-            List<Publisher.Entry> above = entriesOf(ancestor, publications);
+    /** What they say of the tables below it. */
+    public List<Publisher.Entry> entriesBelow(Relation table) {
+        return entriesBelow(table.name(), publicationsInUse(Pair.of(side -> table.name())));
+    }
+
+    private List<Publisher.Entry> ownEntries(TableName table, List<Publications> publications) {
+        List<Publisher.Entry> topmost = entries(table, publications);
+        for (TableName ancestor : families.side1().above(table)) {
+            List<Publisher.Entry> above = entries(ancestor, publications);
             topmost = above.isEmpty() ? topmost : above;
         }
         return topmost;
     }
 
-    private List<Publisher.Entry> partitionEntries(Relation relation, Collection<String> publications) {
-        return partitions.getOrDefault(relation.name(), List.of()).stream()
-                .flatMap(partition -> entriesOf(partition, publications).stream())
+    private List<Publisher.Entry> entriesBelow(TableName table, List<Publications> publications) {
+        return families.side1().below(table).stream()
+                .flatMap(name -> entries(name, publications).stream())
                 .toList();
     }
 
-    private List<Publisher.Entry> entriesOf(TableName table, Collection<String> publications) {
-        return entries.getOrDefault(table, List.of()).stream()
-                .filter(entry -> publications.contains(entry.publication()))
+    private List<Publisher.Entry> entries(TableName table, List<Publications> publications) {
+        return publications.stream()
+                .flatMap(each -> forward.publisher().entries(table, each).stream())
                 .toList();
+    }
+
+    /** Those that the user named, else those of the table's subscriptions. */
+    private List<Publications> publicationsInUse(Pair<TableName> table) {
+        if (!namedPublications.isEmpty() || request.get(Options.AS_IS) || !table.same() || arePhysicalCopies(table)) {
+            return namedPublications;
+        }
+        return TableReplication.sources(forward.feeds(table)).stream()
+                .map(feed -> feed.subscription().publications())
+                .toList();
+    }
+
+    public TableReplication of(Pair<Relation> relations) {
+        Pair<TableName> table = relations.map(Relation::name);
+        boolean physical = arePhysicalCopies(table);
+        List<Feed> feeds = physical ? List.of() : forward.feeds(table);
+        List<Feed> upstream = physical ? List.of() : backward.feeds(table);
+        List<String> onward = families.side2().of(table.side2()).stream()
+                .flatMap(name -> backward.publisher().entries(name).stream())
+                .map(Publisher.Entry::publication)
+                .distinct()
+                .toList();
+        Doubt doubt = physical ? unreadableLsn() : doubt(feeds, upstream, !onward.isEmpty());
+        List<Publications> publications = publicationsInUse(table);
+        List<Publisher.Entry> own = ownEntries(table.side1(), publications);
+        return new TableReplication(
+                mode(
+                        table,
+                        physical,
+                        doubt,
+                        Stream.concat(feeds.stream(), upstream.stream()).anyMatch(Feed::tied)),
+                doubt,
+                feeds,
+                upstream,
+                own.isEmpty() ? entriesBelow(table.side1(), publications) : own,
+                onward,
+                feeds.stream()
+                        .filter(feed -> namedSubscriptions.stream()
+                                .anyMatch(named ->
+                                        named.id() == feed.subscription().id()))
+                        .flatMap(feed -> feed.gaps().stream())
+                        .toList(),
+                catalogs.map(ReplicationCatalog::readsLsn),
+                servers.side1().inRecovery());
+    }
+
+    /** A clone that was promoted keeps its identity, but one that then subscribed has other subscriptions. */
+    private boolean arePhysicalCopies(Pair<TableName> table) {
+        return table.same()
+                && servers.map(ServerFacts::identity).same()
+                && servers.either(ServerFacts::inRecovery)
+                && catalogs.map(each -> each.subscriptions().stream()
+                                .map(Subscription::id)
+                                .toList())
+                        .same();
+    }
+
+    private ReplicationMode mode(Pair<TableName> table, boolean physical, @Nullable Doubt doubt, boolean tied) {
+        if (request.get(Options.AS_IS)) {
+            return ReplicationMode.NONE;
+        }
+        if (doubt == null && (physical || tied)) {
+            return physical ? ReplicationMode.STANDBY : ReplicationMode.SUBSCRIPTION;
+        }
+        if (request.at(table.side1()).has(Options.SETTLE) || doubt instanceof Doubt.UnexplainedSlots) {
+            return ReplicationMode.BY_TIME;
+        }
+        return doubt == null ? ReplicationMode.NONE : ReplicationMode.UNKNOWN_SOURCE;
+    }
+
+    /**
+     * The first that applies.
+     *
+     * @param feeds side 2's subscriptions to the table
+     * @param upstream side 1's
+     * @param published whether side 2 publishes the table
+     */
+    private @Nullable Doubt doubt(List<Feed> feeds, List<Feed> upstream, boolean published) {
+        Optional<Subscription> elsewhere = upstream.stream()
+                .filter(feed -> !feed.tied())
+                .map(Feed::subscription)
+                .findFirst();
+        List<Feed> tied = feeds.stream().filter(Feed::tied).toList();
+        boolean returns = upstream.stream().anyMatch(Feed::tied);
+        if (!feeds.isEmpty() && servers.side2().inRecovery()) {
+            return new Doubt.Standby(Side.TWO);
+        }
+        if (tied.isEmpty() && !feeds.isEmpty()) {
+            return new Doubt.UntiedSubscription(Side.TWO, feeds.get(0).subscription());
+        }
+        // Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there.
+        if (elsewhere.isPresent()
+                && (tied.isEmpty()
+                        ? published
+                        : elsewhere.get().engine() == Publications.Engine.OPAQUE
+                                && !catalogs.side2().slots().isEmpty())) {
+            return new Doubt.UntiedSubscription(Side.ONE, elsewhere.get());
+        }
+        // Where a server does not tell its identity, one side may be a physical copy of the other.
+        boolean mayBeCopies = tied.isEmpty()
+                && !servers.both(ServerFacts::identified)
+                && servers.side1().mayBe(servers.side2().identity());
+        if ((returns || mayBeCopies) && servers.either(ServerFacts::inRecovery)) {
+            return new Doubt.Standby(servers.side1().inRecovery() ? Side.ONE : Side.TWO);
+        }
+        if (!tied.isEmpty()
+                && tied.stream().noneMatch(feed -> feed.subscription().forwardsOrigins())
+                && (elsewhere.isPresent() || catalogs.side1().foreignOrigins())) {
+            return new Doubt.SkippedOrigins(tied.get(0).subscription());
+        }
+        List<String> explained = forward.slots();
+        List<String> unexplained = catalogs.side1().slots().values().stream()
+                .filter(slot -> slot.feedsReplica() && !explained.contains(slot.name()))
+                .map(Slot::name)
+                .toList();
+        boolean hidden = servers.side1().inRecovery()
+                && !servers.map(ServerFacts::instance).same();
+        if (tied.isEmpty() && (hidden || !unexplained.isEmpty())) {
+            return new Doubt.UnexplainedSlots(unexplained);
+        }
+        boolean readable = (tied.isEmpty() || catalogs.side1().readsLsn())
+                && (!returns || catalogs.side2().readsLsn());
+        return readable ? null : new Doubt.UnreadableLsn();
+    }
+
+    private @Nullable Doubt unreadableLsn() {
+        return catalogs.both(ReplicationCatalog::readsLsn) ? null : new Doubt.UnreadableLsn();
     }
 }

@@ -3,47 +3,65 @@ package io.pgcmp.replication;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.catalog.Column;
-import io.pgcmp.model.Sql;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How logical replication fills one table.
+ * All that is known of how one table is replicated.
  *
- * @param subscriptions those of side 2 that take the table from side 1
- * @param entries what the publications in use say of it; none if it is not published
- * @param others the names of subscriptions that take it from somewhere else
+ * @param doubt null where it is known what feeds the table, or that nothing does
+ * @param feeds side 2's subscriptions that concern it
+ * @param upstream side 1's
+ * @param entries what the publications in use say of it; none if all its rows and columns are compared
+ * @param onward the publications in which side 2 passes it on
+ * @param faults where a subscription that the user named does not replicate it. Each makes the table different
+ * @param readsLsn whether each side tells its LSN
  */
 public record TableReplication(
-        ReplicationMode mode, List<Subscription> subscriptions, List<Publisher.Entry> entries, List<String> others) {
-    public static final TableReplication NONE =
-            new TableReplication(ReplicationMode.NONE, List.of(), List.of(), List.of());
+        ReplicationMode mode,
+        @Nullable Doubt doubt,
+        List<Feed> feeds,
+        List<Feed> upstream,
+        List<Publisher.Entry> entries,
+        List<String> onward,
+        List<String> faults,
+        Pair<Boolean> readsLsn,
+        boolean side1InRecovery) {
+    public static final TableReplication NONE = new TableReplication(
+            ReplicationMode.NONE,
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            new Pair<>(false, false),
+            false);
 
-    /** Remarks for the table's result. */
-    public List<String> notes() {
-        List<String> notes = new ArrayList<>();
-        for (Subscription subscription : subscriptions()) {
-            notes.add("subscription " + Sql.name(subscription.name()) + " replicates this table"
-                    + (subscription.enabled() ? "" : ", but is disabled"));
-        }
-        if (!entries().isEmpty() && subscriptions().isEmpty()) {
-            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
-        }
-        if (!rowFilter().isEmpty()) {
-            notes.add("only the published rows are compared: " + rowFilter());
-        }
-        if (!leftOut().isEmpty()) {
-            notes.add("the publication leaves out " + String.join(" and ", leftOut())
-                    + ", so differences may be intended");
-        }
-        others().forEach(name ->
-                notes.add("side 2 takes this table from another publisher, through subscription " + Sql.name(name)));
-        return notes;
+    /** The feeds that are tied to side 1. If there are none, any of the others may lead back to it. */
+    static List<Feed> sources(List<Feed> feeds) {
+        return feeds.stream().anyMatch(Feed::tied)
+                ? feeds.stream().filter(Feed::tied).toList()
+                : feeds;
     }
 
-    /** What is wrong with the table's replication, whatever its rows. Each makes the table different. */
-    public List<String> faults() {
-        return List.of();
+    /** The subscriptions through which side 1's rows arrive, or may. */
+    public List<Subscription> subscriptions() {
+        return sources(feeds).stream()
+                .map(Feed::subscription)
+                .filter(each -> each.engine() != Publications.Engine.OPAQUE)
+                .toList();
+    }
+
+    /** Whether side 2's writes may be on their way to side 1. */
+    public boolean twoWay() {
+        return upstream.stream().anyMatch(Feed::tied)
+                || (doubt instanceof Doubt.UntiedSubscription untied && untied.side() == Side.ONE);
     }
 
     /** Before 18 a generated column is never sent, though 15 lists it. */
@@ -54,24 +72,68 @@ public record TableReplication(
                                 && (entry.columns() == null || entry.columns().contains(column.name())));
     }
 
-    /** The filters ORed, as the server does it: one publication without a filter lifts them all. Empty if none. */
+    /** The condition for the rows that belong on side 2; empty if all do. */
     public String rowFilter() {
-        if (entries.isEmpty() || entries.stream().anyMatch(entry -> entry.rowFilter() == null)) {
-            return "";
-        }
-        return entries.stream()
-                .map(entry -> "(" + entry.rowFilter() + ")")
-                .distinct()
-                .collect(joining(" OR ", "(", ")"));
+        Set<@Nullable String> filters = belonging(entries);
+        return filters.isEmpty() || filters.contains(null)
+                ? ""
+                : filters.stream().map(filter -> "(" + filter + ")").collect(joining(" OR ", "(", ")"));
     }
 
-    /** The kinds of change, such as {@code deletes}, that no publication sends. */
-    public List<String> leftOut() {
-        return entries.stream()
-                .flatMap(entry -> entry.leftOut().stream())
-                .distinct()
-                .filter(change ->
-                        entries.stream().allMatch(entry -> entry.leftOut().contains(change)))
+    /** The kinds of change, such as {@code deletes}, that these entries do not send for every row that belongs. */
+    public static List<String> leftOut(List<Publisher.Entry> entries) {
+        return Publisher.CHANGES.stream()
+                .filter(change -> {
+                    Set<@Nullable String> sent = filters(entries, change);
+                    boolean all = sent.contains(null) || (change.equals("truncates") && !sent.isEmpty());
+                    return !all && !sent.containsAll(belonging(entries));
+                })
                 .toList();
+    }
+
+    /** A row belongs if its insert is sent. Where no inserts are, the first copy went by every filter. */
+    private static Set<@Nullable String> belonging(List<Publisher.Entry> entries) {
+        Set<@Nullable String> inserted = filters(entries, "inserts");
+        return inserted.isEmpty() ? filters(entries, "") : inserted;
+    }
+
+    /** The server ORs the filters of each kind of change apart. Null stands for a publication without a filter. */
+    private static Set<@Nullable String> filters(List<Publisher.Entry> entries, String change) {
+        Set<@Nullable String> filters = new LinkedHashSet<>();
+        entries.stream()
+                .filter(entry -> !entry.leftOut().contains(change))
+                .forEach(entry -> filters.add(entry.rowFilter()));
+        return filters;
+    }
+
+    /** Remarks for the table's result. */
+    public List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        for (Feed feed : feeds) {
+            notes.addAll(feed.gaps());
+            if (feed.tied() && feed.gaps().isEmpty()) {
+                notes.add(feed.subscription() + " replicates this table" + (feed.enabled() ? "" : ", but is disabled"));
+            } else if (!feed.tied() && !sources(feeds).contains(feed)) {
+                notes.add("side 2 may also take this table from another publisher, through " + feed.subscription());
+            }
+        }
+        notes.removeAll(faults);
+        upstream.stream()
+                .filter(Feed::tied)
+                .forEach(feed -> notes.add("side 1 takes this table from side 2, through " + feed.subscription()));
+        if (doubt != null && mode != ReplicationMode.NONE) {
+            notes.add(doubt.cause());
+        }
+        if (!entries.isEmpty() && feeds.isEmpty()) {
+            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
+        }
+        if (!rowFilter().isEmpty()) {
+            notes.add("only the published rows are compared: " + rowFilter());
+        }
+        if (!leftOut(entries).isEmpty()) {
+            notes.add("the publication leaves out " + String.join(" and ", leftOut(entries))
+                    + ", so differences may be intended");
+        }
+        return notes;
     }
 }

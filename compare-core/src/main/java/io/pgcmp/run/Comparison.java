@@ -4,7 +4,6 @@ import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.compare.Sequences;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Connections;
-import io.pgcmp.connect.Settings;
 import io.pgcmp.connect.Threads;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
@@ -219,10 +218,7 @@ public final class Comparison {
             }
             return retry.with(
                     "the sequences",
-                    sessions -> Sequences.compare(
-                            sessions,
-                            Settings.plain(request.get(Options.LOCK_TIMEOUT)),
-                            Selection.sequences(request, survey.plans())));
+                    sessions -> Sequences.compare(sessions, request, survey.servers(), survey.plans()));
         } catch (PgcmpException e) {
             return TableResult.failed(Sequences.TABLE, e);
         }
