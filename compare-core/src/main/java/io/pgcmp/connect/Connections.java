@@ -91,7 +91,7 @@ public final class Connections implements AutoCloseable {
             sessions.abort(failure);
             lent.remove(sessions);
             if (Failures.lostServer(failure)) {
-                closeIdle(); // They have most likely gone the same way.
+                empty(idle); // They have most likely gone the same way. The monitor finds out for itself.
             }
             throw failure;
         }
@@ -216,11 +216,14 @@ public final class Connections implements AutoCloseable {
 
     /** Gives back to the servers the connections that are not in use. */
     public void closeIdle() {
-        for (Deque<Sessions> pool : List.of(idle, reserved)) {
-            for (Sessions sessions = pool.poll(); sessions != null; sessions = pool.poll()) {
-                sessions.side1().close();
-                sessions.side2().close();
-            }
+        empty(idle);
+        empty(reserved);
+    }
+
+    private static void empty(Deque<Sessions> pool) {
+        for (Sessions sessions = pool.poll(); sessions != null; sessions = pool.poll()) {
+            sessions.side1().close();
+            sessions.side2().close();
         }
     }
 

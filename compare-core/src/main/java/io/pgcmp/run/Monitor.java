@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class Monitor {
     private static final Duration INTERVAL = Duration.ofMillis(333);
 
-    /** A run that is over by then never pays for the extra connections. */
-    private static final Duration FIRST_LOOK = Duration.ofMillis(500);
+    /** A run that is over by then never pays for the extra connections. Any later, a login token may have expired. */
+    private static final Duration FIRST_LOOK = Duration.ofMillis(100);
 
     private static final String WORKING =
             "ARRAY(SELECT pid::text FROM pg_stat_get_activity(NULL) WHERE wait_event_type IS DISTINCT FROM 'Client')";
