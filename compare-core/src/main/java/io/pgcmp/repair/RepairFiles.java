@@ -1,21 +1,15 @@
 package io.pgcmp.repair;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.report.OutputFile;
 import io.pgcmp.report.Reports;
 import io.pgcmp.report.Target;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Says where a repair's outputs go, and keeps them off the files that it must not lose. */
 public final class RepairFiles {
@@ -53,30 +47,14 @@ public final class RepairFiles {
         return Target.open(script, stdout);
     }
 
-    /** The file of {@code --from}, this run's journal, and any earlier journal that an output names. */
+    /** The file of {@code --from}, and this run's journal, which does not exist yet. */
     private static List<Path> spared(Request request) {
         List<Path> spared = new ArrayList<>(request.all(RepairOptions.FROM));
         spared.addAll(request.all(RepairOptions.JOURNAL));
-        Stream.of(Options.OUT, Options.SUMMARY, Options.HTML, Options.METRICS)
-                .flatMap(option -> request.all(option).stream())
-                .filter(RepairFiles::isJournal)
-                .forEach(spared::add);
         return spared;
     }
 
     private static boolean isSpared(Path path, Request request) {
-        return isJournal(path)
-                || spared(request).stream().map(OutputFile::real).anyMatch(OutputFile.real(path)::equals);
-    }
-
-    private static boolean isJournal(Path path) {
-        if (!Files.isRegularFile(path)) {
-            return false;
-        }
-        try (InputStream in = Files.newInputStream(path)) {
-            return new String(in.readNBytes(64), UTF_8).contains("{\"format\":\"" + JournalFormat.NAME + "\"");
-        } catch (IOException unreadable) {
-            return false;
-        }
+        return spared(request).stream().map(OutputFile::real).anyMatch(OutputFile.real(path)::equals);
     }
 }
