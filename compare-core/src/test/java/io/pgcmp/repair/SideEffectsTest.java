@@ -1,11 +1,13 @@
 package io.pgcmp.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Pgcmp;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Proxy;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +61,19 @@ class SideEffectsTest extends WithSides {
 
         assertThat(Pgcmp.undo(done.file(), request, pair.listener).leftAlone()).isZero();
         assertThat(pair.side2()).isEqualTo(before);
+    }
+
+    @Test
+    void undoGivesUpOnASilentConnection() {
+        pair.given(TABLE, DRIFT);
+        Repairing.Done done = pair.apply();
+        try (Proxy proxy = Proxy.start(sides.side2().server())) {
+            proxy.silenceNext(3000);
+            Request request =
+                    Request.EMPTY.with(Options.DSN2, proxy.dsn(sides.side2())).with(Options.NET_TIMEOUT, "1s");
+            assertThatThrownBy(() -> Pgcmp.undo(done.file(), request, pair.listener))
+                    .hasMessageContaining("has been silent");
+        }
     }
 
     @ParameterizedTest
