@@ -155,6 +155,7 @@ final class Sighting {
         Map<Texts, Deque<Texts>> alike1 = byCompared(found.side1().held);
         Map<Texts, Deque<Texts>> alike2 = byCompared(found.side2().held);
         copies.unequal((one, two) -> mends.add(new Mend(take(alike1, one), take(alike2, two))));
+        copies.discard();
     }
 
     /** Empty unless there are several rows. */

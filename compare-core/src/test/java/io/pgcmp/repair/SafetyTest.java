@@ -52,8 +52,9 @@ class SafetyTest extends WithSides {
         try (Database other = Server.shared(1).createDatabase()) {
             other.execute("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE PUBLICATION p FOR TABLE t");
             new Sides(other, sides.side2()).subscribe("p");
-            assertThat(pair.apply().remaining().notes().toString()).contains("another subscription");
-            assertThat(pair.apply("--as-is").written()).isEqualTo(Written.NONE);
+            assertThat(pair.apply("--settle", "200ms").remaining().errors().toString())
+                    .contains("cannot be tied");
+            assertThat(pair.apply("--as-is").remaining().notes().toString()).contains("another subscription");
             assertThat(pair.side2()).contains("t (99,extra)");
             sides.side2().execute("DROP SUBSCRIPTION sub");
         }
