@@ -155,7 +155,9 @@ CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE t1 (LIKE t INCLUDING ALL);
 -- subscribe pub
 DELETE FROM t1 WHERE id = 2;
 -- compare --table t
--- finds t1 missing 2
+-- finds t missing 1; t missing 2
+-- compare --subscription sub
+-- finds t1 *on side 1 only; t1 missing 2
 
 == a root that is asked for includes the partitions that nothing publishes
 -- needs 15

@@ -78,7 +78,7 @@ INSERT INTO t VALUES (1), (2), (NULL);
 -- finds child extra 3; t extra 1; t extra 1
 -- rows 5 8
 -- compare --table parent
--- finds match
+-- finds parent extra 3
 
 == views, materialized views and foreign tables when named
 CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2);
@@ -148,7 +148,7 @@ INSERT INTO t1 VALUES (1), (2); INSERT INTO t VALUES (7);
 -- side 2
 INSERT INTO t VALUES (3), (8);
 -- compare --all
--- finds t extra 8; t1 extra 3
+-- finds t extra 3; t extra 8
 
 == no sequence is nothing to compare
 -- compare --sequences

@@ -16,7 +16,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ancestors the tables whose queries see its rows, nearest first: partitioned tables or inheritance parents
  */
-public record Relation(long oid, TableName name, Kind kind, List<TableName> ancestors) {
+public record Relation(long oid, TableName name, Kind kind, List<TableName> ancestors, Facts facts) {
+    /**
+     * What decides whether it is selected, and how it is read.
+     *
+     * @param hasChildren whether partitions or inheritance children are read with it
+     * @param locks how many a query takes on the relation itself and its indexes
+     * @param granted whether the role may read it by its own name
+     * @param dumped the condition on the rows that pg_dump dumps: empty for all, null for an extension's own table
+     */
+    public record Facts(
+            boolean hasChildren,
+            int columns,
+            int locks,
+            boolean granted,
+            @Nullable String dumped) {}
+
+    public Relation(long oid, TableName name, Kind kind, List<TableName> ancestors) {
+        this(oid, name, kind, ancestors, new Facts(false, 0, 1, true, ""));
+    }
+
     /** What {@code relkind} says. */
     public enum Kind {
         TABLE,
@@ -26,6 +45,7 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
         FOREIGN_TABLE
     }
 
+    /** The catalogs of pglogical and Spock describe the node that they are on, so they never count as data. */
     private static final String QUERY = """
             SELECT c.oid, n.nspname, c.relname, c.relkind, ARRAY(
                      WITH RECURSIVE above(oid, depth) AS (
@@ -34,8 +54,16 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
                      SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
                      FROM (SELECT oid, max(depth) AS depth FROM above WHERE depth > 0 GROUP BY oid) a
                      JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
-                     ORDER BY a.depth, a.oid) AS ancestors
+                     ORDER BY a.depth, a.oid) AS ancestors,
+                   EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
+                   (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
+                   (SELECT count(*) + 1 FROM pg_index WHERE indrelid = c.oid) AS locks,
+                   (has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE')) IS TRUE AS granted,
+                   CASE WHEN e.oid IS NULL THEN '' WHEN extname NOT IN ('pglogical', 'spock')
+                        THEN extcondition[array_position(extconfig, c.oid)] END AS dumped
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            LEFT JOIN (pg_depend JOIN pg_extension e ON e.oid = refobjid)
+              ON classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
             WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND c.relpersistence <> 't'
               AND n.nspname NOT IN ('pg_catalog', 'information_schema')""".formatted(Tables.ATTACHED);
 
@@ -52,7 +80,14 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
                 case "v" -> Kind.VIEW;
                 default -> Kind.FOREIGN_TABLE;
             };
-            relations.put(name, new Relation(row.number("oid"), name, kind, names(row.list("ancestors"))));
+            String dumped = row.optional("dumped");
+            Facts facts = new Facts(
+                    row.flag("has_children"),
+                    (int) row.number("columns"),
+                    (int) row.number("locks"),
+                    row.flag("granted"),
+                    dumped == null ? null : dumped.strip().replaceFirst("(?is)^(?:where\\b(.*)|.*)", "$1"));
+            relations.put(name, new Relation(row.number("oid"), name, kind, names(row.list("ancestors")), facts));
         }
         return relations;
     }
@@ -68,17 +103,13 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
         return kind == Kind.TABLE || kind == Kind.PARTITIONED;
     }
 
-    /** The condition that this partition's rows meet. Hash bounds refer to their parent: by name, for the other side. */
-    public String partitionCondition(Session session) {
-        String condition = session.one(
-                        "SELECT coalesce(pg_get_partition_constraintdef(" + oid + "), 'true') AS condition")
-                .text("condition");
-        for (Fields parent :
-                session.query("SELECT relid::oid, relid::text AS name FROM pg_partition_ancestors(" + oid + ")")) {
-            condition = condition.replace(
-                    "satisfies_hash_partition('" + parent.text("relid") + "'",
-                    "satisfies_hash_partition(" + Sql.literal(parent.text("name")) + "::regclass");
-        }
-        return condition;
+    public boolean isPartitioned() {
+        return kind == Kind.PARTITIONED;
+    }
+
+    /** The same relation, to be read without its inheritance children. */
+    public Relation alone() {
+        return new Relation(
+                oid, name, kind, ancestors, new Facts(false, facts.columns, facts.locks, facts.granted, facts.dumped));
     }
 }

@@ -3,14 +3,18 @@ package io.pgcmp.catalog;
 import io.pgcmp.model.TableName;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One relation with all that a plan needs to know of it.
  *
- * @param from what stands after FROM to read its own rows
+ * @param from what stands after FROM to read its rows
  * @param uniqueKeys its unique indexes on plain columns: the primary key, then the replica identity, then the rest
  * @param physical whether its rows have a {@code ctid} and an {@code xmin} that the role may read
  * @param fingerprint changes when the table is altered in a way that could change its plan
+ * @param source the relation whose definition it has. Some rows of a table may go by the name of a partition
+ * @param links what {@link Tables#LINKS} gave
+ * @param refusal why it must not be written to, if that is so
  */
 public record Table(
         Relation relation,
@@ -19,14 +23,29 @@ public record Table(
         List<UniqueKey> uniqueKeys,
         Size size,
         boolean physical,
-        String fingerprint) {
+        String fingerprint,
+        TableName source,
+        String links,
+        @Nullable String refusal) {
+
+    public Table(
+            Relation relation,
+            String from,
+            List<Column> columns,
+            List<UniqueKey> uniqueKeys,
+            Size size,
+            boolean physical,
+            String fingerprint) {
+        this(relation, from, columns, uniqueKeys, size, physical, fingerprint, relation.name(), "", null);
+    }
 
     /**
      * A unique index.
      *
      * @param ordinary whether it sorts as ORDER BY on its columns does
      * @param searchable whether = on its columns can use it
-     * @param deferrable if so it can hold duplicates, since the apply worker skips the deferred check
+     * @param deferrable if so the table can hold duplicates: the apply worker skips the deferred check. The index of
+     *     an inheritance parent counts as such, since it does not cover the children
      */
     public record UniqueKey(List<String> columns, boolean ordinary, boolean searchable, boolean deferrable) {}
 
@@ -69,6 +88,38 @@ public record Table(
 
     public TableName name() {
         return relation.name();
+    }
+
+    /**
+     * The rows that a query gives, with this table's columns. Its pages cannot be sampled, so it has no key ranges.
+     *
+     * @param fraction about how much of the table they are
+     */
+    public Table part(TableName name, String query, double fraction) {
+        return new Table(
+                new Relation(relation.oid(), name, relation.kind(), relation.ancestors(), relation.facts()),
+                "(" + query + ")",
+                columns,
+                uniqueKeys.stream()
+                        .map(key -> new UniqueKey(key.columns, false, key.searchable, key.deferrable))
+                        .toList(),
+                new Size(
+                        (long) (size.bytes * fraction),
+                        (long) (size.heapBytes * fraction),
+                        size.pages,
+                        (long) (size.rows * fraction),
+                        (int) (size.partitions * fraction)),
+                physical,
+                fingerprint,
+                source,
+                links,
+                refusal);
+    }
+
+    public Table refusing(@Nullable String reason) {
+        return reason == null
+                ? this
+                : new Table(relation, from, columns, uniqueKeys, size, false, fingerprint, source, links, reason);
     }
 
     public Optional<Column> column(String name) {

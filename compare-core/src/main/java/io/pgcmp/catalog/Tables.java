@@ -21,6 +21,16 @@ public final class Tables {
                     WHERE attrelid = %1$s AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
               ARRAY(SELECT DISTINCT indkey::text FROM pg_index WHERE indrelid = %1$s AND indisunique AND indisvalid ORDER BY 1))""";
 
+    /**
+     * The parents and inheritance children of the relation whose OID is {@code %1$s}, which decide what its plan covers.
+     * A partitioned table is always read with the partitions that it has at the time.
+     */
+    public static final String LINKS = """
+            concat(ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = %1$s ORDER BY 1),
+                   CASE WHEN (SELECT relkind FROM pg_class WHERE oid = %1$s) <> 'p' THEN ARRAY(
+                     SELECT inhrelid FROM pg_inherits WHERE inhparent = %1$s
+                       AND (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't' ORDER BY 1) END)""";
+
     /** Whether queries follow row {@code i} of {@code pg_inherits}. The column for a pending DETACH came with 14. */
     static final String ATTACHED = "to_jsonb(i) ->> 'inhdetachpending' IS DISTINCT FROM 'true'";
 
@@ -37,8 +47,8 @@ public final class Tables {
 
     /** Asking for a size waits for a lock, so a table that someone has locked is sized from its statistics. */
     private static final String TABLES = """
-            SELECT c.oid, %2$s AS definition, has_table_privilege(c.oid, 'SELECT') AS granted, size.*
-            FROM unnest(%1$s) c(oid), LATERAL (
+            SELECT c.oid, %2$s AS definition, %4$s AS links, has_table_privilege(c.oid, 'SELECT') AS granted, size.*
+            FROM unnest(%1$s, %5$s::bool[]) c(oid, whole), LATERAL (
               SELECT sum(heap + toast)::int8 AS bytes, sum(heap)::int8 AS heap_bytes,
                      max(heap) / current_setting('block_size')::int AS pages, count(*) - 1 AS partitions,
                      sum(CASE WHEN relpages > 0 AND reltuples > 0
@@ -50,7 +60,7 @@ public final class Tables {
                                     greatest(p.relpages, 0)::int8 * current_setting('block_size')::int) AS heap,
                            coalesce(CASE WHEN p.oid NOT IN (SELECT oid FROM locked)
                                          THEN pg_relation_size(nullif(p.reltoastrelid, 0)) END, 0) AS toast
-                    FROM pg_class p WHERE p.oid = ANY (ARRAY%3$s) OFFSET 0) part) size""";
+                    FROM pg_class p WHERE p.oid = ANY (CASE WHEN c.whole THEN ARRAY%3$s ELSE ARRAY[c.oid] END) OFFSET 0) part) size""";
 
     private static final String LOCKED =
             "WITH locked(oid) AS MATERIALIZED (SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL) ";
@@ -81,7 +91,15 @@ public final class Tables {
         String used = "ARRAY(SELECT DISTINCT %s FROM pg_attribute WHERE attrelid = ANY (" + oids + ") AND attnum > 0)";
         List<List<Fields>> results = session.script(String.join(
                 "; ",
-                LOCKED + TABLES.formatted(oids, DEFINITION.formatted("c.oid"), TREE.formatted("c.oid")),
+                LOCKED
+                        + TABLES.formatted(
+                                oids,
+                                DEFINITION.formatted("c.oid"),
+                                TREE.formatted("c.oid"),
+                                LINKS.formatted("c.oid"),
+                                Sql.array(relations.stream()
+                                        .map(each -> each.facts().hasChildren())
+                                        .toList())),
                 COLUMNS.formatted(oids),
                 UNIQUE_KEYS.formatted(oids),
                 Types.query(used.formatted("atttypid")),
@@ -96,11 +114,12 @@ public final class Tables {
         Map<Long, Table> read = new HashMap<>();
         for (Relation relation : relations) {
             Fields row = requireNonNull(tables.get(relation.oid())).get(0);
+            boolean inherited = relation.facts().hasChildren() && !relation.isPartitioned();
             read.put(
                     relation.oid(),
                     new Table(
                             relation,
-                            (relation.kind() == Relation.Kind.PARTITIONED ? "" : "ONLY ")
+                            (relation.isPartitioned() || inherited ? "" : "ONLY ")
                                     + relation.name().sql(),
                             columns.getOrDefault(relation.oid(), List.of()).stream()
                                     .map(each -> column(each, types, collations))
@@ -109,12 +128,15 @@ public final class Tables {
                                     .map(key -> new Table.UniqueKey(
                                             key.list("columns"),
                                             key.flag("ordinary"),
-                                            key.flag("searchable"),
-                                            key.flag("deferrable")))
+                                            key.flag("searchable") && !inherited,
+                                            key.flag("deferrable") || inherited))
                                     .toList(),
                             row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                             row.flag("stored") && row.flag("granted"),
-                            fingerprint(row.text("definition"))));
+                            fingerprint(row.text("definition")),
+                            relation.name(),
+                            row.text("links"),
+                            null));
         }
         return read;
     }

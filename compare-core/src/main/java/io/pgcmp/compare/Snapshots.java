@@ -23,7 +23,8 @@ public final class Snapshots {
      * file other than the one that the snapshot's catalog names.
      */
     private static final String GUARD = """
-            SELECT ARRAY(SELECT %s FROM unnest(%s::regclass[]) WITH ORDINALITY t(oid, place) ORDER BY place) AS definitions,
+            SELECT ARRAY(SELECT %1$s FROM unnest(%3$s::regclass[]) WITH ORDINALITY t(oid, place) ORDER BY place) AS definitions,
+                   ARRAY(SELECT %2$s FROM unnest(%3$s::regclass[]) WITH ORDINALITY t(oid, place) ORDER BY place) AS links,
                    EXISTS (SELECT FROM pg_locks l
                            WHERE l.pid = pg_backend_pid() AND l.relation >= 16384
                              AND coalesce(pg_relation_filenode(l.relation), 0)
@@ -69,7 +70,8 @@ public final class Snapshots {
     static String guard(List<Table> tables) {
         return GUARD.formatted(
                 Tables.DEFINITION.formatted("t.oid"),
-                Sql.array(tables.stream().map(table -> table.name().sql()).toList()));
+                Tables.LINKS.formatted("t.oid"),
+                Sql.array(tables.stream().map(table -> table.source().sql()).toList()));
     }
 
     static void check(Session session, List<Table> tables, List<Fields> guard) {
@@ -78,9 +80,12 @@ public final class Snapshots {
                     .sqlState(Failures.SERIALIZATION_FAILURE);
         }
         List<String> definitions = guard.get(0).list("definitions");
+        List<String> links = guard.get(0).list("links");
         for (int i = 0; i < tables.size(); i++) {
             String planned = tables.get(i).fingerprint();
-            if (!planned.isEmpty() && !planned.equals(Tables.fingerprint(definitions.get(i)))) {
+            if (!planned.isEmpty()
+                    && !(planned.equals(Tables.fingerprint(definitions.get(i)))
+                            && tables.get(i).links().equals(links.get(i)))) {
                 throw new PgcmpException("table \"" + tables.get(i).name() + "\" was altered on " + session.side()
                                 + " during the run")
                         .hint("Run the comparison again.");

@@ -3,17 +3,18 @@ package io.pgcmp.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.catalog.Relation;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Layout;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.replication.Publisher;
 import io.pgcmp.replication.ReplicationTopology;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,25 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
 public final class Selection {
-    /**
-     * A table on both sides.
-     *
-     * @param excluded the partitions below it on each side that are to be left out
-     * @param apart side 2's partitions of it that are compared by themselves, since on side 1 they are not its
-     */
-    public record Pick(Pair<Relation> relations, Pair<List<Relation>> excluded, List<TableName> apart) {
-        /** The condition that keeps the rows of those compared apart from being counted twice. */
-        public String notApart() {
-            return apart.isEmpty()
-                    ? ""
-                    : "tableoid <> ALL ("
-                            + Sql.array(apart.stream().map(TableName::sql).toList()) + "::regclass[])";
-        }
-    }
-
     private final Request request;
     private final List<String> searchPath;
     private final Pair<Map<TableName, Relation>> relations;
+    private final Hierarchy hierarchy;
+
+    /** The tables that are selected by their own name, not by a wildcard or a schema. */
+    private final Set<TableName> exact = new TreeSet<>();
+
+    private final Set<TableName> skipped = new TreeSet<>();
     private final List<Pick> picks = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
 
@@ -58,63 +49,69 @@ public final class Selection {
         this.request = request;
         this.searchPath = searchPath;
         this.relations = relations;
-        Set<TableName> names = new TreeSet<>();
-        for (TableName name : namesTables(request) ? named() : topology.listedTables()) {
-            Relation relation = relations.side1().get(name);
-            names.addAll(
-                    relation != null
-                            ? standIns(relation, topology)
-                            : namesPublications(request) ? List.of() : List.of(name));
-        }
-        if (namesPublications(request)) {
-            requirePublished(names);
-        }
+        hierarchy = new Hierarchy(relations);
+        Set<TableName> names = namesPublications(request) ? replicated(topology) : named();
         Set<TableName> excluded = new TreeSet<>();
         request.all(Options.EXCLUDE_TABLE).forEach(pattern -> excluded.addAll(matching(pattern)));
-        names.removeIf(
-                name -> excluded.contains(name) || ancestors(name).stream().anyMatch(excluded::contains));
-        for (TableName name : names) {
-            // Partitions that both sides have are still compared when one side lacks their root.
-            if (ancestors(name).stream()
-                    .noneMatch(root -> names.contains(root) && (onBothSides(root) || !onBothSides(name)))) {
-                pick(name, names, excluded);
-            }
-        }
+        skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
+        Coverage coverage = new Coverage(relations, hierarchy, topology, namesPublications(request), names, excluded);
+        coverage.compared().forEach(name -> pick(name, coverage));
         if (request.has(Options.TABLE2) && picks.size() + decided.size() > 1) {
             throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
         }
         for (NamePattern pattern : request.overridden()) {
-            if (names.stream().noneMatch(pattern::matches)) {
+            if (coverage.selected().stream().noneMatch(pattern::matches)) {
                 fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
             }
         }
     }
 
+    /** What the publications or subscriptions list, narrowed by the patterns. */
+    private Set<TableName> replicated(ReplicationTopology topology) {
+        Set<TableName> listed = new TreeSet<>(topology.listedTables());
+        listed.addAll(listed.stream()
+                .flatMap(name -> hierarchy.above(Side.ONE, name).stream())
+                .distinct()
+                .filter(root -> hasUnlistedPartitions(root, listed, topology))
+                .toList());
+        exact.addAll(listed);
+        if (!namesTables(request)) {
+            return listed;
+        }
+        Set<TableName> named = named();
+        Set<TableName> names = new TreeSet<>();
+        listed.stream()
+                .filter(name ->
+                        named.contains(name) || hierarchy.above(name).stream().anyMatch(named::contains))
+                .forEach(names::add);
+        named.stream()
+                .filter(name -> hierarchy.isPartition(Side.ONE, name)
+                        && hierarchy.above(name).stream().anyMatch(listed::contains))
+                .forEach(names::add);
+        requirePublished(names);
+        return names;
+    }
+
     /**
-     * What to compare in place of a table. Partitions that are published one by one stand for their root if they
-     * select the tables, or if any has a row filter or column list of its own, or is no partition of it on side 2.
+     * Whether all of side 1's partitions of a table are published, but side 2 has others too that nothing feeds. Only
+     * a comparison of the root would see their rows.
      */
-    private List<TableName> standIns(Relation relation, ReplicationTopology topology) {
-        if (!topology.ownEntries(relation).isEmpty()) {
-            return List.of(relation.name());
-        }
-        List<Publisher.Entry> below = topology.entriesBelow(relation);
-        List<TableName> published =
-                below.stream().map(Publisher.Entry::table).distinct().toList();
-        if (namesPublications(request)) {
-            return published;
-        }
-        if (below.stream()
-                .noneMatch(entry -> entry.restricted() || isOnlyUnder(entry.table(), relation.name(), Side.ONE))) {
-            return List.of(relation.name());
-        }
-        // The user asked for the whole table, so the partitions that nothing publishes are compared too.
-        return relations.side1().values().stream()
-                .filter(partition -> partition.ancestors().contains(relation.name()))
-                .filter(partition ->
-                        partition.kind() != Relation.Kind.PARTITIONED || published.contains(partition.name()))
-                .map(Relation::name)
+    private boolean hasUnlistedPartitions(TableName root, Set<TableName> listed, ReplicationTopology topology) {
+        List<Relation> others = hierarchy.below(Side.TWO, root).stream()
+                .filter(each -> !each.isPartitioned() && !isWithin(Side.TWO, each.name(), listed))
                 .toList();
+        return !others.isEmpty()
+                && hierarchy.isPartitioned(Side.ONE, root)
+                && hierarchy.below(Side.ONE, root).stream()
+                        .allMatch(each -> each.isPartitioned() || isWithin(Side.ONE, each.name(), listed))
+                && others.stream()
+                        .allMatch(each -> topology.of(new Pair<>(each, each))
+                                .subscriptions()
+                                .isEmpty());
+    }
+
+    private boolean isWithin(Side side, TableName name, Set<TableName> tables) {
+        return tables.contains(name) || hierarchy.above(side, name).stream().anyMatch(tables::contains);
     }
 
     public static boolean selectsTables(Request request) {
@@ -171,6 +168,13 @@ public final class Selection {
         return decided;
     }
 
+    public List<String> notes() {
+        return skipped.isEmpty()
+                ? List.of()
+                : List.of("these tables belong to extensions, and are compared only when named: "
+                        + skipped.stream().map(TableName::toString).collect(Collectors.joining(", ")));
+    }
+
     private Set<TableName> named() {
         Set<TableName> names = new TreeSet<>();
         if (request.get(Options.ALL)) {
@@ -194,7 +198,16 @@ public final class Selection {
                                         : " in the search path (" + String.join(", ", searchPath) + ")"));
             }
             names.addAll(found);
+            if (pattern.literalName().isPresent()
+                    && pattern.isQualified() == pattern.literalSchema().isPresent()) {
+                exact.addAll(found);
+            }
         }
+        everyRelation()
+                .filter(each ->
+                        each.facts().dumped() == null && names.contains(each.name()) && !exact.contains(each.name()))
+                .forEach(each -> skipped.add(each.name()));
+        names.removeAll(skipped);
         return names;
     }
 
@@ -204,7 +217,7 @@ public final class Selection {
             if (!found.isEmpty()
                     && published.stream()
                             .noneMatch(name -> found.contains(name)
-                                    || ancestors(name).stream().anyMatch(found::contains))) {
+                                    || hierarchy.above(name).stream().anyMatch(found::contains))) {
                 fail(pattern, "no table that matches \"" + pattern + "\" is in the publications");
             }
         }
@@ -245,54 +258,36 @@ public final class Selection {
                 .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
     }
 
-    private boolean onBothSides(TableName name) {
-        return relations.both(side -> side.containsKey(name));
-    }
-
-    /** Whether both sides have both tables, but on this side only is the first a partition of the second. */
-    private boolean isOnlyUnder(TableName partition, TableName root, Side side) {
-        Pair<Boolean> under = relations.map(all ->
-                all.containsKey(partition) && all.get(partition).ancestors().contains(root));
-        return under.get(side) && !under.same() && onBothSides(partition) && onBothSides(root);
-    }
-
-    private List<TableName> ancestors(TableName name) {
-        Relation relation =
-                relations.side1().getOrDefault(name, relations.side2().get(name));
-        return relation == null ? List.of() : relation.ancestors();
-    }
-
-    private void pick(TableName name, Set<TableName> selected, Set<TableName> excluded) {
+    private void pick(TableName name, Coverage coverage) {
         Relation side1 = relations.side1().get(name);
         Optional<NamePattern> renamed = request.at(name).find(Options.TABLE2);
         Relation side2 = relations
                 .side2()
                 .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
         if (side1 != null && side2 != null) {
-            Pair<Relation> both = new Pair<>(side1, side2);
-            List<TableName> apart = side1.isTable() && side2.kind() == Relation.Kind.PARTITIONED
-                    ? selected.stream()
-                            .filter(other -> isOnlyUnder(other, name, Side.TWO))
-                            .toList()
-                    : List.of();
-            picks.add(new Pick(both, Pair.of(side -> excludedBelow(both.get(side), side, excluded)), apart));
+            String dumped =
+                    exact.contains(name) ? "" : requireNonNullElse(side1.facts().dumped(), "");
+            coverage.pick(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
+                    .ifPresent(picks::add);
+            List<String> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
+            if (!faults.isEmpty()) {
+                decided.add(new TableResult(
+                        name.toString(),
+                        Layout.NONE,
+                        null,
+                        Counts.ZERO,
+                        Duration.ZERO,
+                        faults,
+                        List.of(),
+                        null,
+                        List.of()));
+            }
         } else if (renamed.isPresent() && side1 != null) {
             decided.add(TableResult.failed(
                     name.toString(), new PgcmpException("table \"" + renamed.get() + "\" does not exist on side 2")));
         } else {
             decided.add(TableResult.absent(name.toString(), side1 == null ? Side.ONE : Side.TWO));
         }
-    }
-
-    /** The topmost ones. A partition that both sides have goes by side 1's bounds. */
-    private List<Relation> excludedBelow(Relation root, Side side, Set<TableName> excluded) {
-        return (root.kind() == Relation.Kind.PARTITIONED ? excluded : Set.<TableName>of())
-                .stream()
-                        .filter(name -> side == Side.ONE || !relations.side1().containsKey(name))
-                        .flatMap(name -> Stream.ofNullable(relations.get(side).get(name)))
-                        .filter(partition -> partition.ancestors().contains(root.name())
-                                && partition.ancestors().stream().noneMatch(excluded::contains))
-                        .toList();
     }
 
     /** Without a schema of its own, the name is looked for in side 1's schema, then along the search path. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.DatabaseFacts;
+import io.pgcmp.catalog.Partitions;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
@@ -21,6 +22,7 @@ import io.pgcmp.model.Sql;
 import io.pgcmp.model.TableName;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Notes;
+import io.pgcmp.plan.Pick;
 import io.pgcmp.plan.Planner;
 import io.pgcmp.plan.Selection;
 import io.pgcmp.plan.TablePlan;
@@ -50,6 +52,9 @@ public record Survey(
         ReplicationTopology topology,
         List<String> notes) {
 
+    private static final String LOCK_TABLE =
+            "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int AS size";
+
     static Survey read(Sessions sessions, Request request, Pair<ServerFacts> servers) {
         Pair<ReplicationCatalog> catalogs = sessions.both(session -> {
             session.begin(Settings.plain(request.get(Options.LOCK_TIMEOUT)), "");
@@ -57,11 +62,21 @@ public record Survey(
         });
         Set<String> names = catalogs.both(ReplicationCatalog::isEmpty) ? Selection.literalNames(request) : null;
         Pair<Map<TableName, Relation>> relations = sessions.both(session -> Relation.read(session, names));
+        if (names != null
+                && relations.either(found ->
+                        found.values().stream().anyMatch(each -> each.facts().hasChildren()))) {
+            relations = sessions.both(session -> Relation.read(session, null));
+        }
         ReplicationTopology topology = new ReplicationTopology(sessions, request, servers, catalogs, relations);
         Selection selection = new Selection(request, servers.side1().searchPath(), relations, topology);
 
         Survey survey = new Survey(
-                servers, new ArrayList<>(), new ArrayList<>(selection.decided()), topology, Notes.onServers(servers));
+                servers,
+                new ArrayList<>(),
+                new ArrayList<>(selection.decided()),
+                topology,
+                new ArrayList<>(Notes.onServers(servers)));
+        survey.notes.addAll(selection.notes());
         survey.plan(sessions, request, selection.picks());
         sessions.each(Session::commit);
         if (survey.plans.isEmpty() && survey.decided.isEmpty() && !request.get(Options.SEQUENCES)) {
@@ -74,11 +89,12 @@ public record Survey(
     List<TablePlan> update(Survey later, Set<String> names) {
         Map<String, TablePlan> newer = new HashMap<>();
         later.plans.forEach(plan -> newer.put(plan.name(), plan));
+        // A new plan would not report what the later survey has found in the catalogs, so the failure stands.
+        later.decided.forEach(result -> newer.remove(result.table()));
         List<TablePlan> altered = new ArrayList<>();
         plans.replaceAll(old -> {
             TablePlan plan = newer.getOrDefault(old.name(), old);
-            if (!names.contains(old.name())
-                    || plan.tables().map(Table::fingerprint).equals(old.tables().map(Table::fingerprint))) {
+            if (!names.contains(old.name()) || shape(plan).equals(shape(old))) {
                 return old;
             }
             altered.add(plan);
@@ -87,23 +103,49 @@ public record Survey(
         return altered;
     }
 
-    private void plan(Sessions sessions, Request request, List<Selection.Pick> picks) {
+    private static Pair<String> shape(TablePlan plan) {
+        return plan.tables().map(table -> table.fingerprint() + table.links());
+    }
+
+    private void plan(Sessions sessions, Request request, List<Pick> picks) {
         Pair<Map<Long, Table>> details = sessions.both(session -> Tables.read(
                 session,
-                picks.stream().map(pick -> pick.relations().get(session.side())).toList()));
+                picks.stream().map(pick -> pick.toRead().get(session.side())).toList()));
         requireExcludedColumns(request, details.side1().values());
         Pair<DatabaseFacts> databases = Pair.of(side -> new DatabaseFacts(() -> sessions.get(side)));
         // A zone that does not exist is an error even where no column needs it.
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
-        for (Selection.Pick pick : picks) {
+        Pair<Long> maxLocks = maxLocks(sessions, request);
+        for (Pick pick : picks) {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(pick.relations().get(side).oid())));
             Request options = request.at(tables.side1().name());
             TableReplication replication = topology.of(pick.relations());
-            add(
-                    tables.side1(),
-                    () -> new Planner(options, servers, tables, replication)
-                            .plan(Sql.and(outside(sessions, pick.excluded()), pick.notApart()), databases));
+            String selected = Sql.and(outside(sessions, pick.excluded()), pick.condition());
+            add(tables.side1(), () -> {
+                List<TableParts.Part> parts = new TableParts(
+                                sessions,
+                                pick,
+                                tables,
+                                maxLocks,
+                                servers.map(ServerFacts::hashProbe).same())
+                        .parts();
+                if (parts.size() > 1) {
+                    notes.add("table \"" + tables.side1().name()
+                            + "\" has too many partitions or children to lock at once, so it is compared in "
+                            + parts.size() + " parts, which go by their names");
+                }
+                return parts.stream()
+                        .map(part -> new Planner(
+                                        options,
+                                        servers,
+                                        new Pair<>(
+                                                part.tables().side1(),
+                                                part.tables().side2().refusing(pick.refusal())),
+                                        replication)
+                                .plan(Sql.and(selected, part.condition()), databases))
+                        .toList();
+            });
         }
         if (request.get(Options.LARGE_OBJECTS)) {
             Request options = Options.SELECTION.stream()
@@ -113,14 +155,28 @@ public record Survey(
             Table objects = Table.largeObjects();
             add(
                     objects,
-                    () -> new Planner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
-                            .plan("", databases));
+                    () -> List.of(new Planner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
+                            .plan("", databases)));
         }
     }
 
-    private void add(Table table, Supplier<TablePlan> planning) {
+    /** How many locks each worker may hold, so that all together take a quarter of a server's lock table. */
+    private Pair<Long> maxLocks(Sessions sessions, Request request) {
+        int jobs = request.find(Options.JOBS)
+                .orElse(Math.min(
+                        8,
+                        Math.max(
+                                2,
+                                Math.min(
+                                                servers.side1().parallelWorkers(),
+                                                servers.side2().parallelWorkers())
+                                        / 4)));
+        return sessions.both(session -> session.one(LOCK_TABLE).number("size") / 4 / jobs);
+    }
+
+    private void add(Table table, Supplier<List<TablePlan>> planning) {
         try {
-            plans.add(planning.get());
+            plans.addAll(planning.get());
         } catch (PgcmpException e) {
             if (!e.sqlState().isEmpty()) {
                 throw e; // A failed query has ended the transaction for every table.
@@ -157,9 +213,9 @@ public record Survey(
     private static String outside(Sessions sessions, Pair<List<Relation>> partitions) {
         StringJoiner outside = new StringJoiner(" AND ");
         for (Side side : Side.values()) {
-            for (Relation partition : partitions.get(side)) {
-                outside.add("(" + partition.partitionCondition(sessions.get(side)) + ") IS NOT TRUE");
-            }
+            Partitions.conditions(sessions.get(side), partitions.get(side))
+                    .values()
+                    .forEach(condition -> outside.add(condition + " IS NOT TRUE"));
         }
         return outside.toString();
     }
