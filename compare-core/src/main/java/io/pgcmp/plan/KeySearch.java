@@ -18,6 +18,8 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.codec.binary.Hex;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,9 @@ public final class KeySearch {
     private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,999}(\\.\\d{1,999})?");
     private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern PLAIN = Pattern.compile("[\\p{ASCII}&&[^\\\\]]*+");
+
+    /** A key with a longer value is not sent, since putting it into a query takes ten times its size. */
+    private static final int MAX_SENT_BYTES = 4 << 20;
 
     /** A query, whose rows end in a field of its own, and the test for those rows that were asked for. */
     public record Search(String sql, Predicate<Texts> wanted) {}
@@ -68,8 +73,10 @@ public final class KeySearch {
     public List<Search> searches(Collection<? extends List<@Nullable String>> keys, String fields, String condition) {
         List<Texts> fitting = new ArrayList<>(keys.size());
         List<Texts> others = new ArrayList<>();
-        for (List<@Nullable String> key : keys) {
-            (fitsIndex(key) ? fitting : others).add(Texts.of(key));
+        List<Texts> huge = new ArrayList<>();
+        for (List<@Nullable String> each : keys) {
+            Texts key = Texts.of(each);
+            (isHuge(key) ? huge : fitsIndex(key) ? fitting : others).add(key);
         }
         List<Search> searches = new ArrayList<>();
         if (!fitting.isEmpty()) {
@@ -78,11 +85,19 @@ public final class KeySearch {
         if (!others.isEmpty()) {
             searches.add(byHash(others, fields, condition));
         }
+        if (!huge.isEmpty()) {
+            searches.add(byLength(huge, fields, condition));
+        }
         return searches;
     }
 
     public boolean hasIndex() {
         return !indexed.isEmpty();
+    }
+
+    private static boolean isHuge(Texts key) {
+        return key.bytes().length > MAX_SENT_BYTES
+                && IntStream.range(0, key.size()).anyMatch(place -> key.length(place) > MAX_SENT_BYTES);
     }
 
     private boolean fitsIndex(List<@Nullable String> key) {
@@ -153,6 +168,18 @@ public final class KeySearch {
         Hashes hashes = Hashes.fresh(plan);
         String among =
                 hashes.of(plan.key(), side) + " IN (SELECT " + hashes.of(given) + " FROM " + table(keys, true) + ")";
+        return byScan(keys, fields, among, condition);
+    }
+
+    /** Fetches every row with a long value in its key. The server's encoding may need a quarter of UTF-8's bytes. */
+    private Search byLength(List<Texts> keys, String fields, String condition) {
+        String among = plan.fields(side).subList(0, plan.key().size()).stream()
+                .map(field -> "octet_length(concat(" + field + ")) > " + MAX_SENT_BYTES / 4)
+                .collect(Collectors.joining(" OR ", "(", ")"));
+        return byScan(keys, fields, among, condition);
+    }
+
+    private Search byScan(List<Texts> keys, String fields, String among, String condition) {
         Set<Texts> wanted = new HashSet<>(keys);
         return new Search(
                 "SELECT " + fields + ", NULL" + plan.from(side) + Sql.where(among, condition),
