@@ -40,51 +40,86 @@ public final class Sequences {
 
     /** With the tables that own each sequence or draw a default from it, and their partitions. */
     private static final String QUERY = """
-            SELECT n.nspname, c.relname, s.seqincrement, ARRAY(
+            SELECT n.nspname, c.relname, s.seqincrement, s.seqcache, ARRAY(
                      SELECT unnest(ARRAY%s)::text FROM (
                        SELECT refobjid FROM pg_depend
                        WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = 'pg_class'::regclass
                        UNION SELECT adrelid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
-                       WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = c.oid) owner) AS users
+                       WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = c.oid) owner) AS users,
+                   EXISTS (SELECT FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid
+                           WHERE d.classid = 'pg_class'::regclass AND d.deptype = 'e' AND d.objid = c.oid
+                             AND c.oid <> ALL (coalesce(e.extconfig, '{}'))) AS internal
             FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE c.relpersistence <> 't'""".formatted(Tables.TREE.formatted("owner.refobjid"));
+
+    /** A primary logs a sequence 32 values and its cache ahead, and what is logged is all that a standby knows. */
+    private static final String NEXT_VALUE = """
+            SELECT shown, shown - (is_called AND pg_is_in_recovery())::int * (32 + %2$s::numeric) * (%1$s) AS earliest
+            FROM (SELECT is_called, last_value + is_called::int * (%1$s)::numeric AS shown FROM %3$s) state;
+            """;
+
+    /** @param internal whether it belongs to an extension that does not have pg_dump dump it */
+    private record Definition(long step, long cache, List<String> users, boolean internal) {}
+
+    /** On a primary the two are the same. A standby's primary is somewhere between them. */
+    private record NextValue(BigInteger shown, BigInteger earliest) {}
 
     private Sequences() {}
 
     /** Compares those that go with the request and its tables. */
     public static TableResult compare(
             Sessions sessions, Request request, Pair<ServerFacts> servers, List<TablePlan> plans) {
-        return compare(
-                sessions,
-                Settings.plain(request.get(Options.LOCK_TIMEOUT)),
-                new SequenceSelection(request, plans)::covers);
-    }
-
-    /** Compares those that are {@code selected}, by their name and the OIDs of the tables that use them on side 1. */
-    public static TableResult compare(
-            Sessions sessions, Settings settings, java.util.function.BiPredicate<TableName, List<String>> selected) {
         long started = System.nanoTime();
-        Map<TableName, Long> steps1 = steps(sessions.side1(), settings, selected);
-        Map<TableName, Long> steps2 = steps(sessions.side2(), settings, (name, users) -> steps1.containsKey(name));
+        Settings settings = Settings.plain(request.get(Options.LOCK_TIMEOUT));
+        SequenceSelection selection = new SequenceSelection(request, plans);
+        Map<TableName, Definition> selected = definitions(sessions.side1(), settings);
+        selected.entrySet()
+                .removeIf(
+                        each -> !selection.covers(each.getKey(), each.getValue().users()));
+        List<TableName> leftOut = selected.entrySet().stream()
+                .filter(each -> each.getValue().internal()
+                        && !selection.selectsAny(each.getValue().users()))
+                .map(Map.Entry::getKey)
+                .toList();
+        leftOut.forEach(selected::remove);
+        Map<TableName, Definition> partners = definitions(sessions.side2(), settings);
+        partners.keySet().retainAll(selected.keySet());
         // Side 1 first: a side 2 that is kept in step can only have moved on since.
-        Map<TableName, BigInteger> next1 = nextValues(sessions.side1(), settings, steps1);
-        Map<TableName, BigInteger> next2 = nextValues(sessions.side2(), settings, steps2);
+        Map<TableName, NextValue> next1 = nextValues(sessions.side1(), settings, selected);
+        Map<TableName, NextValue> next2 = nextValues(sessions.side2(), settings, partners);
+        // A standby that takes over from its own primary goes on from the values that it shows.
+        boolean physical = servers.map(ServerFacts::identity).same()
+                && plans.stream()
+                        .allMatch(plan -> plan.replication().subscriptions().isEmpty());
         List<Difference> behind = new ArrayList<>();
         next1.forEach((name, one) -> {
-            BigInteger two = next2.get(name);
-            if (two == null || one.compareTo(two) == Long.signum(requireNonNull(steps1.get(name)))) {
+            NextValue two = next2.get(name);
+            int ahead = Long.signum(requireNonNull(selected.get(name)).step());
+            boolean certain = two == null || one.earliest().compareTo(two.shown()) == ahead;
+            if (certain || (two != null && !physical && one.shown().compareTo(two.earliest()) == ahead)) {
                 behind.add(new Difference(
                         List.<@Nullable String>of(name.toString()),
-                        List.<@Nullable String>of(one.toString()),
-                        two == null ? null : List.<@Nullable String>of(two.toString()),
+                        List.<@Nullable String>of(one.shown().toString()),
+                        two == null
+                                ? null
+                                : List.<@Nullable String>of(two.shown().toString()),
                         two == null ? List.of() : LAYOUT.columns(),
-                        true));
+                        certain));
             }
         });
         Counts counts = behind.stream().reduce(Counts.ofRows(next1.size(), next2.size()), Counts::plus, Counts::plus);
-        List<String> notes = behind.isEmpty()
-                ? List.of()
-                : List.of("a changed sequence is behind on side 2, and would hand out used values");
+        List<String> notes = new ArrayList<>();
+        if (counts.confirmed() > 0) {
+            notes.add("a changed sequence is behind on side 2, and would hand out used values");
+        }
+        if (counts.unsettled() > 0) {
+            notes.add(
+                    "a standby shows a sequence ahead of its primary, so only the primaries can settle those that are close");
+        }
+        if (!leftOut.isEmpty()) {
+            notes.add("sequences of extensions are left out: "
+                    + leftOut.stream().map(TableName::toString).collect(joining(", ")));
+        }
         return new TableResult(
                 TABLE,
                 LAYOUT,
@@ -97,30 +132,37 @@ public final class Sequences {
                 behind);
     }
 
-    private static Map<TableName, Long> steps(
-            Session session, Settings settings, java.util.function.BiPredicate<TableName, List<String>> selected) {
-        Map<TableName, Long> steps = new TreeMap<>();
+    private static Map<TableName, Definition> definitions(Session session, Settings settings) {
+        Map<TableName, Definition> definitions = new TreeMap<>();
         for (Fields row : session.once(settings, QUERY)) {
-            TableName name = new TableName(row.text("nspname"), row.text("relname"));
-            if (selected.test(name, row.list("users"))) {
-                steps.put(name, row.number("seqincrement"));
-            }
+            definitions.put(
+                    new TableName(row.text("nspname"), row.text("relname")),
+                    new Definition(
+                            row.number("seqincrement"),
+                            row.number("seqcache"),
+                            row.list("users"),
+                            row.flag("internal")));
         }
-        return steps;
+        return definitions;
     }
 
     /** From the sequences themselves: {@code pg_sequences} shows nothing for one that was restarted and not yet used. */
-    private static Map<TableName, BigInteger> nextValues(
-            Session session, Settings settings, Map<TableName, Long> steps) {
-        Map<TableName, BigInteger> next = new TreeMap<>();
-        Spool.inBatches(steps.keySet(), LOCKS_A_TRANSACTION, Long.MAX_VALUE, name -> 0, batch -> {
+    private static Map<TableName, NextValue> nextValues(
+            Session session, Settings settings, Map<TableName, Definition> definitions) {
+        Map<TableName, NextValue> next = new TreeMap<>();
+        Spool.inBatches(definitions.entrySet(), LOCKS_A_TRANSACTION, Long.MAX_VALUE, each -> 0, batch -> {
             String sql = batch.stream()
-                    .map(name -> "SELECT last_value + is_called::int * (" + steps.get(name) + ")::numeric AS next FROM "
-                            + name.sql() + "; ")
+                    .map(each -> NEXT_VALUE.formatted(
+                            each.getValue().step(),
+                            each.getValue().cache(),
+                            each.getKey().sql()))
                     .collect(joining());
             List<List<Fields>> values = session.begin(settings, sql + "COMMIT");
             for (int i = 0; i < batch.size(); i++) {
-                next.put(batch.get(i), new BigInteger(values.get(i).get(0).text("next")));
+                Fields row = values.get(i).get(0);
+                next.put(
+                        batch.get(i).getKey(),
+                        new NextValue(new BigInteger(row.text("shown")), new BigInteger(row.text("earliest"))));
             }
         });
         return next;
