@@ -88,7 +88,11 @@ class ReplicatedTypesTest {
                     .execute("CREATE TABLE t (at timestamptz); CREATE ROLE reader LOGIN; GRANT SELECT ON t TO reader");
             sides.subscribe("pub");
             assertZone(sides, "postgres", "Asia/Tokyo (its configuration)");
-            assertZone(sides, "reader", "Asia/Tokyo (a guess from log_timezone)");
+            String reader = sides.side2().dsn("reader");
+            assertThat(Comparing.compare(sides, "--all", "--dsn2", reader).errors())
+                    .singleElement()
+                    .asString()
+                    .contains("cannot tell in which time zone side 2", "--timezone");
 
             sides.side2().execute("ALTER SYSTEM SET timezone = 'CET'");
             server.restart();

@@ -31,7 +31,7 @@ public final class DatabaseFacts {
                    has_table_privilege('pg_file_settings', 'SELECT')
                      AND has_function_privilege('pg_show_all_file_settings()', 'EXECUTE') AS reads_settings,
                    has_function_privilege('pg_read_file(text)', 'EXECUTE') AS reads_files
-            FROM pg_settings WHERE lower(name) = '%1$s'; ROLLBACK TO probe""";
+            FROM pg_settings WHERE lower(name) = '%1$s'; ROLLBACK TO probe; RELEASE probe""";
 
     private static final String COMMAND_LINE =
             "substring(pg_read_file('postmaster.opts') FROM '(?i).*\"(?:--|-c)?%s=([^\"]+)'), ";
@@ -39,7 +39,8 @@ public final class DatabaseFacts {
             SELECT coalesce(%s(SELECT setting FROM pg_file_settings WHERE lower(name) = '%s' AND applied
                                ORDER BY seqno DESC LIMIT 1), %s) AS value""";
 
-    private static final String UNDER_SETTING = "SAVEPOINT probe; SET LOCAL %s = %s; SELECT %s; ROLLBACK TO probe";
+    private static final String UNDER_SETTING =
+            "SAVEPOINT probe; SET LOCAL %s = %s; SELECT %s; ROLLBACK TO probe; RELEASE probe";
 
     private static final String USABLE_COLLATIONS = """
             ARRAY(SELECT oid FROM pg_collation WHERE has_schema_privilege(collnamespace, 'USAGE')
@@ -54,10 +55,6 @@ public final class DatabaseFacts {
 
     public DatabaseFacts(Supplier<Session> session) {
         this.session = session;
-    }
-
-    public Session session() {
-        return session.get();
     }
 
     /** The roles that have a setting of their own for a parameter, which is named in lower case. */

@@ -6,6 +6,4 @@ package io.pgcmp.catalog;
  * @param digits how many of its digits come after the decimal point
  * @param printsLikeC whether its text is that of the C locale, in which pgcmp's sessions print
  */
-public record MoneyFormat(int digits, boolean printsLikeC) {
-    public static final MoneyFormat C = new MoneyFormat(2, true);
-}
+public record MoneyFormat(int digits, boolean printsLikeC) {}

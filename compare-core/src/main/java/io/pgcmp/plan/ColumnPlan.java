@@ -4,9 +4,15 @@ import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import org.jspecify.annotations.Nullable;
 
-/** A column that is compared: its definition and its form on each side. */
-public record ColumnPlan(Pair<Column> columns, Pair<Form> forms) {
+/**
+ * A column that is compared: its definition and its form on each side.
+ *
+ * @param rescaled SQL for the text that side 2 is to be given, where side 1's own would mean something else there
+ */
+public record ColumnPlan(
+        Pair<Column> columns, Pair<Form> forms, @Nullable String rescaled) {
     public String name() {
         return columns.side1().name();
     }

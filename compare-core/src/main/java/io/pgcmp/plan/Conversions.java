@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +30,12 @@ final class Conversions {
             Map.of("CET", "Europe/Brussels", "MET", "Europe/Brussels", "EET", "Europe/Athens", "WET", "Europe/Lisbon");
 
     private final Jsonb jsonb;
-    private final Function<Side, Zone> zones;
+    private final ValueTransfer transfer;
     private final Map<Side, Zone> zonesUsed = new TreeMap<>();
 
-    Conversions(Pair<ServerFacts> servers, Function<Side, Zone> zones) {
+    Conversions(Pair<ServerFacts> servers, ValueTransfer transfer) {
         jsonb = new Jsonb(servers);
-        this.zones = zones;
+        this.transfer = transfer;
     }
 
     /** Side 2's zone if it read timestamps into timestamptz; side 1's if it printed timestamptz for another type. */
@@ -74,14 +73,24 @@ final class Conversions {
         if (from.is("json", "jsonb") && to.is("jsonb")) {
             return jsonb.common(texts, from.is("jsonb"));
         }
+        if (isAmount(types)) {
+            return Pair.of(side -> types.get(side).is("money")
+                    ? shifted(values.get(side), 2 - transfer.money(side).digits())
+                    : decimal(types.get(side), texts.get(side), false, INFINITIES));
+        }
         if (from.sameAs(to) && (from.modifier() == to.modifier() || !from.is("numeric", "bpchar"))) {
             return null;
         }
         if (types.both(Type::isNumber)) {
             return numbers(types, texts);
         }
+        for (Side side : Side.values()) {
+            if (types.get(side).holds("money")) {
+                transfer.requirePlainMoney(side);
+            }
+        }
         if (from.holds("timestamptz")) {
-            zonesUsed.computeIfAbsent(Side.ONE, zones); // The plan makes it the sessions' zone.
+            useZoneOfSide1();
         }
         if (types.both(type -> type.is(MOMENTS))) {
             return to.is("timestamptz")
@@ -100,11 +109,6 @@ final class Conversions {
         if (to.is("bool") && (from.isNumber() || from.is("bit", "varbit"))) {
             return new Pair<>(texts.side1(), values.side2() + "::bool::int4::text");
         }
-        if (from.isNumber() && to.is("money")) {
-            return new Pair<>(
-                    decimal(from, texts.side1(), false, INFINITIES),
-                    "trim_scale(" + values.side2() + "::numeric)::text");
-        }
         if (from.isNumber() && to.is("jsonb")) {
             return new Pair<>(decimal(from, texts.side1(), true, INFINITIES), texts.side2());
         }
@@ -114,6 +118,29 @@ final class Conversions {
             return from.is("bpchar") ? values.map(value -> value + "::text") : new Pair<>(padded, texts.side2());
         }
         return null;
+    }
+
+    /** Whether money is compared by the amount that it stands for, and not by the integer that is stored. */
+    boolean isAmount(Pair<Type> types) {
+        return types.both(type -> type.is("money"))
+                ? transfer.rescalesMoney()
+                : types.either(type -> type.is("money")) && types.both(type -> type.is("money") || type.isNumber());
+    }
+
+    /** Side 1's amount as the text that stores it on side 2 in pgcmp's sessions; null where its own text does. */
+    @Nullable
+    String rescaled(Pair<Type> types, String value) {
+        if (!isAmount(types)) {
+            return null;
+        }
+        Pair<Integer> digits = Pair.of(
+                side -> types.get(side).is("money") ? transfer.money(side).digits() : 2);
+        return shifted(types.side1().is("money") ? value : value + "::text", digits.side2() - digits.side1());
+    }
+
+    /** The sessions' locale is C, in which money has two fraction digits whatever it has for the application. */
+    private static String shifted(String value, int digits) {
+        return "trim_scale(" + value + "::numeric * 1e" + digits + ")::text";
     }
 
     private static @Nullable Pair<String> numbers(Pair<Type> types, Pair<String> texts) {
@@ -150,8 +177,13 @@ final class Conversions {
                 .formatted(value, offset.formatted(0, zoneOfSide2()), offset.formatted(6, zoneOfSide2()));
     }
 
+    /** The plan makes it the sessions' zone. */
+    void useZoneOfSide1() {
+        zonesUsed.computeIfAbsent(Side.ONE, transfer::zone);
+    }
+
     String zoneOfSide2() {
-        String zone = zonesUsed.computeIfAbsent(Side.TWO, zones).name();
+        String zone = zonesUsed.computeIfAbsent(Side.TWO, transfer::zone).name();
         return Sql.literal(ZONES.getOrDefault(zone, zone));
     }
 

@@ -51,7 +51,11 @@ final class Forms {
             String plain = Conversions.text(types.get(side), column);
             String text = converted == null ? plain : converted.get(side);
             boolean keepsValue = text.equals(plain) || types.both(Type::isNumber);
+            if (types.get(side).is("money") && conversions.isAmount(types)) {
+                return new Form(text, text, text, "text", false);
+            }
             if (types.both(Forms::isAscii)
+                    || conversions.isAmount(types)
                     || (servers.map(ServerFacts::encoding).same() && !comparesBytes(servers))) {
                 return new Form(column, text.equals(plain) ? column : text, text, "text", keepsValue);
             }

@@ -6,7 +6,6 @@ import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.DatabaseFacts;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
-import io.pgcmp.catalog.Zone;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Names;
 import io.pgcmp.model.Option;
@@ -24,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Makes the plan for one table: matches its columns by name and chooses its key. */
@@ -45,28 +43,26 @@ public final class Planner {
 
     /** Makes the plan, once. {@code condition} is what rows must meet besides {@code --filter}, and may be empty. */
     public TablePlan plan(String condition, Pair<DatabaseFacts> databases) {
-        return plan(condition, side -> Zone.of(databases.get(side).session(), options));
-    }
-
-    /**
-     * Makes the plan, once.
-     *
-     * @param condition what rows must meet besides {@code --filter}; may be empty
-     * @param zones asked only if a conversion depends on a time zone
-     */
-    public TablePlan plan(String condition, Function<Side, Zone> zones) {
         if (servers.map(ServerFacts::instance).same() && tables.map(Table::name).same()) {
             throw new PgcmpException("both sides are the same table of the same database")
                     .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2.");
         }
-        Map<String, Column> wanted = wantedColumns();
+        Map<String, Column> wanted = wantedColumns(databases.side1());
         List<String> key = chooseKey(wanted.keySet());
         Set<String> listed = new HashSet<>(named(Options.COLUMNS));
-        Conversions conversions = new Conversions(servers, zones);
+        Conversions conversions = new Conversions(servers, new ValueTransfer(options, servers, replication, databases));
         Forms forms = new Forms(servers, conversions);
         Map<String, ColumnPlan> compared = new LinkedHashMap<>();
         for (Column column : wanted.values()) {
             if (!listed.isEmpty() && !listed.contains(column.name()) && !key.contains(column.name())) {
+                continue;
+            }
+            if (!sends(column)
+                    && !listed.contains(column.name())
+                    && !key.contains(column.name())
+                    && !canBeKeptEqual(column, key)) {
+                schema.add("column " + column.sql()
+                        + " is generated on side 1, but replication does not fill it on side 2");
                 continue;
             }
             tables.side2()
@@ -74,7 +70,12 @@ public final class Planner {
                     .ifPresentOrElse(
                             other -> {
                                 Pair<Column> pair = new Pair<>(column, other);
-                                compared.put(column.name(), new ColumnPlan(pair, forms.of(pair)));
+                                compared.put(
+                                        column.name(),
+                                        new ColumnPlan(
+                                                pair,
+                                                forms.of(pair),
+                                                conversions.rescaled(pair.map(Column::type), column.sql())));
                             },
                             () -> schema.add("column " + column.sql() + " does not exist on side 2"));
         }
@@ -85,7 +86,8 @@ public final class Planner {
                 .filter(column -> !key.contains(column.name()))
                 .toList();
         Pair<String> belongs = new Pair<>(
-                replication.rowFilter(), new RowFilter(servers, conversions).onSide2(replication, tables, notes::add));
+                replication.rowFilter(),
+                new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(Notes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
         notes.addAll(replication.notes());
         schema.addAll(replication.faults());
@@ -100,12 +102,14 @@ public final class Planner {
                 belongs,
                 Sql.and(options.find(Options.FILTER).orElse(""), condition),
                 conversions.zonesUsed(),
+                (key.isEmpty() ? others : keyColumns)
+                        .stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
                 List.copyOf(schema),
                 List.copyOf(notes));
     }
 
     /** Side 1's columns that are neither excluded nor unpublished; one that the user names counts as published. */
-    private Map<String, Column> wantedColumns() {
+    private Map<String, Column> wantedColumns(DatabaseFacts side1) {
         Set<String> excluded = new HashSet<>();
         options.names(Options.EXCLUDE_COLUMNS)
                 .forEach(typed -> Names.find(typed, names()).ifPresent(excluded::add));
@@ -117,8 +121,7 @@ public final class Planner {
                 if (asked.contains(column.name())) {
                     throw new PgcmpException("column " + column.sql() + " is both asked for and excluded");
                 }
-            } else if (asked.contains(column.name())
-                    || replication.sends(column, servers.side1().majorVersion())) {
+            } else if (asked.contains(column.name()) || sends(column) || followsFromSent(column, side1)) {
                 wanted.put(column.name(), column);
             } else {
                 notes.add("column " + column.sql() + " is not published, so it is not compared");
@@ -128,6 +131,38 @@ public final class Planner {
             throw new PgcmpException("every column is excluded");
         }
         return wanted;
+    }
+
+    private boolean sends(Column column) {
+        return replication.sends(column, servers.side1().majorVersion());
+    }
+
+    /** Whether it is a generated column that side 2 has too, with all that it takes to compute it. */
+    private boolean followsFromSent(Column column, DatabaseFacts side1) {
+        return column.generated()
+                && tables.side2().column(column.name()).isPresent()
+                && tables.side1().columns().stream()
+                        .filter(input -> !input.generated() && !sends(input))
+                        .noneMatch(input -> new Expression(side1.generation(tables.side1(), column)).mentions(input));
+    }
+
+    /**
+     * Without a key the apply worker finds a row by all its columns, and expects NULL in a plain one that is not sent.
+     * If a repair filled that column, updates and deletes would no longer find their rows.
+     */
+    private boolean canBeKeptEqual(Column unsent, List<String> key) {
+        return tables.side2().column(unsent.name()).orElseThrow().generated()
+                || (!key.isEmpty() && !tables.side2().uniqueKeys().isEmpty());
+    }
+
+    private boolean mayComputeOtherwise(ColumnPlan column, Pair<DatabaseFacts> databases) {
+        if (!column.columns().both(Column::generated)) {
+            return false;
+        }
+        Pair<Expression> expressions = Pair.of(side -> new Expression(databases
+                .get(side)
+                .generation(tables.get(side), column.columns().get(side))));
+        return !expressions.same() || expressions.side1().usesOwnObjects();
     }
 
     private List<String> names() {
@@ -158,8 +193,8 @@ public final class Planner {
         return tables.side1().uniqueKeys().stream()
                 .map(Table.UniqueKey::columns)
                 .filter(columns -> columns.stream()
-                        .allMatch(name -> usable.test(name)
-                                && tables.side1().column(name).orElseThrow().notNull()))
+                        .map(name -> tables.side1().column(name).orElseThrow())
+                        .allMatch(column -> usable.test(column.name()) && column.notNull() && sends(column)))
                 .map(columns -> columns.stream().distinct().toList())
                 .findFirst()
                 .orElse(List.of());

@@ -1,5 +1,7 @@
 package io.pgcmp.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgcmp.catalog.Collation;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.Relation;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param belongs the publication's row filter on each side; empty if there is none
  * @param filter the user's filter; empty if there is none
  * @param zones the time zones that its conversions depend on: side 2's for reading, side 1's for printing
+ * @param keyComputedOtherwise whether side 2 may give a generated column of {@code key} other values than side 1
  */
 public record TablePlan(
         Request options,
@@ -51,6 +55,7 @@ public record TablePlan(
         Pair<String> belongs,
         String filter,
         Map<Side, Zone> zones,
+        boolean keyComputedOtherwise,
         List<String> schema,
         List<String> notes) {
 
@@ -123,13 +128,14 @@ public record TablePlan(
 
     /** SQL for side 1's value as the text that side 2 is to be given, in a form that can travel. */
     public String carried(ColumnPlan column) {
-        return travelling(column.columns().side1());
+        return requireNonNullElse(column.rescaled(), travelling(column.columns().side1()));
     }
 
     /** Filters and views are written for the role's search path; pgcmp's own SQL needs none. */
     public Settings settings() {
-        boolean usersSql =
-                !filter.isEmpty() || tables.either(table -> table.relation().kind() == Relation.Kind.VIEW);
+        boolean usersSql = !filter.isEmpty()
+                || rowFilterUndecided()
+                || tables.either(table -> table.relation().kind() == Relation.Kind.VIEW);
         Zone printing = zones.get(Side.ONE);
         return new Settings(
                 printing == null ? "UTC" : printing.name(),
@@ -185,12 +191,21 @@ public record TablePlan(
 
     /** Whether side 2 has to cast a column to side 1's type before it can apply the row filter. */
     public boolean castsForRowFilter() {
-        return !belongs.side2().isEmpty() && !belongs.same();
+        return !belongs.side2().isEmpty() && !belongs.same() && !rowFilterUndecided();
+    }
+
+    private boolean rowFilterUndecided() {
+        return belongs.side2().equals(RowFilter.UNDECIDED);
     }
 
     /** Why a repair must not delete side 2's extra rows, if it must not. */
     public Optional<String> keepsExtraRows() {
-        return Optional.empty();
+        if (rowFilterUndecided()) {
+            return Optional.of("side 2 cannot evaluate the row filter, so the row may be its own");
+        }
+        return keyComputedOtherwise
+                ? Optional.of("a generated column may be all that differs; leave it out with --exclude-columns")
+                : Optional.empty();
     }
 
     /** A query over the selected rows that also meet the conditions. */
@@ -228,10 +243,13 @@ public record TablePlan(
             return this;
         }
         Hashes hashes = Hashes.fresh(this);
-        ColumnPlan hash = new ColumnPlan(values.get(0).columns(), Pair.of(side -> {
-            String sql = hashes.of(values, side);
-            return new Form(sql, sql, sql, "int8", false);
-        }));
+        ColumnPlan hash = new ColumnPlan(
+                values.get(0).columns(),
+                Pair.of(side -> {
+                    String sql = hashes.of(values, side);
+                    return new Form(sql, sql, sql, "int8", false);
+                }),
+                null);
         Layout brief = new Layout(
                 layout.key(), layout.numericKey(), layout.integerKey(), List.of(hash.name()), layout.table2());
         return new TablePlan(
@@ -245,14 +263,27 @@ public record TablePlan(
                 belongs,
                 filter,
                 zones,
+                keyComputedOtherwise,
                 schema,
                 notes);
+    }
+
+    /** Where side 2 cannot evaluate the row filter, an extra row may be one that the filter leaves to it. */
+    public Difference asKnown(Difference found) {
+        return rowFilterUndecided() && found.kind() == Difference.Kind.EXTRA ? found.unsettled() : found;
     }
 
     public TableResult result(
             Method method, Counts counts, Duration elapsed, List<String> moreNotes, Iterable<Difference> differences) {
         List<String> allNotes =
                 Stream.concat(notes.stream(), moreNotes.stream()).toList();
-        return new TableResult(name(), layout, method, counts, elapsed, schema, allNotes, null, differences);
+        if (!rowFilterUndecided()) {
+            return new TableResult(name(), layout, method, counts, elapsed, schema, allNotes, null, differences);
+        }
+        Counts known = counts.plus(new Counts(0, 0, 0, 0, -counts.extra(), counts.extra()));
+        Iterable<Difference> doubted = () -> StreamSupport.stream(differences.spliterator(), false)
+                .map(this::asKnown)
+                .iterator();
+        return new TableResult(name(), layout, method, known, elapsed, schema, allNotes, null, doubted);
     }
 }

@@ -2,11 +2,11 @@ package io.pgcmp.plan;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.DatabaseFacts;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.catalog.Type;
-import io.pgcmp.catalog.Zone;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.TableName;
@@ -58,6 +58,10 @@ public final class Catalogs {
     static TablePlan plan(Pair<ServerFacts> servers, String side1, String side2, String... arguments) {
         Request request = Comparing.with(Request.of("dbname=one", "dbname=two"), arguments);
         return new Planner(request, servers, new Pair<>(table(side1), table(side2)), TableReplication.NONE)
-                .plan("", side -> new Zone("Asia/Tokyo", "a test", false));
+                .plan(
+                        "",
+                        Pair.of(side -> new DatabaseFacts(() -> {
+                            throw new IllegalStateException("this plan needs a server");
+                        })));
     }
 }

@@ -44,16 +44,16 @@ class PlannerTest {
         assertThat(plan(SERVERS, "id int4", "id text").ordered()).isFalse();
         assertThat(plan(SERVERS, "id int4", "own int4, id int4").ordered()).isFalse();
 
-        Collation english = new Collation("glibc", "en_US", "2.27", false);
+        Collation english = new Collation("glibc", "en_US", "en_US", "2.27", false);
         assertThat(english.ordersLike(english)).isTrue();
-        assertThat(english.ordersLike(new Collation("glibc", "en_US", "2.28", false)))
+        assertThat(english.ordersLike(new Collation("glibc", "en_US", "en_US", "2.28", false)))
                 .isFalse();
     }
 
     @Test
     void aKeyIsNotUniqueIfItsConversionCanJoinTwoValues() {
-        assertThat(plan(SERVERS, "id timestamp", "id timestamp").unique()).isTrue();
-        assertThat(plan(SERVERS, "id timestamp", "id timestamptz").unique()).isFalse();
+        assertThat(plan(SERVERS, "id time", "id time").unique()).isTrue();
+        assertThat(plan(SERVERS, "id macaddr", "id macaddr8").unique()).isFalse();
     }
 
     @Test

@@ -1,0 +1,132 @@
+package io.pgcmp.plan;
+
+import io.pgcmp.catalog.DatabaseFacts;
+import io.pgcmp.catalog.MoneyFormat;
+import io.pgcmp.catalog.ServerFacts;
+import io.pgcmp.catalog.Zone;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.replication.ReplicationMode;
+import io.pgcmp.replication.Subscription;
+import io.pgcmp.replication.TableReplication;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the settings under which a table's values reached side 2. Side 1 prints text under those of the replication
+ * role, and side 2 reads it under those of the subscription's owner. What cannot be told is an error, not a guess.
+ */
+record ValueTransfer(
+        Request options, Pair<ServerFacts> servers, TableReplication replication, Pair<DatabaseFacts> databases) {
+    private static final String MIXED = "The subscription is binary, but before PostgreSQL 16 its first copy was text,"
+            + " so the table may hold values of both kinds.";
+    private static final String SEVERAL_ROLES = "The roles that may have replicated the table differ in this setting.";
+    private static final String EXCLUDE_MONEY = "Leave the money columns out with --exclude-columns.";
+
+    /** {@code --timezone} names side 2's zone. It stands for side 1's only where that cannot be told. */
+    Zone zone(Side side) {
+        DatabaseFacts database = databases.get(side);
+        Optional<Zone> given =
+                options.find(Options.TIMEZONE).map(name -> new Zone(database.zoneName(name), "given with --timezone"));
+        if (given.isPresent() && side == Side.TWO) {
+            return given.get();
+        }
+        List<Zone> zones = new ArrayList<>();
+        if (sendsBinary()) {
+            zones.add(new Zone("UTC", "binary values are not converted"));
+        }
+        if (sendsText()) {
+            List<DatabaseFacts.Setting> settings = settings(side, "timezone");
+            if (settings.isEmpty()) {
+                return given.orElseThrow(() -> unknownZone(side, "This role may not read the server's configuration."));
+            }
+            settings.forEach(setting -> zones.add(new Zone(database.zoneName(setting.value()), setting.source())));
+        }
+        return zones.stream().allMatch(zones.get(0)::sameAs)
+                ? zones.get(0)
+                : given.orElseThrow(() -> unknownZone(side, sendsBinary() ? MIXED : SEVERAL_ROLES));
+    }
+
+    private static PgcmpException unknownZone(Side side, String why) {
+        return new PgcmpException("cannot tell in which time zone " + side + " converted this table's timestamps")
+                .detail(why)
+                .hint("Give the zone with --timezone, or leave the columns out with --exclude-columns.");
+    }
+
+    /** Whether the same amount is stored as another integer on side 2. */
+    boolean rescalesMoney() {
+        if (!sendsText() || money(Side.ONE).digits() == money(Side.TWO).digits()) {
+            return false;
+        }
+        if (sendsBinary()) {
+            throw new PgcmpException("lc_monetary gives money another number of fraction digits on each side")
+                    .detail(MIXED)
+                    .hint(EXCLUDE_MONEY);
+        }
+        return true;
+    }
+
+    MoneyFormat money(Side side) {
+        List<MoneyFormat> formats = settings(side, "lc_monetary").stream()
+                .map(setting -> databases.get(side).moneyFormat(setting.value()))
+                .distinct()
+                .toList();
+        if (formats.isEmpty()
+                || formats.stream().map(MoneyFormat::digits).distinct().count() > 1) {
+            throw new PgcmpException("cannot tell under which lc_monetary " + side + " converted this table's money")
+                    .detail(formats.isEmpty() ? "This role's own setting hides the server's." : SEVERAL_ROLES)
+                    .hint(EXCLUDE_MONEY);
+        }
+        return new MoneyFormat(formats.get(0).digits(), formats.stream().allMatch(MoneyFormat::printsLikeC));
+    }
+
+    /** A side's money can be compared with a type that is no number only by its text. */
+    void requirePlainMoney(Side side) {
+        if (!money(side).printsLikeC()) {
+            throw new PgcmpException(
+                            "money under " + side + "'s lc_monetary can be compared only with money or numbers")
+                    .hint(EXCLUDE_MONEY);
+        }
+    }
+
+    /** A publisher before 14 sends text whatever it is asked for. */
+    private boolean isBinary(Subscription subscription) {
+        return subscription.binary() && servers.side1().majorVersion() >= 14;
+    }
+
+    private boolean sendsBinary() {
+        return replication.subscriptions().stream().anyMatch(this::isBinary);
+    }
+
+    private boolean sendsText() {
+        List<Subscription> subscriptions = replication.subscriptions();
+        if (subscriptions.isEmpty()) {
+            return !(servers.map(ServerFacts::identity).same() && servers.either(ServerFacts::inRecovery));
+        }
+        return !subscriptions.stream().allMatch(this::isBinary) || servers.either(each -> each.majorVersion() < 16);
+    }
+
+    /** The values that a parameter may have had. Empty if one of them cannot be read. */
+    private List<DatabaseFacts.Setting> settings(Side side, String parameter) {
+        DatabaseFacts database = databases.get(side);
+        List<@Nullable String> roles = new ArrayList<>();
+        replication.subscriptions().forEach(each -> roles.add(side == Side.ONE ? each.senderRole() : each.owner()));
+        boolean mayBeFed = replication.mode() != ReplicationMode.NONE || options.get(Options.AS_IS);
+        if (roles.isEmpty() ? mayBeFed : roles.contains(null)) {
+            roles.addAll(database.rolesThatSet(parameter));
+            roles.add(null);
+        } else if (roles.isEmpty()) {
+            roles.add(null);
+        }
+        List<DatabaseFacts.Setting> settings = new ArrayList<>();
+        for (String role : roles) {
+            database.setting(parameter, role).ifPresent(settings::add);
+        }
+        return settings.size() == roles.size() ? settings : List.of();
+    }
+}
