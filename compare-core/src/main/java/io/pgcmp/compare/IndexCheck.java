@@ -1,16 +1,20 @@
 package io.pgcmp.compare;
 
+import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.slice.KeyRange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 
 /**
@@ -27,6 +31,45 @@ public final class IndexCheck {
         return new PgcmpException(CORRUPT)
                 .hint("The index is corrupt, as after a change of glibc or ICU. REINDEX it and compare again."
                         + " To list the rows first, compare with --as-is, --method digest and no filter.");
+    }
+
+    /**
+     * Fails unless, on each side, the key's index gives every row of the heap, and in order. Ranges of keys are read
+     * through it, so a row that it hides would be compared by none of them.
+     */
+    static void requireComplete(Scan scan) {
+        TablePlan plan = scan.plan();
+        Pair<LongAdder> inHeap = Pair.of(side -> new LongAdder());
+        new Passes(scan)
+                .run(
+                        plan.size().heapBytes(),
+                        false,
+                        (session, pages) -> inHeap.get(session.side())
+                                .add(count(
+                                        session,
+                                        "enable_indexonlyscan",
+                                        plan.from(session.side()) + Sql.where(pages))));
+        String key = KeyRange.columns(plan, plan.key().size());
+        String previous = plan.key().stream()
+                .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
+                .collect(Collectors.joining(", "));
+        scan.crew().leader().each(session -> {
+            scan.crew().tune(session, false, false);
+            String inOrder =
+                    " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE early IS NOT TRUE"
+                            .formatted(key, previous, plan.from(session.side()));
+            if (count(session, "enable_sort", inOrder)
+                    != inHeap.get(session.side()).sum()) {
+                throw failure();
+            }
+        });
+    }
+
+    /** Counts with one of the planner's settings turned off. */
+    static long count(Session session, String setting, String from) {
+        return session.one("SET LOCAL %s = off; SELECT count(*) AS rows%s; SET LOCAL %1$s = DEFAULT"
+                        .formatted(setting, from))
+                .number("rows");
     }
 
     static boolean passes(Sessions sessions, TablePlan plan, Iterable<Difference> differences) {

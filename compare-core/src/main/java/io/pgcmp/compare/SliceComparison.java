@@ -8,6 +8,7 @@ import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.slice.KeyRange;
@@ -95,8 +96,11 @@ public final class SliceComparison {
 
     private Scanned compare(Scan scan, boolean keysSuffice) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
+        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty()) {
+            IndexCheck.requireComplete(scan); // The first slice does it for all of them.
+        }
         if (method(slice) == Method.BLOCKS) {
-            // A count is one more scan of the whole heap, which cannot be paced.
+            // Where this count will not do, the index is checked by itself, which costs more.
             boolean counts = repeatable
                     && plan.ordered()
                     && slice.pieces() == 1
@@ -115,10 +119,8 @@ public final class SliceComparison {
     }
 
     private Counts count(Sessions sessions) {
-        Pair<Long> rows = sessions.both(session -> session.one(
-                        "SET LOCAL enable_indexonlyscan = off; " + plan.select(session.side(), "count(*) AS rows")
-                                + "; SET LOCAL enable_indexonlyscan = DEFAULT")
-                .number("rows"));
+        Pair<Long> rows = sessions.both(session -> IndexCheck.count(
+                session, "enable_indexonlyscan", plan.from(session.side()) + Sql.where(plan.selected(session.side()))));
         return Counts.ofRows(rows.side1(), rows.side2());
     }
 
@@ -132,6 +134,9 @@ public final class SliceComparison {
         Counts rows = blocks.compare();
         if (inHeap != null && !inHeap.equals(rows)) {
             throw IndexCheck.failure();
+        }
+        if (inHeap == null && slice.range().equals(KeyRange.ALL)) {
+            IndexCheck.requireComplete(scan);
         }
         boolean text =
                 plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));

@@ -35,6 +35,16 @@ public final class Retry {
 
     /** Runs the work on a pair of sessions; {@code what} names it in the notice of a retry. */
     public <T> T with(String what, Function<Sessions, T> work) {
+        return repeat(
+                what,
+                connected -> connections.with(sessions -> {
+                    connected.run();
+                    return work.apply(sessions);
+                }));
+    }
+
+    /** The same for work that borrows its own sessions, and runs its argument whenever it has got some. */
+    <T> T repeat(String what, Function<Runnable, T> work) {
         long reached = System.nanoTime();
         for (int retries = 0; ; retries++) {
             PgcmpException known = gone;
@@ -43,10 +53,7 @@ public final class Retry {
             }
             AtomicBoolean connected = new AtomicBoolean();
             try {
-                return connections.with(sessions -> {
-                    connected.set(true);
-                    return work.apply(sessions);
-                });
+                return work.apply(() -> connected.set(true));
             } catch (PgcmpException e) {
                 connections.checkRunning();
                 if (e.sqlState().equals(Failures.TOO_MANY_CONNECTIONS)

@@ -6,13 +6,15 @@ import io.pgcmp.connect.Threads;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Spool;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.function.BiConsumer;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 
 /** Deals slices to the workers, largest first. A large slice gets several workers; small tables go in batches. */
 final class Scheduler {
@@ -22,8 +24,52 @@ final class Scheduler {
     private static final long MOST_BATCHED_BYTES = 32 << 20;
     private static final long BYTES_A_WORKER = 8 << 20;
 
+    /** Each resting slice has a thread and a temporary file. */
+    private static final int MAX_RESTING = 400;
+
+    /** A slice keeps its worker through a shorter wait, so that another slice's long scan does not hold up its result. */
+    private static final Duration MIN_REST = Duration.ofMillis(50);
+
+    /** The workers that one job holds. */
+    final class Turn {
+        private int workers;
+
+        private Turn(int workers) {
+            this.workers = workers;
+        }
+
+        int workers() {
+            return workers;
+        }
+
+        int resting() {
+            return resting.get();
+        }
+
+        /** Lets other jobs use the workers for so long. Returns how many more nanoseconds it took to get one back. */
+        long rest(Duration time) {
+            if (time.compareTo(MIN_REST) < 0) {
+                workplace.connections().sleep(time);
+                return 0;
+            }
+            resting.incrementAndGet();
+            end();
+            workplace.connections().sleep(time);
+            long asked = System.nanoTime();
+            workers = take(1, false);
+            resting.decrementAndGet();
+            return System.nanoTime() - asked;
+        }
+
+        private void end() {
+            give(workers);
+            workers = 0;
+        }
+    }
+
     private final Workplace workplace;
     private final int jobs;
+    private final AtomicInteger resting = new AtomicInteger();
     private int busy;
 
     Scheduler(Workplace workplace, int jobs) {
@@ -31,24 +77,31 @@ final class Scheduler {
         this.jobs = jobs;
     }
 
-    /** Calls {@code work} with each job's slices and its number of workers, and returns when all have ended. */
-    void run(List<Slice> slices, BiConsumer<List<Slice>, Integer> work) {
-        long left = bytes(slices);
+    /** Calls {@code work} with each job's slices, and again with each slice that it hands back, until all have ended. */
+    void run(List<Slice> slices, BiFunction<List<Slice>, Turn, List<Slice>> work) {
+        run(jobs(slices), bytes(slices), work);
+    }
+
+    private void run(List<List<Slice>> all, long total, BiFunction<List<Slice>, Turn, List<Slice>> work) {
+        long left = total;
         List<Future<Boolean>> running = new ArrayList<>();
-        for (List<Slice> job : jobs(slices)) {
+        for (List<Slice> job : all) {
             long bytes = bytes(job);
             long fairShare = Math.round((double) jobs * (double) bytes / (double) Math.max(1, left));
-            int workers = take(job.size() > 1 ? 1 : (int) Math.max(1, Math.min(fairShare, bytes / BYTES_A_WORKER)));
+            int wanted = job.size() > 1 ? 1 : (int) Math.max(1, Math.min(fairShare, bytes / BYTES_A_WORKER));
+            Turn turn = new Turn(take(wanted, true));
             left -= bytes;
             running.add(Threads.start(() -> {
                 try {
-                    work.accept(job, workers);
+                    List<Slice> rest = work.apply(job, turn);
+                    turn.end();
+                    run(rest.stream().map(List::of).toList(), bytes(rest), work);
                     return true;
                 } catch (RuntimeException | Error e) {
                     workplace.connections().stop(PgcmpException.of(e));
                     throw e;
                 } finally {
-                    give(workers);
+                    turn.end();
                 }
             }));
         }
@@ -88,9 +141,9 @@ final class Scheduler {
     }
 
     /** Waits for one free worker, and takes up to so many. */
-    private synchronized int take(int wanted) {
+    private synchronized int take(int wanted, boolean newJob) {
         try {
-            while (busy >= workplace.throttle().workers()) {
+            while (busy >= workplace.throttle().workers() || (newJob && resting.get() >= MAX_RESTING)) {
                 workplace.connections().checkRunning();
                 wait(100); // The throttle may open without a job ending.
             }

@@ -7,6 +7,7 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.settle.Origin;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
@@ -15,7 +16,8 @@ import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * The part of a survey that one shard does. Shards agree without talking, so nothing here may depend on sizes or
- * statistics: many tables are dealt out in order of name, and few are each split by a hash of the key.
+ * statistics: many tables are dealt out in order of name, and few are each split by a hash of the key. A replicated
+ * table is never split: a lost row could move to the part of a shard that has ended, and no shard would see it.
  */
 final class Share {
     private static final int MANY_TABLES_A_SHARD = 4;
@@ -35,7 +37,9 @@ final class Share {
                         survey.decided().stream().map(TableResult::table))
                 .sorted()
                 .toList();
-        whole = names.size() >= MANY_TABLES_A_SHARD * shard.count() || shard.count() == 1;
+        whole = names.size() >= MANY_TABLES_A_SHARD * shard.count()
+                || shard.count() == 1
+                || survey.plans().stream().anyMatch(Origin::isLogical);
     }
 
     List<TablePlan> plans() {

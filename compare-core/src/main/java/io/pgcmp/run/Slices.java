@@ -1,20 +1,27 @@
 package io.pgcmp.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgcmp.compare.Snapshots;
 import io.pgcmp.compare.Workplace;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.settle.Origin;
 import io.pgcmp.slice.Cuts;
 import io.pgcmp.slice.KeyRange;
 import io.pgcmp.slice.Slice;
+import io.pgcmp.spool.Differences;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts tables into slices, and has those compared whose results are not saved. */
@@ -36,7 +43,15 @@ final class Slices {
     Collection<TableResult> compare(List<TablePlan> plans, int jobs) {
         Queue<TableResult> parts = new ConcurrentLinkedQueue<>();
         List<Slice> pending = new ArrayList<>();
-        for (Slice slice : slices(plans, parts)) {
+        List<Slice> slices = slices(plans, parts);
+        Map<TablePlan, List<Slice>> split = slices.stream()
+                .filter(slice -> slice.pieces() > 1 && Origin.isLogical(slice.plan()))
+                .collect(Collectors.groupingBy(Slice::plan));
+        Pair<String> start = split.isEmpty() ? null : start(slices.get(0).plan());
+        if (state != null) {
+            state.savePlan();
+        }
+        for (Slice slice : slices) {
             Optional.ofNullable(state)
                     .flatMap(saved -> saved.result(slice))
                     .ifPresentOrElse(parts::add, () -> pending.add(slice));
@@ -46,7 +61,7 @@ final class Slices {
         new Scheduler(workplace, jobs)
                 .run(
                         pending,
-                        (job, workers) -> worker.run(job, workers, results -> {
+                        (job, turn) -> worker.run(job, turn, results -> {
                             if (state != null) {
                                 state.save(results);
                             }
@@ -54,7 +69,28 @@ final class Slices {
                             results.keySet()
                                     .forEach(slice -> workplace.progress().finish(slice.bytes()));
                         }));
+        Map<String, List<TableResult>> byTable = Differences.byTable(parts);
+        new Scheduler(workplace, jobs)
+                .run(split.keySet().stream().map(Slice::whole).toList(), (job, turn) -> {
+                    if (job.size() > 1) {
+                        return job;
+                    }
+                    TablePlan plan = job.get(0).plan();
+                    TableResult sofar = Differences.joinTables(requireNonNull(byTable.get(plan.name())))
+                            .get(0);
+                    if (sofar.error() == null && sofar.counts().unsettled() == 0) {
+                        parts.add(worker.follow(requireNonNull(split.get(plan)), requireNonNull(start), sofar, turn));
+                    }
+                    return List.of();
+                });
         return parts;
+    }
+
+    /** The snapshots from before any slice was compared, which a resumed run takes over. */
+    private Pair<String> start(TablePlan plan) {
+        Pair<String> now = retry.with("the snapshots", sessions -> Origin.now(sessions, plan));
+        State saved = state;
+        return saved == null ? now : Pair.of(side -> saved.firstSnapshot(side, now.get(side)));
     }
 
     private List<Slice> slices(List<TablePlan> plans, Collection<TableResult> failed) {
@@ -65,9 +101,6 @@ final class Slices {
             } catch (PgcmpException e) {
                 failed.add(TableResult.failed(plan.name(), e));
             }
-        }
-        if (state != null) {
-            state.savePlan();
         }
         return slices;
     }

@@ -1,5 +1,6 @@
 package io.pgcmp.run;
 
+import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -116,10 +117,14 @@ final class State implements AutoCloseable {
                     .hint("Add --resume to go on with it, or remove the directory to start over.");
         }
         expected.forEach((name, value) -> {
-            if (resume && !value.equals(facts.getProperty(name))) {
+            String stored = facts.getProperty(name, "");
+            // A server that hides its identifier gets another with each restart, and a finished run is not reused.
+            boolean checked = !finished
+                    || !name.startsWith("side")
+                    || (ServerFacts.isIdentified(value) && ServerFacts.isIdentified(stored));
+            if (resume && checked && !value.equals(stored)) {
                 throw refusal(name.startsWith("side") ? "is from other servers" : "is from another " + name)
-                        .detail("Its " + name + " is " + facts.getProperty(name) + ", and this run's is " + value
-                                + ".");
+                        .detail("Its " + name + " is " + stored + ", and this run's is " + value + ".");
             }
         });
         return !finished; // Old results must not pass for a new comparison.
@@ -155,6 +160,11 @@ final class State implements AutoCloseable {
                         .toList())
                 .toList();
         return Slice.byRange(plan, share, KeyRange.around(bounds));
+    }
+
+    /** The snapshot that the run began with, else this one. */
+    String firstSnapshot(Side side, String now) {
+        return (String) facts.computeIfAbsent("snapshot." + side.name(), absent -> now);
     }
 
     /** Must come between the call of {@link #slices} for a table and any of {@link #save} for it. */

@@ -1,5 +1,7 @@
 package io.pgcmp.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgcmp.compare.Screen;
 import io.pgcmp.compare.SliceComparison;
 import io.pgcmp.compare.Snapshots;
@@ -11,10 +13,13 @@ import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.settle.Origin;
+import io.pgcmp.settle.Overlap;
+import io.pgcmp.settle.SessionSource;
 import io.pgcmp.settle.Settler;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Differences;
@@ -25,13 +30,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
 final class Worker {
     private static final int MOST_ATTEMPTS = 5;
-    private static final long LEAST_PATIENCE_MILLIS = 50;
+    private static final long MIN_PATIENCE_MILLIS = 50;
+
+    /** Without a unique key, a twin that is still on its way can make up for a difference. */
+    private static final long MIN_PATIENCE_FOR_TWINS_MILLIS = 2000;
 
     /** The origin is null if there is nothing to settle. */
     private record Scanned(
@@ -39,28 +48,27 @@ final class Worker {
             SliceComparison.Outcome found,
             @Nullable Origin origin) {}
 
-    private record Compared(SliceComparison.Outcome found, Settler.Outcome settled) {}
+    /** It is unproven if writes may have made up for a difference, and they cannot be followed. */
+    private record Compared(SliceComparison.Outcome found, Settler.Outcome settled, boolean unproven) {}
 
     private final Workplace workplace;
     private final Retry retry;
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
+
+    /** Whether side 2 failed to catch up the last time, so that long waits for it do not add up. */
+    private volatile boolean lagging;
 
     Worker(Workplace workplace, Retry retry) {
         this.workplace = workplace;
         this.retry = retry;
     }
 
-    /** Hands over results as they come: those of one slice, or of all that matched in the screen. */
-    void run(List<Slice> slices, int workers, Consumer<Map<Slice, TableResult>> done) {
-        Map<Slice, TableResult> matched = slices.size() > 1 ? screen(slices) : Map.of();
-        if (!matched.isEmpty()) {
-            done.accept(matched);
-        }
-        for (Slice slice : slices) {
-            if (!matched.containsKey(slice)) {
-                done.accept(Map.of(slice, compare(slice, workers)));
-            }
-        }
+    /** Hands over the result of one slice, or those of a batch that match in the screen. Returns the batch's other slices. */
+    List<Slice> run(List<Slice> slices, Scheduler.Turn turn, Consumer<Map<Slice, TableResult>> done) {
+        Map<Slice, TableResult> results =
+                slices.size() > 1 ? screen(slices) : Map.of(slices.get(0), compare(slices.get(0), turn));
+        done.accept(results);
+        return slices.stream().filter(slice -> !results.containsKey(slice)).toList();
     }
 
     private Map<Slice, TableResult> screen(List<Slice> slices) {
@@ -71,8 +79,8 @@ final class Worker {
             long started = System.nanoTime();
             long[] rows = retry.with(
                     "small tables",
-                    sessions -> Screen.run(
-                            sessions, slices.stream().map(Slice::plan).toList()));
+                    sessions ->
+                            screen(sessions, slices.stream().map(Slice::plan).toList()));
             Duration each = Duration.ofNanos((System.nanoTime() - started) / slices.size());
             for (int i = 0; i < rows.length; i++) {
                 if (rows[i] >= 0) {
@@ -88,19 +96,68 @@ final class Worker {
         return matched;
     }
 
-    private TableResult compare(Slice slice, int workers) {
+    /** A table that was written to meanwhile does not count as equal here, since only settling can tell. */
+    private long[] screen(Sessions sessions, List<TablePlan> plans) {
+        List<TablePlan> logical = plans.stream().filter(Origin::isLogical).toList();
+        List<String> before = Overlap.stamps(sessions, logical);
+        long[] rows = Screen.run(sessions, plans);
+        for (TablePlan plan : logical) {
+            if (!plan.unique() && plan.mode() == ReplicationMode.SUBSCRIPTION && !lagging) {
+                sessions.side1().begin(plan.settings(), "SELECT");
+                catchUp(sessions, Slice.whole(plan));
+                sessions.side1().commit();
+            }
+        }
+        List<String> after = Overlap.stamps(sessions, logical);
+        for (int i = 0; i < logical.size(); i++) {
+            if (!before.get(i).equals(after.get(i))) {
+                rows[plans.indexOf(logical.get(i))] = -1;
+            }
+        }
+        return rows;
+    }
+
+    /**
+     * Looks for lost rows that moved from a slice that was yet to be compared to one that had been. Returns a part of the
+     * table's result that counts no rows.
+     *
+     * @param start the snapshots from before the first slice
+     */
+    TableResult follow(List<Slice> slices, Pair<String> start, TableResult sofar, Scheduler.Turn turn) {
+        TablePlan plan = slices.get(0).plan();
+        long started = System.nanoTime();
+        try {
+            Origin origin = retry.with(what(plan), sessions -> {
+                sessions.each(session -> Snapshots.begin(session, plan));
+                Origin read = Origin.read(sessions, Slice.whole(plan), false, start);
+                sessions.each(Session::commit);
+                return read;
+            });
+            Settler.Outcome outcome = new Settler.Outcome(new Differences(workplace.scratch()), List.of());
+            if (origin.followable()) {
+                outcome = settle(plan, turn, settler -> settler.follow(start, sofar.differences(), stalls));
+            } else if (sofar.status() == Status.MATCH && !origin.snapshots().equals(start)) {
+                for (int i = 0; i < slices.size() && outcome.differences().isEmpty(); i++) {
+                    outcome = attempts(slices.get(i), turn, true).settled;
+                }
+            }
+            return plan.result(
+                    requireNonNull(sofar.method()),
+                    outcome.differences().counts(),
+                    Duration.ofNanos(System.nanoTime() - started),
+                    outcome.notes(),
+                    outcome.differences().finish());
+        } catch (PgcmpException e) {
+            workplace.connections().checkRunning();
+            return TableFailure.of(plan, e);
+        }
+    }
+
+    private TableResult compare(Slice slice, Scheduler.Turn turn) {
         TablePlan plan = slice.plan();
         long started = System.nanoTime();
         try {
-            Compared compared = attempt(slice, workers, false);
-            long deadline =
-                    System.nanoTime() + plan.options().get(Options.SETTLE).toNanos();
-            // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
-            for (boolean side2First = true;
-                    compared.settled.scanAgain() && System.nanoTime() - deadline < 0;
-                    side2First = !side2First) {
-                compared = attempt(slice, workers, side2First);
-            }
+            Compared compared = attempts(slice, turn, slice.pieces() > 1);
             Differences differences = compared.settled.differences();
             return plan.result(
                     compared.found.method(),
@@ -115,28 +172,71 @@ final class Worker {
         }
     }
 
+    /** Where rows cannot be followed, a match must come twice, unless the caller sees to that. */
+    private Compared attempts(Slice slice, Scheduler.Turn turn, boolean once) {
+        Compared compared = attempt(slice, turn, false);
+        long deadline =
+                System.nanoTime() + slice.plan().options().get(Options.SETTLE).toNanos();
+        // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
+        for (boolean side2First = true;
+                compared.settled.scanAgain() && System.nanoTime() - deadline < 0;
+                side2First = !side2First) {
+            compared = attempt(slice, turn, side2First);
+        }
+        return !once && compared.unproven && compared.settled.differences().isEmpty()
+                ? attempts(slice, turn, true)
+                : compared;
+    }
+
     /**
      * Starts over if the rows that were scanned have left the table since, as by TRUNCATE or DETACH PARTITION. Settling
      * looks at the candidates alone, so it could then clear them all although the table matched at no time.
      */
-    private Compared attempt(Slice slice, int workers, boolean side2First) {
+    private Compared attempt(Slice slice, Scheduler.Turn turn, boolean side2First) {
         TablePlan plan = slice.plan();
-        String what = "table \"" + plan.name() + "\"";
+        String what = what(plan);
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             workplace.throttle().awaitRoom(); // Before connections are taken, since the wait may be long.
-            Scanned scanned = retry.with(what, sessions -> scan(sessions, slice, workers, side2First));
+            Scanned scanned = retry.with(what, sessions -> scan(sessions, slice, turn.workers(), side2First));
             Differences candidates = scanned.found.differences();
             Origin origin = scanned.origin;
             if (origin == null) {
-                return new Compared(scanned.found, new Settler.Outcome(candidates, List.of()));
+                return new Compared(scanned.found, new Settler.Outcome(candidates, List.of()), false);
             }
-            Settler.Outcome settled = retry.with(
-                    what, sessions -> new Settler(workplace, plan, sessions).settle(candidates, origin, stalls));
+            Settler.Outcome settled = settle(plan, turn, settler -> settler.settle(candidates, origin, stalls));
             if (retry.with(what, sessions -> stillHas(sessions, plan, scanned.files))) {
-                return new Compared(scanned.found, settled);
+                return new Compared(scanned.found, settled, origin.overlapped() && !origin.followable());
             }
         }
         throw new PgcmpException(what + " was truncated or rewritten each time it was compared");
+    }
+
+    private static String what(TablePlan plan) {
+        return "table \"" + plan.name() + "\"";
+    }
+
+    private Settler.Outcome settle(TablePlan plan, Scheduler.Turn turn, Function<Settler, Settler.Outcome> work) {
+        return retry.repeat(
+                what(plan),
+                connected -> work.apply(new Settler(workplace, plan, new SessionSource() {
+                    @Override
+                    public <T> T with(Function<Sessions, T> step) {
+                        return workplace.connections().with(sessions -> {
+                            connected.run();
+                            return step.apply(sessions);
+                        });
+                    }
+
+                    @Override
+                    public long rest(Duration time) {
+                        return turn.rest(time);
+                    }
+
+                    @Override
+                    public int resting() {
+                        return turn.resting();
+                    }
+                })));
     }
 
     private static boolean stillHas(Sessions sessions, TablePlan plan, Pair<Set<String>> files) {
@@ -153,27 +253,41 @@ final class Worker {
         workplace.throttle().awaitRoom();
         TablePlan plan = slice.plan();
         ReplicationMode mode = plan.mode();
+        Pair<String> start = mode == ReplicationMode.NONE ? null : Origin.now(sessions, plan);
         Pair<Set<String>> files;
         boolean level = false;
         if (side2First) {
             Set<String> files2 = Snapshots.begin(sessions.side2(), plan);
             files = new Pair<>(Snapshots.begin(sessions.side1(), plan), files2);
         } else if (mode == ReplicationMode.SUBSCRIPTION || mode == ReplicationMode.STANDBY) {
-            // Never long beside the scan itself.
-            long patience = Math.min(
-                    Math.max(LEAST_PATIENCE_MILLIS, slice.bytes() >> 21),
-                    plan.options().get(Options.SETTLE).toMillis() / 4);
             Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
-            level = plan.progress().catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
+            level = catchUp(sessions, slice);
             files = new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
         } else {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
-        SliceComparison.Outcome found =
-                new SliceComparison(workplace, slice).run(sessions, workers, mode != ReplicationMode.NONE);
-        boolean settles = mode != ReplicationMode.NONE && (!found.differences().isEmpty() || Origin.rowsDodge(slice));
-        Origin origin = settles ? Origin.read(sessions.side1(), slice, level) : null;
+        Origin origin = start == null ? null : Origin.read(sessions, slice, level, start);
+        SliceComparison.Outcome found = new SliceComparison(workplace, slice).run(sessions, workers, origin != null);
+        if (start != null && origin != null) {
+            Overlap.addCandidates(workplace, sessions, origin, start, found.differences());
+        }
         sessions.each(Session::commit);
-        return new Scanned(files, found, origin);
+        boolean settles =
+                origin != null && (origin.overlapped() || !found.differences().isEmpty());
+        return new Scanned(files, found, settles ? origin : null);
+    }
+
+    /** Waits at most about as long as the scan will take. */
+    private boolean catchUp(Sessions sessions, Slice slice) {
+        TablePlan plan = slice.plan();
+        boolean twins = !plan.unique() && !lagging;
+        long patience = Math.min(
+                Math.max(twins ? MIN_PATIENCE_FOR_TWINS_MILLIS : MIN_PATIENCE_MILLIS, slice.bytes() >> 21),
+                plan.options().get(Options.SETTLE).toMillis() / 4);
+        boolean level = plan.progress().catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
+        if (level || twins) {
+            lagging = !level;
+        }
+        return level;
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import net.openhft.hashing.LongHashFunction;
+import org.jspecify.annotations.Nullable;
 
 /** What one round saw under one key. */
 final class Look {
@@ -25,7 +26,7 @@ final class Look {
         long xmins;
         long xmaxes;
         boolean marked;
-        boolean present;
+        long count;
     }
 
     private final Rows rows;
@@ -34,13 +35,14 @@ final class Look {
     private boolean differs;
     private boolean missing;
     private boolean extra;
+    private @Nullable Difference sample;
 
     Look(Rows rows) {
         this.rows = rows;
         copies = new Copies(rows);
     }
 
-    /** The fields that {@mode #add} expects after a row's own. */
+    /** The fields that {@link #add} expects after a row's own. */
     static List<String> versionFields(Table table) {
         return table.physical() ? List.of("xmin", "xmax") : List.of("NULL", "NULL");
     }
@@ -52,7 +54,8 @@ final class Look {
         seen.state += hash(rows.compared(row));
         seen.xmins += hash(version, 0);
         seen.xmaxes += hash(version, 1);
-        seen.present = true;
+        seen.count++;
+        sample = sample == null ? Versions.alone(rows, side, row) : sample;
         seen.marked |= !"0".equals(version.get(1));
         return copies.add(side, row, selected);
     }
@@ -71,8 +74,20 @@ final class Look {
         copies.differences(out);
     }
 
+    /** Counts that are equal but never stood still are in doubt too, and are listed by one of their rows. */
+    void unsettled(Consumer<Difference> out) {
+        differences(difference -> out.accept(difference.unsettled()));
+        if (!differs && sample != null) {
+            out.accept(sample.unsettled());
+        }
+    }
+
+    boolean hasSeveralRows() {
+        return sides.either(seen -> seen.count > 1);
+    }
+
     boolean isAbsent(Side side) {
-        return !sides.get(side).present;
+        return sides.get(side).count == 0;
     }
 
     long state(Side side) {
@@ -83,18 +98,32 @@ final class Look {
      * An absent row has no version, so a row that came to side 2 and went again looks unmoved there. If the delete is
      * not yet visible on side 1, only {@code xmax} tells of it.
      */
-    long versions() {
+    long versions(boolean twoWay) {
         Seen one = sides.side1();
         Seen two = sides.side2();
-        return LongStream.of(one.state, one.xmins, missing ? one.xmaxes : 0, two.state, two.xmins)
+        return LongStream.of(
+                        one.state,
+                        one.xmins,
+                        missing ? one.xmaxes : 0,
+                        two.state,
+                        two.xmins,
+                        twoWay && extra ? two.xmaxes : 0)
                 .reduce(1, (hash, next) -> HASH.hashLong(hash + next));
+    }
+
+    /** The same for side 1 alone. */
+    long versions1() {
+        return HASH.hashLong(sides.side1().state) + sides.side1().xmins;
     }
 
     /**
      * While a commit waits for a synchronous standby, side 2 can show it before side 1 does. These are the
      * transactions that must end before the difference can be believed.
      */
-    List<String> mustOutlast(LsnSample since) {
+    List<String> mustOutlast(LsnSample since, boolean twoWay) {
+        if (twoWay) {
+            return sides.either(seen -> seen.marked) ? since.writers() : since.committing();
+        }
         if (!extra && !sides.side1().marked) {
             return List.of();
         }

@@ -1,45 +1,97 @@
 package io.pgcmp.settle;
 
 import io.pgcmp.catalog.Tables;
+import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Sql;
 import io.pgcmp.plan.TablePlan;
+import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.slice.Slice;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /**
- * The scan that candidates come from.
+ * The scan that candidates come from. Equal rows in its two snapshots prove little if it is {@code overlapped}:
+ *
+ * <ol>
+ *   <li>Side 1's snapshot shows a row that side 2 has lost.
+ *   <li>Side 1 gives the row another key, which side 2 skips, and inserts a like row under the old key.
+ *   <li>Side 2's snapshot shows the new row, which passes for the lost one.
+ * </ol>
  *
  * @param level whether side 2 had applied all of side 1's snapshot before it took its own
- * @param snapshot that of side 1; null where {@mode Trails} cannot follow the table's rows
+ * @param overlapped whether anything was committed on side 2 between the start of the scan and its snapshot
+ * @param followable whether {@link Trails} can follow the table's rows
  */
-public record Origin(Slice slice, boolean level, @Nullable String snapshot) {
+public record Origin(Slice slice, boolean level, boolean overlapped, boolean followable, Pair<String> snapshots) {
     /**
      * {@code currtid2} opens each partition by name. A standby without feedback would stop replaying rather than keep
-     * the old versions that it steps through.
+     * the old versions that it steps through. The first call of {@code age} fixes what later ones count from.
      */
     private static final String SNAPSHOT = """
-            SELECT CASE WHEN bool_and(relkind = 'p' OR (
-                         relam = (SELECT oid FROM pg_am WHERE amname = 'heap') AND has_table_privilege(oid, 'SELECT')
-                         AND has_schema_privilege(relnamespace, 'USAGE') AND NOT row_security_active(oid)) IS TRUE)
+            SELECT bool_and(relkind = 'p' OR (
+                       relam = (SELECT oid FROM pg_am WHERE amname = 'heap') AND has_table_privilege(oid, 'SELECT')
+                       AND has_schema_privilege(relnamespace, 'USAGE') AND NOT row_security_active(oid)) IS TRUE)
                      AND has_function_privilege('currtid2(text, tid)', 'EXECUTE')
-                     AND (NOT pg_is_in_recovery() OR current_setting('hot_standby_feedback')::bool)
-                   THEN txid_current_snapshot() END AS snapshot
+                     AND (NOT pg_is_in_recovery() OR current_setting('hot_standby_feedback')::bool) AS followable,
+                   txid_current_snapshot() AS snapshot, %s AS moved, age('3'::xid)
             FROM pg_class WHERE oid IN %s""";
 
-    /** Call in the snapshot in which side 1 was scanned. */
-    public static Origin read(Session side1, Slice slice, boolean level) {
+    /**
+     * What a snapshot did not show was written by a later transaction, or by one that it lists and that has since ended.
+     * A standby's lists none. A frozen row keeps its {@code xmin}, which after a wraparound can have a negative age.
+     */
+    private static final String WRITTEN_SINCE = """
+            age(xmin) BETWEEN 0 AND (
+              SELECT age((least(CASE WHEN pg_is_in_recovery() THEN txid_snapshot_xmin(scan) ELSE txid_snapshot_xmax(scan) END, (
+                            SELECT min(id) FROM txid_snapshot_xip(scan) id WHERE txid_visible_in_snapshot(id, txid_current_snapshot())))
+                          & 4294967295)::text::xid)
+              FROM CAST(%s AS txid_snapshot) scan)""";
+
+    /** Whether side 2 can have skipped changes to the table. Replaying WAL skips nothing. */
+    public static boolean isLogical(TablePlan plan) {
+        return plan.mode() != ReplicationMode.NONE && plan.mode() != ReplicationMode.STANDBY;
+    }
+
+    /** Each side's snapshot as it is now. */
+    public static Pair<String> now(Sessions sessions, TablePlan plan) {
+        return sessions.both(session -> session.once(plan.settings(), "SELECT txid_current_snapshot() AS snapshot")
+                .get(0)
+                .text("snapshot"));
+    }
+
+    /** Call as soon as both snapshots are taken, with what {@link #now} gave before. */
+    public static Origin read(Sessions sessions, Slice slice, boolean level, Pair<String> start) {
         TablePlan plan = slice.plan();
-        String tree = Tables.TREE.formatted(plan.tables().side1().relation().oid());
+        Pair<Fields> read = sessions.both(session -> read(session, plan, start.get(session.side())));
         return new Origin(
                 slice,
                 level,
-                plan.tables().side1().physical()
-                        ? side1.one(SNAPSHOT.formatted(tree)).optional("snapshot")
-                        : null);
+                isLogical(plan) && read.side2().flag("moved"),
+                writers(plan).stream()
+                        .allMatch(side -> plan.tables().get(side).physical()
+                                && read.get(side).flag("followable")),
+                read.map(fields -> fields.text("snapshot")));
     }
 
-    /** Without a key, any update can take a row from a slice that is yet to be scanned to one that has been. */
-    public static boolean rowsDodge(Slice slice) {
-        return slice.pieces() > 1 && slice.plan().layout().keyless();
+    private static Fields read(Session session, TablePlan plan, String start) {
+        long oid = plan.tables().get(session.side()).relation().oid();
+        return session.one(SNAPSHOT.formatted(movedSince(start), Tables.TREE.formatted(oid)));
+    }
+
+    /** The sides whose changes are replicated to the other. */
+    static List<Side> writers(TablePlan plan) {
+        return plan.replication().twoWay() ? List.of(Side.ONE, Side.TWO) : List.of(Side.ONE);
+    }
+
+    /** SQL for the rows that were written since a snapshot. If no transaction has ended since, no row is read. */
+    static String writtenSince(String snapshot) {
+        return "(SELECT " + movedSince(snapshot) + ") AND " + WRITTEN_SINCE.formatted(Sql.literal(snapshot));
+    }
+
+    private static String movedSince(String snapshot) {
+        return "(pg_is_in_recovery() OR txid_current_snapshot()::text <> " + Sql.literal(snapshot) + ")";
     }
 }

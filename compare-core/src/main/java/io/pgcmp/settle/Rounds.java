@@ -10,7 +10,6 @@ import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Units;
 import io.pgcmp.plan.TablePlan;
@@ -33,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides the keys of some candidates. Each round reads them on side 2, then on side 1, and then notes side 1's WAL
- * position. A key is cleared when the sides have met. It is drift when it differs, side 2 has applied the position
- * noted after it last moved, and it has moved on neither side since.
+ * position. A unique key is cleared when the sides have met; any other when it is equal and has stood still on side 1
+ * since a position that side 2 has applied. A key is drift when it differs, and has stood still like that on both sides.
  */
 final class Rounds {
     /** Without row versions a value can change and change back unseen, so it must stand still many times over. */
@@ -45,7 +44,10 @@ final class Rounds {
 
     private static final int MOST_QUICK_KEYS = 1000;
 
-    private static final long SECOND = 1_000_000_000;
+    private static final long SECOND = Mark.SECOND;
+
+    /** The more slices wait, the less often each one asks the servers. */
+    private static final long REST_NANOS_A_SLICE = SECOND / 100;
 
     /** One is enough to act on; a few more are listed if nothing else can be done. */
     private static final int MOST_DOUBTFUL = 100;
@@ -57,15 +59,13 @@ final class Rounds {
      */
     record Result(List<Difference> doubtful, List<String> notes) {}
 
-    private record Mark(LsnSample reading, long nanos) {}
-
     private final Workplace workplace;
     private final TablePlan plan;
-    private final Sessions sessions;
+    private final SessionSource source;
     private final ReplicationMode mode;
     private final Lookup lookup;
     private final ReplicationProgress positions;
-    private final long settleNanos;
+    private final boolean twoWay;
     private final Differences settled;
     private final List<Mark> marks = new ArrayList<>();
     private final Set<String> awaited = new HashSet<>();
@@ -73,18 +73,21 @@ final class Rounds {
     private final boolean wary;
     private int latestMove;
 
+    /** Time spent waiting for a worker is not spent waiting for side 2, and puts this off. */
+    private long deadline;
+
     /** Each round has a file of its own, so that they do not add up on the disk. */
     private Scratch watchFile = new Scratch();
 
     /** If {@code wary}, every missing row that is cleared is doubtful, and not just one whose key is left empty. */
-    Rounds(Workplace workplace, TablePlan plan, Sessions sessions, boolean wary, Differences settled) {
+    Rounds(Workplace workplace, TablePlan plan, SessionSource source, boolean wary, Differences settled) {
         this.workplace = workplace;
         this.plan = plan;
-        this.sessions = sessions;
+        this.source = source;
         mode = plan.mode();
         lookup = new Lookup(plan);
         positions = plan.progress();
-        settleNanos = plan.options().get(Options.SETTLE).toNanos();
+        twoWay = plan.replication().twoWay();
         this.wary = wary;
         this.settled = settled;
     }
@@ -111,21 +114,20 @@ final class Rounds {
     /** Returns the last reading. */
     private LsnSample watch(Spool<Watch> open, Set<Long> stalls) {
         Spool<Watch> left = round(open, null, false);
-        Mark now = mark();
-        long first = now.reading.applied();
-        boolean behind = first >= 0 && first < now.reading.written();
-        long deadline = now.nanos + (stalls.contains(first) ? Math.min(settleNanos, SECOND / 4) : settleNanos);
+        Mark first = mark();
+        Mark now = first;
+        deadline = first.deadline(stalls);
         for (long pause = SECOND / 8; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
             marks.add(now);
-            now = await(now, Math.min(deadline - now.nanos, patience(left.size(), pause)));
-            boolean last = now.nanos - deadline >= 0;
+            now = await(now, Math.min(deadline - now.nanos(), patience(left.size(), pause)));
+            boolean last = now.nanos() - deadline >= 0;
             left = round(left, now, last);
             now = left.size() > 0 ? mark() : now;
         }
-        if (settled.counts().unsettled() > 0 && behind && now.nanos - deadline >= 0 && now.reading.applied() == first) {
-            stalls.add(first);
+        if (settled.counts().unsettled() > 0 && now.nanos() - deadline >= 0) {
+            now.noteStall(first, stalls);
         }
-        return now.reading;
+        return now.reading();
     }
 
     /**
@@ -134,32 +136,33 @@ final class Rounds {
      */
     private long patience(long keys, long pause) {
         boolean restless = latestMove > 0 && latestMove == marks.size() - 1;
-        if (restless && keys <= MOST_QUICK_KEYS) {
+        if (restless && keys <= MOST_QUICK_KEYS && plan.unique()) {
             return marks.size() > QUICK_ROUNDS ? SECOND / 20 : 0;
         }
-        return pause + keys * 20_000;
+        return pause + keys * 20_000 + source.resting() * REST_NANOS_A_SLICE;
     }
 
     private Mark mark() {
-        return new Mark(positions.read(sessions), System.nanoTime());
+        return source.with(sessions -> new Mark(plan, positions.read(sessions)));
     }
 
-    /** Waits until the next round can confirm every key that has not moved, or for at most so long. */
+    /**
+     * Waits until the next round can confirm every key that has not moved, or for at most so long. Twins can be counted
+     * only if two rounds follow each other closely, so every second round stays quick for them.
+     */
     private Mark await(Mark start, long mostNanos) {
         Mark now = start;
-        long nap = marks.size() > QUICK_ROUNDS ? SECOND / 20 : SECOND / 4000;
+        boolean quick = marks.size() <= QUICK_ROUNDS || (!plan.unique() && marks.size() % 2 == 0);
+        long nap = !Mark.hasLsns(plan) ? mostNanos : quick ? SECOND / 4000 : SECOND / 20;
         do {
-            workplace.connections().sleep(Duration.ofNanos(Math.min(nap, start.nanos + mostNanos - now.nanos)));
+            long left = start.nanos() + mostNanos - now.nanos();
+            deadline += source.rest(Duration.ofNanos(Math.min(nap + source.resting() * REST_NANOS_A_SLICE, left)));
             nap = Math.min(2 * nap, SECOND / 10);
             now = mark();
-        } while (now.nanos - start.nanos < mostNanos
-                && !(passed(marks.get(latestMove), now) && Collections.disjoint(awaited, now.reading.writers())));
+        } while (now.nanos() - start.nanos() < mostNanos
+                && !(now.confirms(marks.get(latestMove))
+                        && Collections.disjoint(awaited, now.reading().writers())));
         return now;
-    }
-
-    private boolean passed(Mark mark, Mark now) {
-        return now.reading.hasDelivered(mark.reading)
-                && (mode != ReplicationMode.BY_TIME || now.nanos - mark.nanos >= settleNanos);
     }
 
     /** @param before the positions as they stood before the round; null in the first */
@@ -183,30 +186,49 @@ final class Rounds {
         workplace.throttle().admit(lookup.scannedBytes());
         Map<List<@Nullable String>, Look> looks = new HashMap<>();
         batch.forEach(watch -> looks.put(watch.wanted().key(), new Look(lookup.rows())));
-        read(sessions.side2(), looks, allowance);
-        boolean level = awaitStandbyOnSide1();
-        read(sessions.side1(), looks, allowance);
+        boolean level = source.with(sessions -> {
+            read(sessions.side2(), looks, allowance);
+            boolean replayed = awaitStandbyOnSide1(sessions);
+            read(sessions.side1(), looks, allowance);
+            return replayed;
+        });
         if (allowance.isExceeded()) {
             return;
         }
         for (Watch old : batch) {
             Look look = requireNonNull(looks.get(old.wanted().key()));
-            Watch watch = look.judge() ? old.after(look, marks.size()) : null;
-            if (watch == null || watch.sidesMet(plan.layout().keyless())) {
-                if (doubtful.size() < MOST_DOUBTFUL && old.mayHaveMoved(look, wary)) {
+            boolean differs = look.judge();
+            Watch watch = old.after(look, marks.size(), twoWay);
+            if (watch.sidesMet(plan.unique()) || (!differs && isCertain(watch, look, level ? before : null))) {
+                if (doubtful.size() < MOST_DOUBTFUL && old.mayHaveMoved(look, wary, twoWay)) {
                     doubtful.add(old.wanted().key());
                 }
                 continue;
             }
-            if (level && before != null && isDrift(watch, look, before)) {
+            if (differs && level && before != null && isDrift(watch, look, before)) {
                 look.differences(settled::add);
             } else if (last) {
-                look.differences(difference -> settled.add(difference.unsettled()));
+                look.unsettled(settled::add);
             } else {
-                latestMove = Math.max(latestMove, watch.since());
+                latestMove = Math.max(latestMove, watch.both().since());
                 left.add(watch);
             }
         }
+    }
+
+    /**
+     * Whether a look that shows no difference is proof. Without a unique key it need not be:
+     *
+     * <ol>
+     *   <li>Side 2 is read, with one copy too many.
+     *   <li>Side 1 inserts a twin, and is read with as many.
+     * </ol>
+     */
+    private boolean isCertain(Watch watch, Look look, @Nullable Mark before) {
+        int since = watch.written().since();
+        return plan.unique()
+                || look.isAbsent(Side.ONE)
+                || (before != null && since < marks.size() && before.allowsCounting(marks.get(since)));
     }
 
     private void read(Session session, Map<List<@Nullable String>, Look> looks, Allowance allowance) {
@@ -222,13 +244,14 @@ final class Rounds {
     }
 
     /** A standby on side 1 can be behind side 2. Returns whether it has replayed all that side 2 may have shown. */
-    private boolean awaitStandbyOnSide1() {
-        if (!plan.servers().side1().inRecovery() || mode == ReplicationMode.BY_TIME) {
+    private boolean awaitStandbyOnSide1(Sessions sessions) {
+        if (!plan.servers().side1().inRecovery() || !Mark.hasLsns(plan)) {
             return true;
         }
-        Mark start = mark();
-        for (Mark now = start; now.reading.written() < start.reading.received(); now = mark()) {
-            if (now.nanos - start.nanos > SECOND) {
+        long started = System.nanoTime();
+        LsnSample start = positions.read(sessions);
+        for (LsnSample now = start; now.written() < start.received(); now = positions.read(sessions)) {
+            if (System.nanoTime() - started > SECOND) {
                 return false;
             }
             workplace.connections().sleep(Duration.ofMillis(5));
@@ -237,18 +260,20 @@ final class Rounds {
     }
 
     private boolean isDrift(Watch watch, Look look, Mark before) {
-        int rounds = marks.size() - watch.since();
+        int rounds = marks.size() - watch.both().since();
         if (rounds == 0) {
             return false;
         }
-        Mark since = marks.get(watch.since());
-        List<String> writers = look.mustOutlast(since.reading);
+        Mark since = marks.get(watch.both().since());
+        List<String> writers = look.mustOutlast(since.reading(), twoWay);
         awaited.addAll(writers);
         boolean trusted = plan.tables().both(Table::physical)
                 || mode == ReplicationMode.BY_TIME
                 || rounds >= ROUNDS_WITHOUT_VERSIONS
-                || (rounds > 1 && since.reading.written() == before.reading.written());
-        return trusted && passed(since, before) && Collections.disjoint(writers, before.reading.writers());
+                || (rounds > 1 && since.reading().written() == before.reading().written());
+        return trusted
+                && before.confirms(since)
+                && Collections.disjoint(writers, before.reading().writers());
     }
 
     private List<String> notes(LsnSample reading) {
@@ -266,12 +291,8 @@ final class Rounds {
             if (!Collections.disjoint(awaited, reading.writers())) {
                 causes.add("a transaction on side 1 that wrote to the table has not ended");
             }
-            notes.add(unsettled(plan, causes.isEmpty() ? "they kept changing" : String.join("; ", causes)));
+            notes.add(Mark.unsettled(plan, causes.isEmpty() ? "they kept changing" : String.join("; ", causes)));
         }
         return notes;
-    }
-
-    static String unsettled(TablePlan plan, String cause) {
-        return "some rows did not settle within " + Units.time(plan.options().get(Options.SETTLE)) + ": " + cause;
     }
 }

@@ -3,18 +3,21 @@ package io.pgcmp.settle;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
 import io.pgcmp.plan.TablePlan;
-import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.spool.Differences;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
- * Settles the candidates of one slice, once. {@mode Rounds} decides their keys. But side 2 skips an update of a row
+ * Settles the candidates of one slice, once. {@link Rounds} decides their keys. But side 2 skips an update of a row
  * that it lacks, so if side 1 gives that row another key, or any other value where there is no key, the old key agrees
- * and the new one was never a candidate. Where that may have happened, {@mode Trails} looks for the row.
+ * and the new one was never a candidate. So {@link Trails} accounts for the rows written since the scan.
  */
 public final class Settler {
     private static final String MOVED =
@@ -33,14 +36,30 @@ public final class Settler {
 
     private final Workplace workplace;
     private final TablePlan plan;
-    private final Sessions sessions;
+    private final SessionSource source;
     private final Differences settled;
     private final List<String> notes = new ArrayList<>();
 
+    /** Keeps the sessions while it waits. */
     public Settler(Workplace workplace, TablePlan plan, Sessions sessions) {
+        this(workplace, plan, new SessionSource() {
+            @Override
+            public <T> T with(Function<Sessions, T> step) {
+                return step.apply(sessions);
+            }
+
+            @Override
+            public long rest(Duration time) {
+                workplace.connections().sleep(time);
+                return 0;
+            }
+        });
+    }
+
+    public Settler(Workplace workplace, TablePlan plan, SessionSource source) {
         this.workplace = workplace;
         this.plan = plan;
-        this.sessions = sessions;
+        this.source = source;
         settled = new Differences(workplace.scratch());
     }
 
@@ -49,37 +68,46 @@ public final class Settler {
      * waited for in vain.
      */
     public Outcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
-        leave(decide(candidates, false, settled, stalls), MOVED + "; compare the table again");
+        leave(decide(candidates, false, stalls), MOVED + "; compare the table again");
         return new Outcome(settled, notes);
     }
 
-    /** Settles the candidates of a scan that has just ended. */
-    public Outcome settle(Iterable<Difference> candidates, Origin origin, Set<Long> stalls) {
-        boolean followable = origin.snapshot() != null;
+    /** Settles the candidates of a scan that has just ended. A table in several slices is followed after the last. */
+    public Outcome settle(Differences candidates, Origin origin, Set<Long> stalls) {
         // A side 2 that was level and has the row now got it from a later write, so it may be another row.
-        List<Difference> doubtful = decide(candidates, followable || origin.level(), settled, stalls);
-        if (settled.counts().unsettled() > 0) {
+        List<Difference> doubtful = candidates.isEmpty() ? List.of() : decide(candidates, origin.level(), stalls);
+        if (settled.counts().unsettled() > 0 || !Origin.isLogical(plan)) {
             return new Outcome(settled, notes);
         }
-        if (!followable) {
+        if (!origin.followable()) {
             leave(
                     doubtful,
                     MOVED + "; telling which takes a table, SELECT on the whole table and on each partition,"
                             + " and on a standby hot_standby_feedback");
             return new Outcome(settled, notes, !doubtful.isEmpty());
         }
-        if (!doubtful.isEmpty() || (Origin.rowsDodge(origin.slice()) && plan.mode() != ReplicationMode.STANDBY)) {
-            follow(origin, stalls);
+        return origin.slice().pieces() == 1
+                ? follow(origin.snapshots(), List.of(), stalls)
+                : new Outcome(settled, notes);
+    }
+
+    /** Accounts for every row that was written since the snapshots, except under keys that are known to differ. */
+    public Outcome follow(Pair<String> snapshots, Iterable<Difference> known, Set<Long> stalls) {
+        for (Side side : Origin.writers(plan)) {
+            follow(
+                    () -> source.with(sessions -> new Trails(workplace, plan, sessions, side, stalls)
+                            .follow(snapshots.get(side), List.of(known, settled))),
+                    side,
+                    stalls);
         }
         return new Outcome(settled, notes);
     }
 
-    private void follow(Origin origin, Set<Long> stalls) {
-        Trails trails = new Trails(workplace, plan, sessions);
-        Trails.Pass pass = trails.follow(origin, settled);
-        long deadline = System.nanoTime() + plan.options().get(Options.SETTLE).toNanos();
+    private void follow(Supplier<Trails.Pass> trails, Side side, Set<Long> stalls) {
+        Trails.Pass pass = trails.get();
+        long deadline = System.nanoTime() + Mark.settleTime(plan).toNanos();
         while (pass.end() != Trails.End.OUT_OF_TIME && !pass.unseen().isEmpty()) {
-            List<Difference> doubtful = decideUnseen(pass.unseen(), origin, stalls);
+            List<Difference> doubtful = decide(pass.unseen(), true, stalls);
             if ((doubtful.isEmpty() && pass.end() == Trails.End.COMPLETE)
                     || settled.counts().unsettled() > 0) {
                 return;
@@ -88,37 +116,25 @@ public final class Settler {
                 leave(doubtful, "they kept changing");
                 return;
             }
-            pass = trails.follow(origin, settled);
+            pass = trails.get();
         }
-        List<String> causes =
-                new ArrayList<>(List.of("side 2 was never seen with any version of a row that side 1 wrote"));
+        List<String> causes = new ArrayList<>(
+                List.of("the other side was never seen with any version of a row that " + side + " wrote"));
         causes.addAll(pass.troubles());
         leave(pass.unseen(), String.join("; ", causes));
     }
 
-    private List<Difference> decideUnseen(List<Difference> unseen, Origin origin, Set<Long> stalls) {
-        if (origin.slice().pieces() == 1) {
-            return decide(unseen, true, settled, stalls);
-        }
-        Differences found = new Differences(workplace.scratch());
-        List<Difference> doubtful = decide(unseen, true, found, stalls);
-        // If they counted as drift, that other slice could count them again.
-        leave(found, "a row that differs was written on side 1 meanwhile, and may belong to another slice or shard");
-        return doubtful;
-    }
-
-    /** Returns some of the cleared candidates whose row on side 1 may live on, lost, under another key. */
-    private List<Difference> decide(Iterable<Difference> candidates, boolean wary, Differences out, Set<Long> stalls) {
-        Rounds.Result result = new Rounds(workplace, plan, sessions, wary, out).decide(candidates, stalls);
+    /** Returns some of the cleared candidates whose row may live on, lost, under another key. */
+    private List<Difference> decide(Iterable<Difference> candidates, boolean wary, Set<Long> stalls) {
+        Rounds.Result result = new Rounds(workplace, plan, source, wary, settled).decide(candidates, stalls);
         result.notes().forEach(this::note);
-        // Replaying WAL skips nothing.
-        return plan.mode() == ReplicationMode.STANDBY ? List.of() : result.doubtful();
+        return Origin.isLogical(plan) ? result.doubtful() : List.of();
     }
 
     private void leave(Iterable<Difference> rows, String cause) {
         for (Difference row : rows) {
             settled.add(row.unsettled());
-            note(Rounds.unsettled(plan, cause));
+            note(Mark.unsettled(plan, cause));
         }
     }
 

@@ -1,43 +1,53 @@
 package io.pgcmp.settle;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgcmp.model.Texts;
-import io.pgcmp.replication.LsnSample;
+import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One row of side 1, followed from version to version until side 2 is seen to have one of them. */
+/** One row, followed from version to version until the other side is seen to have one of them. */
 final class Trail {
-    /** Side 2 may be ahead, or busy with the row's twins, so one miss is not worth another pass over the table. */
+    /** The other side may be ahead, so one miss is not worth another pass over the table. */
     private static final int MISSES = 3;
-
-    private static final long NOT_NOTED = Long.MAX_VALUE;
 
     /**
      * A version of the row.
      *
      * @param compared its compared fields, which start with the key
-     * @param copies how many such rows side 1 had
+     * @param copies how many such rows there were
+     * @param writers a hash of the transactions that wrote them
+     * @param together whether that was one transaction
      */
-    record Sighting(Texts compared, long copies) {}
+    record Sighting(Texts compared, long copies, String writers, boolean together) {}
 
     private final String relation;
     private final long bytes;
-    private final Set<Sighting> sightings = new LinkedHashSet<>();
+    private final Map<Texts, Sighting> sightings = new LinkedHashMap<>();
     private String tid;
-
-    /** A position in side 1's WAL that lies after the commit of the version at {@mode #tid}. */
-    private long position;
-
-    private int misses;
     private @Nullable Texts latest;
+    private @Nullable Sighting present;
 
-    Trail(String relation, String tid, long position, long bytes) {
+    /** A mark that lies after the commit of the version at {@link #tid}, and of those of its twins. */
+    private @Nullable Mark since;
+
+    private boolean countable;
+    private int misses;
+    private boolean arrived;
+
+    /** Whether another row may have had its key, so that the other side's row under that key need not be this one. */
+    private boolean mistakable;
+
+    Trail(String relation, String tid, @Nullable Mark since, long bytes) {
         this.bytes = bytes;
         this.relation = relation;
         this.tid = tid;
-        this.position = position;
+        this.since = since;
     }
 
     /** The table or partition that holds it, as SQL. */
@@ -60,8 +70,8 @@ final class Trail {
         return latest;
     }
 
-    Set<Sighting> sightings() {
-        return sightings;
+    Set<Texts> sighted() {
+        return sightings.keySet();
     }
 
     /** Returns whether that is another version than before. */
@@ -69,30 +79,81 @@ final class Trail {
         boolean moved = !next.equals(tid);
         if (moved) {
             tid = next;
-            position = NOT_NOTED;
-            misses = 0;
+            startOver();
         }
         return moved;
     }
 
-    /** Keeps the latest {@code most} sightings, since a side 2 that lags shows an earlier version. */
-    void saw(Texts row, Sighting sighting, int most) {
+    private void startOver() {
+        since = null;
+        countable = false;
+        misses = 0;
+    }
+
+    /** Keeps the latest {@code most} sightings, since a side that lags shows an earlier version. */
+    void saw(Texts row, Sighting sighting, boolean sameUniqueKey, int most) {
+        mistakable |= !sameUniqueKey;
+        if (present != null && !sighting.equals(present)) {
+            startOver();
+            arrived &= !mistakable || sighting.compared.equals(present.compared);
+        }
         latest = row;
-        sightings.remove(sighting);
-        sightings.add(sighting);
-        for (Iterator<Sighting> oldest = sightings.iterator(); sightings.size() > most; oldest.remove()) {
+        present = sighting;
+        sightings.remove(sighting.compared);
+        sightings.put(sighting.compared, sighting);
+        for (Iterator<Texts> oldest = sighted().iterator(); sightings.size() > most; oldest.remove()) {
             oldest.next();
         }
     }
 
-    /** Call before each look at side 2. */
-    void note(LsnSample reading) {
-        position = position == NOT_NOTED ? reading.written() : position;
-        misses += reading.applied() >= position ? 1 : 0;
+    /** Call after each look at the row. */
+    void noteRead(Mark mark) {
+        since = since == null && present != null ? mark : since;
     }
 
-    /** Whether it stands still, and side 2 should have had it for some rounds. */
+    /** Call before each look at the other side. */
+    void noteDelivery(Mark mark) {
+        countable = since != null && mark.allowsCounting(since);
+        misses += since != null && mark.confirms(since) ? 1 : 0;
+    }
+
+    /**
+     * Looks for the row among those of the other side, each of which can stand for one trail only. A count that moves
+     * proves nothing, so twins must stand still, unless they are all written together again and again.
+     *
+     * @param shown how many copies the other side has of each sighting
+     * @param taken how many of them stand for other trails
+     * @param exact whether no twin can have reached the other side that the sightings do not count
+     */
+    void claim(Map<Texts, Long> shown, Map<Texts, Long> taken, boolean exact) {
+        List<Sighting> all = new ArrayList<>(sightings.values());
+        for (int i = all.size() - 1; i >= 0; i--) {
+            Sighting each = all.get(i);
+            long copies = requireNonNull(shown.get(each.compared));
+            boolean proves = (each.together && isRestless())
+                    || (exact && (each.copies == 1 || (countable && each.equals(present))));
+            if ((proves || arrived) && copies >= each.copies && taken.getOrDefault(each.compared, 0L) < copies) {
+                taken.merge(each.compared, 1L, Long::sum);
+                arrived = true;
+                return;
+            }
+        }
+    }
+
+    boolean hasArrived() {
+        return arrived;
+    }
+
+    boolean isRestless() {
+        return sightings.size() > 2;
+    }
+
+    boolean awaitsCount() {
+        return !arrived && present != null && present.copies > 1;
+    }
+
+    /** Whether it stands still, and the other side should have had it for some rounds. */
     boolean isOverdue() {
-        return misses >= MISSES;
+        return !arrived && misses >= MISSES;
     }
 }

@@ -9,10 +9,8 @@ import io.pgcmp.connect.Fields;
 import io.pgcmp.connect.Session;
 import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.replication.LsnSample;
@@ -30,23 +28,20 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for lost rows under the keys that they have now. Such a row is among those that side 1 has written since its
- * scan, so each of these is followed through its updates until it is deleted or side 2 is seen to have it.
+ * Looks for lost rows under the keys that they have now. Such a row is among those that were written since the scan, so
+ * each of these is followed through its updates until it is deleted or the other side is seen to have it.
  */
 final class Trails {
-    /**
-     * What a snapshot did not show was written by a later transaction, or by one that it lists and that has since ended.
-     * A standby's lists none. A frozen row keeps its {@code xmin}, which after a wraparound can have a negative age.
-     */
-    private static final String WRITTEN_SINCE = """
-            age(xmin) BETWEEN 0 AND (
-              SELECT age((least(txid_snapshot_%s(scan), (
-                            SELECT min(id) FROM txid_snapshot_xip(scan) id WHERE txid_visible_in_snapshot(id, txid_current_snapshot())))
-                          & 4294967295)::text::xid)
-              FROM CAST(%s AS txid_snapshot) scan)""";
+    /** Rows that have arrived are followed on, up to so many, since a lost row may yet take their values. */
+    static final int MAX_KEPT = 1000;
+
+    private static final long MAX_DELIVERY_NANOS = Mark.SECOND / 10;
 
     /** An unsettled row must have been read once to be listed, which may take some rounds beyond the time. */
     private static final int MOST_BLIND_ROUNDS = 500;
+
+    /** Twins are first seen in one round, and counted in the next. */
+    private static final int MIN_ROUNDS = 2;
 
     private static final int MOST_ROWS = 50_000;
     private static final int MOST_SIGHTINGS = 256;
@@ -56,14 +51,14 @@ final class Trails {
 
     /** How a pass ended. */
     enum End {
-        /** Every other row is deleted, on side 2, or known to differ. */
+        /** Every other row is deleted, on the other side, or known to differ. */
         COMPLETE,
         /** Other rows are still to be followed. */
         EARLY,
         OUT_OF_TIME
     }
 
-    /** The rows that side 2 was not seen to have, as candidates, and why side 2 may be behind. */
+    /** The rows that the other side was not seen to have, as candidates, and why it may be behind. */
     record Pass(End end, List<Difference> unseen, List<String> troubles) {}
 
     private final Workplace workplace;
@@ -73,43 +68,43 @@ final class Trails {
     private final Versions versions;
     private final ReplicationProgress positions;
     private final long mostBytes;
+    private final Side side;
+    private final Session other;
+    private final Set<Long> stalls;
 
-    /** How long side 1 took in the last round. */
+    /** How long the followed side took in the last round. */
     private long readNanos;
 
-    Trails(Workplace workplace, TablePlan plan, Sessions sessions) {
+    Trails(Workplace workplace, TablePlan plan, Sessions sessions, Side side, Set<Long> stalls) {
+        this.side = side;
+        this.stalls = stalls;
+        other = side == Side.ONE ? sessions.side2() : sessions.side1();
         this.workplace = workplace;
         this.plan = plan;
         this.sessions = sessions;
         lookup = new Lookup(plan);
-        versions = new Versions(plan, lookup);
+        versions = new Versions(plan, lookup, side);
         positions = plan.progress();
         mostBytes = lookup.mostBytes();
     }
 
     /** Goes on until some rows are overdue, besides those under keys that are {@code known} to differ. */
-    Pass follow(Origin origin, Iterable<Difference> known) {
+    Pass follow(String snapshot, List<Iterable<Difference>> known) {
         workplace.throttle().awaitRoom();
-        workplace
-                .throttle()
-                .admit(plan.size().heapBytes()
-                        / (plan.ordered() ? origin.slice().pieces() : 1));
-        Session side1 = sessions.side1();
+        workplace.throttle().admit(plan.size().heapBytes());
+        Session source = sessions.get(side);
         // The open cursor keeps every later version from being pruned, while READ COMMITTED lets queries see them.
-        side1.begin(
+        source.begin(
                 "ISOLATION LEVEL READ COMMITTED READ ONLY",
                 plan.settings(),
                 "SET LOCAL cursor_tuple_fraction = 1; DECLARE written NO SCROLL CURSOR FOR "
                         + plan.select(
-                                Side.ONE,
+                                side,
                                 "tableoid::regclass AS relation, ctid, octet_length(ROW("
-                                        + String.join(", ", plan.fields(Side.ONE)) + ")::text) AS bytes",
-                                origin.slice().range().condition(plan, Side.ONE),
-                                WRITTEN_SINCE.formatted(
-                                        plan.servers().side1().inRecovery() ? "xmin" : "xmax",
-                                        Sql.literal(origin.snapshot()))));
+                                        + String.join(", ", plan.fields(side)) + ")::text) AS bytes",
+                                Origin.writtenSince(snapshot)));
         // Before the scan, since WAL that it writes by pruning is not sent while this transaction is open.
-        long position = positions.readWithin(sessions).written();
+        Mark start = mark();
         Deque<Fields> rest = new ArrayDeque<>(fetch());
         Pass pass;
         do {
@@ -117,7 +112,10 @@ final class Trails {
             for (long bytes = 0; !rest.isEmpty() && bytes < mostBytes; ) {
                 Fields row = rest.remove();
                 Trail trail = new Trail(
-                        row.text("relation"), row.text("ctid"), position, TRAIL_BYTES + 2 * row.number("bytes"));
+                        row.text("relation"),
+                        row.text("ctid"),
+                        plan.unique() ? start : null,
+                        TRAIL_BYTES + 2 * row.number("bytes"));
                 trails.add(trail);
                 bytes += trail.bytes();
                 if (rest.isEmpty()) {
@@ -126,33 +124,45 @@ final class Trails {
             }
             pass = follow(trails, !rest.isEmpty(), known);
         } while (!rest.isEmpty() && pass.unseen.isEmpty());
-        side1.commit();
+        source.commit();
         return pass;
     }
 
     private List<Fields> fetch() {
-        return sessions.side1().query("FETCH " + MOST_ROWS + " FROM written");
+        return sessions.get(side).query("FETCH " + MOST_ROWS + " FROM written");
     }
 
-    private Pass follow(Set<Trail> trails, boolean more, Iterable<Difference> known) {
-        long deadline = System.nanoTime() + plan.options().get(Options.SETTLE).toNanos();
+    private Mark mark() {
+        return new Mark(plan, positions.readWithin(sessions, side));
+    }
+
+    private Pass follow(Set<Trail> trails, boolean more, List<Iterable<Difference>> known) {
+        Mark first = mark();
+        long deadline = first.deadline(stalls);
         int blindRounds = 0;
-        for (int round = 0; !trails.isEmpty(); round++) {
-            workplace.connections().sleep(pause(round, trails.size()));
-            LsnSample reading = round(trails);
-            boolean late = System.nanoTime() - deadline >= 0;
+        for (int round = 0; !trails.stream().allMatch(Trail::hasArrived); round++) {
+            Mark mark = round(trails, round);
+            boolean late = System.nanoTime() - deadline >= 0 && round >= MIN_ROUNDS;
             if (round == 0 || late || trails.stream().anyMatch(Trail::isOverdue)) {
                 removeKnown(trails, known);
             }
-            List<Trail> unseen = trails.stream()
+            if (trails.size() > MAX_KEPT) {
+                trails.removeIf(trail -> trail.hasArrived() && !trail.isRestless());
+            }
+            List<Trail> open =
+                    trails.stream().filter(trail -> !trail.hasArrived()).toList();
+            List<Trail> unseen = open.stream()
                     .filter(trail -> trail.latest() != null && (late || trail.isOverdue()))
                     .toList();
             if (!unseen.isEmpty()) {
-                End end = late ? End.OUT_OF_TIME : more || unseen.size() < trails.size() ? End.EARLY : End.COMPLETE;
-                return new Pass(end, candidates(unseen), reading.troubles());
+                if (late) {
+                    mark.noteStall(first, stalls);
+                }
+                End end = late ? End.OUT_OF_TIME : more || unseen.size() < open.size() ? End.EARLY : End.COMPLETE;
+                return new Pass(end, candidates(unseen), mark.reading().troubles());
             }
-            if (late && !trails.isEmpty() && ++blindRounds > MOST_BLIND_ROUNDS) {
-                throw new PgcmpException("a row on side 1 changes too quickly to be read");
+            if (late && !open.isEmpty() && ++blindRounds > MOST_BLIND_ROUNDS) {
+                throw new PgcmpException("a row on " + side + " changes too quickly to be read");
             }
         }
         return new Pass(End.COMPLETE, List.of(), List.of());
@@ -163,30 +173,51 @@ final class Trails {
         return Duration.ofNanos(Math.min(round, 500) * 100_000L + Math.min(round, 10) * 20_000L * rows);
     }
 
-    /** Both sides' snapshots are taken close together, however long the rows then take to find. */
-    private LsnSample round(Set<Trail> trails) {
+    /**
+     * Both sides' snapshots are taken close together, however long the rows then take to find. Where rows can have
+     * twins, the other side's comes first, so that it shows none that is not counted. Twins must stand still from one
+     * round to the next, so for them every second round follows without a pause.
+     */
+    private Mark round(Set<Trail> trails, int round) {
+        boolean counting = round % 2 == 1 && trails.stream().anyMatch(Trail::awaitsCount);
+        workplace.connections().sleep(counting ? Duration.ZERO : pause(round, trails.size()));
         workplace.throttle().admit(lookup.scannedBytes());
-        LsnSample reading = positions.readWithin(sessions);
-        trails.forEach(trail -> trail.note(reading));
+        Mark read = mark();
+        trails.forEach(trail -> trail.noteRead(read));
+        Mark now = read;
+        while (counting
+                && Mark.hasLsns(plan)
+                && !now.confirms(read)
+                && now.nanos() - read.nanos() < MAX_DELIVERY_NANOS) {
+            now = mark();
+        }
+        for (Trail trail : trails) {
+            trail.noteDelivery(now);
+        }
         long bytes = trails.stream().mapToLong(Trail::bytes).sum();
-        int sightings = (int) Math.max(2, Math.min(MOST_SIGHTINGS, mostBytes / bytes));
+        int sightings = (int) Math.max(3, Math.min(MOST_SIGHTINGS, mostBytes / bytes));
+        boolean otherFirst =
+                !plan.unique() && (round % 2 == 1 || trails.stream().noneMatch(Trail::isRestless));
+        if (otherFirst) {
+            Snapshots.begin(other, plan);
+        }
         Duration lag = guessLag();
         long started = System.nanoTime();
         sessions.each(session -> {
-            if (session.side() == Side.ONE) {
+            if (session.side() == side) {
                 versions.advance(session, trails, sightings);
                 readNanos = System.nanoTime() - started;
-            } else {
+            } else if (!otherFirst) {
                 workplace.connections().sleep(lag);
                 Snapshots.begin(session, plan);
             }
         });
-        if (plan.servers().side1().inRecovery()) {
-            advanceTo(reading, trails, sightings);
+        if (side == Side.ONE && plan.servers().side1().inRecovery()) {
+            advanceTo(now.reading(), trails, sightings);
         }
-        versions.removeArrived(sessions.side2(), trails);
-        sessions.side2().commit();
-        return reading;
+        versions.findArrived(other, trails, plan.unique() || otherFirst);
+        other.commit();
+        return now;
     }
 
     /**
@@ -212,18 +243,18 @@ final class Trails {
         }
     }
 
-    private void removeKnown(Set<Trail> trails, Iterable<Difference> known) {
+    private void removeKnown(Set<Trail> trails, List<Iterable<Difference>> known) {
         if (!trails.isEmpty()) {
             Map<List<@Nullable String>, List<Trail>> byKey = byKey(trails);
-            known.forEach(difference ->
-                    byKey.getOrDefault(difference.key(), List.of()).forEach(trails::remove));
+            known.forEach(some -> some.forEach(difference ->
+                    byKey.getOrDefault(difference.key(), List.of()).forEach(trails::remove)));
         }
     }
 
     private List<Difference> candidates(List<Trail> trails) {
         return byKey(trails).values().stream()
                 .flatMap(List::stream)
-                .map(trail -> lookup.rows().difference(requireNonNull(trail.latest()), null))
+                .map(trail -> Versions.alone(lookup.rows(), side, requireNonNull(trail.latest())))
                 .toList();
     }
 

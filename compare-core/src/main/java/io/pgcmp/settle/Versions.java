@@ -2,24 +2,27 @@ package io.pgcmp.settle;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.pgcmp.compare.Lines;
 import io.pgcmp.compare.Lookup;
 import io.pgcmp.compare.Rows;
 import io.pgcmp.connect.Copy;
 import io.pgcmp.connect.Session;
+import io.pgcmp.model.Difference;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Sql;
 import io.pgcmp.model.Texts;
 import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads the present versions of followed rows on side 1, and looks for them on side 2. */
+/** Reads the present versions of followed rows on the side that wrote them, and looks for them on the other. */
 final class Versions {
     /**
      * {@code currtid2} steps along a row's updates to the version that is visible now, and gives back its argument if
@@ -38,8 +41,10 @@ final class Versions {
      */
     private static final String WITH_COPIES = """
             WITH pgcmp_latest AS MATERIALIZED (%s)
-            SELECT pgcmp_latest.*, twins.copies FROM pgcmp_latest LEFT JOIN (
-              SELECT hash, count(*) AS copies FROM (SELECT %s AS hash %s) every
+            SELECT pgcmp_latest.*, twins.copies, twins.writers, twins.together FROM pgcmp_latest LEFT JOIN (
+              SELECT hash, count(*) AS copies, sum(hashtextextended(writer::text, 0)) AS writers,
+                     min(writer::text::int8) = max(writer::text::int8) AS together
+              FROM (SELECT %s AS hash, xmin AS writer %s) every
               WHERE hash IN (SELECT pgcmp_hash FROM pgcmp_latest) GROUP BY hash) twins ON twins.hash = pgcmp_hash
             WHERE (SELECT count(*) FROM pgcmp_latest) > 0""";
 
@@ -48,30 +53,44 @@ final class Versions {
     private static final int TID = 2;
     private static final int PLACE = 3;
     private static final int COPIES = 4;
+    private static final int WRITERS = 5;
+    private static final int TOGETHER = 6;
 
     private final TablePlan plan;
     private final Lookup lookup;
     private final Rows rows;
 
-    Versions(TablePlan plan, Lookup lookup) {
+    private final Side side;
+
+    /** With two-way replication the other side may be ahead, so what it showed in earlier rounds counts too. */
+    private final Set<Texts> shownBefore = new HashSet<>();
+
+    Versions(TablePlan plan, Lookup lookup, Side side) {
+        this.side = side;
         this.plan = plan;
         this.lookup = lookup;
         rows = lookup.rows();
     }
 
+    /** A row as a difference that only this side has. */
+    static Difference alone(Rows rows, Side side, Texts row) {
+        return side == Side.ONE ? rows.difference(row, null) : rows.difference(null, row);
+    }
+
     /** Moves each trail on and adds a sighting. Removes those whose row is deleted, or no longer selected. */
-    void advance(Session side1, Set<Trail> trails, int mostSightings) {
+    void advance(Session session, Set<Trail> trails, int mostSightings) {
         for (List<Trail> group :
                 trails.stream().collect(groupingBy(Trail::relation)).values()) {
-            Copy copy = side1.copy(query(group), false);
+            Copy copy = session.copy(query(group), false);
             for (byte[] line = copy.next(); line != null; line = copy.next()) {
                 Texts row = Lines.fields(line);
                 Texts extra = rows.extra(row);
                 Trail trail = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
                 boolean moved = trail.moveTo(requireNonNull(extra.get(TID)));
                 if ("t".equals(extra.get(SELECTED))) {
-                    long copies = plan.unique() ? 1 : Long.parseLong(requireNonNull(extra.get(COPIES)));
-                    trail.saw(row, new Trail.Sighting(rows.compared(row), copies), mostSightings);
+                    Texts earlier = trail.latest();
+                    boolean sameKey = earlier == null || rows.key(earlier).equals(rows.key(row));
+                    trail.saw(row, sighting(row, extra), plan.unique() && sameKey, mostSightings);
                 } else if (extra.get(SELECTED) != null || !moved) {
                     trails.remove(trail);
                 }
@@ -79,40 +98,52 @@ final class Versions {
         }
     }
 
+    private Trail.Sighting sighting(Texts row, Texts extra) {
+        return plan.unique()
+                ? new Trail.Sighting(rows.compared(row), 1, "", true)
+                : new Trail.Sighting(
+                        rows.compared(row),
+                        Long.parseLong(requireNonNull(extra.get(COPIES))),
+                        requireNonNull(extra.get(WRITERS)),
+                        "t".equals(extra.get(TOGETHER)));
+    }
+
     /** For trails in one partition. An update that leaves it is replicated as a delete and an insert. */
     private String query(List<Trail> group) {
         String relation = group.get(0).relation();
         String from = "FROM ONLY " + relation + " AS " + plan.alias();
-        String hash = plan.unique() ? "0" : Hashes.fresh(plan).of(plan.columns(), Side.ONE);
+        String hash = plan.unique() ? "0" : Hashes.fresh(plan).of(plan.columns(), side);
         String latest = LATEST.formatted(
                 Sql.literal(relation),
                 Sql.array(group.stream().map(Trail::tid).toList()),
-                String.join(", ", plan.fields(Side.ONE)),
-                Sql.and("true", plan.selected(Side.ONE)),
+                String.join(", ", plan.fields(side)),
+                Sql.and("true", plan.selected(side)),
                 hash,
                 from);
         return plan.unique()
                 ? latest
                 : WITH_COPIES.formatted(
-                        latest, hash, from + Sql.where(plan.belongs().side1()));
+                        latest, hash, from + Sql.where(plan.belongs().get(side)));
     }
 
-    /** Removes the trails of which side 2's snapshot shows a sighting. */
-    void removeArrived(Session side2, Set<Trail> trails) {
-        Map<Texts, Long> copies = new HashMap<>();
-        Set<Texts> keys = new HashSet<>();
-        for (Trail trail : trails) {
-            for (Trail.Sighting sighting : trail.sightings()) {
-                copies.put(sighting.compared(), 0L);
-                keys.add(rows.key(sighting.compared()));
+    /** Has each trail {@linkplain Trail#claim claim} a row in the other side's snapshot. */
+    void findArrived(Session other, Set<Trail> trails, boolean exact) {
+        Map<Texts, Long> shown = new HashMap<>();
+        trails.forEach(trail -> trail.sighted().forEach(compared -> shown.put(compared, 0L)));
+        Set<Texts> keys = shown.keySet().stream().map(rows::key).collect(toSet());
+        lookup.read(other, keys, List.of(), (row, selected) -> {
+            shown.computeIfPresent(rows.compared(row), (compared, count) -> count + 1);
+            if (plan.replication().twoWay() && plan.unique() && trails.size() <= Trails.MAX_KEPT) {
+                shownBefore.add(rows.compared(row));
             }
+        });
+        shown.replaceAll((compared, count) -> shownBefore.contains(compared) ? 1 : count);
+        if (shownBefore.stream().mapToLong(row -> row.bytes().length + 100L).sum() > lookup.mostBytes()) {
+            shownBefore.clear();
         }
-        lookup.read(
-                side2,
-                keys,
-                List.of(),
-                (row, selected) -> copies.computeIfPresent(rows.compared(row), (compared, count) -> count + 1));
-        trails.removeIf(trail -> trail.sightings().stream()
-                .anyMatch(sighting -> requireNonNull(copies.get(sighting.compared())) >= sighting.copies()));
+        Map<Texts, Long> taken = new HashMap<>();
+        trails.stream()
+                .sorted(Comparator.comparing(trail -> !trail.hasArrived()))
+                .forEach(trail -> trail.claim(shown, taken, exact));
     }
 }

@@ -18,11 +18,20 @@ import java.util.function.Consumer;
  * A key that is being settled.
  *
  * @param kind how it differed in the scan
- * @param versions a hash of both sides' row versions at the last look
- * @param since the round in which they last moved
+ * @param both both sides' row versions
+ * @param written the row versions of the side or sides that are written to
  * @param states hashes of the latest states in which each side was seen
  */
-record Watch(Lookup.Wanted wanted, Difference.Kind kind, long versions, int since, Pair<List<Long>> states) {
+record Watch(Lookup.Wanted wanted, Difference.Kind kind, Stillness both, Stillness written, Pair<List<Long>> states) {
+    /** A hash of row versions at the last look, and the round in which they last moved. */
+    record Stillness(long versions, int since) {
+        static final Stillness UNSEEN = new Stillness(0, -1);
+
+        Stillness after(long now, int round) {
+            return since >= 0 && now == versions ? this : new Stillness(now, round);
+        }
+    }
+
     private static final int MOST_STATES = 256;
 
     private static final List<Difference.Kind> KINDS = List.of(Difference.Kind.values());
@@ -33,8 +42,10 @@ record Watch(Lookup.Wanted wanted, Difference.Kind kind, long versions, int sinc
             out.putTexts(watch.wanted.key())
                     .putLong(watch.wanted.bytes())
                     .putLong(KINDS.indexOf(watch.kind))
-                    .putLong(watch.versions)
-                    .putLong(watch.since);
+                    .putLong(watch.both.versions)
+                    .putLong(watch.both.since)
+                    .putLong(watch.written.versions)
+                    .putLong(watch.written.since);
             watch.states.forEach(states -> {
                 out.putLong(states.size());
                 states.forEach(out::putLong);
@@ -44,7 +55,10 @@ record Watch(Lookup.Wanted wanted, Difference.Kind kind, long versions, int sinc
         @Override
         public Watch read(ByteBuffer in) {
             Lookup.Wanted wanted = new Lookup.Wanted(requireNonNull(Codec.getTexts(in)), in.getLong());
-            return new Watch(wanted, KINDS.get((int) in.getLong()), in.getLong(), (int) in.getLong(), Pair.of(side -> {
+            Difference.Kind kind = KINDS.get((int) in.getLong());
+            Stillness both = new Stillness(in.getLong(), (int) in.getLong());
+            Stillness written = new Stillness(in.getLong(), (int) in.getLong());
+            return new Watch(wanted, kind, both, written, Pair.of(side -> {
                 List<Long> states = new ArrayList<>();
                 for (long left = in.getLong(); left > 0; left--) {
                     states.add(in.getLong());
@@ -57,33 +71,43 @@ record Watch(Lookup.Wanted wanted, Difference.Kind kind, long versions, int sinc
     /** One for each key. The candidates under one key follow each other, with the missing or extra ones last. */
     static void startAll(Iterable<Difference> candidates, Consumer<Watch> out) {
         for (UnderKey found : UnderKey.of(candidates)) {
-            out.accept(
-                    new Watch(Lookup.Wanted.of(found), found.last().kind(), 0, -1, new Pair<>(List.of(), List.of())));
+            out.accept(new Watch(
+                    Lookup.Wanted.of(found),
+                    found.last().kind(),
+                    Stillness.UNSEEN,
+                    Stillness.UNSEEN,
+                    new Pair<>(List.of(), List.of())));
         }
     }
 
-    Watch after(Look look, int round) {
+    Watch after(Look look, int round, boolean twoWay) {
         Pair<List<Long>> seen = Pair.of(side -> {
+            if (look.hasSeveralRows()) {
+                return List.of();
+            }
             List<Long> all = new ArrayList<>(states.get(side));
             all.remove(Long.valueOf(look.state(side)));
             all.add(look.state(side));
             return all.subList(Math.max(0, all.size() - MOST_STATES), all.size());
         });
-        long now = look.versions();
-        return new Watch(wanted, kind, now, since >= 0 && now == versions ? since : round, seen);
+        long now = look.versions(twoWay);
+        return new Watch(
+                wanted, kind, both.after(now, round), written.after(twoWay ? now : look.versions1(), round), seen);
     }
 
     /**
      * A row that never rests is never equal at one time, but side 2 passes through the states that side 1 had. Without
-     * a key a state is only a count, and one step on both sides takes a side 2 that is off by one there too.
+     * a unique key, one step takes a side 2 that is a copy off there too. So there it must be one row that both sides
+     * have been seen to change.
      */
-    boolean sidesMet(boolean keyless) {
-        return (!keyless || states.side1().size() > 2) && !Collections.disjoint(states.side1(), states.side2());
+    boolean sidesMet(boolean unique) {
+        return (unique || states.both(seen -> seen.size() > 2))
+                && !Collections.disjoint(states.side1(), states.side2());
     }
 
-    /** Whether the look that clears this key leaves open that side 1's row has only gone to another key. */
-    boolean mayHaveMoved(Look look, boolean wary) {
-        return (wary && kind == Difference.Kind.MISSING)
-                || (kind != Difference.Kind.EXTRA && (look.isAbsent(Side.ONE) || look.isAbsent(Side.TWO)));
+    /** Whether the look that clears this key leaves open that its row has only gone to another key. */
+    boolean mayHaveMoved(Look look, boolean wary, boolean twoWay) {
+        return (twoWay || kind != Difference.Kind.EXTRA)
+                && ((wary && kind != Difference.Kind.CHANGED) || look.isAbsent(Side.ONE) || look.isAbsent(Side.TWO));
     }
 }

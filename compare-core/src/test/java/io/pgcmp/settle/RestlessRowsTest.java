@@ -80,15 +80,36 @@ class RestlessRowsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"id - 1", "-11 - (1 - id) % 3"})
+    void aLostOneIsNoMatchThoughTheyTakeEachOthersValues(String next) {
+        write(KEYLESS, "UPDATE t SET id = " + next + ", v = 'like' WHERE id < 0; COMMIT;");
+        sides.side2()
+                .execute("BEGIN; LOCK t; DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id < 0); COMMIT");
+        for (int run = 0; run < RUNS; run++) {
+            assertThat(compare(sides, "--table", "t", "--settle", "300ms").differences())
+                    .anyMatch(line -> line.contains("like"));
+        }
+    }
+
     @Test
-    void aLostOneIsNoMatchThoughItMovesBetweenShards() {
+    void twinsUnderInsertsMatchUntilOneIsLost() {
+        write(KEYLESS, "INSERT INTO t VALUES (-20 - i % 3); COMMIT; PERFORM pg_sleep(0.05 * random());");
+        assertThat(compare(sides, "--table", "t").status()).isEqualTo(Status.MATCH);
+        sides.side2().execute("DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id < -10)");
+        for (int run = 0; run < RUNS; run++) {
+            assertThat(compare(sides, "--table", "t", "--settle", "500ms").differences())
+                    .anyMatch(line -> line.contains("job"));
+        }
+    }
+
+    @Test
+    void aLostOneIsNoMatchThoughItMovesBetweenSlices() {
         write(KEYLESS, MOVE);
         sides.side2().execute("DELETE FROM t WHERE v = 'row -2'");
-        for (int shard = 0; shard < 3; shard++) {
-            assertThat(compare(sides, "--table", "t", "--shard", shard + "/3", "--settle", "300ms")
-                            .differences())
-                    .anyMatch(line -> line.contains("row -2]"));
-        }
+        assertThat(compare(sides, "--table", "t", "--max-snapshot", "100ms", "--max-rate", "50kB", "--settle", "300ms")
+                        .differences())
+                .anyMatch(line -> line.contains("row -2]"));
     }
 
     @Test

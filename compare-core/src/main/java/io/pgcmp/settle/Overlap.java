@@ -1,0 +1,89 @@
+package io.pgcmp.settle;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.catalog.Table;
+import io.pgcmp.compare.Lines;
+import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.Workplace;
+import io.pgcmp.connect.Copy;
+import io.pgcmp.connect.Sessions;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Texts;
+import io.pgcmp.plan.TablePlan;
+import io.pgcmp.slice.Slice;
+import io.pgcmp.spool.Differences;
+import io.pgcmp.spool.Scratch;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the writes that fell between a scan's two snapshots, and so may have made up for a difference. */
+public final class Overlap {
+    /** Deleted or updated by a transaction that the snapshot does not show, and that began before side 2's snapshot. */
+    private static final String ENDED_SINCE =
+            "age(xmax) BETWEEN 0 AND (SELECT age((txid_snapshot_xmin(txid_current_snapshot()) & 4294967295)::text::xid))";
+
+    private static final Duration LOCK_TIMEOUT = Duration.ofMillis(50);
+
+    private Overlap() {}
+
+    /**
+     * Without a unique key, a copy that came or went between the snapshots hides one that is lost or surplus, and may
+     * leave no later version to follow. So its key becomes a candidate. Call in the scan's snapshots.
+     */
+    public static void addCandidates(
+            Workplace workplace, Sessions sessions, Origin origin, Pair<String> start, Differences candidates) {
+        Slice slice = origin.slice();
+        TablePlan plan = slice.plan();
+        if (plan.unique() || !origin.overlapped() || !plan.tables().both(Table::physical)) {
+            return;
+        }
+        workplace.throttle().admit(plan.size().heapBytes());
+        Lookup lookup = new Lookup(plan);
+        try (Scratch scratch = new Scratch()) {
+            Differences touched = new Differences(scratch);
+            sessions.each(session -> {
+                Side side = session.side();
+                String written = side == Side.ONE ? ENDED_SINCE : Origin.writtenSince(start.side2());
+                Copy copy = session.copy(
+                        plan.select(side, String.join(", ", plan.fields(side)), written, slice.condition(side)), false);
+                for (byte[] line = copy.next(); line != null; line = copy.next()) {
+                    touched.add(Versions.alone(lookup.rows(), side, Lines.fields(line)));
+                }
+            });
+            lookup.inBatches(touched, row -> 500 + 2L * Texts.of(row.key()).bytes().length, (batch, allowance) -> {
+                Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
+                batch.forEach(row -> byKey.put(row.key(), row));
+                candidates.forEach(candidate -> byKey.remove(candidate.key()));
+                byKey.values().forEach(candidates::add);
+            });
+        }
+    }
+
+    /** For each of some small tables, a value that changes with every write to it on either side. */
+    public static List<String> stamps(Sessions sessions, List<TablePlan> plans) {
+        if (plans.isEmpty()) {
+            return List.of();
+        }
+        Pair<List<String>> stamps = sessions.both(session -> session
+                .begin(
+                        plans.get(0).settings().withLockTimeout(LOCK_TIMEOUT),
+                        plans.stream().map(plan -> stamp(plan, session.side())).collect(joining()) + "COMMIT")
+                .stream()
+                .map(result -> result.get(0).text("stamp"))
+                .toList());
+        return java.util.stream.IntStream.range(0, plans.size())
+                .mapToObj(i -> stamps.side1().get(i) + stamps.side2().get(i))
+                .toList();
+    }
+
+    private static String stamp(TablePlan plan, Side side) {
+        String versions = plan.tables().get(side).physical() ? "sum(xmin::text::int8)" : "0";
+        return "SELECT ROW(count(*), " + versions + ")::text AS stamp" + plan.from(side) + "; ";
+    }
+}
