@@ -102,7 +102,7 @@ final class KeyOrderBlocks {
 
     private List<String> lastKey(Block block) {
         List<String> key = new ArrayList<>();
-        for (String value : rows.key(block.fields(block.rows() - 1))) {
+        for (String value : block.lastKey()) {
             key.add(requireNonNull(value));
         }
         return key;
@@ -115,11 +115,11 @@ final class KeyOrderBlocks {
             count++;
             int row = block.match(line);
             if (row < 0 || !block.isEqual(row, line)) {
-                scan.found().accept(rows.difference(row < 0 ? null : block.fields(row), Lines.fields(line)));
+                scan.found().accept(rows.difference(row < 0 ? null : block.take(row), Lines.fields(line)));
             }
         }
         for (int row = block.nextUnmatched(0); row < block.rows(); row = block.nextUnmatched(row + 1)) {
-            scan.found().accept(rows.difference(block.fields(row), null));
+            scan.found().accept(rows.difference(block.take(row), null));
         }
         counts.side1().add(block.rows());
         counts.side2().add(count);
