@@ -27,6 +27,9 @@ final class Look {
         long xmaxes;
         boolean marked;
         long count;
+
+        @Nullable
+        Texts sample;
     }
 
     private final Rows rows;
@@ -35,7 +38,6 @@ final class Look {
     private boolean differs;
     private boolean missing;
     private boolean extra;
-    private @Nullable Difference sample;
 
     Look(Rows rows) {
         this.rows = rows;
@@ -55,7 +57,7 @@ final class Look {
         seen.xmins += hash(version, 0);
         seen.xmaxes += hash(version, 1);
         seen.count++;
-        sample = sample == null ? Versions.alone(rows, side, row) : sample;
+        seen.sample = seen.sample == null ? row : seen.sample;
         seen.marked |= !"0".equals(version.get(1));
         return copies.add(side, row, selected);
     }
@@ -77,9 +79,14 @@ final class Look {
     /** Counts that are equal but never stood still are in doubt too, and are listed by one of their rows. */
     void unsettled(Consumer<Difference> out) {
         differences(difference -> out.accept(difference.unsettled()));
+        Texts sample = sides.side1().sample;
         if (!differs && sample != null) {
-            out.accept(sample.unsettled());
+            out.accept(rows.difference(sample, null).unsettled());
         }
+    }
+
+    void discard() {
+        copies.discard();
     }
 
     boolean hasSeveralRows() {

@@ -2,6 +2,8 @@ package io.pgcmp.settle;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.compare.UnderKey;
+import java.util.stream.IntStream;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.compare.Lines;
 import io.pgcmp.compare.Lookup;
@@ -11,7 +13,6 @@ import io.pgcmp.connect.Sessions;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Texts;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.slice.Slice;
 import io.pgcmp.spool.Differences;
@@ -56,7 +57,7 @@ public final class Overlap {
                     touched.add(Versions.alone(lookup.rows(), side, Lines.fields(line)));
                 }
             });
-            lookup.inBatches(touched, row -> 500 + 2L * Texts.of(row.key()).bytes().length, (batch, allowance) -> {
+            lookup.inBatches(touched, row -> Lookup.Wanted.of(new UnderKey(row, row, 1, 0, 0)).bytes(), (batch, allowance) -> {
                 Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
                 batch.forEach(row -> byKey.put(row.key(), row));
                 candidates.forEach(candidate -> byKey.remove(candidate.key()));
@@ -77,7 +78,7 @@ public final class Overlap {
                 .stream()
                 .map(result -> result.get(0).text("stamp"))
                 .toList());
-        return java.util.stream.IntStream.range(0, plans.size())
+        return IntStream.range(0, plans.size())
                 .mapToObj(i -> stamps.side1().get(i) + stamps.side2().get(i))
                 .toList();
     }

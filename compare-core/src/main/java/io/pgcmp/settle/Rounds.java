@@ -47,7 +47,7 @@ final class Rounds {
     private static final long SECOND = Mark.SECOND;
 
     /** The more slices wait, the less often each one asks the servers. */
-    private static final long REST_NANOS_A_SLICE = SECOND / 100;
+    private static final long REST_NANOS_A_SLICE = SECOND / 40;
 
     /** One is enough to act on; a few more are listed if nothing else can be done. */
     private static final int MOST_DOUBTFUL = 100;
@@ -117,7 +117,7 @@ final class Rounds {
         Mark first = mark();
         Mark now = first;
         deadline = first.deadline(stalls);
-        for (long pause = SECOND / 8; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
+        for (long pause = Mark.hasLsns(plan) ? SECOND / 8 : SECOND / 2; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
             marks.add(now);
             now = await(now, Math.min(deadline - now.nanos(), patience(left.size(), pause)));
             boolean last = now.nanos() - deadline >= 0;
@@ -156,7 +156,7 @@ final class Rounds {
         long nap = !Mark.hasLsns(plan) ? mostNanos : quick ? SECOND / 4000 : SECOND / 20;
         do {
             long left = start.nanos() + mostNanos - now.nanos();
-            deadline += source.rest(Duration.ofNanos(Math.min(nap + source.resting() * REST_NANOS_A_SLICE, left)));
+            deadline += source.rest(Duration.ofNanos(Math.min(nap + source.resting() * REST_NANOS_A_SLICE / 2, left)));
             nap = Math.min(2 * nap, SECOND / 10);
             now = mark();
         } while (now.nanos() - start.nanos() < mostNanos
@@ -192,10 +192,7 @@ final class Rounds {
             read(sessions.side1(), looks, allowance);
             return replayed;
         });
-        if (allowance.isExceeded()) {
-            return;
-        }
-        for (Watch old : batch) {
+        for (Watch old : allowance.isExceeded() ? List.<Watch>of() : batch) {
             Look look = requireNonNull(looks.get(old.wanted().key()));
             boolean differs = look.judge();
             Watch watch = old.after(look, marks.size(), twoWay);
@@ -214,6 +211,7 @@ final class Rounds {
                 left.add(watch);
             }
         }
+        looks.values().forEach(Look::discard);
     }
 
     /**

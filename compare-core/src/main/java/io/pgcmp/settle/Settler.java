@@ -86,7 +86,8 @@ public final class Settler {
                             + " and on a standby hot_standby_feedback");
             return new Outcome(settled, notes, !doubtful.isEmpty());
         }
-        return origin.slice().pieces() == 1
+        boolean noneCleared = settled.counts().equals(candidates.counts());
+        return origin.slice().pieces() == 1 && (origin.overlapped() || !noneCleared)
                 ? follow(origin.snapshots(), List.of(), stalls)
                 : new Outcome(settled, notes);
     }
