@@ -127,10 +127,7 @@ final class Look {
      * While a commit waits for a synchronous standby, side 2 can show it before side 1 does. These are the
      * transactions that must end before the difference can be believed.
      */
-    List<String> mustOutlast(LsnSample since, boolean twoWay) {
-        if (twoWay) {
-            return sides.either(seen -> seen.marked) ? since.writers() : since.committing();
-        }
+    List<String> mustOutlast(LsnSample since) {
         if (!extra && !sides.side1().marked) {
             return List.of();
         }

@@ -2,11 +2,10 @@ package io.pgcmp.settle;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgcmp.compare.UnderKey;
-import java.util.stream.IntStream;
 import io.pgcmp.catalog.Table;
 import io.pgcmp.compare.Lines;
 import io.pgcmp.compare.Lookup;
+import io.pgcmp.compare.UnderKey;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.connect.Copy;
 import io.pgcmp.connect.Sessions;
@@ -21,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the writes that fell between a scan's two snapshots, and so may have made up for a difference. */
@@ -57,12 +57,15 @@ public final class Overlap {
                     touched.add(Versions.alone(lookup.rows(), side, Lines.fields(line)));
                 }
             });
-            lookup.inBatches(touched, row -> Lookup.Wanted.of(new UnderKey(row, row, 1, 0, 0)).bytes(), (batch, allowance) -> {
-                Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
-                batch.forEach(row -> byKey.put(row.key(), row));
-                candidates.forEach(candidate -> byKey.remove(candidate.key()));
-                byKey.values().forEach(candidates::add);
-            });
+            lookup.inBatches(
+                    touched,
+                    row -> Lookup.Wanted.of(new UnderKey(row, row, 1, 0, 0)).bytes(),
+                    (batch, allowance) -> {
+                        Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
+                        batch.forEach(row -> byKey.put(row.key(), row));
+                        candidates.forEach(candidate -> byKey.remove(candidate.key()));
+                        byKey.values().forEach(candidates::add);
+                    });
         }
     }
 

@@ -117,7 +117,9 @@ final class Rounds {
         Mark first = mark();
         Mark now = first;
         deadline = first.deadline(stalls);
-        for (long pause = Mark.hasLsns(plan) ? SECOND / 8 : SECOND / 2; left.size() > 0; pause = Math.min(2 * pause, 4 * SECOND)) {
+        for (long pause = Mark.hasLsns(plan) ? SECOND / 8 : SECOND / 2;
+                left.size() > 0;
+                pause = Math.min(2 * pause, 4 * SECOND)) {
             marks.add(now);
             now = await(now, Math.min(deadline - now.nanos(), patience(left.size(), pause)));
             boolean last = now.nanos() - deadline >= 0;
@@ -263,7 +265,7 @@ final class Rounds {
             return false;
         }
         Mark since = marks.get(watch.both().since());
-        List<String> writers = look.mustOutlast(since.reading(), twoWay);
+        List<String> writers = look.mustOutlast(since.reading());
         awaited.addAll(writers);
         boolean trusted = plan.tables().both(Table::physical)
                 || mode == ReplicationMode.BY_TIME

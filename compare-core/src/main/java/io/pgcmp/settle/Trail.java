@@ -33,8 +33,11 @@ final class Trail {
     private @Nullable Texts latest;
     private @Nullable Sighting present;
 
-    /** A mark that lies after the commit of the version at {@link #tid}, and of those of its twins. */
+    /** A mark that lies after the commit of the version at {@link #tid}. */
     private @Nullable Mark since;
+
+    /** One that also lies after the commits of its twins. */
+    private @Nullable Mark twinsSince;
 
     private boolean countable;
     private int misses;
@@ -43,7 +46,7 @@ final class Trail {
     /** Whether another row may have had its key, so that the other side's row under that key need not be this one. */
     private boolean mistakable;
 
-    Trail(String relation, String tid, @Nullable Mark since, long bytes) {
+    Trail(String relation, String tid, Mark since, long bytes) {
         this.bytes = bytes;
         this.relation = relation;
         this.tid = tid;
@@ -86,6 +89,7 @@ final class Trail {
 
     private void startOver() {
         since = null;
+        twinsSince = null;
         countable = false;
         misses = 0;
     }
@@ -108,12 +112,13 @@ final class Trail {
 
     /** Call after each look at the row. */
     void noteRead(Mark mark) {
-        since = since == null && present != null ? mark : since;
+        since = since == null ? mark : since;
+        twinsSince = twinsSince == null && present != null ? mark : twinsSince;
     }
 
     /** Call before each look at the other side. */
     void noteDelivery(Mark mark) {
-        countable = since != null && mark.allowsCounting(since);
+        countable = twinsSince != null && mark.allowsCounting(twinsSince);
         misses += since != null && mark.confirms(since) ? 1 : 0;
     }
 

@@ -111,11 +111,8 @@ final class Trails {
             Set<Trail> trails = new LinkedHashSet<>();
             for (long bytes = 0; !rest.isEmpty() && bytes < mostBytes; ) {
                 Fields row = rest.remove();
-                Trail trail = new Trail(
-                        row.text("relation"),
-                        row.text("ctid"),
-                        plan.unique() ? start : null,
-                        TRAIL_BYTES + 2 * row.number("bytes"));
+                Trail trail =
+                        new Trail(row.text("relation"), row.text("ctid"), start, TRAIL_BYTES + 2 * row.number("bytes"));
                 trails.add(trail);
                 bytes += trail.bytes();
                 if (rest.isEmpty()) {
