@@ -136,7 +136,7 @@ public record ServerFacts(
 
     /** Whether the other {@link #identity} is this database's, or could be because one of the two is unknown. */
     public boolean mayBe(String identity) {
-        return identified() && isIdentified(identity)
+        return (identified() && isIdentified(identity))
                 ? identity.equals(identity())
                 : identity.substring(identity.indexOf('/') + 1).equals(database);
     }
