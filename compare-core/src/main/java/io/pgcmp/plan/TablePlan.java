@@ -268,6 +268,24 @@ public record TablePlan(
                 notes);
     }
 
+    /** The same columns and key, read from other tables or under other row filters. */
+    public TablePlan reading(Pair<Table> others, Pair<String> rowFilters) {
+        return new TablePlan(
+                options,
+                servers,
+                others,
+                replication,
+                layout,
+                key,
+                values,
+                rowFilters,
+                filter,
+                zones,
+                keyComputedOtherwise,
+                schema,
+                notes);
+    }
+
     /** Where side 2 cannot evaluate the row filter, an extra row may be one that the filter leaves to it. */
     public Difference asKnown(Difference found) {
         return rowFilterUndecided() && found.kind() == Difference.Kind.EXTRA ? found.unsettled() : found;
