@@ -11,12 +11,17 @@ import io.pgcmp.plan.Hashes;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.slice.Slice;
 import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Digests many small tables at once, each as a single bucket, so that round trips do not add up with their number.
  * Those that do not match are left to be compared one by one.
  */
 public final class Screen {
+    /** Each table, partition and index takes one, and the application needs the lock table too. */
+    private static final int MAX_LOCKS = 250;
+
     private Screen() {}
 
     public static boolean suits(Slice slice) {
@@ -27,12 +32,18 @@ public final class Screen {
     }
 
     /**
-     * Takes two round trips.
+     * Takes two round trips, or more if the tables need too many locks for one transaction.
      *
      * @param plans with the same settings
      * @return for each table its count of rows if it matches, or -1
      */
     public static long[] run(Sessions sessions, List<TablePlan> plans) {
+        if (plans.size() > 1 && plans.stream().mapToInt(Screen::locks).sum() > MAX_LOCKS) {
+            int half = plans.size() / 2;
+            return Stream.of(plans.subList(0, half), plans.subList(half, plans.size()))
+                    .flatMapToLong(some -> LongStream.of(run(sessions, some)))
+                    .toArray();
+        }
         Hashes hashes = Hashes.fresh(plans.get(0));
         Pair<List<List<Fields>>> sums = sessions.both(session -> {
             Side side = session.side();
@@ -59,5 +70,12 @@ public final class Screen {
             counts[i] = same ? one.number("rows") : -1;
         }
         return counts;
+    }
+
+    private static int locks(TablePlan plan) {
+        Pair<Integer> each = plan.tables()
+                .map(table ->
+                        table.relation().facts().locks() * (1 + table.size().partitions()));
+        return Math.max(each.side1(), each.side2());
     }
 }

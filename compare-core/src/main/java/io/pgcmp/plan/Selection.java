@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -116,23 +115,6 @@ public final class Selection {
 
     public static boolean selectsTables(Request request) {
         return namesTables(request) || namesPublications(request);
-    }
-
-    /**
-     * Tells whether a sequence is selected, by its name and the OIDs of the tables that use it on side 1. It is if its
-     * schema or one of those tables is, or if no table is asked for.
-     */
-    public static BiPredicate<TableName, List<String>> sequences(Request request, List<TablePlan> plans) {
-        Set<String> tables = plans.stream()
-                .map(plan -> Long.toString(plan.tables().side1().relation().oid()))
-                .collect(Collectors.toSet());
-        boolean all = request.get(Options.ALL) || !selectsTables(request);
-        List<NamePattern> schemas = request.all(Options.SCHEMA);
-        List<NamePattern> excluded = request.all(Options.EXCLUDE_TABLE);
-        return (name, users) -> excluded.stream().noneMatch(pattern -> pattern.matches(name))
-                && (all
-                        || schemas.stream().anyMatch(pattern -> pattern.matchesSchema(name.schema()))
-                        || users.stream().anyMatch(tables::contains));
     }
 
     static boolean namesPublications(Request request) {

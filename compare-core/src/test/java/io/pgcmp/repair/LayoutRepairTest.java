@@ -32,10 +32,12 @@ class LayoutRepairTest extends WithSides {
 
     @Test
     void mendsAndUndoesAParentBesideItsChildWithTheSameKey() {
-        pair.given("""
+        pair.given(
+                        """
                 CREATE TABLE t (id int PRIMARY KEY, v int); CREATE TABLE child (PRIMARY KEY (id)) INHERITS (t);
                 INSERT INTO t VALUES (1, 1), (2, 2); INSERT INTO child VALUES (1, 0), (2, 2), (3, 3)""",
-                "UPDATE ONLY t SET v = 0 WHERE id = 1; DELETE FROM ONLY t WHERE id = 2; INSERT INTO t VALUES (3, 3)").mends();
+                        "UPDATE ONLY t SET v = 0 WHERE id = 1; DELETE FROM ONLY t WHERE id = 2; INSERT INTO t VALUES (3, 3)")
+                .mends();
     }
 
     @ParameterizedTest
@@ -52,13 +54,15 @@ class LayoutRepairTest extends WithSides {
     @Test
     void seesAPartitionDetachedDuringTheRun() {
         sides.both(PARTITIONS + "INSERT INTO t VALUES (1), (51); CREATE PUBLICATION pub FOR TABLE t");
-        assertThat(statusAfter("ALTER TABLE t DETACH PARTITION t1", "--publication", "pub")).isEqualTo(Status.ERROR);
+        assertThat(statusAfter("ALTER TABLE t DETACH PARTITION t1", "--publication", "pub"))
+                .isEqualTo(Status.ERROR);
     }
 
     @Test
     void seesAChildAddedDuringTheRun() {
         sides.both(TABLE);
-        assertThat(statusAfter("CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (99)", "--table", "t")).isEqualTo(Status.DIFFERENT);
+        assertThat(statusAfter("CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (99)", "--table", "t"))
+                .isEqualTo(Status.DIFFERENT);
     }
 
     /** Alters side 2 between the survey and the comparison. */
