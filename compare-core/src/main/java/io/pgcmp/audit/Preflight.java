@@ -63,6 +63,7 @@ final class Preflight {
                 tables.add(TableResult.failed(plan.name(), e));
             }
         }
+        comparison.sequences().ifPresent(tables::add);
         return tables;
     }
 

@@ -193,8 +193,10 @@ public final class Repair {
         Written rows = written.getOrDefault(found.table(), Written.NONE);
         Counts counts = Counts.ofRows(found.counts().rows1(), found.counts().rows2() + rows.inserted() - rows.deleted())
                 .plus(remainder.differences().counts());
-        // The comparison's notes tell of its differences too, so they go when those do.
-        List<String> notes = applied && remainder.differences().isEmpty() ? List.of() : found.notes();
+        // The plan's notes say what was compared, and stay. The others tell of differences, and go when those do.
+        TablePlan plan = plans.get(found.table());
+        List<String> lasting = plan == null ? List.of() : plan.notes();
+        List<String> notes = applied && remainder.differences().isEmpty() ? lasting : found.notes();
         return new TableResult(
                 found.table(),
                 found.layout(),

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -42,6 +43,7 @@ public final class Comparison {
     private final Retry retry;
     private final Survey survey;
     private final Share share;
+    private final Monitor monitor;
     private final int jobs;
 
     private Comparison(Request request, Workplace workplace) {
@@ -67,7 +69,7 @@ public final class Comparison {
                 session.endQueriesWithClient();
             }
         });
-        Monitor monitor = new Monitor(request, servers, workplace, watchdog);
+        monitor = new Monitor(request, servers, workplace, watchdog);
         jobs = monitor.jobs();
         Threads.background(monitor::run);
         survey = retry.with("the catalogs", sessions -> Survey.read(sessions, request, servers));
@@ -164,8 +166,7 @@ public final class Comparison {
                 altered.forEach(plan -> parts.removeIf(part -> part.table().equals(plan.name())));
                 parts.addAll(slices.compare(altered, jobs));
             }
-            if (share.hasSequences()) {
-                TableResult sequences = sequences();
+            sequences().ifPresent(sequences -> {
                 if (survey.plans().isEmpty()
                         && survey.decided().isEmpty()
                         && sequences.error() == null
@@ -173,7 +174,7 @@ public final class Comparison {
                     throw new PgcmpException("no table or sequence is selected");
                 }
                 parts.add(sequences);
-            }
+            });
             workplace.connections().checkRunning();
             Result result = result(
                     purpose == Workplace.Purpose.KEYS
@@ -211,7 +212,12 @@ public final class Comparison {
         }
     }
 
-    private TableResult sequences() {
+    /** Compares the sequences, if this run is to. */
+    public Optional<TableResult> sequences() {
+        return share.hasSequences() ? Optional.of(compareSequences()) : Optional.empty();
+    }
+
+    private TableResult compareSequences() {
         try {
             if (survey.servers().map(ServerFacts::instance).same()) {
                 throw new PgcmpException("both sides are the same database");
@@ -226,8 +232,9 @@ public final class Comparison {
 
     private Result result(List<TableResult> tables, List<String> moreNotes) {
 
-        List<String> notes =
-                Stream.concat(survey.notes().stream(), moreNotes.stream()).toList();
+        List<String> notes = Stream.of(survey.notes(), monitor.notes(), moreNotes)
+                .flatMap(List::stream)
+                .toList();
         return new Result(run(), tables, notes, workplace.scratch()::close);
     }
 }

@@ -23,6 +23,7 @@ class PreflightTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             CREATE SEQUENCE s; GRANT SELECT ON s TO PUBLIC | all: true, sequences: true |
+            CREATE SEQUENCE s | all: true, sequences: true | permission denied for sequence s
             ALTER TABLE t ENABLE ROW LEVEL SECURITY | all: true | row-level security
             CREATE SCHEMA s; ALTER TABLE t SET SCHEMA s | all: true | permission denied for schema s
             SELECT lo_create(7) | all: true, large-objects: true | permission denied

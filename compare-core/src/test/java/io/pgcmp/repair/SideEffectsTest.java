@@ -3,6 +3,7 @@ package io.pgcmp.repair;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
@@ -121,6 +122,17 @@ class SideEffectsTest extends WithSides {
         assertThat(done.remaining().notes())
                 .anyMatch(note -> note.contains("1 row not") && note.contains("not_one"))
                 .anyMatch(note -> note.contains("2 rows not") && note.contains("not_two"));
+    }
+
+    @Test
+    void theComparisonsNotesOutlastItsDifferences() {
+        pair.given(TABLE + "ALTER TABLE t DROP CONSTRAINT t_pkey", DRIFT + "ALTER TABLE t ADD own int");
+        Repairing.Done done = pair.apply();
+
+        assertThat(done.written().total()).isPositive();
+        assertThat(done.remaining().notes())
+                .isNotEmpty()
+                .isEqualTo(Comparing.compare(pair.request()).notes());
     }
 
     @Test

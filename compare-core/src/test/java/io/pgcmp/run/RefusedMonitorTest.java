@@ -51,6 +51,7 @@ class RefusedMonitorTest {
             run.awaitNotice(note);
         }
         assertThat(run.outcome().status()).isEqualTo(Status.MATCH);
+        assertThat(run.outcome().notes()).anyMatch(each -> each.startsWith(note));
     }
 
     @Test
@@ -72,6 +73,7 @@ class RefusedMonitorTest {
             run.awaitNotice("could not give way to DDL");
         }
         assertThat(run.outcome().status()).isEqualTo(Status.MATCH);
+        assertThat(run.outcome().notes()).anyMatch(note -> note.contains("not permitted to log in"));
     }
 
     @Test
