@@ -32,7 +32,12 @@ final class RepairCommand implements Command {
     @Override
     public List<Option<?>> options() {
         return Stream.concat(
-                        Stream.of(RepairOptions.APPLY, RepairOptions.DELETE, RepairOptions.FROM, RepairOptions.JOURNAL),
+                        Stream.of(
+                                RepairOptions.APPLY,
+                                RepairOptions.DELETE,
+                                RepairOptions.FROM,
+                                RepairOptions.JOURNAL,
+                                RepairOptions.UNBLOCK),
                         new CompareCommand()
                                 .options().stream()
                                         .map(option -> option.equals(Options.OUT) ? RepairOptions.OUT : option))

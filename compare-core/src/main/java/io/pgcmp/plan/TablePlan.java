@@ -291,6 +291,11 @@ public record TablePlan(
         return rowFilterUndecided() && found.kind() == Difference.Kind.EXTRA ? found.unsettled() : found;
     }
 
+    /** The same table as if side 1 had no rows and nothing fed side 2. */
+    public TablePlan withSide1Empty(Request changed) {
+        return new TablePlan(changed, servers, tables, TableReplication.NONE, layout, key, values, new Pair<>("false", ""), filter, zones, keyComputedOtherwise, schema, notes);
+    }
+
     public TableResult result(
             Method method, Counts counts, Duration elapsed, List<String> moreNotes, Iterable<Difference> differences) {
         List<String> allNotes =

@@ -29,7 +29,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One repair: makes sure that side 2 may be written to, finds the differences, and mends table after table. */
@@ -42,7 +41,8 @@ public final class Repair {
     private final List<String> warnings = new ArrayList<>();
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
     private final Map<String, Written> written = new TreeMap<>();
-    private final Supplier<Result> find;
+    private final Optional<EarlierDiff> earlier;
+    private final Optional<Unblocking> unblocking;
 
     private Repair(Comparison comparison, Request request, Optional<EarlierDiff> earlier) {
         this.comparison = comparison;
@@ -51,17 +51,52 @@ public final class Repair {
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
 
         comparison.survey().plans().forEach(topology::requireOneWay);
-        find = () -> {
-            Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
-                    .orElseGet(() -> comparison.find(request.get(RepairOptions.APPLY)));
-            // Only now, since the comparison plans a table anew if it is altered meanwhile.
-            comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
-            found.tables().stream()
-                    .filter(table -> plans.containsKey(table.table()) && differs(table))
-                    .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
-            warnings.forEach(comparison.workplace().listener()::notice);
-            return found;
-        };
+        this.earlier = earlier;
+        unblocking = request.get(RepairOptions.UNBLOCK) ? Optional.of(new Unblocking(comparison)) : Optional.empty();
+    }
+
+    private Result findDifferences() {
+        Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
+                .orElseGet(() -> comparison.find(request.get(RepairOptions.APPLY)));
+        // Only now, since the comparison plans a table anew if it is altered meanwhile.
+        comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
+        found.tables().stream()
+                .filter(table -> plans.containsKey(table.table()) && differs(table))
+                .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
+        warnings.forEach(comparison.workplace().listener()::notice);
+        return found;
+    }
+
+    private Result findRowsInTheWay(Unblocking stuck) {
+        List<TablePlan> deletions = stuck.deletions();
+        deletions.forEach(plan -> plans.put(plan.name(), plan));
+        return comparison.find(deletions);
+    }
+
+    private Result find() {
+        return unblocking.map(this::findRowsInTheWay).orElseGet(this::findDifferences);
+    }
+
+    /** Once the subscription runs, the same rows are repaired as usual. That brings back any that were not in its way. */
+    private Result finishUnblocking(Unblocking stuck, Result deleted, Outlet outlet) {
+        Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
+        if (trouble.isEmpty()) {
+            return mend(findDifferences(), outlet);
+        }
+        List<String> fault = List.of("side 2 has not caught up since: " + trouble.get());
+        List<TableResult> tables = deleted.tables().stream()
+                .map(table -> new TableResult(
+                        table.table(),
+                        table.layout(),
+                        table.method(),
+                        table.counts(),
+                        table.elapsed(),
+                        fault,
+                        table.notes(),
+                        null,
+                        List.of()))
+                .toList();
+        return new Result(deleted.run(), tables, deleted.notes(), deleted.storage());
     }
 
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
@@ -86,6 +121,9 @@ public final class Repair {
     }
 
     private static void check(Request request) {
+        if (request.get(RepairOptions.UNBLOCK)) {
+            Unblocking.check(request);
+        }
         if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
             throw new PgcmpException("--metrics cannot be used with --from")
                     .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
@@ -99,12 +137,16 @@ public final class Repair {
         Path path = request.find(RepairOptions.JOURNAL).orElseGet(Journal::defaultName);
         try (Journal journal =
                 Journal.create(path, comparison.run(), comparison.survey().servers())) {
-            Result found = find.get();
+            Result found = find();
             if (!request.has(RepairOptions.JOURNAL) && found.tables().stream().anyMatch(Repair::differs)) {
                 // Said now, since a run that is killed cannot say it.
                 comparison.workplace().listener().notice("old rows go to the journal " + path);
             }
-            Result remaining = mend(found, new Applier(journal));
+            Applier applier = new Applier(journal);
+            Result remaining = mend(found, applier);
+            if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
+                remaining = finishUnblocking(unblocking.get(), remaining, applier);
+            }
             if (request.has(RepairOptions.JOURNAL) && remaining.status() != Status.ERROR) {
                 journal.keep();
             }
@@ -113,7 +155,7 @@ public final class Repair {
     }
 
     private Repaired script(Target target, Path path) {
-        Result found = find.get();
+        Result found = find();
         List<Result> remaining = new ArrayList<>();
         target.write(out -> {
             Script script = new Script(out, found.run(), comparison.survey().servers(), settings, warnings);
@@ -166,7 +208,7 @@ public final class Repair {
             repair.run(table.differences());
             return repair.remainder;
         } finally {
-            written.put(table.table(), repair.written());
+            written.merge(table.table(), repair.written(), Written::plus);
         }
     }
 

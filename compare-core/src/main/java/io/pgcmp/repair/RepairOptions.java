@@ -12,6 +12,10 @@ public final class RepairOptions {
     public static final Option<Path> JOURNAL = Option.of(
             "--journal FILE", Path::of, "A new file for the old rows, which undo reads. Default: pgcmp-TIME.journal.");
 
+    public static final Option<Boolean> UNBLOCK = Option.flag(
+            "--unblock",
+            "Free a subscription that is stuck on a duplicate key: first delete side 2's rows that pass --filter.");
+
     /** What {@code --out} means to a repair. */
     public static final Option<Path> OUT = Option.of(
             "-o --out FILE",

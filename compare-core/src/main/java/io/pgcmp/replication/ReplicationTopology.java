@@ -175,7 +175,9 @@ public final class ReplicationTopology {
                 doubt,
                 feeds,
                 upstream,
-                own.isEmpty() ? entriesBelow(table.side1(), publications) : own,
+                own.isEmpty() && relations.side1().kind() == Relation.Kind.PARTITIONED
+                        ? entriesBelow(table.side1(), publications)
+                        : own,
                 onward,
                 feeds.stream()
                         .filter(feed -> namedSubscriptions.stream()

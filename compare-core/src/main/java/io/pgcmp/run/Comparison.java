@@ -13,6 +13,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
+import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.plan.Selection;
@@ -150,6 +151,12 @@ public final class Comparison {
         return compare(
                 keysSuffice && !request.has(Options.STATE) ? Workplace.Purpose.KEYS : Workplace.Purpose.LOOKUP,
                 result -> {});
+    }
+
+    /** Compares these plans for a repair, in place of the survey's. */
+    public Result find(List<TablePlan> plans) {
+        Slices slices = new Slices(workplace.with(Workplace.Purpose.LOOKUP), retry, Shard.WHOLE, null);
+        return result(Differences.joinTables(new ArrayList<>(slices.compare(plans, jobs))), List.of());
     }
 
     private Result compare(Workplace.Purpose purpose, Consumer<Result> deliver) {
