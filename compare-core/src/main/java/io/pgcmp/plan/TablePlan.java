@@ -293,7 +293,20 @@ public record TablePlan(
 
     /** The same table as if side 1 had no rows and nothing fed side 2. */
     public TablePlan withSide1Empty(Request changed) {
-        return new TablePlan(changed, servers, tables, TableReplication.NONE, layout, key, values, new Pair<>("false", ""), filter, zones, keyComputedOtherwise, schema, notes);
+        return new TablePlan(
+                changed,
+                servers,
+                tables,
+                TableReplication.NONE,
+                layout,
+                key,
+                values,
+                new Pair<>("false", ""),
+                filter,
+                zones,
+                keyComputedOtherwise,
+                schema,
+                notes);
     }
 
     public TableResult result(

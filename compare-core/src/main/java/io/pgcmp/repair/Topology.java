@@ -42,7 +42,8 @@ final class Topology {
         }
         boolean fed = plan.replication().feeds().stream().anyMatch(Feed::tied);
         for (Feed back : plan.replication().upstream()) {
-            if (back.tied() || (!fed && !back.entries().isEmpty())) {
+            // Where the slot is lost, only the names of the publications tell that side 2 is the publisher.
+if (back.tied() || (plan.replication().feeds().isEmpty() && !back.entries().isEmpty())) {
                 throw new PgcmpException((fed ? "two-way replication cannot be repaired: " : "")
                                 + "side 1 subscribes to table \""
                                 + tables.side2().name() + "\" of side 2")

@@ -1,16 +1,4 @@
 package io.pgcmp.replication;
-import org.junit.jupiter.api.AfterEach;
-import java.nio.file.Path;
-import io.pgcmp.model.Status;
-import org.junit.jupiter.api.BeforeEach;
-import io.pgcmp.settle.Holding;
-import io.pgcmp.testdata.Database;
-import org.junit.jupiter.api.Test;
-import io.pgcmp.Comparing;
-import org.junit.jupiter.api.io.TempDir;
-import io.pgcmp.testdata.Sides;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static io.pgcmp.Comparing.compare;
 import static io.pgcmp.replication.Replicas.ROWS;
@@ -18,6 +6,19 @@ import static io.pgcmp.replication.Replicas.TABLE;
 import static io.pgcmp.replication.Replicas.assertRefused;
 import static io.pgcmp.replication.Replicas.assertUnsettled;
 import static io.pgcmp.replication.Replicas.subscribe;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgcmp.Comparing;
+import io.pgcmp.model.Status;
+import io.pgcmp.settle.Holding;
+import io.pgcmp.testdata.Database;
+import io.pgcmp.testdata.Sides;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Subscriptions with {@code origin = none}. */
 class OriginsTest {

@@ -1,7 +1,4 @@
 package io.pgcmp.replication;
-import java.util.concurrent.ConcurrentHashMap;
-import io.pgcmp.testdata.Server;
-import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,10 +11,13 @@ import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
 import io.pgcmp.repair.Written;
 import io.pgcmp.testdata.Database;
+import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Builds subscriptions between any databases, and repairs across them. */
 final class Replicas {
@@ -33,7 +33,8 @@ final class Replicas {
 
     /** One of the servers that the tests share for {@code origin = none}, which came with 16. */
     static Server withOrigins(int side) {
-        return WITH_ORIGINS.computeIfAbsent(side, key -> Server.shared(key).majorVersion() >= 16 ? Server.shared(key) : Server.start(18));
+        return WITH_ORIGINS.computeIfAbsent(
+                side, key -> Server.shared(key).majorVersion() >= 16 ? Server.shared(key) : Server.start(18));
     }
 
     /** Runs the statement as replication would, so that a subscription with {@code origin = none} is not sent it. */

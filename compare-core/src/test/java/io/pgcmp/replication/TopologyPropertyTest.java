@@ -1,31 +1,33 @@
 package io.pgcmp.replication;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.pgcmp.testdata.Database;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
-import io.pgcmp.model.Status;
-import java.sql.SQLException;
-import io.pgcmp.model.Options;
-import io.pgcmp.model.Request;
-import java.sql.Statement;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.pgcmp.testdata.Server;
-import java.sql.Connection;
-import java.util.concurrent.locks.LockSupport;
-import io.pgcmp.Comparing;
-import org.junit.jupiter.api.io.TempDir;
-import io.pgcmp.testdata.Sides;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Deque;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgcmp.Comparing;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Database;
+import io.pgcmp.testdata.Server;
+import io.pgcmp.testdata.Sides;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Draws a topology, two layouts, a load and perhaps drift. A comparison never matches with drift and never differs
@@ -47,7 +49,8 @@ class TopologyPropertyTest {
     /** The load writes the keys below 100. Drift is planted among the quiet ones above. */
     private enum Layout {
         PLAIN(""),
-        PARTITIONED(" PARTITION BY RANGE (id); CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (0) TO (50); CREATE TABLE t2 PARTITION OF t DEFAULT"),
+        PARTITIONED(
+                " PARTITION BY RANGE (id); CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (0) TO (50); CREATE TABLE t2 PARTITION OF t DEFAULT"),
         INHERITED("; CREATE TABLE t1 (PRIMARY KEY (id)) INHERITS (t); CREATE TABLE t2 (PRIMARY KEY (id)) INHERITS (t)");
 
         final String sql;
@@ -101,7 +104,8 @@ class TopologyPropertyTest {
 
         boolean planted = shape != Shape.UNREFRESHED && random.nextBoolean();
         if (planted) {
-            String drift = random.nextBoolean() ? "DELETE FROM t WHERE id = 101" : "UPDATE t SET v = 'drift' WHERE id = 102";
+            String drift =
+                    random.nextBoolean() ? "DELETE FROM t WHERE id = 101" : "UPDATE t SET v = 'drift' WHERE id = 102";
             if (shape == Shape.TWO_WAY) {
                 Replicas.writeWithOrigin(target, drift);
             } else {
@@ -122,9 +126,7 @@ class TopologyPropertyTest {
         }
         try {
             Comparing.Outcome outcome = Comparing.compare(request);
-            assertThat(outcome.status())
-                    .as("%s: %s", drawn, outcome)
-                    .isIn(allowed(shape, planted));
+            assertThat(outcome.status()).as("%s: %s", drawn, outcome).isIn(allowed(shape, planted));
             repair(request, shape == Shape.TWO_WAY || shape == Shape.SWAPPED);
         } finally {
             stop.set(true);
@@ -141,7 +143,9 @@ class TopologyPropertyTest {
         String rows = "SELECT * FROM t WHERE id < " + (planted && !repairable ? 100 : 1000) + " ORDER BY 1";
         assertThat(target.rows(rows)).as(drawn).isEqualTo(a.rows(rows));
         if (shape == Shape.FAN_IN) {
-            assertThat(b.value("SELECT count(*) FROM t WHERE id = 1001")).as(drawn).isEqualTo("1");
+            assertThat(b.value("SELECT count(*) FROM t WHERE id = 1001"))
+                    .as(drawn)
+                    .isEqualTo("1");
         }
     }
 
@@ -195,9 +199,11 @@ class TopologyPropertyTest {
     }
 
     private Database database(Shape shape, int side, Layout layout, boolean viaRoot) {
-        Database database = (shape == Shape.TWO_WAY ? Replicas.withOrigins(side) : Server.shared(side)).createDatabase();
+        Database database =
+                (shape == Shape.TWO_WAY ? Replicas.withOrigins(side) : Server.shared(side)).createDatabase();
         databases.push(database);
-        database.execute(layout.sql + "; CREATE PUBLICATION p FOR TABLE t WITH (publish_via_partition_root = " + viaRoot + ")");
+        database.execute(
+                layout.sql + "; CREATE PUBLICATION p FOR TABLE t WITH (publish_via_partition_root = " + viaRoot + ")");
         return database;
     }
 
@@ -207,7 +213,8 @@ class TopologyPropertyTest {
     }
 
     /** Writes the keys below 100; only the even or odd ones if {@code parity} is 0 or 1. */
-    private static CompletableFuture<Void> load(Database database, Layout layout, int parity, long seed, AtomicBoolean stop) {
+    private static CompletableFuture<Void> load(
+            Database database, Layout layout, int parity, long seed, AtomicBoolean stop) {
         Random random = new Random(seed);
         int pauseMicros = 500 << random.nextInt(5);
         Runnable writer = () -> {

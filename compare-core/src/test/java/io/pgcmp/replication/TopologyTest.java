@@ -62,9 +62,6 @@ class TopologyTest {
         return compare(pair, "--table", "t", "--settle", "300ms");
     }
 
-    
-    
-
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void theEndsOfAChainConfirmNothing(boolean sameName) {
