@@ -135,7 +135,10 @@ final class Attempt {
         return switch (edit.kind()) {
             case DELETE -> table.keepsExtraRows.orElse(null);
             case UPDATE, REPLACE -> edit.columns().isEmpty() ? "only generated columns differ" : null;
-            case INSERT -> null;
+            case INSERT ->
+                table.lacksColumns
+                        ? "the row belongs in a child table with columns of its own; repair that table"
+                        : null;
         };
     }
 

@@ -46,13 +46,6 @@ record Preparation(Mapping mapping, Fit fit) {
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
         boolean apply = plan.options().get(RepairOptions.APPLY);
         Traits traits = Traits.read(sessions.side2(), table, plan.settings());
-        if (traits.hasChildren() && !table.from().startsWith("ONLY ")) {
-            throw new PgcmpException("table \"" + table.name()
-                            + "\" has inheritance children on side 2, so it cannot be repaired")
-                    .detail(
-                            "Written through the parent, a row would neither reach its child nor keep the child's own columns.")
-                    .hint("Repair the children one by one, with --table.");
-        }
         Destination destination = new Destination(
                 table,
                 table.columns(),

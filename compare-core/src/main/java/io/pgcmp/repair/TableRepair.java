@@ -4,13 +4,19 @@ import io.pgcmp.compare.Allowance;
 import io.pgcmp.compare.Workplace;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.plan.TablePlan;
 import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.run.Comparison;
+import io.pgcmp.run.Retry;
+import io.pgcmp.spool.Differences;
 import io.pgcmp.spool.Spool;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +40,9 @@ final class TableRepair {
     final Remainder remainder;
     final Optional<String> keepsExtraRows;
 
+    /** Whether the table has columns of its own, which were not read on side 1 through its parent. */
+    final boolean lacksColumns;
+
     /** The keys under which neither side has a row any more. */
     final Set<List<@Nullable String>> vanished = ConcurrentHashMap.newKeySet();
 
@@ -49,6 +58,11 @@ final class TableRepair {
     private Written written = Written.NONE;
 
     TableRepair(Context context, TablePlan plan) {
+        this(context, plan, null);
+    }
+
+    /** With a {@code parent}, this mends one table of that one's inheritance tree. */
+    private TableRepair(Context context, TablePlan plan, @Nullable TableRepair parent) {
         this.context = context;
         this.plan = plan;
         workplace = context.comparison.workplace();
@@ -59,11 +73,61 @@ final class TableRepair {
         scans = preparation.mapping().destination().index().isEmpty()
                 || preparation.mapping().lookup().scannedBytes() > 0;
         standstill = new Standstill(preparation.mapping(), workplace.connections(), context.stalls);
-        remainder = new Remainder(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
-        keepsExtraRows = context.topology.keepsExtraRows(plan).or(plan::keepsExtraRows);
+        remainder = parent != null
+                ? parent.remainder
+                : new Remainder(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
+        keepsExtraRows = Optional.ofNullable(parent)
+                .flatMap(above -> above.keepsExtraRows)
+                .or(() -> context.topology.keepsExtraRows(plan))
+                .or(plan::keepsExtraRows);
+        lacksColumns = parent != null
+                && plan.tables().side2().columns().size()
+                        > parent.plan.tables().side2().columns().size();
     }
 
     void run(Iterable<Difference> differences) {
+        Destination destination = preparation.mapping().destination();
+        if (!destination.traits().hasChildren()
+                || destination.from().equals(destination.table().from())) {
+            mend(differences);
+            return;
+        }
+        byChild(differences).forEach((member, its) -> {
+            TableRepair repair = new TableRepair(context, member, this);
+            try {
+                repair.mend(its);
+            } finally {
+                count(repair.written());
+            }
+        });
+    }
+
+    private Map<TablePlan, Differences> byChild(Iterable<Difference> differences) {
+        if (!plan.tables().side1().physical()) {
+            throw new PgcmpException("cannot tell in which inheritance child of \"" + plan.name() + "\" a row belongs")
+                    .hint("Repair the children one by one, with --table.");
+        }
+        Retry retry = context.comparison.retry();
+        Inheritance tree = retry.with(what(), sessions -> new Inheritance(sessions, plan));
+        Map<TablePlan, Differences> byChild = new LinkedHashMap<>();
+        Spool.inBatches(differences, MOST_ROWS_UNINDEXED, mostBytes(), difference -> keyBytes, batch -> {
+            workplace.throttle().admit(plan.size().heapBytes());
+            Iterator<Optional<TablePlan>> members =
+                    retry.with(what(), sessions -> tree.locate(sessions, batch)).iterator();
+            batch.forEach(
+                    difference -> members.next()
+                            .ifPresentOrElse(
+                                    member -> byChild.computeIfAbsent(
+                                                    member, first -> new Differences(workplace.scratch()))
+                                            .add(difference),
+                                    () -> remainder.add(
+                                            difference,
+                                            "the rows under its key are not in one child table that both sides have; repair the children one by one")));
+        });
+        return byChild;
+    }
+
+    private void mend(Iterable<Difference> differences) {
         Order order = new Order(plan.mode(), differences, workplace.scratch());
         Exchanges exchanges = new Exchanges(preparation.mapping(), workplace.scratch());
         Round round = new Round(false);
