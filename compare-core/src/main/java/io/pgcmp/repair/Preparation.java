@@ -35,6 +35,9 @@ record Preparation(Mapping mapping, Fit fit) {
         if (!table.relation().isTable()) {
             throw new PgcmpException("\"" + table.name() + "\" is not a table on side 2, so it cannot be repaired");
         }
+        if (table.refusal() != null) {
+            throw new PgcmpException("table \"" + table.name() + "\" cannot be repaired").detail(table.refusal());
+        }
         if (!table.physical()) {
             throw new PgcmpException("cannot read whole rows of table \"" + table.name() + "\" on side 2")
                     .hint("A repair needs SELECT on the table, not just on columns, and no foreign partition.");

@@ -87,8 +87,8 @@ final class TableRepair {
 
     void run(Iterable<Difference> differences) {
         Destination destination = preparation.mapping().destination();
-        if (!destination.traits().hasChildren()
-                || destination.from().equals(destination.table().from())) {
+        // They differ only where the comparison has read inheritance children too.
+        if (destination.from().equals(destination.table().from())) {
             mend(differences);
             return;
         }

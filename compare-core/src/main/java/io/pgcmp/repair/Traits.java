@@ -19,7 +19,6 @@ import java.util.List;
  * @param mayRefuseOldRows whether a stored row may fail a check: one that is NOT VALID, or whose result can change
  * @param checkedDomains the columns whose types may have such a check
  * @param functionSchemas those of the users' functions that a write calls
- * @param hasChildren whether other tables inherit from it
  */
 record Traits(
         List<String> identities,
@@ -29,8 +28,7 @@ record Traits(
         List<String> rechecks,
         boolean mayRefuseOldRows,
         List<String> checkedDomains,
-        List<String> functionSchemas,
-        boolean hasChildren) {
+        List<String> functionSchemas) {
     /** A unique or exclusion index, with every column that it reads. A plain one has no expression or predicate. */
     record Index(List<String> columns, boolean plain) {}
 
@@ -63,9 +61,7 @@ record Traits(
                    ARRAY(SELECT attname::text FROM typed WHERE EXISTS (SELECT FROM doubtful WHERE contypid <> 0)) AS domains,
                    ARRAY(SELECT DISTINCT nspname::text FROM callers JOIN pg_depend USING (classid, objid)
                          JOIN pg_proc p ON refclassid = p.tableoid AND refobjid = p.oid
-                         JOIN pg_namespace n ON n.oid = pronamespace WHERE p.oid >= 16384 ORDER BY 1) AS schemas,
-                   EXISTS (SELECT FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
-                           WHERE inhparent = %1$d AND NOT relispartition) AS has_children;
+                         JOIN pg_namespace n ON n.oid = pronamespace WHERE p.oid >= 16384 ORDER BY 1) AS schemas;
             SELECT DISTINCT plain, ARRAY(
                      SELECT attname::text FROM pg_attribute
                      WHERE attrelid = indrelid AND attnum > 0
@@ -103,8 +99,7 @@ record Traits(
                 results.get(2).stream().map(Rechecks::statement).toList(),
                 row.flag("doubtful"),
                 row.list("domains"),
-                row.list("schemas"),
-                row.flag("has_children"));
+                row.list("schemas"));
     }
 
     /** Whether writes are to use the replica role. It is tried, since hosted services grant it in ways of their own. */
