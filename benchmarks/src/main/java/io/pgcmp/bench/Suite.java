@@ -20,6 +20,7 @@ enum Suite {
     LIVE(LoadSuites::live),
     PGBENCH(LoadSuites::pgbench),
     REPAIR(RepairSuite::run),
+    MEMORY(MemorySuite::run),
     STATE(FeatureSuites::state),
     REPORTS(FeatureSuites::reports);
 

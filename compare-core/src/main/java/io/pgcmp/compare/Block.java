@@ -112,10 +112,6 @@ public final class Block {
         return Math.min(matched.nextClearBit(from), rows);
     }
 
-    Texts fields(int row) {
-        return Lines.fields(Arrays.copyOfRange(lines, starts[row], starts[row + 1]));
-    }
-
     Texts lastKey() {
         int end = Lines.endOfFirst(lines, starts[rows - 1], keyFields);
         return Lines.fields(Arrays.copyOfRange(lines, starts[rows - 1], end + 1));
@@ -123,7 +119,7 @@ public final class Block {
 
     /** The fields of a row that is not looked at again, since this may change its line. */
     Texts take(int row) {
-        return isOneHugeLine() ? Lines.fields(lines) : fields(row);
+        return Lines.fields(isOneHugeLine() ? lines : Arrays.copyOfRange(lines, starts[row], starts[row + 1]));
     }
 
     private boolean isOneHugeLine() {

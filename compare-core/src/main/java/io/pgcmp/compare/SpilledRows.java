@@ -136,7 +136,7 @@ final class SpilledRows implements AutoCloseable {
     }
 
     private @Nullable Texts row(@Nullable Entry entry) {
-        return entry == null ? null : Codec.getTexts(scratch.read(entry.row));
+        return entry == null ? null : Codec.getTexts(ByteBuffer.wrap(scratch.read(entry.row)));
     }
 
     @Override

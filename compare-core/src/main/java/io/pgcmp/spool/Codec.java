@@ -102,9 +102,10 @@ public interface Codec<T> {
         }
         if (total > Texts.MAX_PIECE_BYTES) {
             for (int i = 0; i < count; i++) {
-                spans[2 * i] += in.position();
+                spans[2 * i] += in.arrayOffset() + in.position();
             }
-            return new Texts(in.position(in.position() + total).array(), spans, count);
+            in.position(in.position() + total);
+            return new Texts(in.array(), spans, count);
         }
         byte[] bytes = new byte[total];
         in.get(bytes);

@@ -48,10 +48,10 @@ public final class Scratch implements AutoCloseable {
         }
     }
 
-    public ByteBuffer read(Extent extent) {
+    public byte[] read(Extent extent) {
         byte[] bytes = new byte[extent.length];
         read(extent, bytes, 0);
-        return ByteBuffer.wrap(bytes);
+        return bytes;
     }
 
     public synchronized void read(Extent extent, byte[] into, int start) {

@@ -67,7 +67,7 @@ public final class Spool<T> implements Iterable<T> {
             @Override
             public T next() {
                 if (!chunk.hasRemaining()) {
-                    chunk = scratch.read(rest.next());
+                    chunk = ByteBuffer.wrap(scratch.read(rest.next()));
                 }
                 T item = codec.read(chunk);
                 chunk = chunk.hasRemaining() ? chunk : ByteBuffer.allocate(0);
@@ -94,8 +94,7 @@ public final class Spool<T> implements Iterable<T> {
         Spool<T> sorted = new Spool<>(scratch, codec);
         for (Entry<K> entry : entries) {
             long position = all.chunks.get(entry.chunk).position() + entry.start;
-            sorted.pending.put(
-                    scratch.read(new Scratch.Extent(position, entry.length)).array(), 0, entry.length);
+            sorted.pending.put(scratch.read(new Scratch.Extent(position, entry.length)), 0, entry.length);
             sorted.added();
         }
         sorted.flush();
