@@ -19,7 +19,8 @@ final class Pglogical {
                          WHERE sync_subid = sub_id AND sync_relname IS NOT NULL AND sync_status NOT IN ('r', 'y')) AS copying,
                    EXISTS (SELECT FROM pglogical.local_sync_status
                            WHERE sync_subid = sub_id AND sync_relname IS NULL AND sync_status <> 'r') AS initializing,
-                   'all' = ANY (sub_forward_origins) AS forwards, false AS is_binary, pg_get_userbyid(10) AS owner
+                   'all' = ANY (sub_forward_origins) AS forwards, NOT sub_force_text_transfer AS is_binary,
+                   pg_get_userbyid(10) AS owner
             FROM pglogical.subscription WHERE sub_target IN (SELECT node_id FROM pglogical.local_node) ORDER BY 2""";
 
     static final String SETS = """
