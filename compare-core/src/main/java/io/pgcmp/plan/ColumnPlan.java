@@ -1,6 +1,8 @@
 package io.pgcmp.plan;
 
+import io.pgcmp.catalog.Collation;
 import io.pgcmp.catalog.Column;
+import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Type;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
@@ -13,6 +15,26 @@ import org.jspecify.annotations.Nullable;
  */
 public record ColumnPlan(
         Pair<Column> columns, Pair<Form> forms, @Nullable String rescaled) {
+    /** Types whose order is the same on any server, text's collation aside. */
+    private static final String[] ORDERED = {
+        "text",
+        "varchar",
+        "bpchar",
+        "numeric",
+        "uuid",
+        "date",
+        "time",
+        "timestamp",
+        "timestamptz",
+        "bool",
+        "bytea",
+        "float4",
+        "float8",
+        "inet",
+        "macaddr",
+        "oid"
+    };
+
     public String name() {
         return columns.side1().name();
     }
@@ -24,5 +46,23 @@ public record ColumnPlan(
     /** Whether its rows carry the value as shown in a field of its own, after those that are compared. */
     public boolean converted() {
         return forms.either(Form::converted);
+    }
+
+    /** Whether both sides are certain to put its values in the same order. */
+    boolean ordersAlike(Pair<ServerFacts> servers) {
+        Pair<Type> types = columns.map(Column::type);
+        Collation side1 = columns.side1().collation();
+        Collation side2 = columns.side2().collation();
+        if (side1 == null || side2 == null) {
+            return types.both(Type::isInteger)
+                    || (types.side1().is(ORDERED) && types.side1().sameAs(types.side2()) && !converted());
+        }
+        return types.both(type -> type.is("text", "varchar")
+                        || (type.is("bpchar") && types.side1().sameAs(types.side2())))
+                && !converted()
+                && servers.map(ServerFacts::encoding).same()
+                && !Forms.comparesBytes(servers)
+                && side1.ordersLike(side2)
+                && side2.ordersLike(side1);
     }
 }

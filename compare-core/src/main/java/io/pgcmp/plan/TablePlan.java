@@ -2,12 +2,10 @@ package io.pgcmp.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.pgcmp.catalog.Collation;
 import io.pgcmp.catalog.Column;
 import io.pgcmp.catalog.Relation;
 import io.pgcmp.catalog.ServerFacts;
 import io.pgcmp.catalog.Table;
-import io.pgcmp.catalog.Type;
 import io.pgcmp.catalog.Zone;
 import io.pgcmp.connect.Settings;
 import io.pgcmp.model.Counts;
@@ -58,26 +56,6 @@ public record TablePlan(
         boolean keyComputedOtherwise,
         List<String> schema,
         List<String> notes) {
-
-    /** Types whose order is the same on any server, text's collation aside. */
-    private static final String[] ORDERED = {
-        "text",
-        "varchar",
-        "bpchar",
-        "numeric",
-        "uuid",
-        "date",
-        "time",
-        "timestamp",
-        "timestamptz",
-        "bool",
-        "bytea",
-        "float4",
-        "float8",
-        "inet",
-        "macaddr",
-        "oid"
-    };
 
     /** The server allows 1,664 output columns, and some queries add a few of their own. */
     private static final int MOST_FIELDS = 1650;
@@ -155,24 +133,7 @@ public record TablePlan(
         return unique()
                 && tables.both(table -> table.uniqueKeys().stream()
                         .anyMatch(index -> index.ordinary() && index.columns().equals(layout.key())))
-                && key.stream().allMatch(this::ordersAlike);
-    }
-
-    private boolean ordersAlike(ColumnPlan column) {
-        Pair<Type> types = column.columns().map(Column::type);
-        Collation side1 = column.columns().side1().collation();
-        Collation side2 = column.columns().side2().collation();
-        if (side1 == null || side2 == null) {
-            return types.both(Type::isInteger)
-                    || (types.side1().is(ORDERED) && types.side1().sameAs(types.side2()) && !column.converted());
-        }
-        return types.both(type -> type.is("text", "varchar")
-                        || (type.is("bpchar") && types.side1().sameAs(types.side2())))
-                && !column.converted()
-                && servers.map(ServerFacts::encoding).same()
-                && !escapesBytes()
-                && side1.ordersLike(side2)
-                && side2.ordersLike(side1);
+                && key.stream().allMatch(column -> column.ordersAlike(servers));
     }
 
     /** Both sides' rows go by side 1's name, so that a filter may use it. */

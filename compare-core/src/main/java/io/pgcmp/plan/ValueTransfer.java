@@ -9,6 +9,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
+import io.pgcmp.replication.Publications;
 import io.pgcmp.replication.ReplicationMode;
 import io.pgcmp.replication.Subscription;
 import io.pgcmp.replication.TableReplication;
@@ -23,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 record ValueTransfer(
         Request options, Pair<ServerFacts> servers, TableReplication replication, Pair<DatabaseFacts> databases) {
-    private static final String MIXED = "The subscription is binary, but before PostgreSQL 16 its first copy was text,"
-            + " so the table may hold values of both kinds.";
+    private static final String MIXED =
+            "Changes arrive in binary, but the first copy was text, so the table may hold values of both kinds.";
     private static final String SEVERAL_ROLES = "The roles that may have replicated the table differ in this setting.";
     private static final String EXCLUDE_MONEY = "Leave the money columns out with --exclude-columns.";
 
@@ -94,9 +95,12 @@ record ValueTransfer(
         }
     }
 
-    /** A publisher before 14 sends text whatever it is asked for. */
+    /** Whatever it is asked for, a publisher before 14 sends text, and so does pglogical to another major version. */
     private boolean isBinary(Subscription subscription) {
-        return subscription.binary() && servers.side1().majorVersion() >= 14;
+        return subscription.binary()
+                && (subscription.engine() == Publications.Engine.NATIVE
+                        ? servers.side1().majorVersion() >= 14
+                        : servers.map(ServerFacts::majorVersion).same());
     }
 
     private boolean sendsBinary() {
@@ -108,7 +112,10 @@ record ValueTransfer(
         if (subscriptions.isEmpty()) {
             return !(servers.map(ServerFacts::identity).same() && servers.either(ServerFacts::inRecovery));
         }
-        return !subscriptions.stream().allMatch(this::isBinary) || servers.either(each -> each.majorVersion() < 16);
+        // The first copy is text before 16, and always with pglogical.
+        return servers.either(each -> each.majorVersion() < 16)
+                || subscriptions.stream()
+                        .anyMatch(each -> !isBinary(each) || each.engine() != Publications.Engine.NATIVE);
     }
 
     /** The values that a parameter may have had. Empty if one of them cannot be read. */
