@@ -125,7 +125,7 @@ final class Attempt {
         for (Sighting.Mend mend : mends) {
             String reason = mend.refusal;
             if (reason != null) {
-                outcome.add(() -> table.remainder.add(mend.difference(), reason));
+                outcome.add(() -> table.remainder.add(mapping.plan().asKnown(mend.difference()), reason));
             }
         }
         sightings.forEach(sighting -> sighting.mends().removeIf(mend -> mend.refusal != null));

@@ -82,6 +82,7 @@ class RowFilterCollationTest {
         assertThat(pair.apply().written()).isEqualTo(new Written(1, 0, 0));
         assertThat(sides.side2().value("SELECT array_agg(id ORDER BY id) FROM t"))
                 .isEqualTo("{1,2}");
+        assertThat(pair.apply().remaining().status()).isEqualTo(Status.INCONCLUSIVE);
     }
 
     @Test
