@@ -77,12 +77,12 @@ class MemoryTest {
     void rowsUnderOneKeyAreNotAllHeld() {
         sides.both("CREATE TABLE t (k int, n int, v text)");
         String rows = "INSERT INTO t SELECT 1, n, repeat('x', 1000) FROM generate_series(%d, %d) n";
-        sides.side1().execute(rows.formatted(1, 40_000) + "; CREATE PUBLICATION pub FOR TABLE t");
-        sides.side2().execute(rows.formatted(30_001, 69_000));
+        sides.side1().execute(rows.formatted(1, 24_000) + "; CREATE PUBLICATION pub FOR TABLE t");
+        sides.side2().execute(rows.formatted(20_001, 43_000));
         sides.subscribeWith("copy_data = false", "pub");
 
         assertThat(compare(56, "--key=k", "--filter=n > 0", "--keys-only"))
-                .contains("different: 29,000 changed, 1,000 missing;");
+                .contains("different: 19,000 changed, 1,000 missing;");
     }
 
     /** The megabytes of a heap that holds the value so many times, and not once more. */

@@ -29,7 +29,8 @@ public final class Differences implements Iterable<Difference> {
         public void write(Difference item, Codec.Bytes out) {
             // Without a key, the row is its own key.
             boolean keyIsRow = item.key().equals(item.row1() != null ? item.row1() : item.row2());
-            out.putTexts(keyIsRow ? null : item.key()).putTexts(item.row1()).putTexts(item.row2());
+            List<@Nullable String> key = keyIsRow ? null : item.key();
+            out.putTexts(key).putTexts(item.row1()).putTexts(item.row2());
             out.putTexts(item.columns()).putLong(item.settled() ? 1 : 0);
         }
 
