@@ -3,6 +3,13 @@ package io.pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.repair.RepairFiles;
+import io.pgcmp.internal.repair.RepairRun;
+import io.pgcmp.internal.repair.undo.UndoRun;
+import io.pgcmp.internal.report.Reports;
+import io.pgcmp.internal.report.diff.ShardMerge;
+import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -10,16 +17,9 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.repair.Repair;
-import io.pgcmp.repair.RepairFiles;
 import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
-import io.pgcmp.repair.Undo;
 import io.pgcmp.repair.Undone;
-import io.pgcmp.report.Merge;
-import io.pgcmp.report.Reports;
-import io.pgcmp.run.Comparison;
-import io.pgcmp.spool.Scratch;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,7 +53,7 @@ public final class Pgcmp {
     public static Result merge(List<Path> shards, Request outputs, OutputStream stdout) {
         return reporting(
                 Reports.open(outputs, stdout, shards),
-                reports -> written(Merge.of(shards, outputs.get(Options.KEYS_ONLY)), reports));
+                reports -> written(ShardMerge.of(shards, outputs.get(Options.KEYS_ONLY)), reports));
     }
 
     /**
@@ -62,7 +62,7 @@ public final class Pgcmp {
      */
     public static Repaired repair(Request request, Listener listener, OutputStream stdout) {
         return reporting(RepairFiles.reports(request, stdout), reports -> {
-            Repaired repaired = Repair.run(request, listener, stdout);
+            Repaired repaired = RepairRun.run(request, listener, stdout);
             written(repaired.remaining(), reports);
             return repaired;
         });
@@ -70,7 +70,7 @@ public final class Pgcmp {
 
     /** Takes a repair back if the request has {@link RepairOptions#APPLY}, and else counts what that would write. */
     public static Undone undo(Path journal, Request request, Listener listener) {
-        return Undo.run(journal, request, listener);
+        return UndoRun.run(journal, request, listener);
     }
 
     /**
@@ -88,15 +88,15 @@ public final class Pgcmp {
 
     /** The plan and its SQL, as lines of text. Reads no rows. */
     public static Explained explain(Request request) {
-        try (Scratch scratch = new Scratch()) {
-            return Comparison.open(request, Listener.NONE, scratch, Comparison::explain);
+        try (TempFile scratch = new TempFile()) {
+            return ComparisonRun.open(request, Listener.NONE, scratch, ComparisonRun::explain);
         }
     }
 
     private static Result compare(Request request, Listener listener, Consumer<Result> deliver) {
-        Scratch scratch = new Scratch();
+        TempFile scratch = new TempFile();
         try {
-            return Comparison.open(request, listener, scratch, comparison -> comparison.compare(deliver));
+            return ComparisonRun.open(request, listener, scratch, comparison -> comparison.compare(deliver));
         } catch (RuntimeException | Error e) {
             scratch.close();
             throw PgcmpException.of(e);

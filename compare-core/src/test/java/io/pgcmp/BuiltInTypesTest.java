@@ -3,13 +3,13 @@ package io.pgcmp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing.Outcome;
+import io.pgcmp.internal.plan.Catalogs;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Sql;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.plan.Catalogs;
-import io.pgcmp.plan.Hashes;
-import io.pgcmp.plan.TablePlan;
 import io.pgcmp.testdata.Sides;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -146,7 +146,7 @@ class BuiltInTypesTest {
         VALUES.forEach((type, values) -> {
             String rows = "(SELECT unnest(" + Sql.array(values) + ")::" + type + " AS v) t";
             TablePlan plan = Catalogs.plan("v " + type.replaceAll("\\(.*|\"", ""), alike);
-            String hash = Hashes.fresh(plan).row(plan, Side.ONE);
+            String hash = RowHashes.fresh(plan).row(plan, Side.ONE);
             assertThat(sides.side1().value("SELECT count(DISTINCT " + hash + ") FROM " + rows))
                     .as(type)
                     .isEqualTo(String.valueOf(values.size()));

@@ -2,7 +2,7 @@ package io.pgcmp;
 
 import static java.util.stream.Collectors.joining;
 
-import io.pgcmp.model.Sql;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.testdata.Database;
 import java.time.LocalDate;
 import java.util.ArrayList;

@@ -12,20 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class PackagesTest {
     private static final List<String> LEFT_TO_RIGHT = List.of(
-            "model",
-            "spool",
-            "connect",
-            "catalog",
-            "replication",
-            "plan",
-            "slice",
-            "compare",
-            "settle",
-            "report",
-            "run",
-            "repair",
-            "audit",
-            "");
+            "text", "model", "io", "libpq", "sql", "catalog", "replication", "plan", "recheck", "check", "scan", "settle", "report", "run", "repair", "audit", "");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -33,7 +20,7 @@ class PackagesTest {
             .importPackages("io.pgcmp");
 
     private static int place(String packageName) {
-        String stage = packageName.replaceFirst("^io\\.pgcmp\\.?(\\w*).*", "$1");
+        String stage = packageName.replaceFirst("^io\\.pgcmp(?:\\.internal)?\\.?(\\w*).*", "$1");
         assertThat(LEFT_TO_RIGHT).contains(stage);
         return LEFT_TO_RIGHT.indexOf(stage);
     }

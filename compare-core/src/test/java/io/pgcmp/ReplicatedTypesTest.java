@@ -3,8 +3,8 @@ package io.pgcmp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing.Outcome;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Listener;
-import io.pgcmp.model.Sql;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;

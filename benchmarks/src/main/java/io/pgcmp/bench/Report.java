@@ -1,7 +1,7 @@
 package io.pgcmp.bench;
 
 import io.pgcmp.bench.Contender.Sample;
-import io.pgcmp.model.Units;
+import io.pgcmp.internal.text.Units;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

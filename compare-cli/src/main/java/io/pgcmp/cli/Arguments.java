@@ -35,12 +35,12 @@ final class Arguments {
         Optional<Command> named = arguments.isEmpty() ? Optional.empty() : find(arguments.get(0));
         Command command = named.orElse(COMMANDS.get(0));
         ParseResult parsed = parse(command, arguments.subList(named.isPresent() ? 1 : 0, arguments.size()));
-        if (parsed.hasMatchedOption(Usage.VERSION.name())) {
-            console.say(Usage.version());
+        if (parsed.hasMatchedOption(HelpText.VERSION.name())) {
+            console.say(HelpText.version());
             return 0;
         }
-        if (parsed.hasMatchedOption(Usage.HELP.name())) {
-            Usage.help(command, named.isEmpty()).forEach(console::say);
+        if (parsed.hasMatchedOption(HelpText.HELP.name())) {
+            HelpText.help(command, named.isEmpty()).forEach(console::say);
             return 0;
         }
         if (named.isEmpty()) {
@@ -49,7 +49,7 @@ final class Arguments {
         List<PgcmpException> refusals = new ArrayList<>();
         String help = "Try \"pgcmp " + (named.isPresent() ? command.name() + " " : "") + "--help\".";
         for (Exception error : parsed.errors()) {
-            refusals.add(Mistakes.of(error, arguments, help));
+            refusals.add(ArgumentErrors.of(error, arguments, help));
         }
         Request request = request(command, parsed, refusals);
         List<String> operands = operands(command, parsed, refusals);
@@ -84,8 +84,8 @@ final class Arguments {
     private static ParseResult parse(Command command, List<String> arguments) {
         CommandSpec spec = CommandSpec.create();
         spec.parser().expandAtFiles(false).collectErrors(true);
-        for (Option<?> option : Usage.options(command)) {
-            spec.addOption(OptionSpec.builder(Usage.names(option).toArray(String[]::new))
+        for (Option<?> option : HelpText.options(command)) {
+            spec.addOption(OptionSpec.builder(HelpText.names(option).toArray(String[]::new))
                     .arity(option.isFlag() ? "0" : "1")
                     .type(option.isFlag() ? boolean.class : option.repeatable() ? String[].class : String.class)
                     .build());
@@ -104,7 +104,7 @@ final class Arguments {
         for (Option<?> option : command.options()) {
             for (String text : texts(option, parsed)) {
                 try {
-                    Mistakes.check(option, text);
+                    ArgumentErrors.check(option, text);
                     request = request.with(option, text);
                 } catch (PgcmpException e) {
                     refusals.add(e);
@@ -118,7 +118,7 @@ final class Arguments {
         List<String> operands = new ArrayList<>();
         for (String operand : parsed.matchedPositionalValue(0, new String[0])) {
             try {
-                Mistakes.checkOperand(command, operand);
+                ArgumentErrors.checkOperand(command, operand);
                 operands.add(operand);
             } catch (PgcmpException e) {
                 refusals.add(0, e);

@@ -4,13 +4,13 @@ import io.pgcmp.Pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
+import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
-import io.pgcmp.report.History;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -73,7 +73,7 @@ final class AuditCommand implements Command {
 
     private static String findings(Outcome outcome) {
         Counts counts = outcome.counts();
-        History.Change change = outcome.change();
+        AuditTrend.Change change = outcome.change();
         return counted(
                         "changed,missing,extra,unsettled,in the schema",
                         counts.changed(),
@@ -103,7 +103,7 @@ final class AuditCommand implements Command {
         String[] names = words.split(",", -1);
         for (int i = 0; i < numbers.length; i++) {
             if (numbers[i] > 0) {
-                clause.add(Verdict.number(numbers[i]) + " " + names[i]);
+                clause.add(ResultPrinter.number(numbers[i]) + " " + names[i]);
             }
         }
         return clause.toString();

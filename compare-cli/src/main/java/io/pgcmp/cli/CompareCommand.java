@@ -1,6 +1,7 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.report.Reports;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
@@ -8,7 +9,6 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
-import io.pgcmp.report.Reports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +50,7 @@ final class CompareCommand implements Command {
         }
         console.keepClearOf(request, FILES);
         try (Result result = Pgcmp.compareAndReport(request, console, console.stdout())) {
-            return new Verdict(console, request).show(result);
+            return new ResultPrinter(console, request).show(result);
         }
     }
 

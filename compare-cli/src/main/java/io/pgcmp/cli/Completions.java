@@ -25,11 +25,11 @@ final class Completions {
                 .flatMap(command -> command.options().stream())
                 .filter(option -> !option.isFlag() && !takesFile(option))
                 .distinct()
-                .map(option -> "    " + String.join("|", Usage.names(option)) + ") words='"
+                .map(option -> "    " + String.join("|", HelpText.names(option)) + ") words='"
                         + CHOICES.getOrDefault(option, "") + "'; compopt +o default 2>/dev/null ;;")
                 .collect(joining("\n"));
         String options = cases(command -> "words='"
-                + words(Usage.options(command).stream().flatMap(option -> Usage.names(option).stream())) + "'");
+                + words(HelpText.options(command).stream().flatMap(option -> HelpText.names(option).stream())) + "'");
         return """
                 _pgcmp() {
                     local words
@@ -49,7 +49,7 @@ final class Completions {
 
     static String zsh() {
         String options = cases(command -> "_arguments -s "
-                + words(Usage.options(command).stream().flatMap(Completions::zsh))
+                + words(HelpText.options(command).stream().flatMap(Completions::zsh))
                 + (command.operands().isEmpty() ? "" : " '*:file:_files'"));
         return """
                 #compdef pgcmp
@@ -77,7 +77,7 @@ final class Completions {
                     ? "not __fish_seen_subcommand_from"
                             + COMMANDS.substring(command.name().length())
                     : "__fish_seen_subcommand_from " + command.name();
-            for (Option<?> option : Usage.options(command)) {
+            for (Option<?> option : HelpText.options(command)) {
                 script.append("complete -c pgcmp -n " + quoted(condition) + " -l " + option.name())
                         .append(option.letter().isEmpty() ? "" : " -s " + option.letter())
                         .append(option.isFlag() ? "" : takesFile(option) ? " -r" : " -x")
@@ -93,7 +93,7 @@ final class Completions {
                 CHOICES.containsKey(option) ? "(" + CHOICES.get(option) + ")" : takesFile(option) ? "_files" : " ";
         String rest = "[" + option.help().replaceAll("[\\[\\]]", "\\\\$0") + "]"
                 + (option.isFlag() ? "" : ":" + option.label() + ":" + action);
-        return Usage.names(option).stream()
+        return HelpText.names(option).stream()
                 .map(name -> "\\\n        " + quoted((option.repeatable() ? "*" : "") + name + rest));
     }
 

@@ -2,11 +2,11 @@ package io.pgcmp.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
-import io.pgcmp.report.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.FilterOutputStream;
@@ -62,7 +62,7 @@ final class Console implements Listener {
 
     synchronized void say(String line) {
         clearBar();
-        said.println(Text.printable(line));
+        said.println(Escaping.printable(line));
     }
 
     /** Says what is the command's whole product, and so must not be lost unnoticed. */
@@ -77,14 +77,14 @@ final class Console implements Listener {
     synchronized void error(String description) {
         clearBar();
         for (String part : ("error: " + description).split("\n(?=detail: |hint: )", -1)) {
-            err.println("pgcmp: " + Text.printable(part));
+            err.println("pgcmp: " + Escaping.printable(part));
         }
     }
 
     @Override
     public synchronized void notice(String message) {
         clearBar();
-        err.println("pgcmp: " + Text.printable(message));
+        err.println("pgcmp: " + Escaping.printable(message));
     }
 
     @Override

@@ -3,9 +3,9 @@ package io.pgcmp.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
-import io.pgcmp.model.Texts;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -40,20 +40,20 @@ final class DifferenceLine {
                     keysOnly
                             ? column
                             : column + ": "
-                                    + contrast(Texts.of(requireNonNull(row1)), Texts.of(requireNonNull(row2)), place));
+                                    + contrast(TextTuple.of(requireNonNull(row1)), TextTuple.of(requireNonNull(row2)), place));
         }
         return line + (difference.columns().size() > MOST_COLUMNS ? "  ..." : "");
     }
 
     private static String named(List<String> names, List<? extends @Nullable String> values) {
         return IntStream.range(0, Math.min(MOST_COLUMNS, names.size()))
-                        .mapToObj(i -> names.get(i) + "=" + shown(Texts.of(values), i, 0, 0))
+                        .mapToObj(i -> names.get(i) + "=" + shown(TextTuple.of(values), i, 0, 0))
                         .collect(joining(" "))
                 + (names.size() > MOST_COLUMNS ? " ..." : "");
     }
 
     /** Long values are shown from just before the place where they part. */
-    private static String contrast(Texts one, Texts two, int place) {
+    private static String contrast(TextTuple one, TextTuple two, int place) {
         int offset = Math.max(0, one.agrees(two, place) ? one.length(place) : one.mismatch(two, place));
         int same = one.piece(place, offset - WINDOW_BYTES, offset).length();
         int from = same < MOST_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;
@@ -61,8 +61,8 @@ final class DifferenceLine {
     }
 
     /** {@code from} counts characters in the window around {@code offset}. */
-    private static String shown(Texts row, int place, int offset, int from) {
-        if (row.length(place) == Texts.NULL) {
+    private static String shown(TextTuple row, int place, int offset, int from) {
+        if (row.length(place) == TextTuple.NULL) {
             return "NULL";
         }
         String value = row.piece(place, offset - WINDOW_BYTES, offset + WINDOW_BYTES);

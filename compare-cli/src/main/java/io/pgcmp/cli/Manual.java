@@ -61,7 +61,7 @@ public final class Manual {
                 .SH SYNOPSIS
                 .nf
                 """);
-        Arguments.COMMANDS.forEach(command -> page.append(roff(Usage.synopsis(command))));
+        Arguments.COMMANDS.forEach(command -> page.append(roff(HelpText.synopsis(command))));
         page.append(".fi\n");
         for (Section section : sections()) {
             page.append((section.level == 1 ? ".SH " : ".SS ") + roff(section.heading));
@@ -79,15 +79,15 @@ public final class Manual {
                     .filter(described::contains)
                     .map(option -> "`" + option + "`")
                     .toList();
-            String text = "`" + Usage.synopsis(command) + "`\n\n" + command.description()
+            String text = "`" + HelpText.synopsis(command) + "`\n\n" + command.description()
                     + (shared.isEmpty()
                             ? ""
                             : "\n\nIt takes these options from above: " + String.join(", ", shared) + ".");
             sections.add(new Section(1, "pgcmp " + command.name(), text, List.of()));
-            Usage.sections(command).forEach((heading, options) -> {
+            HelpText.sections(command).forEach((heading, options) -> {
                 List<Term> terms = options.stream()
                         .filter(described::add)
-                        .map(option -> new Term(Usage.synopsis(option), Usage.description(option)))
+                        .map(option -> new Term(HelpText.synopsis(option), HelpText.description(option)))
                         .toList();
                 if (!terms.isEmpty()) {
                     sections.add(new Section(2, heading, "", terms));
@@ -95,7 +95,7 @@ public final class Manual {
             });
         }
         sections.add(new Section(1, "Environment", "", ENVIRONMENT));
-        sections.add(new Section(1, "Exit codes", Usage.EXIT_CODES, List.of()));
+        sections.add(new Section(1, "Exit codes", HelpText.EXIT_CODES, List.of()));
         return sections;
     }
 

@@ -1,12 +1,12 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.report.Reports;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
-import io.pgcmp.report.Reports;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -36,7 +36,7 @@ final class MergeCommand implements Command {
     public int run(Request request, List<String> operands, Console console) {
         console.keepClearOf(request, CompareCommand.FILES);
         try (Result result = Pgcmp.merge(paths(operands), request, console.stdout())) {
-            return new Verdict(console, request).show(result);
+            return new ResultPrinter(console, request).show(result);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.pgcmp.cli;
 
-import io.pgcmp.model.Units;
+import io.pgcmp.internal.text.Units;
 import java.time.Duration;
 
 /** Draws how far a run has come, with its average rate and the time that is left at that rate. */

@@ -1,12 +1,12 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.repair.RepairFiles;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
-import io.pgcmp.repair.RepairFiles;
 import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
 import io.pgcmp.repair.Written;
@@ -54,7 +54,7 @@ final class RepairCommand implements Command {
         try (Repaired repaired = Pgcmp.repair(request, console, console.stdout())) {
             // The verdict names the diff file for the rows that it does not show, unless that is standard output.
             Request shown = apply && request.has(Options.OUT) ? request : request.with(Options.OUT, "-");
-            new Verdict(console, shown).show(repaired.remaining());
+            new ResultPrinter(console, shown).show(repaired.remaining());
             console.say("");
             show(apply ? "repaired" : "the script would repair", repaired.written(), console);
             Path file = repaired.file();
@@ -86,14 +86,14 @@ final class RepairCommand implements Command {
                 .limit(tables.size() > 1 ? MOST_TABLES : 0)
                 .forEach(table -> console.say("  " + table.getKey() + ": " + words(table.getValue())));
         if (tables.size() > MOST_TABLES) {
-            console.say("  and " + Verdict.number(tables.size() - MOST_TABLES) + " more tables");
+            console.say("  and " + ResultPrinter.number(tables.size() - MOST_TABLES) + " more tables");
         }
     }
 
     private static String words(Written rows) {
         return rows.total() == 0
                 ? "nothing"
-                : Verdict.number(rows.updated()) + " updated, " + Verdict.number(rows.inserted()) + " inserted, "
-                        + Verdict.number(rows.deleted()) + " deleted";
+                : ResultPrinter.number(rows.updated()) + " updated, " + ResultPrinter.number(rows.inserted()) + " inserted, "
+                        + ResultPrinter.number(rows.deleted()) + " deleted";
     }
 }

@@ -44,7 +44,7 @@ final class UndoCommand implements Command {
         RepairCommand.show(apply ? "undone" : "to undo", undone.written(), console);
         boolean pending = !apply && !undone.written().isEmpty();
         if (undone.leftAlone() > 0) {
-            console.say("left alone: " + Verdict.number(undone.leftAlone()));
+            console.say("left alone: " + ResultPrinter.number(undone.leftAlone()));
         }
         if (pending) {
             console.say("nothing was changed; add --apply");

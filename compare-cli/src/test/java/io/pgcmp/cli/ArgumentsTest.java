@@ -32,7 +32,7 @@ class ArgumentsTest {
         for (Command command : Arguments.COMMANDS) {
             String help = pgcmp(command.name(), "--help").quiet(0);
             assertThat(help)
-                    .contains(command.options().stream().map(Usage::synopsis).toList());
+                    .contains(command.options().stream().map(HelpText::synopsis).toList());
             assertThat(help.lines()).allMatch(line -> line.length() <= 80);
             assertThat(pgcmp("-h").quiet(0)).contains("\n  " + command.name() + " ");
         }

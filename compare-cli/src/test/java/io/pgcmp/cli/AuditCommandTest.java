@@ -3,8 +3,8 @@ package io.pgcmp.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.model.Status;
-import io.pgcmp.report.DiffFile;
 import io.pgcmp.testdata.Server;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

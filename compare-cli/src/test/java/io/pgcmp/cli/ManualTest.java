@@ -27,7 +27,7 @@ class ManualTest {
         String page = Manual.manPage().replace("\\-", "-");
         for (Command command : Arguments.COMMANDS) {
             assertThat(page)
-                    .contains(command.options().stream().map(Usage::synopsis).toList());
+                    .contains(command.options().stream().map(HelpText::synopsis).toList());
         }
     }
 

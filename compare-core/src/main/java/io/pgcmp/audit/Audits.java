@@ -1,15 +1,23 @@
 package io.pgcmp.audit;
 
+import io.pgcmp.internal.audit.AuditCheck;
+import io.pgcmp.internal.audit.AuditMetrics;
+import io.pgcmp.internal.audit.AuditRunner;
+import io.pgcmp.internal.audit.config.AuditConfig;
+import io.pgcmp.internal.audit.config.AuditTask;
+import io.pgcmp.internal.audit.config.PathClaims;
+import io.pgcmp.internal.audit.history.RunHistory;
+import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
+import io.pgcmp.internal.io.OutputTarget;
+import io.pgcmp.internal.report.html.AuditIndexPage;
+import io.pgcmp.internal.report.metrics.MetricSeries;
+import io.pgcmp.internal.report.metrics.MetricsFile;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
-import io.pgcmp.report.FleetPage;
-import io.pgcmp.report.Metrics;
-import io.pgcmp.report.MetricsFile;
-import io.pgcmp.report.Target;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -27,7 +35,7 @@ public final class Audits {
     public static final List<Option<?>> OPTIONS = List.of(CONFIG, CHECK, Options.METRICS, Options.HTML);
 
     /** Stands for all audits in the metrics when the file cannot be used. No audit can have this name. */
-    private static final Metrics.Labels UNSTARTED = new Metrics.Labels("(config)", "");
+    private static final MetricSeries.Labels UNSTARTED = new MetricSeries.Labels("(config)", "");
 
     private Audits() {}
 
@@ -38,26 +46,26 @@ public final class Audits {
             Map<String, String> environment,
             AuditListener listener,
             OutputStream stdout) {
-        Config config;
-        List<Task> tasks;
+        AuditConfig config;
+        List<AuditTask> tasks;
         try {
-            config = Config.read(request.get(CONFIG), claims(request));
+            config = AuditConfig.read(request.get(CONFIG), claims(request));
             tasks = config.select(names);
         } catch (PgcmpException e) {
             recordRefusal(request, e, stdout);
             throw e;
         }
         config.unused().forEach(server -> listener.notice("no audit uses server \"" + server + "\""));
-        try (Gauges gauges = new Gauges(request.find(Options.METRICS), config, stdout)) {
-            Fleet fleet = new Fleet(config, new Budgets(config, environment), gauges, environment, listener, stdout);
+        try (AuditMetrics gauges = new AuditMetrics(request.find(Options.METRICS), config, stdout)) {
+            AuditRunner fleet = new AuditRunner(config, new ConnectionBudgets(config, environment), gauges, environment, listener, stdout);
             return request.get(CHECK) ? check(request, tasks, fleet) : run(request, tasks, fleet);
         }
     }
 
-    private static Claims claims(Request request) {
-        Claims claims = new Claims(request.find(CONFIG).orElse(Path.of("")));
+    private static PathClaims claims(Request request) {
+        PathClaims claims = new PathClaims(request.find(CONFIG).orElse(Path.of("")));
         request.find(Options.METRICS)
-                .flatMap(file -> claims.claim(file, Claims.METRICS))
+                .flatMap(file -> claims.claim(file, PathClaims.METRICS))
                 .or(() -> request.find(Options.HTML).flatMap(file -> claims.claim(file, "--html")))
                 .ifPresent(conflict -> {
                     throw new PgcmpException(conflict);
@@ -65,11 +73,11 @@ public final class Audits {
         return claims;
     }
 
-    private static List<Outcome> check(Request request, List<Task> tasks, Fleet fleet) {
-        request.find(Options.HTML).ifPresent(Preflight::checkCanWrite);
+    private static List<Outcome> check(Request request, List<AuditTask> tasks, AuditRunner fleet) {
+        request.find(Options.HTML).ifPresent(AuditCheck::checkCanWrite);
         List<Outcome> outcomes = new ArrayList<>();
-        for (Task task : tasks) {
-            Outcome outcome = Preflight.of(task, fleet);
+        for (AuditTask task : tasks) {
+            Outcome outcome = AuditCheck.of(task, fleet);
             fleet.listener().ended(outcome);
             outcomes.add(outcome);
         }
@@ -77,24 +85,24 @@ public final class Audits {
     }
 
     /** A page that cannot be written fails the call, but only after the audits have run and can alert. */
-    private static List<Outcome> run(Request request, List<Task> tasks, Fleet fleet) {
-        request.find(Options.HTML).ifPresent(Target::removeEarlier);
+    private static List<Outcome> run(Request request, List<AuditTask> tasks, AuditRunner fleet) {
+        request.find(Options.HTML).ifPresent(OutputTarget::removeEarlier);
         List<Outcome> outcomes = fleet.run(tasks);
         request.find(Options.HTML)
-                .ifPresent(file -> FleetPage.write(
+                .ifPresent(file -> AuditIndexPage.write(
                         file,
                         fleet.stdout(),
                         outcomes.stream().map(Audits::part).toList()));
         return outcomes;
     }
 
-    private static FleetPage.Part part(Outcome outcome) {
+    private static AuditIndexPage.Part part(Outcome outcome) {
         Path folder = outcome.folder();
-        return new FleetPage.Part(
+        return new AuditIndexPage.Part(
                 outcome.name(),
                 outcome.status(),
                 outcome.counts(),
-                folder == null ? null : folder.resolve(Archive.PAGE),
+                folder == null ? null : folder.resolve(RunHistory.PAGE),
                 String.join("\n", outcome.errors()));
     }
 
@@ -103,9 +111,9 @@ public final class Audits {
         if (request.get(CHECK)) {
             return;
         }
-        FleetPage.Part part = new FleetPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
+        AuditIndexPage.Part part = new AuditIndexPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
         Map<Option<Path>, Consumer<Path>> writers = Map.of(
-                Options.HTML, file -> FleetPage.write(file, stdout, List.of(part)),
+                Options.HTML, file -> AuditIndexPage.write(file, stdout, List.of(part)),
                 Options.METRICS,
                         file -> MetricsFile.update(
                                 file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));

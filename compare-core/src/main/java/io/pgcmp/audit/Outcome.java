@@ -1,10 +1,11 @@
 package io.pgcmp.audit;
 
+import io.pgcmp.internal.audit.config.AuditTask;
+import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.report.History;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,10 +27,10 @@ public record Outcome(
         Counts counts,
         int schema,
         List<String> errors,
-        History.@Nullable Change change,
+        AuditTrend.@Nullable Change change,
         @Nullable Path folder) {
 
-    static Outcome of(Task task, List<TableResult> tables, History.@Nullable Change change, @Nullable Path folder) {
+    public static Outcome of(AuditTask task, List<TableResult> tables, AuditTrend.@Nullable Change change, @Nullable Path folder) {
         return new Outcome(
                 task.audit(),
                 task.replica(),
@@ -42,11 +43,11 @@ public record Outcome(
                 folder);
     }
 
-    static Outcome failed(Task task, PgcmpException error, @Nullable Path folder) {
+    public static Outcome failed(AuditTask task, PgcmpException error, @Nullable Path folder) {
         return of(task, List.of(), null, folder).with(error);
     }
 
-    Outcome with(PgcmpException error) {
+    public Outcome with(PgcmpException error) {
         List<String> all =
                 Stream.concat(errors.stream(), Stream.of(error.describe())).toList();
         return new Outcome(audit, replica, Status.ERROR, tables, counts, schema, all, change, folder);

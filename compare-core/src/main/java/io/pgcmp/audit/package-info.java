@@ -1,7 +1,4 @@
-/**
- * Runs the comparisons that a configuration file describes, within each server's connection budget, and keeps their
- * history. Uses every package but {@code repair}.
- */
+/** The options and outcomes of audits. */
 @NullMarked
 package io.pgcmp.audit;
 

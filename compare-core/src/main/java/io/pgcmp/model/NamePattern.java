@@ -1,5 +1,7 @@
 package io.pgcmp.model;
 
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +48,7 @@ public final class NamePattern {
                 wild = true;
             } else {
                 i += c == '"' ? 1 : 0;
-                String letter = quoted ? String.valueOf(c) : Names.fold(String.valueOf(c));
+                String letter = quoted ? String.valueOf(c) : NameList.fold(String.valueOf(c));
                 boolean special = c < 128 && !Character.isLetterOrDigit(c) && (quoted || c == '$' || c == '[');
                 regex.append(special ? "\\" : "").append(letter);
                 literal.append(letter);

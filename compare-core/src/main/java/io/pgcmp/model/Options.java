@@ -1,5 +1,8 @@
 package io.pgcmp.model;
 
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.Units;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -157,7 +160,7 @@ public final class Options {
     }
 
     private static Option<List<String>> names(String usage, String help) {
-        return Option.of(usage, Names::split, help).repeated();
+        return Option.of(usage, NameList::split, help).repeated();
     }
 
     private static Option<Duration> duration(String usage, String help) {

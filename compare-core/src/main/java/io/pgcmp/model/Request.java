@@ -1,5 +1,7 @@
 package io.pgcmp.model;
 
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.internal.repair.ScriptWriter;
 import io.pgcmp.model.Option;
 import java.nio.file.Path;
 
@@ -20,7 +21,7 @@ public final class RepairOptions {
     public static final Option<Path> OUT = Option.of(
             "-o --out FILE",
             Path::of,
-            "The script; - is standard output. Default: " + Script.DEFAULT_NAME
+            "The script; - is standard output. Default: " + ScriptWriter.DEFAULT_NAME
                     + ". With --apply, a diff file of what remains.");
 
     private RepairOptions() {}

@@ -1,15 +1,17 @@
 package io.pgcmp.repair;
 
+import io.pgcmp.internal.repair.sql.KeyEdits;
+import io.pgcmp.internal.repair.sql.RowEdit;
 import java.util.List;
 
 /** How many rows were written in each way. A sequence that was moved counts as updated. */
 public record Written(long inserted, long updated, long deleted) {
     public static final Written NONE = new Written(0, 0, 0);
 
-    static Written of(List<KeyEdits> keys) {
+    public static Written of(List<KeyEdits> keys) {
         Written all = NONE;
         for (KeyEdits key : keys) {
-            for (Edit edit : key.edits()) {
+            for (RowEdit edit : key.edits()) {
                 all = all.plus(
                         switch (edit.kind()) {
                             case INSERT -> new Written(1, 0, 0);

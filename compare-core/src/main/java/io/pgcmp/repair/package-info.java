@@ -1,7 +1,4 @@
-/**
- * Mends side 2, or writes a script that would, and takes a repair back from its journal. Uses {@code run} and all that
- * it uses.
- */
+/** The options and results of repair and undo. */
 @NullMarked
 package io.pgcmp.repair;
 

@@ -4,6 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.internal.text.Units;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
 import java.sql.Connection;
@@ -66,8 +70,8 @@ class TypedTextTest {
             assertThat(pattern.literalName()).contains(name.name());
 
             List<String> columns = List.of(junk(), junk());
-            assertThat(Names.split(Sql.name(columns.get(0)) + " , " + Sql.name(columns.get(1))))
-                    .map(typed -> Names.find(typed, columns).orElseThrow())
+            assertThat(NameList.split(Sql.name(columns.get(0)) + " , " + Sql.name(columns.get(1))))
+                    .map(typed -> NameList.find(typed, columns).orElseThrow())
                     .isEqualTo(columns);
         }
     }
@@ -87,7 +91,7 @@ class TypedTextTest {
     @Test
     void junkIsReadOrRefusedWithAReason() {
         List<Function<String, Object>> parsers =
-                List.of(NamePattern::parse, Names::split, Units::bytes, Units::rate, Units::duration, Shard::parse);
+                List.of(NamePattern::parse, NameList::split, Units::bytes, Units::rate, Units::duration, Shard::parse);
         for (int i = 0; i < 20_000; i++) {
             try {
                 assertThat(parsers.get(i % parsers.size()).apply(junk())).isNotNull();

@@ -1,6 +1,6 @@
 package io.pgcmp.bench.jmh;
 
-import io.pgcmp.compare.Buckets;
+import io.pgcmp.internal.scan.digest.BucketSums;
 import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -12,15 +12,15 @@ public class BucketsBenchmark extends PerRow {
     public int count;
 
     private final long[] hashes = new SplittableRandom(1).longs(ROWS).toArray();
-    private Buckets buckets = new Buckets(0, false);
+    private BucketSums buckets = new BucketSums(0, false);
 
     @Setup
     public void allocate() {
-        buckets = new Buckets(count, false);
+        buckets = new BucketSums(count, false);
     }
 
     @Benchmark
-    public Buckets fold() {
+    public BucketSums fold() {
         for (long hash : hashes) {
             buckets.add((int) hash & (count - 1), hash);
         }

@@ -1,8 +1,8 @@
 package io.pgcmp.bench.jmh;
 
-import io.pgcmp.connect.Copy;
-import io.pgcmp.connect.Session;
-import io.pgcmp.connect.dsn.Dsn;
+import io.pgcmp.internal.libpq.Dsn;
+import io.pgcmp.internal.sql.CopyStream;
+import io.pgcmp.internal.sql.Session;
 import io.pgcmp.model.Side;
 import io.pgcmp.testdata.DataSet;
 import io.pgcmp.testdata.Database;
@@ -27,7 +27,7 @@ public class CopyBenchmark extends PerRow {
 
     @Benchmark
     public void text(Blackhole sink) {
-        Copy rows = session.copy("SELECT line FROM ready", false);
+        CopyStream rows = session.copy("SELECT line FROM ready", false);
         for (byte[] line = rows.next(); line != null; line = rows.next()) {
             sink.consume(line);
         }

@@ -2,6 +2,9 @@ package io.pgcmp.bench.jmh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.report.Reports;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
@@ -13,9 +16,6 @@ import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.report.Reports;
-import io.pgcmp.spool.Differences;
-import io.pgcmp.spool.Scratch;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,8 +41,8 @@ public class DifferencesBenchmark extends PerRow {
 
     @Benchmark
     public void spool(Blackhole sink) {
-        try (Scratch scratch = new Scratch()) {
-            Differences spool = new Differences(scratch);
+        try (TempFile scratch = new TempFile()) {
+            DifferenceSpool spool = new DifferenceSpool(scratch);
             differences.forEach(spool::add);
             spool.finish().forEach(sink::consume);
         }

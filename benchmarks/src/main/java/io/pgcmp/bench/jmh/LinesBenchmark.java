@@ -1,7 +1,7 @@
 package io.pgcmp.bench.jmh;
 
-import io.pgcmp.compare.Block;
-import io.pgcmp.compare.Lines;
+import io.pgcmp.internal.scan.blocks.Block;
+import io.pgcmp.internal.sql.CopyText;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.Blackhole;
 
@@ -14,14 +14,14 @@ public class LinesBenchmark extends PerRow {
     @Benchmark
     public void findKey(Blackhole sink) {
         for (byte[] line : side1) {
-            sink.consume(Lines.endOfFirst(line, 1));
+            sink.consume(CopyText.endOfFirst(line, 1));
         }
     }
 
     @Benchmark
     public void splitFields(Blackhole sink) {
         for (byte[] line : side1) {
-            sink.consume(Lines.fields(line.clone()));
+            sink.consume(CopyText.fields(line.clone()));
         }
     }
 

@@ -1,0 +1,161 @@
+package io.pgcmp.cli;
+
+import io.pgcmp.internal.text.Escaping;
+import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Shard;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Shows a result on the terminal: the verdict, the counts, the first few differences, and a table of the tables. */
+final class ResultPrinter {
+    private static final int MOST_DIFFERENCES = 10;
+    private static final int MOST_DIFFERENCES_OF_MANY = 3;
+    private static final int MOST_TABLES = 50;
+    private static final int MOST_NOTES = 20;
+
+    private final Console console;
+    private final Request request;
+
+    ResultPrinter(Console console, Request request) {
+        this.console = console;
+        this.request = request;
+    }
+
+    /** Returns the exit code. */
+    int show(Result result) {
+        List<TableResult> tables = result.tables();
+        tables.forEach(table -> table.namedError().ifPresent(console::error));
+        console.say(headline(result));
+        tables.stream()
+                .filter(table -> !table.schema().isEmpty()
+                        || table.differences().iterator().hasNext())
+                .limit(MOST_TABLES)
+                .forEach(table -> differences(table, tables.size() == 1 ? MOST_DIFFERENCES : MOST_DIFFERENCES_OF_MANY));
+        notes(result);
+        if (tables.size() > 1) {
+            console.say("");
+            table(tables);
+        }
+        return result.status().exitCode();
+    }
+
+    private String headline(Result result) {
+        Counts counts = result.counts();
+        StringJoiner found = new StringJoiner(", ", "", "; ").setEmptyValue("");
+        long schema = result.tables().stream()
+                .mapToLong(table -> table.schema().size())
+                .sum();
+        long failed =
+                result.tables().stream().filter(table -> table.error() != null).count();
+        count(found, counts.changed(), "changed");
+        count(found, counts.missing(), "missing");
+        count(found, counts.extra(), "extra");
+        count(found, counts.unsettled(), "unsettled");
+        count(found, schema, "in the schema");
+        count(found, failed, failed == 1 ? "table not compared" : "tables not compared");
+        Shard shard = result.run().shard();
+        return result.status() + ": " + found + number(counts.rows1()) + (counts.rows1() == 1 ? " row" : " rows")
+                + " on side 1 and " + number(counts.rows2())
+                + " on side 2" + (shard.count() > 1 ? ", shard " + shard : "") + ", in "
+                + Units.time(result.run().elapsed());
+    }
+
+    private static void count(StringJoiner found, long number, String what) {
+        if (number > 0) {
+            found.add(number(number) + " " + what);
+        }
+    }
+
+    private void differences(TableResult table, int most) {
+        console.say("");
+        console.say(table.table());
+        table.schema().forEach(difference -> console.say("  schema     " + difference));
+        long total = table.counts().confirmed() + table.counts().unsettled();
+        Iterator<Difference> rest = table.differences().iterator();
+        for (int i = 0; i < most && rest.hasNext(); i++) {
+            console.say("  " + DifferenceLine.of(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
+        }
+        if (total > most) {
+            String file = request.get(Options.OUT).toString();
+            console.say("  and " + number(total - most) + " more" + (file.equals("-") ? "" : ", in " + file));
+        }
+    }
+
+    /** A note that many tables share is said once. */
+    private void notes(Result result) {
+        Map<String, List<String>> tablesByNote = new LinkedHashMap<>();
+        result.tables()
+                .forEach(table -> table.notes()
+                        .forEach(note -> tablesByNote
+                                .computeIfAbsent(note, text -> new ArrayList<>())
+                                .add(table.table())));
+        List<String> notes = new ArrayList<>(result.notes());
+        tablesByNote.forEach((note, tables) -> notes.add((result.tables().size() == 1
+                        ? ""
+                        : tables.get(0) + (tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "") + ": ")
+                + note));
+        if (!notes.isEmpty()) {
+            console.say("");
+        }
+        notes.stream().limit(MOST_NOTES).forEach(note -> console.say("note: " + note));
+        if (notes.size() > MOST_NOTES) {
+            console.say("note: " + (notes.size() - MOST_NOTES) + " more notes are in the --summary file");
+        }
+    }
+
+    /** Of very many tables, those that match are only counted. */
+    private void table(List<TableResult> tables) {
+        List<TableResult> listed = tables.stream()
+                .filter(table -> tables.size() <= MOST_TABLES || table.status() != Status.MATCH)
+                .toList();
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("table", "status", "rows 1", "rows 2", "changed", "missing", "extra", "unsettled"));
+        listed.forEach(table -> rows.add(row(Escaping.printable(table.table()), table.status(), table.counts())));
+        if (listed.size() < tables.size()) {
+            Counts matching = tables.stream()
+                    .filter(table -> table.status() == Status.MATCH)
+                    .map(TableResult::counts)
+                    .reduce(Counts.ZERO, Counts::plus);
+            rows.add(row(number(tables.size() - listed.size()) + " tables", Status.MATCH, matching));
+        }
+        StringJoiner format = new StringJoiner("  ");
+        for (int i = 0; i < rows.get(0).size(); i++) {
+            int column = i;
+            format.add("%" + (i < 2 ? "-" : "")
+                    + rows.stream()
+                            .mapToInt(row -> row.get(column).length())
+                            .max()
+                            .orElseThrow() + "s");
+        }
+        rows.forEach(row -> console.say(String.format(format.toString(), row.toArray())));
+    }
+
+    private static List<String> row(String name, Status status, Counts counts) {
+        Stream<String> numbers = LongStream.of(
+                        counts.rows1(),
+                        counts.rows2(),
+                        counts.changed(),
+                        counts.missing(),
+                        counts.extra(),
+                        counts.unsettled())
+                .mapToObj(ResultPrinter::number);
+        return Stream.concat(Stream.of(name, status.toString()), numbers).toList();
+    }
+
+    static String number(long number) {
+        return Long.toString(number).replaceAll("\\B(?=(\\d{3})+$)", ",");
+    }
+}

@@ -1,5 +1,0 @@
-/** Opens sessions, aligns their settings, runs SQL on them and cancels it. Uses {@code model}. */
-@NullMarked
-package io.pgcmp.connect;
-
-import org.jspecify.annotations.NullMarked;

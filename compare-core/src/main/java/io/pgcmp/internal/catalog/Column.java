@@ -1,0 +1,25 @@
+package io.pgcmp.internal.catalog;
+
+import io.pgcmp.internal.text.Sql;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of a table.
+ *
+ * @param declared the type as the table's definition shows it
+ * @param collation null for a type that has none
+ * @param readable whether the role may select it
+ */
+public record Column(
+        String name,
+        DataType type,
+        String declared,
+        @Nullable Collation collation,
+        boolean notNull,
+        boolean generated,
+        boolean readable) {
+
+    public String sql() {
+        return Sql.name(name);
+    }
+}

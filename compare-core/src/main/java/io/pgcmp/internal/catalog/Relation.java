@@ -1,0 +1,115 @@
+package io.pgcmp.internal.catalog;
+
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or something like one, by name only.
+ *
+ * @param ancestors the tables whose queries see its rows, nearest first: partitioned tables or inheritance parents
+ */
+public record Relation(long oid, TableName name, Kind kind, List<TableName> ancestors, Facts facts) {
+    /**
+     * What decides whether it is selected, and how it is read.
+     *
+     * @param hasChildren whether partitions or inheritance children are read with it
+     * @param locks how many a query takes on the relation itself and its indexes
+     * @param granted whether the role may read it by its own name
+     * @param dumped the condition on the rows that pg_dump dumps: empty for all, null for an extension's own table
+     */
+    public record Facts(
+            boolean hasChildren,
+            int columns,
+            int locks,
+            boolean granted,
+            @Nullable String dumped) {}
+
+    public Relation(long oid, TableName name, Kind kind, List<TableName> ancestors) {
+        this(oid, name, kind, ancestors, new Facts(false, 0, 1, true, ""));
+    }
+
+    /** What {@code relkind} says. */
+    public enum Kind {
+        TABLE,
+        PARTITIONED,
+        MATERIALIZED_VIEW,
+        VIEW,
+        FOREIGN_TABLE
+    }
+
+    /** The catalogs of pglogical and Spock describe the node that they are on, so they never count as data. */
+    private static final String QUERY = """
+            SELECT c.oid, n.nspname, c.relname, c.relkind, ARRAY(
+                     WITH RECURSIVE above(oid, depth) AS (
+                       SELECT c.oid, 0 UNION
+                       SELECT inhparent, depth + 1 FROM above JOIN pg_inherits i ON inhrelid = above.oid WHERE %s)
+                     SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
+                     FROM (SELECT oid, max(depth) AS depth FROM above WHERE depth > 0 GROUP BY oid) a
+                     JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
+                     ORDER BY a.depth, a.oid) AS ancestors,
+                   EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
+                   (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
+                   (SELECT count(*) + 1 FROM pg_index WHERE indrelid = c.oid) AS locks,
+                   (has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE')) IS TRUE AS granted,
+                   CASE WHEN e.oid IS NULL THEN '' WHEN extname NOT IN ('pglogical', 'spock')
+                        THEN extcondition[array_position(extconfig, c.oid)] END AS dumped
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            LEFT JOIN (pg_depend JOIN pg_extension e ON e.oid = refobjid)
+              ON classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
+            WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND c.relpersistence <> 't'
+              AND n.nspname NOT IN ('pg_catalog', 'information_schema')""".formatted(TableReader.ATTACHED);
+
+    /** Lists users' relations: all of them, or those with one of these names in any schema. */
+    public static Map<TableName, Relation> read(Session session, @Nullable Set<String> names) {
+        Map<TableName, Relation> relations = new TreeMap<>();
+        String only = names == null ? "" : " AND c.relname = ANY (" + Sql.array(names) + "::name[])";
+        for (ResultRow row : session.query(QUERY + only)) {
+            TableName name = new TableName(row.text("nspname"), row.text("relname"));
+            Kind kind = switch (row.text("relkind")) {
+                case "r" -> Kind.TABLE;
+                case "p" -> Kind.PARTITIONED;
+                case "m" -> Kind.MATERIALIZED_VIEW;
+                case "v" -> Kind.VIEW;
+                default -> Kind.FOREIGN_TABLE;
+            };
+            String dumped = row.optional("dumped");
+            Facts facts = new Facts(
+                    row.flag("has_children"),
+                    (int) row.number("columns"),
+                    (int) row.number("locks"),
+                    row.flag("granted"),
+                    dumped == null ? null : dumped.strip().replaceFirst("(?is)^(?:where\\b(.*)|.*)", "$1"));
+            relations.put(name, new Relation(row.number("oid"), name, kind, names(row.list("ancestors")), facts));
+        }
+        return relations;
+    }
+
+    /** Reads a list in which schemas and names take turns. */
+    public static List<TableName> names(List<String> parts) {
+        return IntStream.range(0, parts.size() / 2)
+                .mapToObj(i -> new TableName(parts.get(2 * i), parts.get(2 * i + 1)))
+                .toList();
+    }
+
+    public boolean isTable() {
+        return kind == Kind.TABLE || kind == Kind.PARTITIONED;
+    }
+
+    public boolean isPartitioned() {
+        return kind == Kind.PARTITIONED;
+    }
+
+    /** The same relation, to be read without its inheritance children. */
+    public Relation alone() {
+        return new Relation(
+                oid, name, kind, ancestors, new Facts(false, facts.columns, facts.locks, facts.granted, facts.dumped));
+    }
+}

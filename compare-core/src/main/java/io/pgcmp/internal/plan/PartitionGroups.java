@@ -1,0 +1,223 @@
+package io.pgcmp.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.io.Spool;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Divides a table whose partitions or children are too many to be locked at once. A query locks each of them and each
+ * of their indexes, in a lock table of fixed size that the application needs too. Each part is planned as a table.
+ */
+final class PartitionGroups {
+    /** Some rows of the table on both sides: those that meet the condition, which may be empty. */
+    record Part(Pair<Table> tables, String condition) {}
+
+    private static final String PARTIAL =
+            "Only some of its partitions or children are read, and through a query. A repair needs their own names, and privileges on each.";
+
+    private final SessionPair sessions;
+    private final SelectedTable pick;
+    private final Pair<Table> tables;
+
+    /** How many locks one worker may hold. */
+    private final Pair<Long> maxLocks;
+
+    private final boolean hashesAgree;
+    private final Map<Side, PartitionConditions> bounds = new EnumMap<>(Side.class);
+    private final List<Part> parts = new ArrayList<>();
+
+    PartitionGroups(SessionPair sessions, SelectedTable pick, Pair<Table> tables, Pair<Long> maxLocks, boolean hashesAgree) {
+        this.hashesAgree = hashesAgree;
+        this.sessions = sessions;
+        this.pick = pick;
+        this.tables = tables;
+        this.maxLocks = maxLocks;
+    }
+
+    List<Part> parts() {
+        if (!fits(Side.ONE, pick.members().side1())
+                || !fits(Side.TWO, pick.members().side2())) {
+            if (divide()
+                    && parts.stream()
+                                    .map(part -> part.tables.side1().name())
+                                    .distinct()
+                                    .count()
+                            == parts.size()) {
+                return parts;
+            }
+            Stream.of(Side.values())
+                    .forEach(side -> requireRoom(side, pick.members().get(side)));
+        }
+        return List.of(new Part(Pair.of(this::whole), ""));
+    }
+
+    private Table whole(Side side) {
+        return pick.whole().get(side) || pick.isAlone(side)
+                ? tables.get(side)
+                : read(side, tables.get(side).name(), pick.members().get(side), "");
+    }
+
+    private static long locks(List<Relation> members) {
+        return members.stream().mapToLong(member -> member.facts().locks()).sum();
+    }
+
+    private boolean fits(Side side, List<Relation> members) {
+        return members.size() <= 1 || locks(members) <= maxLocks.get(side);
+    }
+
+    /** What cannot be divided may take twice the usual share. */
+    private void requireRoom(Side side, List<Relation> members) {
+        if (members.size() > 1 && locks(members) > 2 * maxLocks.get(side)) {
+            throw new PgcmpException("table \"" + tables.get(side).name() + "\" needs " + locks(members)
+                            + " locks at once on " + side + ", too many for the server's lock table")
+                    .detail("It cannot be read in parts with these layouts and privileges.")
+                    .hint("Grant SELECT on the partitions, lower --jobs, or raise max_locks_per_transaction.");
+        }
+    }
+
+    private boolean divide() {
+        Pair<Map<String, Relation>> unpaired = Pair.of(side -> new LinkedHashMap<>());
+        for (Side side : Side.values()) {
+            pick.members().get(side).forEach(member -> unpaired.get(side).put(identity(side, member), member));
+        }
+        if (!Pair.of(side -> unpaired.get(side).size()
+                                == pick.members().get(side).size())
+                        .both(Boolean::booleanValue)
+                || Stream.of(Side.values()).anyMatch(side -> !isDivisible(side))) {
+            return false;
+        }
+        Pair<Map<Long, Table>> details = sessions.both(session -> TableReader.read(
+                session,
+                pick.members().get(session.side()).stream().map(Relation::alone).toList()));
+        for (String identity : List.copyOf(unpaired.side1().keySet())) {
+            // A plain table is not the counterpart of a parent's own rows.
+            if (unpaired.side2().containsKey(identity) && !pick.isAlone(Side.ONE) && !pick.isAlone(Side.TWO)) {
+                parts.add(new Part(
+                        Pair.of(side ->
+                                member(side, requireNonNull(unpaired.get(side).remove(identity)), details)),
+                        ""));
+            }
+        }
+        Pair<List<Relation>> rest = unpaired.map(left -> List.copyOf(left.values()));
+        TableName name = tables.side1().name();
+        boolean paired = !parts.isEmpty();
+        if (rest.both(List::isEmpty)) {
+            return true;
+        } else if (fits(Side.ONE, rest.side1()) && bounds(Side.TWO).arePortable()) {
+            for (Relation partition : rest.side2()) {
+                Table side1 = read(
+                        Side.ONE,
+                        partition.name(),
+                        rest.side1(),
+                        bounds(Side.TWO).of(List.of(partition)));
+                parts.add(new Part(new Pair<>(side1, member(Side.TWO, partition, details)), ""));
+            }
+            Table homeless = read(Side.ONE, name, rest.side1(), bounds(Side.TWO).of(rest.side2()) + " IS NOT TRUE");
+            parts.add(new Part(
+                    new Pair<>(
+                            homeless,
+                            read(Side.TWO, tables.side2().name(), List.of(), "")
+                                    .refusing("Side 2 has no partition for these rows.")),
+                    ""));
+        } else if (fits(Side.ONE, rest.side1()) && fits(Side.TWO, rest.side2()) && paired) {
+            // The name must be free: an inheritance parent has taken its own.
+            TableName first = (rest.side1().isEmpty() ? rest.side2() : rest.side1())
+                    .get(0)
+                    .name();
+            parts.add(new Part(Pair.of(side -> read(side, first, rest.get(side), "")), ""));
+        } else if (fits(Side.TWO, pick.members().side2()) && bounds(Side.ONE).arePortable()) {
+            parts.clear();
+            Spool.inBatches(
+                    pick.members().side1(),
+                    Integer.MAX_VALUE,
+                    maxLocks.side1(),
+                    member -> (long) member.facts().locks(),
+                    group -> parts.add(new Part(
+                            new Pair<>(read(Side.ONE, group.get(0).name(), group, ""), whole(Side.TWO)),
+                            bounds(Side.ONE).of(group))));
+            parts.add(new Part(
+                    new Pair<>(read(Side.ONE, name, List.of(), ""), whole(Side.TWO)),
+                    bounds(Side.ONE).of(pick.members().side1()) + " IS NOT TRUE"));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** What makes two members counterparts: partitions' bounds, or else the name. */
+    private String identity(Side side, Relation member) {
+        return pick.relations().both(Relation::isPartitioned)
+                ? bounds(side).identity(member)
+                : member.name().toString();
+    }
+
+    private boolean isDivisible(Side side) {
+        List<Relation> members = pick.members().get(side);
+        return (fits(side, members) || areGranted(members) || bounds(side).prune())
+                && (!pick.relations().both(Relation::isPartitioned)
+                        || bounds(side).routeAlike());
+    }
+
+    private static boolean areGranted(List<Relation> members) {
+        return members.stream().allMatch(member -> member.facts().granted());
+    }
+
+    private PartitionConditions bounds(Side side) {
+        return bounds.computeIfAbsent(
+                side,
+                each -> new PartitionConditions(sessions.get(side), tables, pick.members().get(side), hashesAgree));
+    }
+
+    private Table member(Side side, Relation member, Pair<Map<Long, Table>> details) {
+        return member.facts().granted()
+                ? requireNonNull(details.get(side).get(member.oid()))
+                : read(side, member.name(), List.of(member), "");
+    }
+
+    /** The rows of some members that meet a condition. Only what the query has to read is locked. */
+    private Table read(Side side, TableName name, List<Relation> members, String condition) {
+        Table table = tables.get(side);
+        String select = Stream.concat(
+                        table.physical() ? Stream.of("tableoid", "ctid", "xmin", "xmax") : Stream.empty(),
+                        table.columns().stream().filter(Column::readable).map(Column::sql))
+                .collect(joining(", ", "SELECT ", " FROM "));
+        String query;
+        if (members.isEmpty()) {
+            query = select + "ONLY " + table.name().sql() + " WHERE false";
+        } else if (areGranted(members)) {
+            query = members.stream()
+                    .map(member -> select + "ONLY " + member.name().sql() + Sql.where(condition))
+                    .collect(joining(" UNION ALL "));
+        } else if (bounds(side).prune()) {
+            query = select + table.from() + Sql.where(bounds(side).of(members), condition);
+        } else {
+            query = select
+                    + table.from()
+                    + Sql.where(
+                            "tableoid = ANY ("
+                                    + Sql.array(
+                                            members.stream().map(Relation::oid).toList()) + "::oid[])",
+                            condition);
+        }
+        Table part =
+                table.part(name, query, members.size() / (1.0 + table.size().partitions()));
+        return side == Side.TWO ? part.refusing(PARTIAL) : part;
+    }
+}

@@ -1,0 +1,236 @@
+package io.pgcmp.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DatabaseFacts;
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.plan.types.ColumnExpressions;
+import io.pgcmp.internal.plan.types.DeparsedExpression;
+import io.pgcmp.internal.plan.types.TypeConversions;
+import io.pgcmp.internal.plan.types.ValueTransfer;
+import io.pgcmp.internal.replication.TableReplication;
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Makes the plan for one table: matches its columns by name and chooses its key. */
+public final class TablePlanner {
+    private final Request options;
+    private final Pair<ServerFacts> servers;
+    private final Pair<Table> tables;
+    private final TableReplication replication;
+    private final List<String> schema = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    public TablePlanner(Request options, Pair<ServerFacts> servers, Pair<Table> tables, TableReplication replication) {
+        this.options = options;
+        this.servers = servers;
+        this.tables = tables;
+        this.replication = replication;
+    }
+
+    /** Makes the plan, once. {@code condition} is what rows must meet besides {@code --filter}, and may be empty. */
+    public TablePlan plan(String condition, Pair<DatabaseFacts> databases) {
+        if (servers.map(ServerFacts::instance).same() && tables.map(Table::name).same()) {
+            throw new PgcmpException("both sides are the same table of the same database")
+                    .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2.");
+        }
+        Map<String, Column> wanted = wantedColumns(databases.side1());
+        List<String> key = chooseKey(wanted.keySet());
+        Set<String> listed = new HashSet<>(named(Options.COLUMNS));
+        TypeConversions conversions = new TypeConversions(servers, new ValueTransfer(options, servers, replication, databases));
+        ColumnExpressions forms = new ColumnExpressions(servers, conversions);
+        Map<String, ColumnPlan> compared = new LinkedHashMap<>();
+        for (Column column : wanted.values()) {
+            if (!listed.isEmpty() && !listed.contains(column.name()) && !key.contains(column.name())) {
+                continue;
+            }
+            if (!sends(column)
+                    && !listed.contains(column.name())
+                    && !key.contains(column.name())
+                    && !canBeKeptEqual(column, key)) {
+                schema.add("column " + column.sql()
+                        + " is generated on side 1, but replication does not fill it on side 2");
+                continue;
+            }
+            tables.side2()
+                    .column(column.name())
+                    .ifPresentOrElse(
+                            other -> {
+                                Pair<Column> pair = new Pair<>(column, other);
+                                compared.put(
+                                        column.name(),
+                                        new ColumnPlan(
+                                                pair,
+                                                forms.of(pair),
+                                                conversions.rescaled(pair.map(Column::type), column.sql())));
+                            },
+                            () -> schema.add("column " + column.sql() + " does not exist on side 2"));
+        }
+        requireReadable(compared.values());
+        List<ColumnPlan> keyColumns =
+                key.stream().map(name -> requireNonNull(compared.get(name))).toList();
+        List<ColumnPlan> others = compared.values().stream()
+                .filter(column -> !key.contains(column.name()))
+                .toList();
+        Pair<String> belongs = new Pair<>(
+                replication.rowFilter(),
+                new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
+        notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
+        notes.addAll(replication.notes());
+        schema.addAll(replication.faults());
+        return new TablePlan(
+                options,
+                servers,
+                tables,
+                replication,
+                layout(keyColumns, others),
+                key.isEmpty() ? others : keyColumns,
+                key.isEmpty() ? List.of() : others,
+                belongs,
+                Sql.and(options.find(Options.FILTER).orElse(""), condition),
+                conversions.zonesUsed(),
+                (key.isEmpty() ? others : keyColumns)
+                        .stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
+                List.copyOf(schema),
+                List.copyOf(notes));
+    }
+
+    /** Side 1's columns that are neither excluded nor unpublished; one that the user names counts as published. */
+    private Map<String, Column> wantedColumns(DatabaseFacts side1) {
+        Set<String> excluded = new HashSet<>();
+        options.names(Options.EXCLUDE_COLUMNS)
+                .forEach(typed -> NameList.find(typed, names()).ifPresent(excluded::add));
+        Set<String> asked = new HashSet<>(named(Options.COLUMNS));
+        asked.addAll(named(Options.KEY));
+        Map<String, Column> wanted = new LinkedHashMap<>();
+        for (Column column : tables.side1().columns()) {
+            if (excluded.contains(column.name())) {
+                if (asked.contains(column.name())) {
+                    throw new PgcmpException("column " + column.sql() + " is both asked for and excluded");
+                }
+            } else if (asked.contains(column.name()) || sends(column) || followsFromSent(column, side1)) {
+                wanted.put(column.name(), column);
+            } else {
+                notes.add("column " + column.sql() + " is not published, so it is not compared");
+            }
+        }
+        if (wanted.isEmpty() && !excluded.isEmpty()) {
+            throw new PgcmpException("every column is excluded");
+        }
+        return wanted;
+    }
+
+    private boolean sends(Column column) {
+        return replication.sends(column, servers.side1().majorVersion());
+    }
+
+    /** Whether it is a generated column that side 2 has too, with all that it takes to compute it. */
+    private boolean followsFromSent(Column column, DatabaseFacts side1) {
+        return column.generated()
+                && tables.side2().column(column.name()).isPresent()
+                && tables.side1().columns().stream()
+                        .filter(input -> !input.generated() && !sends(input))
+                        .noneMatch(input -> new DeparsedExpression(side1.generation(tables.side1(), column)).mentions(input));
+    }
+
+    /**
+     * Without a key the apply worker finds a row by all its columns, and expects NULL in a plain one that is not sent.
+     * If a repair filled that column, updates and deletes would no longer find their rows.
+     */
+    private boolean canBeKeptEqual(Column unsent, List<String> key) {
+        return tables.side2().column(unsent.name()).orElseThrow().generated()
+                || (!key.isEmpty() && !tables.side2().uniqueKeys().isEmpty());
+    }
+
+    private boolean mayComputeOtherwise(ColumnPlan column, Pair<DatabaseFacts> databases) {
+        if (!column.columns().both(Column::generated)) {
+            return false;
+        }
+        Pair<DeparsedExpression> expressions = Pair.of(side -> new DeparsedExpression(databases
+                .get(side)
+                .generation(tables.get(side), column.columns().get(side))));
+        return !expressions.same() || expressions.side1().usesOwnObjects();
+    }
+
+    private List<String> names() {
+        return tables.side1().columns().stream().map(Column::name).toList();
+    }
+
+    private List<String> named(Option<List<String>> option) {
+        return options.names(option).stream()
+                .map(typed -> NameList.find(typed, names())
+                        .orElseThrow(() -> new PgcmpException(
+                                "column \"" + typed + "\" of " + option + " does not exist on side 1")))
+                .distinct()
+                .toList();
+    }
+
+    private List<String> chooseKey(Set<String> wanted) {
+        Predicate<String> usable =
+                name -> wanted.contains(name) && tables.side2().column(name).isPresent();
+        List<String> given = named(Options.KEY);
+        for (String name : given) {
+            if (!usable.test(name)) {
+                throw new PgcmpException("column " + Sql.name(name) + " of --key does not exist on side 2");
+            }
+        }
+        if (!given.isEmpty()) {
+            return given;
+        }
+        return tables.side1().uniqueKeys().stream()
+                .map(Table.UniqueKey::columns)
+                .filter(columns -> columns.stream()
+                        .map(name -> tables.side1().column(name).orElseThrow())
+                        .allMatch(column -> usable.test(column.name()) && column.notNull() && sends(column)))
+                .map(columns -> columns.stream().distinct().toList())
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    private void requireReadable(Collection<ColumnPlan> columns) {
+        for (Side side : Side.values()) {
+            List<String> denied = columns.stream()
+                    .map(column -> column.columns().get(side))
+                    .filter(column -> !column.readable())
+                    .map(Column::sql)
+                    .toList();
+            if (!denied.isEmpty()) {
+                boolean all = denied.size() == columns.size();
+                throw new PgcmpException("permission denied on " + side + " for "
+                                + (all ? "table " + tables.get(side).name() : "columns " + String.join(", ", denied)))
+                        .hint("GRANT SELECT on the table"
+                                + (all ? "." : ", or leave them out with --exclude-columns."));
+            }
+        }
+    }
+
+    private Layout layout(List<ColumnPlan> key, List<ColumnPlan> others) {
+        return new Layout(
+                key.stream().map(ColumnPlan::name).toList(),
+                key.stream()
+                        .filter(column ->
+                                column.columns().both(each -> each.type().isNumber()))
+                        .map(ColumnPlan::name)
+                        .toList(),
+                key.size() == 1 && key.get(0).columns().both(each -> each.type().isInteger()),
+                others.stream().map(ColumnPlan::name).toList(),
+                tables.map(Table::name).same() ? null : tables.side2().name().toString());
+    }
+}

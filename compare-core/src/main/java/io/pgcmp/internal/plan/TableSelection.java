@@ -1,0 +1,286 @@
+package io.pgcmp.internal.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.replication.ReplicationTopology;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.NamePattern;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
+public final class TableSelection {
+    private final Request request;
+    private final List<String> searchPath;
+    private final Pair<Map<TableName, Relation>> relations;
+    private final TableHierarchy hierarchy;
+
+    /** The tables that are selected by their own name, not by a wildcard or a schema. */
+    private final Set<TableName> exact = new TreeSet<>();
+
+    private final Set<TableName> skipped = new TreeSet<>();
+    private final List<SelectedTable> picks = new ArrayList<>();
+    private final List<TableResult> decided = new ArrayList<>();
+
+    public TableSelection(
+            Request request,
+            List<String> searchPath,
+            Pair<Map<TableName, Relation>> relations,
+            ReplicationTopology topology) {
+        this.request = request;
+        this.searchPath = searchPath;
+        this.relations = relations;
+        hierarchy = new TableHierarchy(relations);
+        Set<TableName> names = namesPublications(request) ? replicated(topology) : named();
+        Set<TableName> excluded = new TreeSet<>();
+        request.all(Options.EXCLUDE_TABLE).forEach(pattern -> excluded.addAll(matching(pattern)));
+        skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
+        PartitionCoverage coverage = new PartitionCoverage(relations, hierarchy, topology, namesPublications(request), names, excluded);
+        coverage.compared().forEach(name -> pick(name, coverage));
+        if (request.has(Options.TABLE2) && picks.size() + decided.size() > 1) {
+            throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
+        }
+        for (NamePattern pattern : request.overridden()) {
+            if (coverage.selected().stream().noneMatch(pattern::matches)) {
+                fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
+            }
+        }
+    }
+
+    /** What the publications or subscriptions list, narrowed by the patterns. */
+    private Set<TableName> replicated(ReplicationTopology topology) {
+        Set<TableName> listed = new TreeSet<>(topology.listedTables());
+        listed.addAll(listed.stream()
+                .flatMap(name -> hierarchy.above(Side.ONE, name).stream())
+                .distinct()
+                .filter(root -> hasUnlistedPartitions(root, listed, topology))
+                .toList());
+        exact.addAll(listed);
+        if (!namesTables(request)) {
+            return listed;
+        }
+        Set<TableName> named = named();
+        Set<TableName> names = new TreeSet<>();
+        listed.stream()
+                .filter(name ->
+                        named.contains(name) || hierarchy.above(name).stream().anyMatch(named::contains))
+                .forEach(names::add);
+        named.stream()
+                .filter(name -> hierarchy.isPartition(Side.ONE, name)
+                        && hierarchy.above(name).stream().anyMatch(listed::contains))
+                .forEach(names::add);
+        requirePublished(names);
+        return names;
+    }
+
+    /**
+     * Whether all of side 1's partitions of a table are published, but side 2 has others too that nothing feeds. Only
+     * a comparison of the root would see their rows.
+     */
+    private boolean hasUnlistedPartitions(TableName root, Set<TableName> listed, ReplicationTopology topology) {
+        List<Relation> others = hierarchy.below(Side.TWO, root).stream()
+                .filter(each -> !each.isPartitioned() && !isWithin(Side.TWO, each.name(), listed))
+                .toList();
+        return !others.isEmpty()
+                && hierarchy.isPartitioned(Side.ONE, root)
+                && hierarchy.below(Side.ONE, root).stream()
+                        .allMatch(each -> each.isPartitioned() || isWithin(Side.ONE, each.name(), listed))
+                && others.stream()
+                        .allMatch(each -> topology.of(new Pair<>(each, each))
+                                .subscriptions()
+                                .isEmpty());
+    }
+
+    private boolean isWithin(Side side, TableName name, Set<TableName> tables) {
+        return tables.contains(name) || hierarchy.above(side, name).stream().anyMatch(tables::contains);
+    }
+
+    public static boolean selectsTables(Request request) {
+        return namesTables(request) || namesPublications(request);
+    }
+
+    static boolean namesPublications(Request request) {
+        return request.has(Options.PUBLICATION) || request.has(Options.SUBSCRIPTION);
+    }
+
+    private static boolean namesTables(Request request) {
+        return request.has(Options.TABLE) || request.has(Options.SCHEMA) || request.get(Options.ALL);
+    }
+
+    /** The only relation names that the request can concern, or null if it takes the whole list to tell. */
+    public static @Nullable Set<String> literalNames(Request request) {
+        List<NamePattern> patterns = Stream.of(Options.TABLE, Options.EXCLUDE_TABLE, Options.TABLE2)
+                .flatMap(option -> request.all(option).stream())
+                .toList();
+        boolean literal = !request.has(Options.SCHEMA)
+                && !request.get(Options.ALL)
+                && request.overridden().isEmpty()
+                && patterns.stream().allMatch(pattern -> pattern.literalName().isPresent());
+        return literal
+                ? patterns.stream()
+                        .flatMap(pattern -> pattern.literalName().stream())
+                        .collect(Collectors.toSet())
+                : null;
+    }
+
+    public List<SelectedTable> picks() {
+        return picks;
+    }
+
+    /** What is known without reading a row: tables on one side only, and patterns that match nothing. */
+    public List<TableResult> decided() {
+        return decided;
+    }
+
+    public List<String> notes() {
+        return skipped.isEmpty()
+                ? List.of()
+                : List.of("these tables belong to extensions, and are compared only when named: "
+                        + skipped.stream().map(TableName::toString).collect(Collectors.joining(", ")));
+    }
+
+    private Set<TableName> named() {
+        Set<TableName> names = new TreeSet<>();
+        if (request.get(Options.ALL)) {
+            names.addAll(tables(name -> true));
+        }
+        for (NamePattern pattern : request.all(Options.SCHEMA)) {
+            List<TableName> found = tables(name -> pattern.matchesSchema(name.schema()));
+            if (found.isEmpty()) {
+                fail(pattern, "neither side has a table in a schema that matches \"" + pattern + "\"");
+            }
+            names.addAll(found);
+        }
+        for (NamePattern pattern : request.all(Options.TABLE)) {
+            List<TableName> found = matching(pattern);
+            if (found.isEmpty()) {
+                fail(
+                        pattern,
+                        "no table matches \"" + pattern + "\" on either side"
+                                + (pattern.isQualified()
+                                        ? ""
+                                        : " in the search path (" + String.join(", ", searchPath) + ")"));
+            }
+            names.addAll(found);
+            if (pattern.literalName().isPresent()
+                    && pattern.isQualified() == pattern.literalSchema().isPresent()) {
+                exact.addAll(found);
+            }
+        }
+        everyRelation()
+                .filter(each ->
+                        each.facts().dumped() == null && names.contains(each.name()) && !exact.contains(each.name()))
+                .forEach(each -> skipped.add(each.name()));
+        names.removeAll(skipped);
+        return names;
+    }
+
+    private void requirePublished(Set<TableName> published) {
+        for (NamePattern pattern : request.all(Options.TABLE)) {
+            Set<TableName> found = Set.copyOf(matching(pattern));
+            if (!found.isEmpty()
+                    && published.stream()
+                            .noneMatch(name -> found.contains(name)
+                                    || hierarchy.above(name).stream().anyMatch(found::contains))) {
+                fail(pattern, "no table that matches \"" + pattern + "\" is in the publications");
+            }
+        }
+    }
+
+    private void fail(NamePattern pattern, String message) {
+        decided.add(TableResult.failed(pattern.toString(), new PgcmpException(message)));
+    }
+
+    private Stream<Relation> everyRelation() {
+        return Stream.concat(relations.side1().values().stream(), relations.side2().values().stream());
+    }
+
+    private List<TableName> tables(Predicate<TableName> test) {
+        return everyRelation()
+                .filter(Relation::isTable)
+                .map(Relation::name)
+                .filter(test)
+                .toList();
+    }
+
+    /** Views and foreign tables are taken only by their exact name. */
+    private List<TableName> matching(NamePattern pattern) {
+        return everyRelation()
+                .filter(relation -> relation.isTable() || pattern.literalName().isPresent())
+                .map(Relation::name)
+                .filter(name ->
+                        pattern.matches(name) && (pattern.isQualified() || name.equals(visible(name.name(), Side.ONE))))
+                .toList();
+    }
+
+    /** What an unqualified name means under side 1's search path: on this side if it is there, else on side 2. */
+    private @Nullable TableName visible(String name, Side side) {
+        return searchPath.stream()
+                .map(schema -> new TableName(schema, name))
+                .filter(relations.get(side)::containsKey)
+                .findFirst()
+                .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
+    }
+
+    private void pick(TableName name, PartitionCoverage coverage) {
+        Relation side1 = relations.side1().get(name);
+        Optional<NamePattern> renamed = request.at(name).find(Options.TABLE2);
+        Relation side2 = relations
+                .side2()
+                .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
+        if (side1 != null && side2 != null) {
+            String dumped =
+                    exact.contains(name) ? "" : requireNonNullElse(side1.facts().dumped(), "");
+            coverage.pick(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
+                    .ifPresent(picks::add);
+            List<String> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
+            if (!faults.isEmpty()) {
+                decided.add(new TableResult(
+                        name.toString(),
+                        Layout.NONE,
+                        null,
+                        Counts.ZERO,
+                        Duration.ZERO,
+                        faults,
+                        List.of(),
+                        null,
+                        List.of()));
+            }
+        } else if (renamed.isPresent() && side1 != null) {
+            decided.add(TableResult.failed(
+                    name.toString(), new PgcmpException("table \"" + renamed.get() + "\" does not exist on side 2")));
+        } else {
+            decided.add(TableResult.absent(name.toString(), side1 == null ? Side.ONE : Side.TWO));
+        }
+    }
+
+    /** Without a schema of its own, the name is looked for in side 1's schema, then along the search path. */
+    private TableName rename(TableName name, NamePattern pattern) {
+        Optional<String> table = pattern.literalName();
+        if (table.isEmpty() || pattern.isQualified() != pattern.literalSchema().isPresent()) {
+            throw new PgcmpException("--table2 takes one name, not the pattern \"" + pattern + "\"");
+        }
+        TableName renamed = new TableName(pattern.literalSchema().orElse(name.schema()), table.get());
+        return pattern.isQualified() || relations.side2().containsKey(renamed)
+                ? renamed
+                : requireNonNullElse(visible(table.get(), Side.TWO), renamed);
+    }
+}

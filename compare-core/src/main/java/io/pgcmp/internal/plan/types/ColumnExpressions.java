@@ -1,0 +1,78 @@
+package io.pgcmp.internal.plan.types;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DataType;
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.model.Pair;
+
+/** Chooses the two {@link ColumnExpression}s of a column. */
+public final class ColumnExpressions {
+    /** Types that {@link RowHashes} reads without making their text. */
+    private static final String[] HASHED_DIRECTLY = {
+        "bool", "bytea", "date", "float4", "float8", "time", "timestamp", "timestamptz", "uuid"
+    };
+
+    private final Pair<ServerFacts> servers;
+    private final TypeConversions conversions;
+
+    public ColumnExpressions(Pair<ServerFacts> servers, TypeConversions conversions) {
+        this.servers = servers;
+        this.conversions = conversions;
+    }
+
+    /** A SQL_ASCII database holds bytes that need not be text in any encoding, and replication copies them as such. */
+    public static boolean comparesBytes(Pair<ServerFacts> servers) {
+        return servers.either(server -> server.encoding().equals("SQL_ASCII"));
+    }
+
+    static boolean isAscii(DataType type) {
+        return type.isNumber() || type.is(HASHED_DIRECTLY);
+    }
+
+    /** For a value that meets only others of its own type and encoding. */
+    public static ColumnExpression own(DataType type, String value) {
+        if (!type.isInteger() && !type.is(HASHED_DIRECTLY)) {
+            return new ColumnExpression(value, value, TypeConversions.text(type, value), "text", true);
+        }
+        String hashedAs = type.isInteger() && !type.is("int8") ? "int4" : type.name();
+        return new ColumnExpression(value, value, value + "::" + hashedAs, hashedAs, true);
+    }
+
+    public Pair<ColumnExpression> of(Pair<Column> columns) {
+        Pair<DataType> types = columns.map(Column::type);
+        String column = columns.side1().sql();
+        if (types.both(DataType::isInteger)
+                || (types.side1().is(HASHED_DIRECTLY) && types.side1().sameAs(types.side2()))) {
+            DataType wider = types.side2().is("int8") ? types.side2() : types.side1();
+            return Pair.of(side -> own(wider, column));
+        }
+        Pair<String> converted = conversions.common(types, column);
+        return Pair.of(side -> {
+            String plain = TypeConversions.text(types.get(side), column);
+            String text = converted == null ? plain : converted.get(side);
+            boolean keepsValue = text.equals(plain) || types.both(DataType::isNumber);
+            if (types.get(side).is("money") && conversions.isAmount(types)) {
+                return new ColumnExpression(text, text, text, "text", false);
+            }
+            if (types.both(ColumnExpressions::isAscii)
+                    || conversions.isAmount(types)
+                    || (servers.map(ServerFacts::encoding).same() && !comparesBytes(servers))) {
+                return new ColumnExpression(column, text.equals(plain) ? column : text, text, "text", keepsValue);
+            }
+            if (comparesBytes(servers)) {
+                return new ColumnExpression(escaped(plain), escaped(text), escaped(text), "text", keepsValue);
+            }
+            return new ColumnExpression(
+                    column,
+                    text.equals(plain) ? column : text,
+                    "convert_to(" + text + ", 'UTF8')",
+                    ColumnExpression.UTF8,
+                    keepsValue);
+        });
+    }
+
+    /** Bytes above 127 become {@code \ooo}, and a backslash is doubled. */
+    public static String escaped(String text) {
+        return "encode(convert_to(" + text + ", 'SQL_ASCII'), 'escape')";
+    }
+}

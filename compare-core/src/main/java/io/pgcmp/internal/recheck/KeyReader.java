@@ -1,0 +1,152 @@
+package io.pgcmp.internal.recheck;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.io.Spool;
+import io.pgcmp.internal.plan.KeySearch;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.sql.CopyStream;
+import io.pgcmp.internal.sql.CopyText;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Reads rows by key, in the sessions' open transactions. */
+public final class KeyReader {
+    private static final int MOST_KEYS = 100_000;
+
+    /** Roughly what Java spends on a value, and on a key's maps and lists, besides the text. */
+    private static final int VALUE_OVERHEAD_BYTES = 24;
+
+    private static final int KEY_OVERHEAD_BYTES = 500;
+
+    /**
+     * A key to look up.
+     *
+     * @param bytes about how much memory its rows will take
+     */
+    public record Wanted(TextTuple key, long bytes) {
+        public static Wanted of(KeyDifferences found) {
+            long row =
+                    Math.max(memory(found.first().row1()), memory(found.first().row2()));
+            return new Wanted(found.key(), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
+        }
+    }
+
+    /** Receives the rows that were found. */
+    public interface Found {
+        /**
+         * Takes one row.
+         *
+         * @param row the row's fields; {@link RowLayout#extra} has those that were asked for besides
+         * @param selected whether it passes the filters
+         */
+        void accept(TextTuple row, boolean selected);
+    }
+
+    private final TablePlan plan;
+    private final RowLayout rows;
+    private final Pair<KeySearch> searches;
+
+    public KeyReader(TablePlan plan) {
+        this.plan = plan;
+        rows = new RowLayout(plan);
+        searches = Pair.of(side -> new KeySearch(plan, side));
+    }
+
+    public RowLayout rows() {
+        return rows;
+    }
+
+    /** What one batch costs a side to read, if it has no index for the keys. */
+    public long scannedBytes() {
+        return searches.both(KeySearch::hasIndex) ? 0 : plan.size().heapBytes();
+    }
+
+    private static long memory(@Nullable List<@Nullable String> values) {
+        TextTuple texts = values == null ? TextTuple.NONE : TextTuple.of(values);
+        long bytes = 0;
+        for (int i = 0; i < texts.size(); i++) {
+            bytes += VALUE_OVERHEAD_BYTES + texts.length(i);
+        }
+        return bytes;
+    }
+
+    /** How much of their rows a batch of keys is meant to hold. */
+    public long mostBytes() {
+        return Math.max(1 << 20, plan.options().get(Options.MEM));
+    }
+
+    /** Hands over the items in batches whose rows are expected to fit {@code --mem}, and are allowed twice that. */
+    public <T> void inBatches(Iterable<T> items, ToLongFunction<T> bytes, BiConsumer<List<T>, MemoryBudget> action) {
+        long mostBytes = mostBytes();
+        Spool.inBatches(items, MOST_KEYS, mostBytes, bytes, batch -> MemoryBudget.run(batch, 2 * mostBytes, action));
+    }
+
+    /**
+     * Finds every row with one of the keys, whether or not it passes {@code --filter}. On side 1, a row that the
+     * publication does not send counts as absent.
+     *
+     * @param extra SQL for more fields
+     */
+    public void read(Session session, Set<? extends List<@Nullable String>> keys, List<String> extra, Found found) {
+        List<String> fields = new ArrayList<>(plan.fields(session.side()));
+        fields.addAll(extra);
+        readFields(session, keys, fields, found);
+    }
+
+    /** The same with just these fields, which must start with those of the key. */
+    public void readFields(
+            Session session, Set<? extends List<@Nullable String>> keys, List<String> wanted, Found found) {
+        Side side = session.side();
+        List<String> fields = new ArrayList<>(wanted);
+        fields.add(plan.selected(side).isEmpty() ? "true" : "(" + plan.selected(side) + ")");
+        String belongs = side == Side.ONE ? plan.belongs().side1() : "";
+        for (KeySearch.Search search : searches.get(side).searches(keys, String.join(", ", fields), belongs)) {
+            CopyStream copy = session.copy(search.sql(), false);
+            for (byte[] line = copy.next(); line != null; line = copy.next()) {
+                TextTuple row = CopyText.fields(line);
+                if (search.wanted().test(row)) {
+                    found.accept(row.first(wanted.size()), "t".equals(row.get(wanted.size())));
+                }
+            }
+        }
+    }
+
+    /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
+    public void rejudge(SessionPair sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
+        // Only the keys are kept, since the candidates' rows can be huge.
+        Iterable<Wanted> keys =
+                () -> StreamSupport.stream(KeyDifferences.of(candidates).spliterator(), false)
+                        .map(Wanted::of)
+                        .iterator();
+        inBatches(keys, Wanted::bytes, (batch, allowance) -> {
+            Map<TextTuple, RowsOfKey> byKey = new LinkedHashMap<>();
+            batch.forEach(wanted -> byKey.put(wanted.key(), new RowsOfKey(rows)));
+            sessions.each(session -> read(
+                    session,
+                    byKey.keySet(),
+                    List.of(),
+                    allowance.guard((row, selected) ->
+                            requireNonNull(byKey.get(rows.key(row))).add(session.side(), row, selected))));
+            if (!allowance.isExceeded()) {
+                byKey.values().forEach(copies -> copies.differences(out));
+            }
+            byKey.values().forEach(RowsOfKey::discard);
+        });
+    }
+}

@@ -1,0 +1,179 @@
+package io.pgcmp.internal.recheck;
+
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Side;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that each side has under one key. Usually one each; without a unique key, any number, and those that do not
+ * fit in memory go to a temporary file.
+ */
+public final class RowsOfKey {
+    /** How much of one side's rows is held, besides the last to be added. */
+    public static final int MAX_HELD_BYTES = 8 << 20;
+
+    /** Rows that compare equal. */
+    private static final class Alike {
+        final TextTuple row;
+        final TextTuple compared;
+        long count;
+        boolean selected;
+
+        Alike(TextTuple row, TextTuple compared) {
+            this.row = row;
+            this.compared = compared;
+        }
+    }
+
+    /** One side's rows. Few keys have two that differ, so only those get a map. */
+    private static final class Held {
+        @Nullable
+        Alike first;
+
+        Map<TextTuple, Alike> others = Map.of();
+        long bytes;
+
+        @Nullable
+        Alike find(TextTuple compared) {
+            if (first != null && first.compared.equals(compared)) {
+                return first;
+            }
+            return others.isEmpty() ? null : others.get(compared);
+        }
+
+        Alike add(Alike alike) {
+            bytes += MemoryBudget.bytes(alike.row);
+            if (first == null) {
+                first = alike;
+            } else {
+                others = others.isEmpty() ? new HashMap<>() : others;
+                others.put(alike.compared, alike);
+            }
+            return alike;
+        }
+
+        /** In an order that does not depend on the method. */
+        List<Alike> distinct(RowLayout rows) {
+            if (others.isEmpty()) {
+                return first == null ? List.of() : List.of(first);
+            }
+            Map<byte[], Alike> ranked = new TreeMap<>(Arrays::compareUnsigned);
+            forEach(alike -> ranked.put(rows.rank(alike.row), alike));
+            return ranked.values().stream()
+                    .sorted(Comparator.comparing(alike -> !alike.selected))
+                    .toList();
+        }
+
+        void moveTo(SpilledRows file, Side side) {
+            forEach(alike -> file.add(side, alike.row, alike.selected, alike.count));
+            first = null;
+            others = Map.of();
+            bytes = 0;
+        }
+
+        private void forEach(Consumer<Alike> action) {
+            if (first != null) {
+                action.accept(first);
+                others.values().forEach(action);
+            }
+        }
+    }
+
+    /** Gives each row as often as one side has it more than the other. */
+    private static final class Surplus {
+        private final List<Alike> distinct;
+        private final Held other;
+        private int at = -1;
+        private long left;
+
+        Surplus(List<Alike> distinct, Held other) {
+            this.distinct = distinct;
+            this.other = other;
+        }
+
+        @Nullable
+        Alike next() {
+            while (left <= 0 && at + 1 < distinct.size()) {
+                Alike alike = distinct.get(++at);
+                Alike match = other.find(alike.compared);
+                left = alike.count - (match == null ? 0 : match.count);
+            }
+            return left-- > 0 ? distinct.get(at) : null;
+        }
+    }
+
+    /** Receives the rows of a difference, with all their fields. */
+    public interface Unequal {
+        void accept(@Nullable TextTuple row1, @Nullable TextTuple row2);
+    }
+
+    private final RowLayout rows;
+    private final Held side1 = new Held();
+    private final Held side2 = new Held();
+    private @Nullable SpilledRows spilled;
+
+    public RowsOfKey(RowLayout rows) {
+        this.rows = rows;
+    }
+
+    /** Returns whether no row like it is held yet, so that it takes room. Each side may be added to by its own thread. */
+    public boolean add(Side side, TextTuple row, boolean selected) {
+        Held held = side == Side.ONE ? side1 : side2;
+        TextTuple compared = rows.compared(row);
+        Alike alike = held.find(compared);
+        if (alike == null && held.bytes > MAX_HELD_BYTES) {
+            held.moveTo(spilled(), side);
+        }
+        alike = alike != null ? alike : held.add(new Alike(row, compared));
+        alike.selected |= selected;
+        return alike.count++ == 0;
+    }
+
+    private synchronized SpilledRows spilled() {
+        spilled = spilled != null ? spilled : new SpilledRows(rows);
+        return spilled;
+    }
+
+    /** Moves the rows that are in memory. */
+    public void moveTo(SpilledRows file) {
+        side1.moveTo(file, Side.ONE);
+        side2.moveTo(file, Side.TWO);
+    }
+
+    /** Frees the temporary file, if there is one, sooner than the garbage collector would. */
+    public void discard() {
+        if (spilled != null) {
+            spilled.close();
+        }
+    }
+
+    public void differences(Consumer<Difference> out) {
+        unequal((row1, row2) -> out.accept(rows.difference(row1, row2)));
+    }
+
+    /** Equal rows cancel out, the rest pair up as changed, and what is left over is missing or extra. */
+    public void unequal(Unequal out) {
+        if (spilled != null) {
+            moveTo(spilled);
+            spilled.unequal(out);
+            return;
+        }
+        Surplus surplus1 = new Surplus(side1.distinct(rows), side2);
+        Surplus surplus2 = new Surplus(side2.distinct(rows), side1);
+        for (Alike one = surplus1.next(), two = surplus2.next();
+                one != null || two != null;
+                one = surplus1.next(), two = surplus2.next()) {
+            if ((one != null && one.selected) || (two != null && two.selected)) {
+                out.accept(one == null ? null : one.row, two == null ? null : two.row);
+            }
+        }
+    }
+}

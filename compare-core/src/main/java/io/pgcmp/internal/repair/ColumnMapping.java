@@ -1,0 +1,181 @@
+package io.pgcmp.internal.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.plan.ColumnPlan;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.repair.sql.RowDigests;
+import io.pgcmp.internal.repair.sql.RowEdit;
+import io.pgcmp.internal.repair.sql.TargetTable;
+import io.pgcmp.internal.repair.sql.WriteConstraints;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.MurmurHash3;
+import org.jspecify.annotations.Nullable;
+
+/** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. */
+final class ColumnMapping {
+    /** A column that both sides have, with its place in the destination and among side 1's fields. */
+    record Carried(ColumnPlan plan, int place, int formField) {}
+
+    private final TablePlan plan;
+    private final TargetTable destination;
+    private final KeyReader lookup;
+    private final Pair<List<String>> fields;
+    private final List<Carried> carried = new ArrayList<>();
+    private final Set<String> inserted;
+
+    private final Set<String> generated;
+
+    /** For each of the destination's columns, its field on side 2, and that on side 1 or -1. */
+    private final int[] oldFields;
+
+    private final int[] newFields;
+    private final int digestField;
+    private final Set<String> replaced = new HashSet<>();
+
+    /** @param uncompared the replicated columns that the plan leaves out, which an insert carries all the same */
+    ColumnMapping(TablePlan plan, List<ColumnPlan> uncompared, TargetTable destination) {
+        this.plan = plan;
+        this.destination = destination;
+        lookup = new KeyReader(plan);
+
+        generated = destination.columns().stream()
+                .filter(Column::generated)
+                .map(Column::name)
+                .collect(Collectors.toSet());
+        newFields = new int[destination.columns().size()];
+        Arrays.fill(newFields, -1);
+        fields = Pair.of(side -> new ArrayList<>(plan.fields(side)));
+        plan.columns().forEach(this::carry);
+        uncompared.forEach(this::carry);
+        inserted = writable(carried.stream().map(column -> column.plan.name()).toList());
+        oldFields = destination.columns().stream()
+                .mapToInt(column -> field(Side.TWO, plan.travelling(column)))
+                .toArray();
+        digestField = field(Side.TWO, destination.digest(plan.alias()));
+        for (Side side : Side.values()) {
+            fields.get(side).addAll(versionSql(side));
+        }
+        replaced.addAll(destination.traits().identities());
+        contested().forEach(index -> replaced.addAll(index.columns()));
+    }
+
+    private void carry(ColumnPlan column) {
+        int place = destination.names().indexOf(column.name());
+        newFields[place] = field(Side.ONE, plan.carried(column));
+        carried.add(new Carried(
+                column, place, field(Side.ONE, column.forms().side1().compared())));
+    }
+
+    /** Most of what is needed is among the compared fields already. */
+    private int field(Side side, String sql) {
+        List<String> all = fields.get(side);
+        if (!all.contains(sql)) {
+            all.add(sql);
+        }
+        return all.indexOf(sql);
+    }
+
+    TablePlan plan() {
+        return plan;
+    }
+
+    TargetTable destination() {
+        return destination;
+    }
+
+    KeyReader lookup() {
+        return lookup;
+    }
+
+    List<Carried> carried() {
+        return carried;
+    }
+
+    List<String> extraFields(Side side) {
+        return fields.get(side)
+                .subList(plan.fields(side).size(), fields.get(side).size());
+    }
+
+    /** SQL for what changes with every update of a row, and for what changes when it is deleted or locked. */
+    List<String> versionSql(Side side) {
+        return plan.tables().get(side).physical()
+                ? List.of("xmin", "xmax")
+                : List.of(
+                        "hashtextextended(ROW(" + String.join(", ", plan.fields(side)) + ")::text COLLATE \"C\", 0)",
+                        "0");
+    }
+
+    /** Equal for the rows that compare equal, on either side. */
+    long comparedHash(TextTuple row) {
+        TextTuple compared = lookup.rows().compared(row);
+        long hash = 0;
+        for (int i = 0; i < compared.size(); i++) {
+            int length = compared.length(i);
+            hash = RowDigests.mixed(hash
+                    + (length == TextTuple.NULL
+                            ? 1
+                            : MurmurHash3.hash128x64(compared.bytes(), compared.start(i), length, 1)[0]));
+        }
+        return hash;
+    }
+
+    String digest(TextTuple row2) {
+        return requireNonNull(row2.get(digestField));
+    }
+
+    /** The indexes in which rows of different keys can be in each other's way. */
+    List<WriteConstraints.Index> contested() {
+        return destination.traits().indexes().stream()
+                .filter(index -> !index.plain() || !index.columns().containsAll(destination.key()))
+                .map(index -> writable(index.columns()).size()
+                                == index.columns().size()
+                        ? index
+                        : new WriteConstraints.Index(plan.layout().columns(), false)) // Any column may feed a generated one.
+                .toList();
+    }
+
+    /** Whether the server may store something other than what it is given. */
+    boolean mayDeviate() {
+        return destination.traits().reacts() || inserted.size() < carried.size();
+    }
+
+    boolean replacesAny() {
+        return !replaced.isEmpty();
+    }
+
+    RowEdit.Kind kind(Difference difference) {
+        return switch (difference.kind()) {
+            case MISSING -> RowEdit.Kind.INSERT;
+            case EXTRA -> RowEdit.Kind.DELETE;
+            case CHANGED -> Collections.disjoint(replaced, difference.columns()) ? RowEdit.Kind.UPDATE : RowEdit.Kind.REPLACE;
+        };
+    }
+
+    /** The edit that mends a difference, from the fields of its rows. */
+    RowEdit edit(Difference difference, @Nullable TextTuple row1, @Nullable TextTuple row2) {
+        TextTuple values = row1 == null ? TextTuple.NONE : row1.pick(newFields);
+        return row2 == null
+                ? new RowEdit(RowEdit.Kind.INSERT, inserted, values, null, null)
+                : new RowEdit(
+                        kind(difference), writable(difference.columns()), values, digest(row2), row2.pick(oldFields));
+    }
+
+    private Set<String> writable(List<String> columns) {
+        List<String> kept = new ArrayList<>(columns);
+        kept.removeAll(generated);
+        return Set.of(kept.toArray(new String[0]));
+    }
+}

@@ -1,0 +1,101 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.repair.journal.JournalFormat;
+import io.pgcmp.internal.repair.journal.JournalWriter;
+import io.pgcmp.internal.repair.sql.BatchBisector;
+import io.pgcmp.internal.repair.sql.KeyEdits;
+import io.pgcmp.internal.repair.sql.RowEdit;
+import io.pgcmp.internal.repair.sql.WriteTransaction;
+import io.pgcmp.internal.repair.undo.UndoBatch;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.PgcmpException;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/** Writes to side 2. A batch commits only once side 1 is seen not to have moved and the journal is on disk. */
+final class DirectWriter implements RepairWriter {
+    private final JournalWriter journal;
+
+    DirectWriter(JournalWriter journal) {
+        this.journal = journal;
+    }
+
+    @Override
+    public Set<KeyRepair> write(SessionPair sessions, ColumnMapping mapping, InFlightGuard standstill, List<Group> groups) {
+        if (mapping.destination().writersLock().isEmpty()) {
+            return commit(sessions, mapping, standstill, groups);
+        }
+        // One repair's batches take their turns here, so that --lock-timeout does not limit how long one may take.
+        synchronized (this) {
+            return commit(sessions, mapping, standstill, groups);
+        }
+    }
+
+    private Set<KeyRepair> commit(SessionPair sessions, ColumnMapping mapping, InFlightGuard standstill, List<Group> groups) {
+        List<KeyRepair> sightings = Group.sightings(groups);
+        WriteTransaction transaction = new WriteTransaction(sessions.side2(), mapping.destination());
+        IdentityHashMap<RowEdit, String> made = transaction.write(Group.edits(groups));
+        Set<KeyRepair> outdated = new HashSet<>();
+        for (KeyRepair sighting : sightings) {
+            for (KeyRepair.Mend mend : sighting.mends()) {
+                if (!made.containsKey(mend.edit)) {
+                    outdated.add(sighting);
+                }
+            }
+        }
+
+        // After the writes: the apply worker waits for them, so whatever side 1 commits from now on lands on top.
+        outdated.addAll(standstill.moved(sessions.side1(), sightings));
+        if (!outdated.isEmpty()) {
+            sessions.side2().script("ROLLBACK");
+            return outdated;
+        }
+        if (mapping.mayDeviate()) {
+            verify(sessions.side2(), mapping.lookup(), sightings);
+        }
+        List<List<KeyEdits>> edits = groups.stream().map(Group::edits).toList();
+        JournalFormat.Batch batch = JournalFormat.Batch.of(mapping.destination(), transaction.id(), edits, made);
+        if (mapping.destination().traits().mayRefuseOldRows()) {
+            new UndoBatch(sessions.side2(), mapping.destination(), true, (key, reason) -> {})
+                    .rehearse(transaction, batch);
+        }
+        journal.append(batch);
+        sessions.side2().commit();
+        return Set.of();
+    }
+
+    /** Makes sure that each row written came out equal to its row on side 1. */
+    private static void verify(Session side2, KeyReader lookup, List<KeyRepair> sightings) {
+        Set<TextTuple> keys = new HashSet<>();
+        Set<TextTuple> wanted = new HashSet<>();
+        for (KeyRepair sighting : sightings) {
+            for (KeyRepair.Mend mend : sighting.mends()) {
+                TextTuple row1 = mend.row1;
+                if (row1 != null) {
+                    keys.add(sighting.key());
+                    wanted.add(lookup.rows().compared(row1));
+                }
+            }
+        }
+        lookup.read(
+                side2,
+                keys,
+                List.of(),
+                (row, selected) -> wanted.remove(lookup.rows().compared(row)));
+        if (!wanted.isEmpty()) {
+            throw new BatchBisector.Refusal(
+                    new PgcmpException("a generated column or a trigger on side 2 makes the row differ again"));
+        }
+    }
+
+    @Override
+    public void run(Session side2, SessionSettings settings, String sql) {
+        side2.begin("READ WRITE", settings, sql + "; COMMIT");
+    }
+}

@@ -1,0 +1,239 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.check.SequenceCheck;
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.plan.KeySearch;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.plan.TableSelection;
+import io.pgcmp.internal.recheck.KeyDifferences;
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.replication.ReplicationMode;
+import io.pgcmp.internal.report.diff.DiffReader;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.TableFailure;
+import io.pgcmp.internal.scan.IndexCheck;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.Settler;
+import io.pgcmp.internal.sql.CopyText;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Run;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.repair.RepairOptions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
+final class EarlierDiff {
+    private final Path path;
+    private final DiffReader reader;
+
+    /** Without its differences. */
+    private final Result earlier;
+
+    EarlierDiff(Path path, DiffReader reader) {
+        this.path = path;
+        this.reader = reader;
+        earlier = reader.facts();
+    }
+
+    /** Where the request selects no tables, selects the file's. */
+    Request select(Request request) {
+        Request selected = request;
+        for (TableResult table : earlier.tables()) {
+            if (!TableSelection.selectsTables(request) && !table.table().startsWith("pg_catalog.")) {
+                selected = selected.with(Options.TABLE, table.table());
+            }
+        }
+        return selected;
+    }
+
+    void requireServers(Run run) {
+        for (Side side : Side.values()) {
+            Run.Server then = earlier.run().servers().get(side);
+            String now = run.servers().get(side).identity();
+            if (!then.identity().equals(now)) {
+                throw new PgcmpException("diff file \"" + path + "\" comes from other servers")
+                        .detail("Its " + side + " was " + then.dsn() + ".")
+                        .hint(
+                                "Check --dsn1 and --dsn2, or leave out --from."
+                                        + (ServerFacts.isIdentified(then.identity()) && ServerFacts.isIdentified(now)
+                                                ? ""
+                                                : " Without EXECUTE on pg_control_system(), a restarted server is not recognised."));
+            }
+        }
+    }
+
+    /** What is left now of the file's differences, as a comparison would report it. */
+    Result recheck(ComparisonRun comparison, Request request, Set<Long> stalls) {
+        Map<String, TablePlan> plans = new HashMap<>();
+        comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
+        List<TableResult> tables = new ArrayList<>(comparison.survey().decided());
+        Set<String> decided = tables.stream().map(TableResult::table).collect(Collectors.toSet());
+        List<String> notes = new ArrayList<>(comparison.survey().notes());
+        notes.add(
+                "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's");
+        boolean keysSuffice = request.get(RepairOptions.APPLY)
+                && !request.get(Options.SEQUENCES)
+                && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
+        for (TableResult table :
+                reader.result(comparison.workplace().scratch(), keysSuffice).tables()) {
+            TablePlan plan = plans.remove(table.table());
+            if (plan != null) {
+                tables.add(recheck(comparison, plan, table, stalls));
+            } else if (table.table().equals(SequenceCheck.TABLE) && request.get(Options.SEQUENCES)) {
+                tables.add(table);
+            } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
+                notes.add(table.table() + " differs in the diff file, but is not selected");
+            }
+        }
+        Set<String> unlisted = new HashSet<>(plans.keySet());
+        if (request.get(Options.SEQUENCES)
+                && tables.stream().noneMatch(table -> table.table().equals(SequenceCheck.TABLE))) {
+            unlisted.add(SequenceCheck.TABLE);
+        }
+        unlisted.forEach(name -> tables.add(TableResult.failed(
+                name,
+                new PgcmpException("table \"" + name + "\" is not in diff file \"" + path + "\"")
+                        .hint("Select what the comparison did, or a part of it."))));
+        tables.sort(Comparator.comparing(TableResult::table));
+        return new Result(
+                comparison.run(), tables, notes, comparison.workplace().scratch()::close);
+    }
+
+    private TableResult recheck(ComparisonRun comparison, TablePlan plan, TableResult table, Set<Long> stalls) {
+        RunContext workplace = comparison.workplace();
+        try {
+            requireUsable(
+                    plan,
+                    table,
+                    comparison.run().selection().equals(earlier.run().selection()));
+            requireSoundIndexes(comparison, plan, table.differences());
+            if (plan.mode() == ReplicationMode.NONE && plan.options().get(RepairOptions.APPLY)) {
+                // Each batch reads its rows afresh in any case.
+                return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
+            }
+            Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
+                if (plan.mode() != ReplicationMode.NONE) {
+                    return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
+                }
+                DifferenceSpool now = new DifferenceSpool(workplace.scratch());
+                sessions.each(session -> Snapshots.begin(session, plan));
+                new KeyReader(plan).rejudge(sessions, table.differences(), now::add);
+                sessions.each(Session::commit);
+                return new Settler.Outcome(now, List.of());
+            });
+            return plan.result(
+                    Method.BLOCKS,
+                    Counts.ofRows(table.counts().rows1(), table.counts().rows2())
+                            .plus(outcome.differences().counts()),
+                    Duration.ZERO,
+                    outcome.notes(),
+                    outcome.differences().finish());
+        } catch (PgcmpException e) {
+            workplace.connections().checkRunning();
+            return TableFailure.of(plan, e);
+        }
+    }
+
+    /** The file cannot vouch for the indexes as they are now, so they must find the rows that a scan finds. */
+    private static void requireSoundIndexes(ComparisonRun comparison, TablePlan plan, Iterable<Difference> differences) {
+        Pair<KeySearch> searches = Pair.of(side -> new KeySearch(plan, side));
+        new KeyReader(plan)
+                .inBatches(
+                        KeyDifferences.of(differences),
+                        found -> KeyReader.Wanted.of(found).bytes(),
+                        (batch, allowance) -> {
+                            List<TextTuple> keys =
+                                    batch.stream().map(KeyDifferences::key).distinct().toList();
+                            comparison.workplace().throttle().admit(plan.size().heapBytes());
+                            Pair<Boolean> sound = comparison
+                                    .retry()
+                                    .with(
+                                            "table \"" + plan.name() + "\"",
+                                            sessions -> sessions.both(session ->
+                                                    findsAllRows(session, plan, searches.get(session.side()), keys)));
+                            if (!sound.side1() || !sound.side2()) {
+                                throw IndexCheck.failure();
+                            }
+                        });
+    }
+
+    private static boolean findsAllRows(Session session, TablePlan plan, KeySearch search, List<TextTuple> keys) {
+        if (!search.hasIndex()) {
+            return true;
+        }
+        String fields = String.join(
+                ", ", plan.fields(session.side()).subList(0, plan.key().size()));
+        Snapshots.begin(session, plan);
+        session.script("SET LOCAL enable_indexonlyscan = off");
+        long inHeap = count(session, search.byHash(keys, fields, ""));
+        long inIndex = search.searches(keys, fields, "").stream()
+                .mapToLong(each -> count(session, each))
+                .sum();
+        session.commit();
+        return inHeap == inIndex;
+    }
+
+    private static long count(Session session, KeySearch.Search search) {
+        return CopyText.all(session.copy(search.sql(), false)).stream()
+                .filter(search.wanted())
+                .count();
+    }
+
+    /** A key that is spelt otherwise now would find no row on either side, and so pass for mended. */
+    private void requireUsable(TablePlan plan, TableResult table, boolean sameSelection) {
+        String subject = "table \"" + plan.name() + "\" ";
+        if (table.error() != null || table.method() == null) {
+            throw new PgcmpException(subject + "was not compared in diff file \"" + path + "\"");
+        }
+        Layout then = table.layout();
+        Layout now = plan.layout();
+        if (!Objects.equals(then.table2(), now.table2())) {
+            throw new PgcmpException(subject + "was compared with another table in diff file \"" + path + "\"")
+                    .hint(then.table2() == null ? "Leave out --table2." : "Give --table2 " + then.table2() + ".");
+        }
+
+        boolean keyInZone = !plan.zones().isEmpty()
+                && plan.key().stream()
+                        .anyMatch(column ->
+                                column.columns().either(each -> each.type().holds("timestamptz")));
+        if (!then.key().equals(now.key())
+                || !(now.keyless()
+                        ? then.columns().equals(now.columns())
+                        : then.columns().containsAll(now.columns()))
+                || (keyInZone && !sameSelection)) {
+            throw new PgcmpException(subject + "was compared otherwise in diff file \"" + path + "\"")
+                    .hint("Give the same selection options as the comparison had, such as --all, --key and --columns.");
+        }
+        Iterator<Difference> differences = table.differences().iterator();
+        if (differences.hasNext()
+                && differences.next().key().size() != plan.key().size()) {
+            throw new PgcmpException(subject + "has no key, and diff file \"" + path + "\" has no values")
+                    .hint("Compare without --keys-only, or leave out --from.");
+        }
+    }
+}

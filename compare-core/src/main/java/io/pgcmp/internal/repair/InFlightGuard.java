@@ -1,0 +1,161 @@
+package io.pgcmp.internal.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.repair.sql.RowEdit;
+import io.pgcmp.internal.replication.LsnSample;
+import io.pgcmp.internal.replication.ReplicationMode;
+import io.pgcmp.internal.replication.ReplicationProgress;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Tells which sighted rows have stood still for long enough that their difference is not one that replication is
+ * carrying. Side 2 must have applied all that side 1 showed, and side 1's rows must not have moved since.
+ */
+final class InFlightGuard {
+    private static final Duration MOST_WAIT_FOR_WRITERS = Duration.ofMillis(500);
+    private static final Duration MOST_WAIT_WHEN_STALLED = Duration.ofMillis(250);
+
+    private final ColumnMapping mapping;
+    private final TablePlan plan;
+    private final SessionPool connections;
+    private final ReplicationProgress positions;
+    private final Set<Long> stalls;
+
+    /** @param stalls positions at which side 2 has been waited for in vain, which the whole run shares */
+    InFlightGuard(ColumnMapping mapping, SessionPool connections, Set<Long> stalls) {
+        this.mapping = mapping;
+        this.connections = connections;
+        this.stalls = stalls;
+        plan = mapping.plan();
+        positions = plan.progress();
+    }
+
+    /**
+     * Waits for side 2 to apply what side 1 has written so far. If it does, returns a test for the sightings that a
+     * transaction still open on side 1 cannot have touched: side 2 can show a commit before side 1 does.
+     */
+    Optional<Predicate<KeyRepair>> awaitApplied(SessionPair sessions, List<KeyRepair> sightings) {
+        if (plan.mode() != ReplicationMode.SUBSCRIPTION || sightings.isEmpty()) {
+            return Optional.of(sighting -> true);
+        }
+        LsnSample since = positions.read(sessions);
+        Duration patience = stalls.contains(since.applied())
+                ? MOST_WAIT_WHEN_STALLED
+                : plan.options().get(Options.SETTLE);
+        LsnSample caughtUp = await(sessions, since, patience, now -> now.hasDelivered(since));
+        if (!caughtUp.hasDelivered(since)) {
+            stalls.add(caughtUp.applied());
+            return Optional.empty();
+        }
+        Set<String> awaited = new HashSet<>();
+        sightings.forEach(sighting -> awaited.addAll(mustOutlast(sighting, since)));
+        LsnSample last =
+                await(sessions, caughtUp, MOST_WAIT_FOR_WRITERS, now -> Collections.disjoint(awaited, now.writers()));
+        return Optional.of(sighting -> Collections.disjoint(mustOutlast(sighting, since), last.writers()));
+    }
+
+    private List<String> mustOutlast(KeyRepair sighting, LsnSample since) {
+        boolean marked = sighting.versions(Side.ONE).hasXmax();
+        if (marked && sighting.makes(RowEdit.Kind.INSERT)) {
+            return since.writers();
+        }
+        return marked || sighting.makes(RowEdit.Kind.DELETE) ? since.committing() : List.of();
+    }
+
+    private LsnSample await(SessionPair sessions, LsnSample first, Duration most, Predicate<LsnSample> enough) {
+        long deadline = System.nanoTime() + most.toNanos();
+        LsnSample now = first;
+        for (int nap = 0; !enough.test(now) && System.nanoTime() - deadline < 0; nap = Math.min(nap + 1, 50)) {
+            connections.sleep(Duration.ofMillis(nap));
+            now = positions.read(sessions);
+        }
+        return now;
+    }
+
+    /** Reads one side's row versions again, in a transaction of its own, and returns the sightings that are outdated. */
+    Set<KeyRepair> moved(Session session, List<KeyRepair> sightings) {
+        Side side = session.side();
+        if (side == Side.ONE && !standbyIsLevel()) {
+            return new HashSet<>(sightings);
+        }
+        if (side == Side.ONE && cannotHaveMoved(session, sightings)) {
+            return Set.of();
+        }
+        Snapshots.begin(session, plan);
+
+        Map<TextTuple, RowVersions> versions = versions(session, sightings);
+        session.commit();
+        Set<KeyRepair> moved = new HashSet<>();
+        for (KeyRepair sighting : sightings) {
+            // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
+            boolean xmax = sighting.makes(RowEdit.Kind.INSERT);
+            if (sighting.versions(side).sum(xmax)
+                    != requireNonNull(versions.get(sighting.key())).sum(xmax)) {
+                moved.add(sighting);
+            }
+        }
+        return moved;
+    }
+
+    private Map<TextTuple, RowVersions> versions(Session session, List<KeyRepair> sightings) {
+        Side side = session.side();
+        int keyFields = plan.key().size();
+        List<String> fields = new ArrayList<>(plan.fields(side).subList(0, keyFields));
+        fields.addAll(mapping.versionSql(side));
+        Map<TextTuple, RowVersions> versions = new LinkedHashMap<>();
+        sightings.forEach(sighting -> versions.put(sighting.key(), new RowVersions()));
+        mapping.lookup()
+                .readFields(
+                        session,
+                        versions.keySet(),
+                        fields,
+                        (row, selected) -> requireNonNull(versions.get(row.first(keyFields)))
+                                .add(row));
+        return versions;
+    }
+
+    /**
+     * Every commit changes a primary's snapshot. A standby's does not list its open transactions, and where
+     * replication feeds side 2, an insert must also know of a delete that has yet to commit.
+     */
+    private boolean cannotHaveMoved(Session side1, List<KeyRepair> sightings) {
+        boolean fed = plan.mode() != ReplicationMode.NONE
+                || !plan.replication().subscriptions().isEmpty();
+        if (!plan.tables().side1().physical() || plan.servers().side1().inRecovery()) {
+            return false;
+        }
+        String now = KeyRepair.snapshot(side1);
+        return sightings.stream()
+                .allMatch(each -> each.snapshot1().equals(now) && !(fed && each.makes(RowEdit.Kind.INSERT)));
+    }
+
+    /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */
+    private boolean standbyIsLevel() {
+        if (!plan.servers().side1().inRecovery() || plan.mode() != ReplicationMode.SUBSCRIPTION) {
+            return true;
+        }
+        return connections.with(sessions -> {
+            LsnSample since = positions.read(sessions);
+            Predicate<LsnSample> level = now -> now.written() >= since.received();
+            return level.test(await(sessions, since, MOST_WAIT_FOR_WRITERS, level));
+        });
+    }
+}

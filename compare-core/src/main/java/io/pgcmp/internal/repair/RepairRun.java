@@ -1,0 +1,257 @@
+package io.pgcmp.internal.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.OutputTarget;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.repair.journal.JournalWriter;
+import io.pgcmp.internal.report.diff.DiffReader;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.TableFailure;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.repair.RepairOptions;
+import io.pgcmp.repair.Repaired;
+import io.pgcmp.repair.Written;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** One repair: makes sure that side 2 may be written to, finds the differences, and mends table after table. */
+public final class RepairRun {
+    private final ComparisonRun comparison;
+    private final Request request;
+    private final SessionSettings settings;
+    private final RepairGuard topology = new RepairGuard();
+    private final Map<String, TablePlan> plans = new HashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
+    private final Map<String, Written> written = new TreeMap<>();
+    private final Optional<EarlierDiff> earlier;
+    private final Optional<Unblocking> unblocking;
+
+    private RepairRun(ComparisonRun comparison, Request request, Optional<EarlierDiff> earlier) {
+        this.comparison = comparison;
+        this.request = request;
+        settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
+        earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
+
+        comparison.survey().plans().forEach(topology::requireOneWay);
+        this.earlier = earlier;
+        unblocking = request.get(RepairOptions.UNBLOCK) ? Optional.of(new Unblocking(comparison)) : Optional.empty();
+    }
+
+    private Result findDifferences() {
+        Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
+                .orElseGet(() -> comparison.find(request.get(RepairOptions.APPLY)));
+        // Only now, since the comparison plans a table anew if it is altered meanwhile.
+        comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
+        found.tables().stream()
+                .filter(table -> plans.containsKey(table.table()) && differs(table))
+                .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
+        warnings.forEach(comparison.workplace().listener()::notice);
+        return found;
+    }
+
+    private Result findRowsInTheWay(Unblocking stuck) {
+        List<TablePlan> deletions = stuck.deletions();
+        deletions.forEach(plan -> plans.put(plan.name(), plan));
+        return comparison.find(deletions);
+    }
+
+    private Result find() {
+        return unblocking.map(this::findRowsInTheWay).orElseGet(this::findDifferences);
+    }
+
+    /** Once the subscription runs, the same rows are repaired as usual. That brings back any that were not in its way. */
+    private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter outlet) {
+        Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
+        if (trouble.isEmpty()) {
+            return mend(findDifferences(), outlet);
+        }
+        List<String> fault = List.of("side 2 has not caught up since: " + trouble.get());
+        List<TableResult> tables = deleted.tables().stream()
+                .map(table -> new TableResult(
+                        table.table(),
+                        table.layout(),
+                        table.method(),
+                        table.counts(),
+                        table.elapsed(),
+                        fault,
+                        table.notes(),
+                        null,
+                        List.of()))
+                .toList();
+        return new Result(deleted.run(), tables, deleted.notes(), deleted.storage());
+    }
+
+    /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
+    public static Repaired run(Request request, Listener listener, OutputStream stdout) {
+        check(request);
+        TempFile scratch = new TempFile();
+        Path script = RepairFiles.script(request);
+        Optional<Path> from = request.find(RepairOptions.FROM);
+        try (OutputTarget target = request.get(RepairOptions.APPLY) ? null : RepairFiles.openScript(request, stdout);
+                DiffReader reader = from.map(DiffReader::open).orElse(null)) {
+            Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
+
+            Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
+            return ComparisonRun.open(selected, listener, scratch, comparison -> {
+                RepairRun repair = new RepairRun(comparison, selected, earlier);
+                return target == null ? repair.apply() : repair.script(target, script);
+            });
+        } catch (RuntimeException | Error e) {
+            scratch.close();
+            throw PgcmpException.of(e);
+        }
+    }
+
+    private static void check(Request request) {
+        if (request.get(RepairOptions.UNBLOCK)) {
+            Unblocking.check(request);
+        }
+        if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
+            throw new PgcmpException("--metrics cannot be used with --from")
+                    .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
+        }
+        if (request.get(Options.KEYS_ONLY) && !request.get(RepairOptions.APPLY)) {
+            throw new PgcmpException("a repair with --keys-only needs --apply").detail("A script holds values.");
+        }
+    }
+
+    private Repaired apply() {
+        Path path = request.find(RepairOptions.JOURNAL).orElseGet(JournalWriter::defaultName);
+        try (JournalWriter journal =
+                JournalWriter.create(path, comparison.run(), comparison.survey().servers())) {
+            Result found = find();
+            if (!request.has(RepairOptions.JOURNAL) && found.tables().stream().anyMatch(RepairRun::differs)) {
+                // Said now, since a run that is killed cannot say it.
+                comparison.workplace().listener().notice("old rows go to the journal " + path);
+            }
+            DirectWriter applier = new DirectWriter(journal);
+            Result remaining = mend(found, applier);
+            if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
+                remaining = finishUnblocking(unblocking.get(), remaining, applier);
+            }
+            if (request.has(RepairOptions.JOURNAL) && remaining.status() != Status.ERROR) {
+                journal.keep();
+            }
+            return new Repaired(written, remaining, journal.isKept() ? path : null);
+        }
+    }
+
+    private Repaired script(OutputTarget target, Path path) {
+        Result found = find();
+        List<Result> remaining = new ArrayList<>();
+        target.write(out -> {
+            ScriptWriter script = new ScriptWriter(out, found.run(), comparison.survey().servers(), settings, warnings);
+            remaining.add(mend(found, script));
+            for (TableResult table : remaining.get(0).tables()) {
+                Stream.of(
+                                table.schema(),
+                                table.notes(),
+                                Stream.ofNullable(table.error()).toList())
+                        .flatMap(List::stream)
+                        .forEach(note -> script.remark(table.table() + ": " + note));
+            }
+            script.remark("end of the script");
+        });
+        return new Repaired(written, remaining.get(0), path);
+    }
+
+    private static boolean differs(TableResult table) {
+        return table.error() == null
+                && table.counts().confirmed() + table.counts().unsettled() > 0;
+    }
+
+    private Result mend(Result found, RepairWriter outlet) {
+        TableRepair.Context context = new TableRepair.Context(comparison, topology, outlet, stalls);
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : found.tables()) {
+            try {
+                tables.add(!differs(table) ? table : left(table, mend(context, table)));
+            } catch (PgcmpException e) {
+                comparison.workplace().connections().checkRunning();
+                tables.add(TableFailure.of(table.table(), request, e));
+            }
+        }
+        written.values().removeIf(rows -> rows.total() == 0);
+        // For a script, what remains is what was found, and that is in order already.
+        List<TableResult> ordered = request.get(RepairOptions.APPLY)
+                ? DifferenceSpool.joinTables(tables, comparison.workplace().scratch())
+                : tables;
+        return new Result(comparison.run(), ordered, found.notes(), found.storage());
+    }
+
+    private UnrepairedRows mend(TableRepair.Context context, TableResult table) {
+        TablePlan plan = plans.get(table.table());
+        if (plan == null) {
+            return moveSequences(context.outlet(), table);
+        }
+        RepairGuard.requireKnownSource(plan);
+        TableRepair repair = new TableRepair(context, plan);
+        try {
+            repair.run(table.differences());
+            return repair.remainder;
+        } finally {
+            written.merge(table.table(), repair.written(), Written::plus);
+        }
+    }
+
+    private UnrepairedRows moveSequences(RepairWriter outlet, TableResult table) {
+        UnrepairedRows remainder = new UnrepairedRows(comparison.workplace().scratch(), false);
+        SequenceRepair sequences = new SequenceRepair(outlet, settings);
+        for (Difference behind : table.differences()) {
+            comparison
+                    .retry()
+                    .with(
+                            "the sequences",
+                            sessions -> sequences.move(
+                                    sessions, String.valueOf(behind.key().get(0))))
+                    .ifPresentOrElse(
+                            reason -> remainder.add(behind, reason),
+                            () -> written.merge(table.table(), new Written(0, 1, 0), Written::plus));
+        }
+        return remainder;
+    }
+
+    /** A script changes nothing yet, so all that was found remains. */
+    private TableResult left(TableResult found, UnrepairedRows remainder) {
+        boolean applied = request.get(RepairOptions.APPLY);
+        Written rows = written.getOrDefault(found.table(), Written.NONE);
+        Counts counts = Counts.ofRows(found.counts().rows1(), found.counts().rows2() + rows.inserted() - rows.deleted())
+                .plus(remainder.differences().counts());
+        // The plan's notes say what was compared, and stay. The others tell of differences, and go when those do.
+        TablePlan plan = plans.get(found.table());
+        List<String> lasting = plan == null ? List.of() : plan.notes();
+        List<String> notes = applied && remainder.differences().isEmpty() ? lasting : found.notes();
+        return new TableResult(
+                found.table(),
+                found.layout(),
+                found.method(),
+                applied ? counts : found.counts(),
+                found.elapsed(),
+                found.schema(),
+                Stream.concat(remainder.notes().stream(), notes.stream()).toList(),
+                null,
+                applied ? remainder.differences().finish() : found.differences());
+    }
+}

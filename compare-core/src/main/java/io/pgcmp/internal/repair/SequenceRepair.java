@@ -1,0 +1,72 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Pair;
+import java.math.BigInteger;
+import java.util.Optional;
+
+/** Moves side 2's sequences forward to where side 1's are now. None is ever moved back, not by undo either. */
+final class SequenceRepair {
+    private static final String FIND = """
+            SELECT nspname, relname, seqincrement, seqmin, seqmax
+            FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
+            WHERE c.oid = to_regclass(%s)""";
+
+    private record Sequence(TableName name, long step, long least, long most) {
+        String next() {
+            return "last_value + is_called::int * (" + step + ")::numeric";
+        }
+    }
+
+    private final RepairWriter outlet;
+    private final SessionSettings settings;
+
+    SequenceRepair(RepairWriter outlet, SessionSettings settings) {
+        this.outlet = outlet;
+        this.settings = settings;
+    }
+
+    /** Returns why the sequence of this name cannot be moved, if it cannot. */
+    Optional<String> move(SessionPair sessions, String name) {
+        Pair<Optional<Sequence>> found = sessions.both(session -> find(session, name));
+        if (found.either(Optional::isEmpty)) {
+            return Optional.of("the sequence exists on one side only");
+        }
+        Sequence one = found.side1().orElseThrow();
+        Sequence two = found.side2().orElseThrow();
+        if (Long.signum(one.step) != Long.signum(two.step)) {
+            return Optional.of("the sequence counts the other way on side 2");
+        }
+        ResultRow state = sessions.side1()
+                .once(settings, "SELECT last_value, is_called, " + one.next() + " AS next FROM " + one.name.sql())
+                .get(0);
+        BigInteger next = new BigInteger(state.text("next"));
+        // Marked as used, the value that leads to side 1's next one works at the very end of the range too.
+        boolean used = state.flag("is_called") && one.step == two.step;
+        BigInteger value = used ? new BigInteger(state.text("last_value")) : next;
+        if (value.compareTo(BigInteger.valueOf(two.least)) < 0 || value.compareTo(BigInteger.valueOf(two.most)) > 0) {
+            return Optional.of("side 1's value is outside the sequence's range on side 2");
+        }
+        outlet.run(
+                sessions.side2(),
+                settings,
+                "SELECT setval(" + Sql.literal(two.name.sql()) + ", " + Sql.literal(value.toString()) + ", " + used
+                        + ") FROM " + two.name.sql() + " WHERE " + two.next() + (two.step > 0 ? " < " : " > ") + next);
+        return Optional.empty();
+    }
+
+    private Optional<Sequence> find(Session session, String name) {
+        return session.once(settings, FIND.formatted(Sql.literal(name))).stream()
+                .findFirst()
+                .map(row -> new Sequence(
+                        new TableName(row.text("nspname"), row.text("relname")),
+                        row.number("seqincrement"),
+                        row.number("seqmin"),
+                        row.number("seqmax")));
+    }
+}

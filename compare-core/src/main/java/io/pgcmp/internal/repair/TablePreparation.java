@@ -1,0 +1,128 @@
+package io.pgcmp.internal.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.catalog.DataType;
+import io.pgcmp.internal.catalog.DatabaseFacts;
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.catalog.TransferZone;
+import io.pgcmp.internal.plan.ColumnPlan;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.plan.TablePlanner;
+import io.pgcmp.internal.repair.sql.TargetTable;
+import io.pgcmp.internal.repair.sql.WriteConstraints;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.repair.RepairOptions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A table made ready for repair. */
+record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
+
+    /** Reads what is needed of side 2's catalog, and refuses a table that cannot be written to exactly. */
+    static TablePreparation of(SessionPair sessions, TablePlan plan) {
+        Table table = plan.tables().side2();
+        if (table.name().equals(Table.largeObjects().name())) {
+            throw new PgcmpException("large objects cannot be repaired")
+                    .hint("Copy them with pg_dump, or leave out --large-objects.");
+        }
+        if (!table.relation().isTable()) {
+            throw new PgcmpException("\"" + table.name() + "\" is not a table on side 2, so it cannot be repaired");
+        }
+        if (table.refusal() != null) {
+            throw new PgcmpException("table \"" + table.name() + "\" cannot be repaired").detail(table.refusal());
+        }
+        if (!table.physical()) {
+            throw new PgcmpException("cannot read whole rows of table \"" + table.name() + "\" on side 2")
+                    .hint("A repair needs SELECT on the table, not just on columns, and no foreign partition.");
+        }
+        TablePlan whole = withAllColumns(sessions, plan);
+        Map<Side, TransferZone> zones = new HashMap<>(whole.zones());
+        zones.putAll(plan.zones());
+        requireZones(plan, zones);
+        List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
+        boolean apply = plan.options().get(RepairOptions.APPLY);
+        WriteConstraints traits = WriteConstraints.read(sessions.side2(), table, plan.settings());
+        TargetTable destination = new TargetTable(
+                table,
+                table.columns(),
+                plan.key().stream().map(ColumnPlan::name).toList(),
+                plan.escapesBytes(),
+                writingSettings(plan, traits),
+                traits,
+                traits.usesReplicaRole(sessions.side2(), table, apply),
+                apply ? java.util.concurrent.ThreadLocalRandom.current().nextLong() : null);
+        ColumnMapping mapping = new ColumnMapping(
+                plan,
+                whole.columns().stream()
+                        .filter(column -> !compared.contains(column.name()))
+                        .toList(),
+                destination);
+        return new TablePreparation(mapping, new AssignmentCastCheck(mapping, zones.get(Side.TWO)));
+    }
+
+    /**
+     * The function of a check, default or index may use bare names, so it gets side 2's own search path. A value of
+     * regclass and its like prints by that path, though, and must be written as it was read.
+     */
+    private static SessionSettings writingSettings(TablePlan plan, WriteConstraints traits) {
+        SessionSettings reading = plan.settings();
+        Table table = plan.tables().side2();
+        if (traits.functionSchemas().isEmpty()
+                || table.columns().stream().anyMatch(column -> printsNames(column.type()))) {
+            return reading;
+        }
+        return new SessionSettings(
+                reading.timeZone(),
+                Stream.of(
+                                requireNonNull(reading.searchPath()),
+                                plan.servers().side2().searchPath(),
+                                traits.functionSchemas(),
+                                List.of(table.name().schema()))
+                        .flatMap(List::stream)
+                        .distinct()
+                        .toList(),
+                reading.lockTimeout());
+    }
+
+    private static boolean printsNames(DataType type) {
+        return (type.isBuiltIn() && type.name().startsWith("reg"))
+                || type.parts().stream().anyMatch(TablePreparation::printsNames);
+    }
+
+    /** An insert carries every replicated column, whichever are compared. */
+    private static TablePlan withAllColumns(SessionPair sessions, TablePlan plan) {
+        Request options = plan.options();
+        if (!options.has(Options.COLUMNS) && !options.has(Options.EXCLUDE_COLUMNS)) {
+            return plan;
+        }
+        sessions.each(session -> session.begin(SessionSettings.plain(options.get(Options.LOCK_TIMEOUT)), ""));
+        TablePlan whole = new TablePlanner(
+                        options.without(Options.COLUMNS).without(Options.EXCLUDE_COLUMNS),
+                        plan.servers(),
+                        plan.tables(),
+                        plan.replication())
+                .plan("", Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
+        sessions.each(Session::commit);
+        return whole;
+    }
+
+    private static void requireZones(TablePlan plan, Map<Side, TransferZone> zones) {
+        zones.forEach((side, zone) -> {
+            if (side == Side.ONE && !zone.name().equals(plan.settings().timeZone())) {
+                throw new PgcmpException("a column of table \"" + plan.name()
+                                + "\" that is not compared depends on side 1's time zone")
+                        .hint("Compare the columns that are timestamptz on side 1 only, too.");
+            }
+        });
+    }
+}

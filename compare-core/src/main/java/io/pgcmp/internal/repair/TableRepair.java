@@ -1,0 +1,232 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.Spool;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.MemoryBudget;
+import io.pgcmp.internal.repair.sql.BatchBisector;
+import io.pgcmp.internal.repair.sql.TargetTable;
+import io.pgcmp.internal.replication.ReplicationMode;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.Retry;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.repair.RepairOptions;
+import io.pgcmp.repair.Written;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Mends one table in batches, and comes back to the rows that moved or were in each other's way. */
+final class TableRepair {
+    private static final int MOST_ROWS = 5000;
+
+    private static final int MOST_ROWS_UNINDEXED = 50_000;
+
+    private static final long LEAST_BYTES = 1 << 20;
+    private static final Duration MOST_PAUSE = Duration.ofMillis(50);
+
+    /** What the tables of one repair share. */
+    record Context(ComparisonRun comparison, RepairGuard topology, RepairWriter outlet, Set<Long> stalls) {}
+
+    final Context context;
+    final TablePreparation preparation;
+    final InFlightGuard standstill;
+    final UnrepairedRows remainder;
+    final Optional<String> keepsExtraRows;
+
+    /** Whether the table has columns of its own, which were not read on side 1 through its parent. */
+    final boolean lacksColumns;
+
+    /** The keys under which neither side has a row any more. */
+    final Set<List<@Nullable String>> vanished = ConcurrentHashMap.newKeySet();
+
+    private final TablePlan plan;
+    private final RunContext workplace;
+
+    /** What the two rows of a key take if they are of the table's usual size. */
+    private final long keyBytes;
+
+    /** Whether each batch costs scans of the table, so that they must be few and large. */
+    private final boolean scans;
+
+    private Written written = Written.NONE;
+
+    TableRepair(Context context, TablePlan plan) {
+        this(context, plan, null);
+    }
+
+    /** With a {@code parent}, this mends one table of that one's inheritance tree. */
+    private TableRepair(Context context, TablePlan plan, @Nullable TableRepair parent) {
+        this.context = context;
+        this.plan = plan;
+        workplace = context.comparison.workplace();
+        keyBytes = 2
+                * (MemoryBudget.ROW_OVERHEAD_BYTES
+                        + plan.size().bytes() / Math.max(1, plan.size().rows()));
+        preparation = context.comparison.retry().with(what(), sessions -> TablePreparation.of(sessions, plan));
+        scans = preparation.mapping().destination().index().isEmpty()
+                || preparation.mapping().lookup().scannedBytes() > 0;
+        standstill = new InFlightGuard(preparation.mapping(), workplace.connections(), context.stalls);
+        remainder = parent != null
+                ? parent.remainder
+                : new UnrepairedRows(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
+        keepsExtraRows = Optional.ofNullable(parent)
+                .flatMap(above -> above.keepsExtraRows)
+                .or(() -> context.topology.keepsExtraRows(plan))
+                .or(plan::keepsExtraRows);
+        lacksColumns = parent != null
+                && plan.tables().side2().columns().size()
+                        > parent.plan.tables().side2().columns().size();
+    }
+
+    void run(Iterable<Difference> differences) {
+        TargetTable destination = preparation.mapping().destination();
+        // They differ only where the comparison has read inheritance children too.
+        if (destination.from().equals(destination.table().from())) {
+            mend(differences);
+            return;
+        }
+        byChild(differences).forEach((member, its) -> {
+            TableRepair repair = new TableRepair(context, member, this);
+            try {
+                repair.mend(its);
+            } finally {
+                count(repair.written());
+            }
+        });
+    }
+
+    private Map<TablePlan, DifferenceSpool> byChild(Iterable<Difference> differences) {
+        if (!plan.tables().side1().physical()) {
+            throw new PgcmpException("cannot tell in which inheritance child of \"" + plan.name() + "\" a row belongs")
+                    .hint("Repair the children one by one, with --table.");
+        }
+        Retry retry = context.comparison.retry();
+        ChildTableFinder tree = retry.with(what(), sessions -> new ChildTableFinder(sessions, plan));
+        Map<TablePlan, DifferenceSpool> byChild = new LinkedHashMap<>();
+        Spool.inBatches(differences, MOST_ROWS_UNINDEXED, mostBytes(), difference -> keyBytes, batch -> {
+            workplace.throttle().admit(plan.size().heapBytes());
+            Iterator<Optional<TablePlan>> members =
+                    retry.with(what(), sessions -> tree.locate(sessions, batch)).iterator();
+            batch.forEach(
+                    difference -> members.next()
+                            .ifPresentOrElse(
+                                    member -> byChild.computeIfAbsent(
+                                                    member, first -> new DifferenceSpool(workplace.scratch()))
+                                            .add(difference),
+                                    () -> remainder.add(
+                                            difference,
+                                            "the rows under its key are not in one child table that both sides have; repair the children one by one")));
+        });
+        return byChild;
+    }
+
+    private void mend(Iterable<Difference> differences) {
+        RepairOrder order = new RepairOrder(plan.mode(), differences, workplace.scratch());
+        UniqueSwapGroups exchanges = new UniqueSwapGroups(preparation.mapping(), workplace.scratch());
+        Round round = new Round(false);
+        round.gathering = exchanges;
+        run(round, order.keys(Difference.Kind.EXTRA));
+        run(round, order.keys(Difference.Kind.CHANGED));
+        round.gathering = null;
+        run(round, exchanges.groups());
+        run(round, order.keys(Difference.Kind.MISSING));
+
+        Duration patience =
+                plan.options().get(plan.mode() == ReplicationMode.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
+        long deadline = System.nanoTime() + patience.toNanos();
+        for (long rounds = 0; !round.again.isEmpty(); rounds++) {
+            workplace.connections().sleep(Duration.ofMillis(Math.min(rounds, MOST_PAUSE.toMillis())));
+            Round next = new Round(!round.worthWaiting || System.nanoTime() - deadline >= 0);
+            run(next, round.again);
+            round = next;
+        }
+        if (plan.mode() != ReplicationMode.NONE && !vanished.isEmpty()) {
+            doubtVanished(differences);
+        }
+    }
+
+    /** The apply worker skips an update of a row that it lacks, so one that got a new key is missing under that. */
+    private void doubtVanished(Iterable<Difference> differences) {
+        for (Difference difference : differences) {
+            if (difference.kind() == Difference.Kind.MISSING && vanished.contains(difference.key())) {
+                remainder.add(
+                        difference.unsettled(),
+                        "the row has left side 1 since, and may be missing under another key; repair again");
+            }
+        }
+    }
+
+    /** One go through some groups. In the last, whatever cannot be written is given up. */
+    static final class Round {
+        final boolean last;
+        final BatchBisector halving = new BatchBisector();
+        final List<List<RepairOrder.Candidate>> again = new ArrayList<>();
+        boolean worthWaiting;
+
+        /** Where to leave the rows that exchange values, which can be grouped only once all of them have been seen. */
+        @Nullable
+        UniqueSwapGroups gathering;
+
+        Round(boolean last) {
+            this.last = last;
+        }
+    }
+
+    private void run(Round round, Iterable<List<RepairOrder.Candidate>> groups) {
+        int most =
+                Math.min(scans ? MOST_ROWS_UNINDEXED : MOST_ROWS, plan.options().get(Options.ROWS));
+        try (Lanes lanes = new Lanes(this::lanes)) {
+            // Half of what a batch may hold, so that few turn out too large.
+            Spool.inBatches(
+                    groups,
+                    most,
+                    mostBytes() / 2,
+                    group -> keyBytes * group.size(),
+                    batch -> lanes.start(() ->
+                            MemoryBudget.run(batch, mostBytes(), (piece, allowance) -> attempt(round, piece, allowance))));
+        }
+    }
+
+    /** A script's batches stay in the order of their keys. */
+    private int lanes() {
+        int workers =
+                plan.options().get(RepairOptions.APPLY) ? workplace.throttle().workers() : 1;
+        return scans ? Math.min(2, workers) : workers;
+    }
+
+    private void attempt(Round round, List<List<RepairOrder.Candidate>> batch, MemoryBudget allowance) {
+        workplace.throttle().admit(scans ? plan.size().heapBytes() : keyBytes / 2 * batch.size());
+        context.comparison
+                .retry()
+                .with(what(), sessions -> new RepairBatch(this, round, sessions).run(batch, allowance))
+                .run();
+    }
+
+    /** How much of its rows a batch may hold. Those that run at once share twice --mem, since writing makes copies. */
+    private long mostBytes() {
+        return Math.max(LEAST_BYTES, 2 * plan.options().get(Options.MEM) / Math.max(2, lanes()));
+    }
+
+    private String what() {
+        return "the repair of table \"" + plan.name() + "\"";
+    }
+
+    synchronized void count(Written more) {
+        written = written.plus(more);
+    }
+
+    synchronized Written written() {
+        return written;
+    }
+}

@@ -1,0 +1,84 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.replication.LsnSample;
+import io.pgcmp.internal.replication.ReplicationMode;
+import io.pgcmp.internal.replication.ReplicationProgress;
+import io.pgcmp.internal.replication.TableSubscription;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.model.NamePattern;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.repair.RepairOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Frees a subscription that is stuck on a duplicate key, by deleting the rows of side 2 that the user names. No
+ * comparison could find them: the row in the way may be equal to side 1's, or share just another unique value with it.
+ */
+final class Unblocking {
+    private static final Duration RECHECK = Duration.ofMillis(50);
+
+    /** A failing worker runs for a moment now and then, but does not catch up. */
+    private static final Duration TIME_TO_PROVE_HEALTH = Duration.ofSeconds(2);
+
+    private final ComparisonRun comparison;
+    private final List<TablePlan> plans;
+
+    /** Refuses unless replication of the table is stuck. */
+    Unblocking(ComparisonRun comparison) {
+        this.comparison = comparison;
+        plans = comparison.survey().plans();
+        for (TablePlan plan : plans) {
+            RepairGuard.requireKnownSource(plan);
+            if (plan.mode() != ReplicationMode.SUBSCRIPTION) {
+                throw new PgcmpException("no subscription to side 1 feeds table \"" + plan.name() + "\"");
+            }
+        }
+        if (plans.isEmpty() || awaitCaughtUp(TIME_TO_PROVE_HEALTH).isEmpty()) {
+            throw new PgcmpException("no subscription is stuck on the table").hint("Repair without --unblock.");
+        }
+    }
+
+    static void check(Request request) {
+        List<NamePattern> tables = request.all(Options.TABLE);
+        if (tables.size() != 1 || tables.get(0).literalName().isEmpty() || !request.has(Options.FILTER)) {
+            throw new PgcmpException("--unblock needs one --table, and a --filter for the rows that are in the way")
+                    .hint("Side 2's log names both, as in: Key (id)=(4) already exists.");
+        }
+        for (Option<?> option :
+                List.of(Options.ALL, Options.SCHEMA, Options.AS_IS, Options.STATE, Options.SHARD, RepairOptions.FROM)) {
+            if (request.has(option)) {
+                throw new PgcmpException(option + " cannot be used with --unblock");
+            }
+        }
+    }
+
+    /** The table as if side 1 had no rows and nothing fed side 2. Repairing that deletes what passes the filter. */
+    List<TablePlan> deletions() {
+        return plans.stream()
+                .map(plan -> plan.withSide1Empty(plan.options().with(RepairOptions.DELETE)))
+                .toList();
+    }
+
+    /** Waits for side 2 to apply what side 1 has written. If it does not, returns why. */
+    Optional<String> awaitCaughtUp(Duration most) {
+        long deadline = System.nanoTime() + most.toNanos();
+        ReplicationProgress progress = plans.get(0).progress();
+        boolean enabled = plans.get(0).replication().feeds().stream().allMatch(TableSubscription::enabled);
+        Supplier<LsnSample> sample = () -> comparison.retry().with("the subscription", progress::read);
+        LsnSample first = sample.get();
+        for (LsnSample now = first; !now.hasDelivered(first); now = sample.get()) {
+            if (!enabled || System.nanoTime() - deadline >= 0) {
+                return Optional.of(String.join("; ", now.troubles()));
+            }
+            comparison.workplace().connections().sleep(RECHECK);
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,62 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.PgcmpException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The differences of one table that are not mended, and why. Thread-safe. */
+final class UnrepairedRows {
+    private static final int MAX_REASONS = 24;
+    private static final int MAX_MESSAGES_PER_STATE = 8;
+
+    private final DifferenceSpool differences;
+    private final boolean keysOnly;
+    private final Map<String, Long> counts = new LinkedHashMap<>();
+
+    /** The server's words can quote each row's value, and must not crowd out the other reasons. */
+    private final Map<String, Set<String>> messagesByState = new HashMap<>();
+
+    UnrepairedRows(TempFile scratch, boolean keysOnly) {
+        differences = new DifferenceSpool(scratch);
+        this.keysOnly = keysOnly;
+    }
+
+    synchronized void add(Difference difference, String reason) {
+        differences.add(difference);
+        counts.merge(
+                counts.size() < MAX_REASONS || counts.containsKey(reason) ? reason : "other reasons", 1L, Long::sum);
+    }
+
+    synchronized String words(PgcmpException failure) {
+        if (failure.sqlState().isEmpty()) {
+            return failure.getMessage();
+        }
+        Set<String> messages = messagesByState.computeIfAbsent(failure.sqlState(), state -> new HashSet<>());
+        if (!keysOnly && messages.size() < MAX_MESSAGES_PER_STATE) {
+            messages.add(failure.getMessage());
+        }
+        return "side 2 refused it: "
+                + (messages.contains(failure.getMessage())
+                        ? failure.getMessage().replaceFirst("^query failed on side 2: ", "")
+                        : "SQLSTATE " + failure.sqlState());
+    }
+
+    DifferenceSpool differences() {
+        return differences;
+    }
+
+    synchronized List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        counts.forEach(
+                (reason, count) -> notes.add(count + (count == 1 ? " row" : " rows") + " not repaired: " + reason));
+        return notes;
+    }
+}

@@ -1,0 +1,152 @@
+package io.pgcmp.internal.repair.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.internal.text.Sql;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * The guarded writes of repair, its script and undo. Each is the rest of a WITH clause that starts with a {@link ValuesList}
+ * named {@code change}. It defines {@code passed}, the changes whose guard held, and {@code written}, the digest of each
+ * row written, in the same order.
+ */
+public final class GuardedStatements {
+    /** Gives each change a copy of its own, provided that the table has as many of them as were seen. */
+    private static final String COPIES = """
+            found AS (
+              SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY pgcmp_was) AS pgcmp_copy FROM change) change
+              JOIN (SELECT *, row_number() OVER alike AS pgcmp_copy, (count(*) OVER alike)::text AS pgcmp_copies
+                    FROM (SELECT tableoid, ctid, %s FROM %s t) t (pgcmp_table, pgcmp_place, pgcmp_was)
+                    WHERE pgcmp_was IN (SELECT pgcmp_was FROM change) WINDOW alike AS (PARTITION BY pgcmp_was)) t
+              USING (pgcmp_was, pgcmp_copy, pgcmp_copies)),
+            """;
+
+    private static final String VACANT = """
+            passed AS (
+              SELECT change.* FROM change LEFT JOIN (
+                SELECT %1$s, count(*) FROM %3$s t WHERE %1$s IN (SELECT %2$s FROM change) GROUP BY 1) t (key, copies)
+              ON t.key = %2$s WHERE coalesce(t.copies, 0)::text = pgcmp_copies),
+            """;
+
+    private final TargetTable destination;
+    private final String table;
+    private final List<String> index;
+
+    public GuardedStatements(TargetTable destination) {
+        this.destination = destination;
+        table = destination.from();
+        index = destination.index();
+    }
+
+    public ValuesList grid(EditStatement step) {
+        boolean inserts = step.kind() == RowEdit.Kind.INSERT;
+        Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? destination.key() : index);
+        names.addAll(step.columns());
+        ValuesList grid = new ValuesList(step.edits().size()).add(destination, names, step.edits());
+        if (!inserts) {
+            grid.add("pgcmp_was", step.edits().stream().map(RowEdit::was).toList());
+        }
+        return inserts || index.isEmpty() ? grid.add("pgcmp_copies", step.copies()) : grid;
+    }
+
+    public String write(EditStatement step) {
+        String copies = index.isEmpty() ? COPIES.formatted(destination.digest("t"), table) : "";
+        return switch (step.kind()) {
+            case DELETE ->
+                copies + "passed AS (\n  DELETE FROM " + table + " t USING " + unchanged()
+                        + "\n  RETURNING pgcmp_row),\nwritten AS (SELECT '' AS digest FROM passed)";
+            case UPDATE ->
+                copies + "passed AS (\n  UPDATE " + table + " t SET "
+                        + list(step.columns(), name -> Sql.name(name) + " = " + assigned(name)) + "\n  FROM "
+                        + unchanged() + "\n  RETURNING pgcmp_row, " + destination.digest("t")
+                        + " AS digest),\nwritten AS (SELECT digest FROM passed)";
+            case REPLACE -> copies + replace(step.columns());
+            case INSERT -> vacant() + insert(step.columns(), this::value);
+        };
+    }
+
+    /** A query for the digest of every row under the key of each change. */
+    public String present() {
+        return "SELECT pgcmp_row, " + destination.digest("t") + " FROM change JOIN " + table + " t ON " + sameKey();
+    }
+
+    private String replace(List<String> changed) {
+        List<String> stored = TargetTable.stored(destination.table().columns());
+        return "passed AS (\n  DELETE FROM " + table + " t USING " + unchanged() + "\n  RETURNING pgcmp_row, "
+                + list(stored, name -> changed.contains(name) ? value(name) + " AS " + Sql.name(name) : own(name))
+                + "),\n" + insert(stored, Sql::name);
+    }
+
+    /** The count makes sure that every row to be replaced is gone before the first comes back. */
+    private String insert(List<String> columns, Function<String, String> value) {
+        return "written AS (\n  INSERT INTO " + destination.table().name().sql() + " AS t"
+                + (columns.isEmpty() ? "" : " (" + list(columns, Sql::name) + ")")
+                + " OVERRIDING SYSTEM VALUE\n  SELECT " + list(columns, value)
+                + " FROM passed change WHERE (SELECT count(*) FROM passed) > 0\n  RETURNING " + destination.digest("t")
+                + " AS digest)";
+    }
+
+    /** IS TRUE keeps the planner from joining on the digest, for which it would digest the whole table. */
+    private String unchanged() {
+        return index.isEmpty()
+                ? "found change WHERE t.tableoid = pgcmp_table AND t.ctid = pgcmp_place"
+                : "change WHERE " + byIndex() + "\n    AND (" + destination.digest("t") + " = pgcmp_was) IS TRUE";
+    }
+
+    private String vacant() {
+        return index.isEmpty()
+                ? VACANT.formatted(keyText(GuardedStatements::own), keyText(this::stored), table)
+                : "passed AS (\n  SELECT * FROM change WHERE pgcmp_copies = (SELECT count(*) FROM " + table
+                        + " t WHERE " + sameKey() + ")::text),\n";
+    }
+
+    /** Keys are equal when their text is, which is stricter than an index: 1.0 is not 1.00. */
+    private String sameKey() {
+        String text = keyText(GuardedStatements::own) + " = " + keyText(this::stored);
+        return index.isEmpty() ? text : byIndex() + " AND (" + text + ") IS TRUE";
+    }
+
+    private String keyText(UnaryOperator<String> value) {
+        return destination.digest(destination.key(), value);
+    }
+
+    private String byIndex() {
+        return index.stream()
+                .map(name -> destination.column(name).type().equal(own(name), value(name)))
+                .collect(joining(" AND "));
+    }
+
+    /** Without the type's modifier: a cast would cut a long value short, where an assignment refuses it. */
+    private String value(String name) {
+        return given(name) + "::" + destination.column(name).type().sql();
+    }
+
+    /** A value that stays is not converted to its domain again, whose check it may predate. */
+    private String assigned(String name) {
+        return !destination.traits().checkedDomains().contains(name)
+                ? value(name)
+                : "CASE WHEN format('%L', " + own(name) + ") COLLATE \"C\" = format('%L', " + given(name) + ") THEN "
+                        + own(name) + " ELSE " + stored(name) + " END";
+    }
+
+    /** The value as the column will hold it. */
+    private String stored(String name) {
+        return given(name) + "::" + destination.column(name).declared();
+    }
+
+    private String given(String name) {
+        return destination.text("change." + Sql.name(name));
+    }
+
+    private static String own(String name) {
+        return "t." + Sql.name(name);
+    }
+
+    private static String list(List<String> names, Function<String, String> each) {
+        return names.stream().map(each).collect(joining(", "));
+    }
+}

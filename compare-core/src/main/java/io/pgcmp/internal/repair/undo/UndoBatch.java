@@ -1,0 +1,178 @@
+package io.pgcmp.internal.repair.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.repair.journal.JournalFormat;
+import io.pgcmp.internal.repair.sql.BatchBisector;
+import io.pgcmp.internal.repair.sql.GuardedStatements;
+import io.pgcmp.internal.repair.sql.KeyEdits;
+import io.pgcmp.internal.repair.sql.RowDigests;
+import io.pgcmp.internal.repair.sql.RowEdit;
+import io.pgcmp.internal.repair.sql.TargetTable;
+import io.pgcmp.internal.repair.sql.ValuesList;
+import io.pgcmp.internal.repair.sql.WriteTransaction;
+import io.pgcmp.internal.sql.CopyStream;
+import io.pgcmp.internal.sql.CopyText;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.repair.Written;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
+public final class UndoBatch {
+    private record Reverse(JournalFormat.Key key, KeyEdits edits) {}
+
+    private final Session session;
+    private final TargetTable destination;
+    private final boolean apply;
+    private final BiConsumer<JournalFormat.Key, String> leftAlone;
+    private final Set<String> stored;
+    private final Set<String> updatable;
+    private final int[] placesInKey;
+    private Written written = Written.NONE;
+
+    public UndoBatch(Session session, TargetTable destination, boolean apply, BiConsumer<JournalFormat.Key, String> leftAlone) {
+        this.session = session;
+        this.destination = destination;
+        this.apply = apply;
+        this.leftAlone = leftAlone;
+        stored = Set.copyOf(TargetTable.stored(destination.columns()));
+        updatable = stored.stream()
+                .filter(name -> !destination.traits().identities().contains(name))
+                .collect(Collectors.toSet());
+        placesInKey = destination.names().stream()
+                .mapToInt(destination.key()::indexOf)
+                .toArray();
+    }
+
+    Written run(List<List<JournalFormat.Key>> groups) {
+        session.begin(destination.settings(), destination.planning());
+        Iterator<RowDigests> present =
+                present(groups.stream().flatMap(List::stream).toList()).iterator();
+        session.commit();
+        List<List<Reverse>> reverses = new ArrayList<>();
+        for (List<JournalFormat.Key> group : groups) {
+            List<Reverse> due = new ArrayList<>(1);
+            for (JournalFormat.Key key : group) {
+                RowDigests now = present.next();
+                if (now.sum() == key.before().sum()) {
+                    continue;
+                }
+                if (now.sum() == sumAfter(key)) {
+                    due.add(new Reverse(key, reverse(key, now)));
+                } else {
+                    leftAlone.accept(key, "it has changed since the repair");
+                }
+            }
+            if (!due.isEmpty()) {
+                reverses.add(due);
+            }
+        }
+        new BatchBisector()
+                .run(
+                        session,
+                        reverses,
+                        this::write,
+                        (group, failure) ->
+                                group.forEach(reverse -> leftAlone.accept(reverse.key, failure.getMessage())));
+        return written;
+    }
+
+    /**
+     * Takes back a batch that has yet to commit, and rolls that back again.
+     *
+     * @throws BatchBisector.Refusal if side 2 would not take one of the old rows
+     */
+    public void rehearse(WriteTransaction transaction, JournalFormat.Batch batch) {
+        List<JournalFormat.Key> keys =
+                batch.groups().stream().flatMap(List::stream).toList();
+        session.script("SAVEPOINT rehearsal");
+        try {
+            Iterator<RowDigests> present = BatchBisector.refusable(() -> present(keys)).iterator();
+            transaction.write(
+                    keys.stream().map(key -> reverse(key, present.next())).toList());
+        } catch (BatchBisector.Refusal refusal) {
+            throw refusal.remarking("undo could not put the old row back");
+        }
+        session.script("ROLLBACK TO rehearsal");
+    }
+
+    private void write(List<List<Reverse>> groups) {
+        List<KeyEdits> edits =
+                groups.stream().flatMap(List::stream).map(Reverse::edits).toList();
+        Written wanted = Written.of(edits);
+        if (apply) {
+            if (new WriteTransaction(session, destination).write(edits).size() < wanted.total()) {
+                throw new BatchBisector.Refusal(new PgcmpException("it has changed since the repair"));
+            }
+            requireRestored(
+                    groups.stream().flatMap(List::stream).map(Reverse::key).toList());
+            session.commit();
+        }
+        written = written.plus(wanted);
+    }
+
+    private void requireRestored(List<JournalFormat.Key> keys) {
+        Iterator<RowDigests> present = present(keys).iterator();
+        for (JournalFormat.Key key : keys) {
+            if (present.next().sum() != key.before().sum()) {
+                throw new BatchBisector.Refusal(
+                        new PgcmpException("a trigger or a generated column keeps it from being as it was"));
+            }
+        }
+    }
+
+    private KeyEdits reverse(JournalFormat.Key key, RowDigests present) {
+        return new KeyEdits(
+                present, key.rows().stream().map(row -> reverse(key, row)).toList());
+    }
+
+    private RowEdit reverse(JournalFormat.Key key, JournalFormat.Row row) {
+        TextTuple old = row.old();
+        if (old == null) {
+            return new RowEdit(RowEdit.Kind.DELETE, Set.of(), key.key().pick(placesInKey), row.now(), null);
+        }
+        return new RowEdit(
+                row.action() == RowEdit.Kind.DELETE ? RowEdit.Kind.INSERT : row.action(),
+                row.action() == RowEdit.Kind.UPDATE ? updatable : stored,
+                old,
+                row.now(),
+                null);
+    }
+
+    /** For each key, the digests of the rows that it has in the open transaction. */
+    private List<RowDigests> present(List<JournalFormat.Key> keys) {
+        List<RowDigests> present = new ArrayList<>();
+        keys.forEach(key -> present.add(new RowDigests()));
+        List<TextTuple> values = keys.stream().map(JournalFormat.Key::key).toList();
+        ValuesList grid = new ValuesList(keys.size());
+        for (int i = 0; i < destination.key().size(); i++) {
+            grid.add(destination.key().get(i), TextTuple.column(values, i));
+        }
+        CopyStream copy = session.copy("WITH " + grid.compact(session) + " " + new GuardedStatements(destination).present(), false);
+        for (byte[] line = copy.next(); line != null; line = copy.next()) {
+            TextTuple row = CopyText.fields(line);
+            present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1)
+                    .add(Long.parseLong(requireNonNull(row.get(1))));
+        }
+        return present;
+    }
+
+    private static long sumAfter(JournalFormat.Key key) {
+        return key.before().sum()
+                + key.rows().stream()
+                        .mapToLong(row -> term(row.now()) - term(row.was()))
+                        .sum();
+    }
+
+    private static long term(@Nullable String digest) {
+        return digest == null ? 0 : RowDigests.mixed(Long.parseLong(digest));
+    }
+}

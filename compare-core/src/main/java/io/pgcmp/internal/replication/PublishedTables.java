@@ -1,0 +1,103 @@
+package io.pgcmp.internal.replication;
+
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the publications and replication sets of one database send. */
+public final class PublishedTables {
+    /**
+     * One table as one publication sends it.
+     *
+     * @param columns null where all that are not generated are sent
+     * @param rowFilter null where all rows are sent
+     * @param restricted whether it has a row filter or a column list
+     * @param leftOut the kinds of change that the publication does not send, such as {@code deletes}
+     */
+    public record Entry(
+            PublicationNames.Engine engine,
+            String publication,
+            TableName table,
+            @Nullable List<String> columns,
+            @Nullable String rowFilter,
+            boolean restricted,
+            List<String> leftOut) {}
+
+    /** The kinds of change. */
+    static final List<String> CHANGES = List.of("inserts", "updates", "deletes", "truncates");
+
+    /** Column lists and row filters came with 15. */
+    private static final String RESTRICTIONS = """
+            t.attnames::text[], t.rowfilter, t.rowfilter IS NOT NULL OR (p.oid, t.tablename) IN (
+                SELECT prpubid, relname FROM pg_publication_rel JOIN pg_class c ON c.oid = prrelid
+                WHERE prattrs IS NOT NULL) AS restricted""";
+
+    private static final String ENTRIES = """
+            SELECT t.pubname, t.schemaname, t.tablename, %s,
+                   pubinsert AS inserts, pubupdate AS updates, pubdelete AS deletes, pubtruncate AS truncates
+            FROM pg_publication_tables t JOIN pg_publication p USING (pubname) WHERE t.pubname = ANY (%s::name[])""";
+
+    private final Map<TableName, List<Entry>> entries = new HashMap<>();
+
+    /** Reads those of the wanted publications that exist, in the session's open transaction. */
+    PublishedTables(Session session, ReplicationCatalog catalog, List<PublicationNames> wanted) {
+        for (PublicationNames offered : catalog.publications()) {
+            List<String> names = wanted.stream()
+                    .filter(each -> each.engine() == offered.engine())
+                    .flatMap(each -> each.names().stream())
+                    .filter(offered.names()::contains)
+                    .toList();
+            if (!names.isEmpty()) {
+                session.query(query(session.majorVersion(), offered.engine(), names))
+                        .forEach(row -> add(offered.engine(), row));
+            }
+        }
+    }
+
+    private static String query(int majorVersion, PublicationNames.Engine engine, List<String> names) {
+        String none = "NULL::text[] AS attnames, NULL AS rowfilter, false AS restricted";
+        return engine == PublicationNames.Engine.PGLOGICAL
+                ? PglogicalCatalog.ENTRIES.formatted(Sql.array(names))
+                : ENTRIES.formatted(majorVersion >= 15 ? RESTRICTIONS : none, Sql.array(names));
+    }
+
+    private void add(PublicationNames.Engine engine, ResultRow row) {
+        TableName table = new TableName(row.text("schemaname"), row.text("tablename"));
+        entries.computeIfAbsent(table, name -> new ArrayList<>())
+                .add(new Entry(
+                        engine,
+                        row.text("pubname"),
+                        table,
+                        row.list("attnames").isEmpty() ? null : row.list("attnames"),
+                        row.optional("rowfilter"),
+                        row.flag("restricted"),
+                        CHANGES.stream().filter(change -> !row.flag(change)).toList()));
+    }
+
+    Set<TableName> tables() {
+        return entries.keySet();
+    }
+
+    /** What any publication that was read says of the table. */
+    List<Entry> entries(TableName table) {
+        return entries.getOrDefault(table, List.of());
+    }
+
+    /** What a subscriber of these publications is sent of the table. */
+    List<Entry> entries(TableName table, PublicationNames publications) {
+        List<Entry> found = entries(table).stream()
+                .filter(entry -> entry.engine == publications.engine()
+                        && publications.names().contains(entry.publication))
+                .toList();
+        return publications.engine() == PublicationNames.Engine.PGLOGICAL && found.size() > 1
+                ? List.of(PglogicalCatalog.combine(found))
+                : found;
+    }
+}

@@ -1,0 +1,147 @@
+package io.pgcmp.internal.replication;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The subscriptions of one side, seen against the publications and slots of the other. */
+final class ReplicationDirection {
+    /** A subscription, and whether nothing speaks against the other side being its publisher. */
+    private record Candidate(Subscription subscription, boolean tied, boolean enabled, boolean running) {}
+
+    private final Side from;
+    private final Side to;
+    private final Pair<TableFamilies> families;
+    private final PublishedTables publisher;
+    private final List<Candidate> candidates = new ArrayList<>();
+
+    /**
+     * Reads in the sessions' open transactions.
+     *
+     * @param from the side that publishes
+     * @param wanted its publications that are asked about, besides those of the subscriptions
+     */
+    ReplicationDirection(
+            SessionPair sessions,
+            Side from,
+            Pair<ServerFacts> servers,
+            Pair<ReplicationCatalog> catalogs,
+            Pair<TableFamilies> families,
+            List<PublicationNames> wanted) {
+        this.from = from;
+        this.families = families;
+        to = from.other();
+        ReplicationCatalog source = catalogs.get(from);
+        List<Subscription> subscriptions = catalogs.get(to).subscriptions();
+        publisher = new PublishedTables(
+                sessions.get(from),
+                source,
+                Stream.concat(wanted.stream(), subscriptions.stream().map(Subscription::publications))
+                        .toList());
+
+        // In this order, after the slots: then a worker's LSN must lie between its slot's and its publisher's.
+        List<ApplyWorker> workers = ApplyWorker.read(sessions.get(to), subscriptions);
+        long written = subscriptions.isEmpty() || !source.readsLsn()
+                ? Long.MAX_VALUE
+                : sessions.get(from)
+                        .one("SELECT " + ReplicationProgress.WRITTEN + " AS written")
+                        .number("written");
+        for (int i = 0; i < subscriptions.size(); i++) {
+            Subscription subscription = subscriptions.get(i);
+            ApplyWorker worker = workers.get(i);
+            ReplicationSlot slot = source.slots().get(Objects.toString(subscription.slot(), ""));
+            boolean tied;
+            if (servers.get(from).inRecovery()) {
+                // A standby has its primary's publications, but not its slots.
+                tied = source.offersAny(subscription.publications())
+                        && source.subscriptions().stream()
+                                .noneMatch(own -> own.publications().equals(subscription.publications()));
+            } else {
+                // A slot's name is unique in one cluster only, and often the same all along a chain.
+                long received = worker.received();
+                tied = slot != null && (received < 0 || (slot.restartLsn() <= received && received <= written));
+            }
+            boolean readable = subscription.engine() == PublicationNames.Engine.NATIVE
+                    || source.offersAny(subscription.publications());
+            candidates.add(new Candidate(
+                    subscription.sentBy(tied && slot != null ? slot.senderRole() : null),
+                    tied && readable,
+                    worker.enabled(),
+                    worker.running() && (worker.received() >= 0 || (slot != null && slot.active()))));
+        }
+    }
+
+    PublishedTables publisher() {
+        return publisher;
+    }
+
+    /** The slots of the subscriptions that are tied to the other side. */
+    List<String> slots() {
+        return candidates.stream()
+                .filter(Candidate::tied)
+                .flatMap(candidate -> Stream.ofNullable(candidate.subscription.slot()))
+                .toList();
+    }
+
+    /** The subscriptions that write to the table, may do so, or will once they are refreshed. */
+    List<TableSubscription> feeds(Pair<TableName> table) {
+        return candidates.stream()
+                .flatMap(candidate -> Stream.ofNullable(feed(candidate, table)))
+                .toList();
+    }
+
+    private @Nullable TableSubscription feed(Candidate candidate, Pair<TableName> table) {
+        Subscription subscription = candidate.subscription;
+        boolean lists = subscription.engine() == PublicationNames.Engine.NATIVE;
+        Predicate<TableName> published =
+                name -> !publisher.entries(name, subscription.publications()).isEmpty();
+        List<TableName> receiving = families.get(to).of(table.get(to));
+        List<TableName> written = receiving.stream()
+                .filter(name -> lists ? subscription.tables().contains(name) : !candidate.tied || published.test(name))
+                .toList();
+        // The server sends a partition's rows as the topmost table above it that any of the publications lists.
+        List<TableName> sent = families.get(from).of(table.get(to)).stream()
+                .filter(name -> published.test(name)
+                        && families.get(from).above(name).stream().noneMatch(published))
+                .toList();
+        List<TableName> unsubscribed = sent.stream()
+                .filter(name -> lists && !subscription.tables().contains(name))
+                .toList();
+        if (written.isEmpty() && sent.isEmpty()) {
+            return null;
+        }
+        return new TableSubscription(
+                subscription,
+                candidate.tied && table.same(),
+                table.same() ? entries(sent, subscription.publications()) : List.of(),
+                unsubscribed,
+                written.stream()
+                        .filter(name -> subscription.initializing()
+                                || subscription.copying().contains(name))
+                        .toList(),
+                written.stream()
+                        .filter(name -> candidate.tied
+                                && families.get(from).above(name).stream().noneMatch(published)
+                                && !published.test(name))
+                        .toList(),
+                families.get(to).above(table.get(to)).stream()
+                        .anyMatch(name -> written.contains(name)
+                                && !families.get(from).above(table.get(from)).contains(name)),
+                candidate.enabled,
+                candidate.running);
+    }
+
+    private List<PublishedTables.Entry> entries(List<TableName> tables, PublicationNames publications) {
+        return tables.stream()
+                .flatMap(name -> publisher.entries(name, publications).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,250 @@
+package io.pgcmp.internal.replication;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads how far each side has written and the other has applied, for one table. One thread uses it at a time. */
+public final class ReplicationProgress {
+    /**
+     * The insert position, since {@code pg_current_wal_lsn()} can lie behind a visible commit. At the start of a page
+     * it points past the page's header, which no reader of idle WAL ever reaches.
+     */
+    public static final String WRITTEN = """
+            (SELECT at - CASE WHEN at % segment = 40 THEN 40 WHEN at % page = 24 THEN 24 ELSE 0 END
+             FROM (SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END - '0/0' AS at,
+                          pg_size_bytes(current_setting('wal_segment_size')) AS segment,
+                          current_setting('wal_block_size')::int AS page OFFSET 0) wal)""";
+
+    private static final String WRITES = """
+            WITH writer AS (
+                SELECT DISTINCT virtualtransaction AS id, (SELECT state FROM pg_stat_get_activity(l.pid) WHERE l.pid IS NOT NULL) AS state
+                FROM pg_locks l WHERE mode = 'RowExclusiveLock' AND granted AND relation IN %2$s
+                  AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+            SELECT %1$s AS written, ARRAY(SELECT id FROM writer) AS writers,
+                   ARRAY(SELECT id FROM writer WHERE state IS DISTINCT FROM 'idle in transaction') AS committing""";
+
+    private static final String REPLAY = "SELECT " + WRITTEN
+            + " AS replayed, CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused";
+
+    /**
+     * What the two ends of one direction said at about one time.
+     *
+     * @param workers one for each subscription
+     */
+    private record Ends(ResultRow writes, Map<String, ReplicationSlot> slots, List<ApplyWorker> workers) {
+        long written() {
+            return writes.number("written");
+        }
+    }
+
+    private final TableReplication replication;
+    private final SessionSettings settings;
+
+    /** Each side's subscriptions to the other whose LSNs count. */
+    private final Pair<List<Subscription>> subscriptions;
+
+    private final Pair<String> queries;
+    private final Map<Side, Ends> previous = new EnumMap<>(Side.class);
+
+    /** A failing worker is started again and again, so one sample may well find it running. */
+    private final Set<String> seenStopped = new HashSet<>();
+
+    public ReplicationProgress(TableReplication replication, Pair<Table> tables, Duration lockTimeout) {
+        this.replication = replication;
+        settings = SessionSettings.plain(lockTimeout);
+        subscriptions = new Pair<>(replication.upstream(), replication.feeds())
+                .map(feeds -> feeds.stream()
+                        .filter(feed -> feed.tied() && replication.mode() == ReplicationMode.SUBSCRIPTION)
+                        .map(TableSubscription::subscription)
+                        .toList());
+        queries = Pair.of(side -> query(side, tables.get(side).relation().oid()));
+    }
+
+    /** A result for each of the side's workers; then, if it publishes, one for its writes and one for its slots. */
+    private String query(Side side, long table) {
+        String tree = TableReader.TREE.formatted(table);
+        List<String> queries = new ArrayList<>();
+        for (Subscription subscription : subscriptions.get(side)) {
+            queries.add(ApplyWorker.query(
+                    subscription, "relid IN " + tree + " OR relid IN (SELECT pg_partition_ancestors(" + table + "))"));
+        }
+        if (side == Side.ONE || !subscriptions.side1().isEmpty()) {
+            queries.add(WRITES.formatted(replication.readsLsn().get(side) ? WRITTEN : "-1", tree));
+            queries.add(ReplicationSlot.QUERY);
+        } else {
+            queries.add(replication.mode() == ReplicationMode.STANDBY ? REPLAY : "SELECT");
+        }
+        return String.join("; ", queries);
+    }
+
+    /** Uses transactions of its own. */
+    public LsnSample read(SessionPair sessions) {
+        return sample(() -> sessions.both(this::ask));
+    }
+
+    /** Reads side 1 in its open transaction. */
+    public LsnSample readWithin(SessionPair sessions) {
+        return readWithin(sessions, Side.ONE);
+    }
+
+    /** Reads one side in its open transaction. */
+    public LsnSample readWithin(SessionPair sessions, Side open) {
+        return sample(() ->
+                Pair.of(side -> side == open ? sessions.get(side).script(queries.get(side)) : ask(sessions.get(side))));
+    }
+
+    private List<List<ResultRow>> ask(Session session) {
+        return session.begin(settings, queries.get(session.side()) + "; COMMIT");
+    }
+
+    /** The first answers have no earlier ones to be held against, and may fail that test by a race alone. */
+    private LsnSample sample(Supplier<Pair<List<List<ResultRow>>>> answers) {
+        boolean first = previous.isEmpty();
+        LsnSample sample = sample(answers.get());
+        return first && sample.applied() < 0 && replication.mode() == ReplicationMode.SUBSCRIPTION
+                ? sample(answers.get())
+                : sample;
+    }
+
+    private LsnSample sample(Pair<List<List<ResultRow>>> answers) {
+        List<String> troubles = new ArrayList<>();
+        LsnSample back = subscriptions.side1().isEmpty() ? null : direction(Side.TWO, answers, troubles, null);
+        return direction(Side.ONE, answers, troubles, back);
+    }
+
+    private LsnSample direction(
+            Side from, Pair<List<List<ResultRow>>> answers, List<String> troubles, @Nullable LsnSample back) {
+        Side to = from.other();
+        List<List<ResultRow>> source = answers.get(from);
+        Ends now = new Ends(
+                source.get(source.size() - 2).get(0),
+                ReplicationSlot.byName(source.get(source.size() - 1)),
+                answers.get(to).subList(0, subscriptions.get(to).size()).stream()
+                        .map(ApplyWorker::of)
+                        .toList());
+        Ends before = requireNonNullElse(previous.put(from, now), now);
+
+        long applied = replication.mode() == ReplicationMode.UNKNOWN_SOURCE ? -1 : Long.MAX_VALUE;
+        long received = -1;
+        for (int i = 0; i < now.workers.size(); i++) {
+            long lsn = appliedLsn(from, i, before, now, troubles);
+            applied = Math.min(applied, lsn);
+            received = Math.max(received, Math.max(lsn, now.workers.get(i).received()));
+        }
+        if (replication.mode() == ReplicationMode.STANDBY) {
+            ResultRow standby = answers.side2().get(0).get(0);
+            applied = received = standby.number("replayed");
+            troubles.addAll(standby.flag("paused") ? List.of("replay is paused on side 2") : List.of());
+        }
+        if (applied >= 0 && applied < now.written()) {
+            troubles.add(to + " is " + Units.size(now.written() - applied) + " of WAL behind");
+        }
+        if (replication.doubt() instanceof SourceDoubt.UnexplainedSlots unexplained) {
+            for (ReplicationSlot slot : now.slots.values()) {
+                if (slot.active()
+                        && slot.confirmedLsn() < now.written()
+                        && unexplained.slots().contains(slot.name())) {
+                    applied = Math.min(applied, slot.confirmedLsn());
+                    troubles.add("the reader of slot " + Sql.name(slot.name()) + " is behind");
+                }
+            }
+        } else if (replication.mode() == ReplicationMode.UNKNOWN_SOURCE) {
+            troubles.add(requireNonNull(replication.doubt()).cause()
+                    + ". Give --settle to go by time, or --as-is if nothing is on its way");
+        }
+        return new LsnSample(
+                now.written(),
+                applied,
+                received,
+                now.writes.list("writers"),
+                now.writes.list("committing"),
+                troubles,
+                back);
+    }
+
+    /**
+     * What one subscription has applied, or -1. That is known only while its worker holds the slot: both are active,
+     * and the worker's LSN lies between the slot's and the publisher's. Each bound is taken across two samples, since
+     * the sides are not read at one instant.
+     */
+    private long appliedLsn(Side from, int place, Ends before, Ends now, List<String> troubles) {
+        Subscription subscription = subscriptions.get(from.other()).get(place);
+        String name = subscription + (from == Side.ONE ? "" : " of side 1");
+        String slotName = Objects.toString(subscription.slot(), "");
+        ReplicationSlot slot = now.slots.get(slotName);
+        ApplyWorker worker = now.workers.get(place);
+        if (!worker.running()) {
+            seenStopped.add(name);
+        }
+        if (slot != null && slot.lost()) {
+            troubles.add("the slot of " + name + " has lost WAL that it needs");
+        } else if (!worker.enabled()) {
+            troubles.add(name + " is disabled");
+        } else if (seenStopped.contains(name)) {
+            troubles.add("the worker of " + name + " has stopped and may be failing; see " + from.other() + "'s log");
+        }
+        if (worker.copying()) {
+            troubles.add(name + " is still copying the table");
+        }
+        if (!worker.running() || worker.copying()) {
+            return -1;
+        }
+        boolean showsLsn = subscription.engine() == PublicationNames.Engine.NATIVE;
+        if (from == Side.ONE && replication.side1InRecovery() && showsLsn) {
+            return worker.applied(); // The slot is on the primary. Settling waits for the standby to reach this LSN.
+        }
+        ReplicationSlot earlier = before.slots.get(slotName);
+        if (slot == null || earlier == null || !slot.active()) {
+            troubles.add("the worker of " + name + " is not reading its slot on " + from);
+            return -1;
+        }
+        if (!showsLsn) {
+            return slot.confirmedLsn();
+        }
+        if (earlier.confirmedLsn() > worker.received()
+                || before.workers.get(place).received() > now.written()) {
+            troubles.add("the LSNs of " + name + " are not those of its slot on " + from);
+            return -1;
+        }
+        // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
+        return Math.max(worker.applied(), Math.min(slot.confirmedLsn(), worker.received()));
+    }
+
+    /**
+     * Between side 1's snapshot and side 2's, gives side 2 a little time to apply what the first shows. That keeps the
+     * candidates few. Returns whether it has.
+     */
+    public boolean catchUp(SessionPair sessions, SessionPool connections, Duration most) {
+        long deadline = System.nanoTime() + most.toNanos();
+        LsnSample first = readWithin(sessions);
+        for (LsnSample now = first; now.applied() < first.written(); now = readWithin(sessions)) {
+            if (System.nanoTime() - deadline >= 0) {
+                return false;
+            }
+            connections.sleep(Duration.ofMillis(2));
+        }
+        return true;
+    }
+}

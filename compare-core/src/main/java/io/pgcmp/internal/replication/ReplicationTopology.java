@@ -1,0 +1,274 @@
+package io.pgcmp.internal.replication;
+
+import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, once for each table and from evidence, what carries its rows between the sides. Whatever is not recognised
+ * is a {@link SourceDoubt}, and never taken for absent.
+ */
+public final class ReplicationTopology {
+    private final Request request;
+    private final Pair<ServerFacts> servers;
+    private final Pair<ReplicationCatalog> catalogs;
+    private final Pair<TableFamilies> families;
+    private final ReplicationDirection forward;
+    private final ReplicationDirection backward;
+
+    /** Those of {@code --subscription}. */
+    private final List<Subscription> namedSubscriptions = new ArrayList<>();
+
+    /** Those of {@code --publication}, and of the named subscriptions. */
+    private final List<PublicationNames> namedPublications = new ArrayList<>();
+
+    /** Reads in the sessions' open transactions, after the catalogs. */
+    public ReplicationTopology(
+            SessionPair sessions,
+            Request request,
+            Pair<ServerFacts> servers,
+            Pair<ReplicationCatalog> catalogs,
+            Pair<Map<TableName, Relation>> relations) {
+        this.request = request;
+        this.servers = servers;
+        this.catalogs = catalogs;
+        families = relations.map(TableFamilies::new);
+        findNamed();
+        forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families, namedPublications);
+        backward = new ReplicationDirection(
+                sessions,
+                Side.TWO,
+                servers,
+                catalogs,
+                families,
+                catalogs.side2().publications());
+    }
+
+    private void findNamed() {
+        for (String typed : request.names(Options.SUBSCRIPTION)) {
+            Subscription subscription = catalogs.side2().subscriptions().stream()
+                    .filter(each -> each.engine() != PublicationNames.Engine.OPAQUE
+                            && NameList.find(typed, List.of(each.name())).isPresent())
+                    .min(Comparator.comparing(each -> !each.name().equals(typed)))
+                    .orElseThrow(() -> absent("subscription", typed, Side.TWO));
+            if (subscription.engine() == PublicationNames.Engine.PGLOGICAL
+                    && !catalogs.side1().offersAny(subscription.publications())) {
+                throw absent(
+                        "replication set",
+                        String.join(", ", subscription.publications().names()),
+                        Side.ONE);
+            }
+            namedSubscriptions.add(subscription);
+            namedPublications.add(subscription.publications());
+        }
+        for (String typed : request.names(Options.PUBLICATION)) {
+            namedPublications.add(catalogs.side1().publications().stream()
+                    .flatMap(offered -> NameList.find(typed, offered.names()).stream()
+                            .map(name -> new PublicationNames(offered.engine(), List.of(name))))
+                    .findFirst()
+                    .orElseThrow(() -> absent("publication", typed, Side.ONE)));
+        }
+    }
+
+    private PgcmpException absent(String kind, String typed, Side side) {
+        boolean hidden = catalogs.get(side).subscriptions().stream()
+                .anyMatch(each -> each.engine() == PublicationNames.Engine.OPAQUE);
+        return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side)
+                .hint(
+                        hidden
+                                ? "If it is pglogical's, the role needs USAGE on schema pglogical and SELECT on its tables."
+                                : null);
+    }
+
+    /** Side 1's slots that feed side 2. */
+    public List<String> slots() {
+        return forward.slots().stream()
+                .filter(catalogs.side1().slots()::containsKey)
+                .toList();
+    }
+
+    /** The tables that the named publications send, or that the named subscriptions list. */
+    public List<TableName> listedTables() {
+        return Stream.concat(
+                        forward.publisher().tables().stream()
+                                .filter(table ->
+                                        !entries(table, namedPublications).isEmpty()),
+                        namedSubscriptions.stream().flatMap(each -> each.tables().stream()))
+                .distinct()
+                .toList();
+    }
+
+    /** What the publications in use say of side 1's table itself, or of the topmost table above it that they list. */
+    public List<PublishedTables.Entry> ownEntries(Relation table) {
+        return ownEntries(table.name(), publicationsInUse(Pair.of(side -> table.name())));
+    }
+
+    /** What they say of the tables below it. */
+    public List<PublishedTables.Entry> entriesBelow(Relation table) {
+        return entriesBelow(table.name(), publicationsInUse(Pair.of(side -> table.name())));
+    }
+
+    private List<PublishedTables.Entry> ownEntries(TableName table, List<PublicationNames> publications) {
+        List<PublishedTables.Entry> topmost = entries(table, publications);
+        for (TableName ancestor : families.side1().above(table)) {
+            List<PublishedTables.Entry> above = entries(ancestor, publications);
+            topmost = above.isEmpty() ? topmost : above;
+        }
+        return topmost;
+    }
+
+    private List<PublishedTables.Entry> entriesBelow(TableName table, List<PublicationNames> publications) {
+        return families.side1().below(table).stream()
+                .flatMap(name -> entries(name, publications).stream())
+                .toList();
+    }
+
+    private List<PublishedTables.Entry> entries(TableName table, List<PublicationNames> publications) {
+        return publications.stream()
+                .flatMap(each -> forward.publisher().entries(table, each).stream())
+                .toList();
+    }
+
+    /** Those that the user named, else those of the table's subscriptions. */
+    private List<PublicationNames> publicationsInUse(Pair<TableName> table) {
+        if (!namedPublications.isEmpty() || request.get(Options.AS_IS) || !table.same() || arePhysicalCopies(table)) {
+            return namedPublications;
+        }
+        return TableReplication.sources(forward.feeds(table)).stream()
+                .map(feed -> feed.subscription().publications())
+                .toList();
+    }
+
+    public TableReplication of(Pair<Relation> relations) {
+        Pair<TableName> table = relations.map(Relation::name);
+        boolean physical = arePhysicalCopies(table);
+        List<TableSubscription> feeds = physical ? List.of() : forward.feeds(table);
+        List<TableSubscription> upstream = physical ? List.of() : backward.feeds(table);
+        List<String> onward = families.side2().of(table.side2()).stream()
+                .flatMap(name -> backward.publisher().entries(name).stream())
+                .map(PublishedTables.Entry::publication)
+                .distinct()
+                .toList();
+        SourceDoubt doubt = physical ? unreadableLsn() : doubt(feeds, upstream, !onward.isEmpty());
+        List<PublicationNames> publications = publicationsInUse(table);
+        List<PublishedTables.Entry> own = ownEntries(table.side1(), publications);
+        return new TableReplication(
+                mode(
+                        table,
+                        physical,
+                        doubt,
+                        Stream.concat(feeds.stream(), upstream.stream()).anyMatch(TableSubscription::tied)),
+                doubt,
+                feeds,
+                upstream,
+                own.isEmpty() && relations.side1().kind() == Relation.Kind.PARTITIONED
+                        ? entriesBelow(table.side1(), publications)
+                        : own,
+                onward,
+                feeds.stream()
+                        .filter(feed -> namedSubscriptions.stream()
+                                .anyMatch(named ->
+                                        named.id() == feed.subscription().id()))
+                        .flatMap(feed -> feed.gaps().stream())
+                        .toList(),
+                catalogs.map(ReplicationCatalog::readsLsn),
+                servers.side1().inRecovery());
+    }
+
+    /** A clone that was promoted keeps its identity, but one that then subscribed has other subscriptions. */
+    private boolean arePhysicalCopies(Pair<TableName> table) {
+        return table.same()
+                && servers.map(ServerFacts::identity).same()
+                && servers.either(ServerFacts::inRecovery)
+                && catalogs.map(each -> each.subscriptions().stream()
+                                .map(Subscription::id)
+                                .toList())
+                        .same();
+    }
+
+    private ReplicationMode mode(Pair<TableName> table, boolean physical, @Nullable SourceDoubt doubt, boolean tied) {
+        if (request.get(Options.AS_IS)) {
+            return ReplicationMode.NONE;
+        }
+        if (doubt == null && (physical || tied)) {
+            return physical ? ReplicationMode.STANDBY : ReplicationMode.SUBSCRIPTION;
+        }
+        if (request.at(table.side1()).has(Options.SETTLE) || doubt instanceof SourceDoubt.UnexplainedSlots) {
+            return ReplicationMode.BY_TIME;
+        }
+        return doubt == null ? ReplicationMode.NONE : ReplicationMode.UNKNOWN_SOURCE;
+    }
+
+    /**
+     * The first that applies.
+     *
+     * @param feeds side 2's subscriptions to the table
+     * @param upstream side 1's
+     * @param published whether side 2 publishes the table
+     */
+    private @Nullable SourceDoubt doubt(List<TableSubscription> feeds, List<TableSubscription> upstream, boolean published) {
+        Optional<Subscription> elsewhere = upstream.stream()
+                .filter(feed -> !feed.tied())
+                .map(TableSubscription::subscription)
+                .findFirst();
+        List<TableSubscription> tied = feeds.stream().filter(TableSubscription::tied).toList();
+        boolean returns = upstream.stream().anyMatch(TableSubscription::tied);
+        if (!feeds.isEmpty() && servers.side2().inRecovery()) {
+            return new SourceDoubt.Standby(Side.TWO);
+        }
+        if (tied.isEmpty() && !feeds.isEmpty()) {
+            return new SourceDoubt.UntiedSubscription(Side.TWO, feeds.get(0).subscription());
+        }
+        // Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there.
+        if (elsewhere.isPresent()
+                && (tied.isEmpty()
+                        ? published
+                        : elsewhere.get().engine() == PublicationNames.Engine.OPAQUE
+                                && !catalogs.side2().slots().isEmpty())) {
+            return new SourceDoubt.UntiedSubscription(Side.ONE, elsewhere.get());
+        }
+        // Where a server does not tell its identity, one side may be a physical copy of the other.
+        boolean mayBeCopies = tied.isEmpty()
+                && !servers.both(ServerFacts::identified)
+                && servers.side1().mayBe(servers.side2().identity());
+        if ((returns || mayBeCopies) && servers.either(ServerFacts::inRecovery)) {
+            return new SourceDoubt.Standby(servers.side1().inRecovery() ? Side.ONE : Side.TWO);
+        }
+        if (!tied.isEmpty()
+                && tied.stream().noneMatch(feed -> feed.subscription().forwardsOrigins())
+                && (elsewhere.isPresent() || catalogs.side1().foreignOrigins())) {
+            return new SourceDoubt.SkippedOrigins(tied.get(0).subscription());
+        }
+        List<String> explained = forward.slots();
+        List<String> unexplained = catalogs.side1().slots().values().stream()
+                .filter(slot -> slot.feedsReplica() && !explained.contains(slot.name()))
+                .map(ReplicationSlot::name)
+                .toList();
+        boolean hidden = servers.side1().inRecovery()
+                && !servers.map(ServerFacts::instance).same();
+        if (tied.isEmpty() && (hidden || !unexplained.isEmpty())) {
+            return new SourceDoubt.UnexplainedSlots(unexplained);
+        }
+        boolean readable = (tied.isEmpty() || catalogs.side1().readsLsn())
+                && (!returns || catalogs.side2().readsLsn());
+        return readable ? null : new SourceDoubt.UnreadableLsn();
+    }
+
+    private @Nullable SourceDoubt unreadableLsn() {
+        return catalogs.both(ReplicationCatalog::readsLsn) ? null : new SourceDoubt.UnreadableLsn();
+    }
+}

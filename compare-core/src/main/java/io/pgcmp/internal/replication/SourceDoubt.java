@@ -1,0 +1,60 @@
+package io.pgcmp.internal.replication;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Side;
+import java.util.List;
+
+/** Why it cannot be told which of side 1's changes are still on their way to a table. */
+public sealed interface SourceDoubt {
+    /** As a phrase. */
+    String cause();
+
+    /** A chain, a slot on a standby or lost in a failover, or an extension whose catalogs cannot be read. */
+    record UntiedSubscription(Side side, Subscription subscription) implements SourceDoubt {
+        @Override
+        public String cause() {
+            if (subscription.engine() == PublicationNames.Engine.OPAQUE) {
+                return subscription + " may feed the table on " + side + ", and its subscriptions cannot be read";
+            }
+            return subscription + " feeds the table on " + side + ", and cannot be tied to the other side";
+        }
+    }
+
+    /** A standby runs no apply worker. */
+    record Standby(Side side) implements SourceDoubt {
+        @Override
+        public String cause() {
+            return side + " is a standby, and does not show how far its primary's replication has come";
+        }
+    }
+
+    /** The subscription has {@code origin = none}, and replication writes to side 1 too. */
+    record SkippedOrigins(Subscription subscription) implements SourceDoubt {
+        @Override
+        public String cause() {
+            return subscription + " leaves out the rows that reach side 1 by replication";
+        }
+    }
+
+    /** As on Aurora. */
+    record UnreadableLsn() implements SourceDoubt {
+        @Override
+        public String cause() {
+            return "a server refuses the functions that give its LSN";
+        }
+    }
+
+    /** Debezium, DMS or another replica reads side 1's changes, and may be passing them on to side 2. A standby shows none of its primary's slots. */
+    record UnexplainedSlots(List<String> slots) implements SourceDoubt {
+        @Override
+        public String cause() {
+            if (slots.isEmpty()) {
+                return "side 1 is a standby, and does not show what reads its primary's slots";
+            }
+            return "something that reads side 1's slot "
+                    + slots.stream().map(Sql::name).collect(joining(" or ")) + " may feed the table";
+        }
+    }
+}

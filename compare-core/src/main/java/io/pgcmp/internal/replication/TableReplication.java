@@ -1,0 +1,139 @@
+package io.pgcmp.internal.replication;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of how one table is replicated.
+ *
+ * @param doubt null where it is known what feeds the table, or that nothing does
+ * @param feeds side 2's subscriptions that concern it
+ * @param upstream side 1's
+ * @param entries what the publications in use say of it; none if all its rows and columns are compared
+ * @param onward the publications in which side 2 passes it on
+ * @param faults where a subscription that the user named does not replicate it. Each makes the table different
+ * @param readsLsn whether each side tells its LSN
+ */
+public record TableReplication(
+        ReplicationMode mode,
+        @Nullable SourceDoubt doubt,
+        List<TableSubscription> feeds,
+        List<TableSubscription> upstream,
+        List<PublishedTables.Entry> entries,
+        List<String> onward,
+        List<String> faults,
+        Pair<Boolean> readsLsn,
+        boolean side1InRecovery) {
+    public static final TableReplication NONE = new TableReplication(
+            ReplicationMode.NONE,
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            new Pair<>(false, false),
+            false);
+
+    /** The feeds that are tied to side 1. If there are none, any of the others may lead back to it. */
+    static List<TableSubscription> sources(List<TableSubscription> feeds) {
+        return feeds.stream().anyMatch(TableSubscription::tied)
+                ? feeds.stream().filter(TableSubscription::tied).toList()
+                : feeds;
+    }
+
+    /** The subscriptions through which side 1's rows arrive, or may. */
+    public List<Subscription> subscriptions() {
+        return sources(feeds).stream()
+                .map(TableSubscription::subscription)
+                .filter(each -> each.engine() != PublicationNames.Engine.OPAQUE)
+                .toList();
+    }
+
+    /** Whether side 2's writes may be on their way to side 1. */
+    public boolean twoWay() {
+        return upstream.stream().anyMatch(TableSubscription::tied)
+                || (doubt instanceof SourceDoubt.UntiedSubscription untied && untied.side() == Side.ONE);
+    }
+
+    /** Before 18 a generated column is never sent, though 15 lists it. */
+    public boolean sends(Column column, int publisherVersion) {
+        return entries.isEmpty()
+                || entries.stream()
+                        .anyMatch(entry -> (!column.generated() || publisherVersion >= 18)
+                                && (entry.columns() == null || entry.columns().contains(column.name())));
+    }
+
+    /** The condition for the rows that belong on side 2; empty if all do. */
+    public String rowFilter() {
+        Set<@Nullable String> filters = belonging(entries);
+        return filters.isEmpty() || filters.contains(null)
+                ? ""
+                : filters.stream().map(filter -> "(" + filter + ")").collect(joining(" OR ", "(", ")"));
+    }
+
+    /** The kinds of change, such as {@code deletes}, that these entries do not send for every row that belongs. */
+    public static List<String> leftOut(List<PublishedTables.Entry> entries) {
+        return PublishedTables.CHANGES.stream()
+                .filter(change -> {
+                    Set<@Nullable String> sent = filters(entries, change);
+                    boolean all = sent.contains(null) || (change.equals("truncates") && !sent.isEmpty());
+                    return !all && !sent.containsAll(belonging(entries));
+                })
+                .toList();
+    }
+
+    /** A row belongs if its insert is sent. Where no inserts are, the first copy went by every filter. */
+    private static Set<@Nullable String> belonging(List<PublishedTables.Entry> entries) {
+        Set<@Nullable String> inserted = filters(entries, "inserts");
+        return inserted.isEmpty() ? filters(entries, "") : inserted;
+    }
+
+    /** The server ORs the filters of each kind of change apart. Null stands for a publication without a filter. */
+    private static Set<@Nullable String> filters(List<PublishedTables.Entry> entries, String change) {
+        Set<@Nullable String> filters = new LinkedHashSet<>();
+        entries.stream()
+                .filter(entry -> !entry.leftOut().contains(change))
+                .forEach(entry -> filters.add(entry.rowFilter()));
+        return filters;
+    }
+
+    /** Remarks for the table's result. */
+    public List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        for (TableSubscription feed : feeds) {
+            notes.addAll(feed.gaps());
+            if (feed.tied() && feed.gaps().isEmpty()) {
+                notes.add(feed.subscription() + " replicates this table" + (feed.enabled() ? "" : ", but is disabled"));
+            } else if (!feed.tied() && !sources(feeds).contains(feed)) {
+                notes.add("side 2 may also take this table from another publisher, through " + feed.subscription());
+            }
+        }
+        notes.removeAll(faults);
+        upstream.stream()
+                .filter(TableSubscription::tied)
+                .forEach(feed -> notes.add("side 1 takes this table from side 2, through " + feed.subscription()));
+        if (doubt != null && mode != ReplicationMode.NONE) {
+            notes.add(doubt.cause());
+        }
+        if (!entries.isEmpty() && feeds.isEmpty()) {
+            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
+        }
+        if (!rowFilter().isEmpty()) {
+            notes.add("only the published rows are compared: " + rowFilter());
+        }
+        if (!leftOut(entries).isEmpty()) {
+            notes.add("the publication leaves out " + String.join(" and ", leftOut(entries))
+                    + ", so differences may be intended");
+        }
+        return notes;
+    }
+}

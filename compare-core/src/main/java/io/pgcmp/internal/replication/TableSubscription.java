@@ -1,0 +1,57 @@
+package io.pgcmp.internal.replication;
+
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What one subscription has to do with one table.
+ *
+ * @param tied whether it takes the table from the table that this is compared with, on the other side
+ * @param entries what the other side's publications of the subscription's names say of the table. Unless it is tied,
+ *     they may only be namesakes of those that it takes
+ * @param unsubscribed the table or those of its partitions that are published, and that the subscription does not list
+ * @param copying those whose first copy has not finished
+ * @param unpublished those that it lists, and that are not published
+ * @param routesOthers whether it also brings rows of another table, through a partitioned table above this one
+ * @param enabled as it was when the catalogs were read
+ * @param running whether its worker then had an open stream
+ */
+public record TableSubscription(
+        Subscription subscription,
+        boolean tied,
+        List<PublishedTables.Entry> entries,
+        List<TableName> unsubscribed,
+        List<TableName> copying,
+        List<TableName> unpublished,
+        boolean routesOthers,
+        boolean enabled,
+        boolean running) {
+
+    /** Whether a first copy is still to come, which fails on the rows that it finds, or doubles them. */
+    public boolean awaitsCopy() {
+        return !unsubscribed.isEmpty() || !copying.isEmpty();
+    }
+
+    /** Why not all of the table is being replicated; empty if all is. */
+    public List<String> gaps() {
+        List<String> gaps = new ArrayList<>();
+        if (!unsubscribed.isEmpty()) {
+            gaps.add(list(unsubscribed) + " is published, but not in " + subscription + "; run ALTER SUBSCRIPTION "
+                    + Sql.name(subscription.name()) + " REFRESH PUBLICATION");
+        }
+        if (!copying.isEmpty()) {
+            gaps.add(subscription + " has not finished its first copy of " + list(copying)
+                    + "; if that lasts, see the subscriber's log");
+        }
+        if (!unpublished.isEmpty()) {
+            gaps.add(list(unpublished) + " is in " + subscription + ", but in none of its publications");
+        }
+        return gaps;
+    }
+
+    private static String list(List<TableName> tables) {
+        return tables.get(0) + (tables.size() == 1 ? "" : " (and " + (tables.size() - 1) + " more)");
+    }
+}

@@ -1,0 +1,80 @@
+package io.pgcmp.internal.report.diff;
+
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Run;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The diff file in JSON Lines, which holds a whole {@link Result}. Reading throws a {@link
+ * io.pgcmp.model.PgcmpException} for a file that is cut off, altered, foreign or of another version.
+ */
+public final class DiffFile {
+    /**
+     * What a file's header and trailer say.
+     *
+     * @param run null if the run failed as a whole
+     * @param error why it did
+     */
+    public record Outline(
+            @Nullable Run run,
+            Instant started,
+            boolean keysOnly,
+            Status status,
+            Counts counts,
+            @Nullable String error) {}
+
+    private DiffFile() {}
+
+    /** Writes and flushes, and leaves the stream open. */
+    public static void write(Result result, boolean keysOnly, OutputStream out) throws IOException {
+        DiffWriter writer = new DiffWriter(out, keysOnly);
+        writer.header(result);
+        for (TableResult table : result.tables()) {
+            writer.addAll(table);
+        }
+        writer.trailer(result.status(), result.counts(), null);
+    }
+
+    /**
+     * The result that was written, with each table's unsettled rows after its confirmed ones. From a file without
+     * values come empty rows and, for a table without a key, empty keys. The file of a failed run is refused.
+     */
+    public static Result read(Path file) {
+        return withOwnScratch(scratch -> read(file, scratch));
+    }
+
+    /** The same, for reading many files: the differences last until the caller closes {@code scratch}. */
+    public static Result read(Path file, TempFile scratch) {
+        try (DiffReader reader = DiffReader.open(file)) {
+            return reader.result(scratch, false);
+        }
+    }
+
+    /** Takes the same time however many differences there are, and so does not verify the checksum. */
+    public static Outline outline(Path file) {
+        try (DiffReader reader = DiffReader.open(file)) {
+            return reader.outline();
+        }
+    }
+
+    /** Gives a result a scratch file that is closed with it. */
+    static Result withOwnScratch(Function<TempFile, Result> reading) {
+        TempFile scratch = new TempFile();
+        try {
+            Result result = reading.apply(scratch);
+            return new Result(result.run(), result.tables(), result.notes(), scratch::close);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            scratch.close();
+            throw e;
+        }
+    }
+}

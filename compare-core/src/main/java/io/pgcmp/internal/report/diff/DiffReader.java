@@ -1,0 +1,282 @@
+package io.pgcmp.internal.report.diff;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.report.summary.ResultFields;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.io.ByteArrayInputStream;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a JSON Lines diff file, and makes sure by its checksum that the result is the one that was written. */
+public final class DiffReader implements AutoCloseable {
+    private static final Set<String> ROWS = Set.of("row1", "row2");
+
+    private interface Reading<T> {
+        T read() throws IOException;
+    }
+
+    private final Path file;
+    private final JsonParser parser;
+    private final JsonObject header;
+
+    /** The object that was read last. */
+    private JsonObject line;
+
+    private boolean skipsValues;
+
+    private DiffReader(Path file, JsonParser parser) {
+        this.file = file;
+        this.parser = parser;
+        header = inWords(this::header);
+        line = header;
+    }
+
+    /** Reads the header. The rest can be read once, so the file may be a pipe. */
+    public static DiffReader open(Path file) {
+        try {
+            JsonParser parser = Json.parser(Files.newInputStream(file));
+            try {
+                return new DiffReader(file, parser);
+            } catch (RuntimeException e) {
+                parser.close();
+                throw e;
+            }
+        } catch (IOException e) {
+            throw unreadable(file, e);
+        }
+    }
+
+    private JsonObject header() throws IOException {
+        if (!startsWithObject(parser)) {
+            throw foreign();
+        }
+        JsonObject first = new JsonObject(parser);
+        if (!first.is("type", "header") || !first.is("format", DiffWriter.FORMAT)) {
+            throw foreign();
+        }
+        if (first.number("version", 0) != DiffWriter.VERSION) {
+            throw refusal(file, "has format version " + first.number("version", 0))
+                    .detail("This pgcmp reads version " + DiffWriter.VERSION + ".")
+                    .hint("Read it with the pgcmp that wrote it, or a newer one.");
+        }
+        return first;
+    }
+
+    private <T> T inWords(Reading<T> reading) {
+        try {
+            return reading.read();
+        } catch (JsonEOFException e) {
+            throw cutOff(file);
+        } catch (JacksonException | CharConversionException e) {
+            // Jackson's own message would quote the file's values.
+            throw damaged(file, parser, "it is not complete and valid JSON");
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw damaged(file, parser, requireNonNullElse(e.getMessage(), "a value is not valid"));
+        } catch (IOException e) {
+            throw unreadable(file, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            parser.close();
+        } catch (IOException e) {
+            throw unreadable(file, e);
+        }
+    }
+
+    boolean keysOnly() {
+        return header.flag("keys_only");
+    }
+
+    /** The result without its differences, as the header has it. It is not yet known to be unaltered. */
+    public Result facts() {
+        return inWords(() -> {
+            if (failed()) {
+                throw refusal(file, "comes from a run that failed")
+                        .detail(next(null).text("error"));
+            }
+            return ResultFields.read(header);
+        });
+    }
+
+    /**
+     * Reads the rest of the file. Closing the result does nothing: the caller owns the scratch file.
+     *
+     * @param keysSuffice whether the rows may come empty, which is much quicker
+     */
+    public Result result(TempFile scratch, boolean keysSuffice) {
+        Result facts = facts();
+        skipsValues = keysSuffice
+                && facts.tables().stream()
+                        .noneMatch(table -> table.layout().keyless()
+                                && !table.layout().columns().isEmpty());
+        return inWords(() -> result(facts, scratch));
+    }
+
+    private Result result(Result facts, TempFile scratch) throws IOException {
+
+        DiffChecksum checksum = new DiffChecksum(keysOnly());
+        checksum.add(facts);
+        next(scratch);
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : facts.tables()) {
+            DifferenceSpool differences = new DifferenceSpool(scratch);
+            for (; line.is("table", table.table()); next(scratch)) {
+                addDifference(table, differences, checksum);
+            }
+            tables.add(table.with(differences.finish()));
+        }
+        checkTrailer(line, facts);
+        if (!line.is("checksum", checksum.keys()) || (!skipsValues && !line.is("values_checksum", checksum.values()))) {
+            throw refusal(file, "was altered after it was written").detail("Its contents do not match its checksum.");
+        }
+        if (parser.nextToken() != null) {
+            throw new IllegalArgumentException("something follows the trailer");
+        }
+        return new Result(facts.run(), tables, facts.notes(), () -> {});
+    }
+
+    private void addDifference(TableResult table, DifferenceSpool differences, DiffChecksum checksum) {
+        Difference difference = difference(table.layout());
+        differences.add(difference);
+        checksum.add(table, difference);
+    }
+
+    /** Reads only the file's last line besides. */
+    DiffFile.Outline outline() {
+        return inWords(this::readOutline);
+    }
+
+    private DiffFile.Outline readOutline() throws IOException {
+        if (failed()) {
+            String error = next(null).text("error");
+            return new DiffFile.Outline(
+                    null, ResultFields.started(header), keysOnly(), Status.ERROR, ResultFields.counts(line), error);
+        }
+        Result facts = ResultFields.read(header);
+        try (JsonParser last = Json.parser(lastLine())) {
+            if (!startsWithObject(last)) {
+                throw cutOff(file);
+            }
+            checkTrailer(new JsonObject(last), facts);
+        } catch (JacksonException | IllegalArgumentException e) {
+            throw cutOff(file);
+        }
+        return new DiffFile.Outline(
+                facts.run(), facts.run().started(), keysOnly(), facts.status(), facts.counts(), null);
+    }
+
+    private InputStream lastLine() throws IOException {
+        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+            // The trailer of a run that has a result is far shorter.
+            byte[] tail = new byte[(int) Math.min(in.length(), 4096)];
+            in.seek(in.length() - tail.length);
+            in.readFully(tail);
+            int start = new String(tail, StandardCharsets.ISO_8859_1).lastIndexOf('{');
+            return new ByteArrayInputStream(tail, Math.max(start, 0), tail.length);
+        }
+    }
+
+    private boolean failed() {
+        return !header.has("side1");
+    }
+
+    private Difference difference(Layout layout) {
+        if (!line.is("type", "difference") && !line.is("type", "unsettled")) {
+            throw new IllegalArgumentException("a difference was expected");
+        }
+        if (!line.is("kind", "changed") && !line.is("kind", "missing") && !line.is("kind", "extra")) {
+            throw new IllegalArgumentException("the kind of difference is not known");
+        }
+        List<@Nullable String> row1 = line.is("kind", "extra") ? null : row("row1", layout);
+        List<@Nullable String> row2 = line.is("kind", "missing") ? null : row("row2", layout);
+        List<@Nullable String> key;
+        if (!layout.keyless()) {
+            key = line.object("key").texts(layout.key());
+        } else if (line.has("common")) {
+            key = line.texts("common");
+        } else {
+            key = row1 != null ? row1 : Objects.requireNonNull(row2);
+        }
+        return new Difference(key, row1, row2, line.list("columns", String.class), line.is("type", "difference"));
+    }
+
+    private List<@Nullable String> row(String field, Layout layout) {
+        return skipsValues || keysOnly() ? TextTuple.NONE : line.object(field).texts(layout.columns());
+    }
+
+    private JsonObject next(@Nullable TempFile scratch) throws IOException {
+        if (parser.nextToken() == null) {
+            throw cutOff(file);
+        }
+        line = new JsonObject(parser, null, skipsValues ? ROWS : Set.of(), scratch);
+        return line;
+    }
+
+    private void checkTrailer(JsonObject trailer, Result facts) {
+        if (!trailer.is("type", "trailer")) {
+            throw new IllegalArgumentException("a difference in table order, or the trailer, was expected");
+        }
+        if (!trailer.is("status", facts.status().toString())
+                || !ResultFields.counts(trailer).equals(facts.counts())) {
+            throw refusal(file, "was altered after it was written").detail("Its header and trailer disagree.");
+        }
+    }
+
+    private static boolean startsWithObject(JsonParser parser) throws IOException {
+        try {
+            return parser.nextToken() == JsonToken.START_OBJECT;
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+
+    private PgcmpException foreign() {
+        return new PgcmpException("\"" + file + "\" is not a pgcmp diff file in JSON Lines")
+                .hint("Write one with --format jsonl.");
+    }
+
+    private static PgcmpException unreadable(Path file, IOException cause) {
+        return PgcmpException.io("read diff file \"" + file + "\"", cause);
+    }
+
+    private static PgcmpException cutOff(Path file) {
+        return refusal(file, "is cut off").detail("It does not end with its trailer.");
+    }
+
+    private static PgcmpException damaged(Path file, JsonParser parser, String reason) {
+        return refusal(file, "is damaged at line " + parser.currentLocation().getLineNr() + ": " + reason);
+    }
+
+    private static PgcmpException refusal(Path file, String fault) {
+        return new PgcmpException("diff file \"" + file + "\" " + fault);
+    }
+}

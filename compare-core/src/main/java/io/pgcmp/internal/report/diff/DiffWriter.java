@@ -1,0 +1,107 @@
+package io.pgcmp.internal.report.diff;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.report.RunFailure;
+import io.pgcmp.internal.report.summary.ResultFields;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the lines of a JSON Lines diff file. */
+public final class DiffWriter implements RowListing {
+    static final String FORMAT = "pgcmp-diff";
+    static final int VERSION = 2;
+
+    private final DiffChecksum checksum;
+    private final JsonGenerator json;
+    private final boolean keysOnly;
+
+    public DiffWriter(OutputStream out, boolean keysOnly) throws IOException {
+        this.json = Json.generator(out, "");
+        checksum = new DiffChecksum(keysOnly);
+        this.keysOnly = keysOnly;
+    }
+
+    void header(Result result) throws IOException {
+        startHeader();
+        ResultFields.write(json, result);
+        checksum.add(result);
+        Json.endLine(json);
+    }
+
+    /** The whole file of a run that failed. */
+    public void failure(RunFailure failure) throws IOException {
+        startHeader();
+        ResultFields.write(json, failure);
+        Json.endLine(json);
+        trailer(Status.ERROR, Counts.ZERO, failure.error());
+    }
+
+    @Override
+    public void add(TableResult table, Difference difference) throws IOException {
+        checksum.add(table, difference);
+        Layout layout = table.layout();
+        json.writeStartObject();
+        json.writeStringField("type", difference.settled() ? "difference" : "unsettled");
+        json.writeStringField("table", table.table());
+        json.writeStringField("kind", difference.kind().toString());
+        values("key", layout.key(), layout.keyless() ? List.<@Nullable String>of() : difference.key());
+        Json.texts(json, "columns", difference.columns());
+        if (!keysOnly) {
+            values("row1", layout.columns(), difference.row1());
+            values("row2", layout.columns(), difference.row2());
+            if (layout.keyless()
+                    && !difference.key().equals(difference.row1() != null ? difference.row1() : difference.row2())) {
+                Json.texts(json, "common", difference.key());
+            }
+        }
+        Json.endLine(json);
+    }
+
+    void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
+
+        json.writeStartObject();
+        json.writeStringField("type", "trailer");
+        json.writeStringField("status", status.toString());
+        ResultFields.counts(json, counts);
+        json.writeStringField("error", error);
+        json.writeStringField("checksum", checksum.keys());
+        json.writeStringField("values_checksum", checksum.values());
+        Json.endLine(json);
+        json.flush();
+    }
+
+    private void startHeader() throws IOException {
+        json.writeStartObject();
+        json.writeStringField("type", "header");
+        json.writeStringField("format", FORMAT);
+        json.writeNumberField("version", VERSION);
+        json.writeBooleanField("keys_only", keysOnly);
+    }
+
+    private void values(String field, List<String> names, @Nullable List<@Nullable String> values) throws IOException {
+        if (values == null) {
+            json.writeNullField(field);
+            return;
+        }
+        if (values.size() != names.size()) {
+            throw new IllegalArgumentException(field + " has " + values.size() + " values for the columns " + names);
+        }
+        json.writeObjectFieldStart(field);
+        TextTuple texts = TextTuple.of(values);
+        for (int i = 0; i < names.size(); i++) {
+            json.writeFieldName(names.get(i));
+            Json.text(json, texts, i);
+        }
+        json.writeEndObject();
+    }
+}

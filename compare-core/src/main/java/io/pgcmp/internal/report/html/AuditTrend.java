@@ -1,0 +1,31 @@
+package io.pgcmp.internal.report.html;
+
+import io.pgcmp.internal.report.summary.SummaryFile;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Status;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the page shows of an audit's earlier runs.
+ *
+ * @param past the runs before this one, oldest first
+ * @param change null if there is no earlier run to hold this one against
+ */
+public record AuditTrend(List<Point> past, @Nullable Change change) {
+    public static final AuditTrend NONE = new AuditTrend(List.of(), null);
+
+    /** One earlier run. */
+    public record Point(Instant started, Status status, Counts counts) {
+        /** From a summary file, of which it reads only the start. Empty if that is absent or damaged. */
+        public static Optional<Point> read(Path summary) {
+            return SummaryFile.point(summary);
+        }
+    }
+
+    /** How many differences are in each {@link ChangesFile.State}. */
+    public record Change(long added, long persisting, long gone, long unchecked, long deselected) {}
+}

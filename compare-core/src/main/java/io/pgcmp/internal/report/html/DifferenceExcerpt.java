@@ -1,0 +1,109 @@
+package io.pgcmp.internal.report.html;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A difference as the page holds it, with each long value cut down to where the two sides part. */
+public record DifferenceExcerpt(
+        Difference.Kind kind,
+        boolean settled,
+        List<String> columns,
+        List<@Nullable Value> key,
+        @Nullable List<@Nullable Value> row1,
+        @Nullable List<@Nullable Value> row2) {
+
+    /** A piece of a value, and how many characters were left out before and after it. */
+    public record Value(int before, String text, int after) {
+        private static final int LONGEST = 160;
+        private static final int CONTEXT = 40;
+
+        /** Enough for the longest piece in any script. */
+        private static final int WINDOW_BYTES = 4 * LONGEST + 4;
+
+        /** The piece around an offset in a value's bytes. */
+        public static @Nullable Value of(TextTuple row, int place, int offset) {
+            if (row.length(place) == TextTuple.NULL) {
+                return null;
+            }
+            int from = offset - WINDOW_BYTES;
+            int to = offset + WINDOW_BYTES;
+            String window = row.piece(place, from, to);
+            int index = row.piece(place, from, offset).length();
+            int start = boundary(window, index < LONGEST - CONTEXT ? 0 : index - CONTEXT);
+            int end = boundary(window, start + LONGEST);
+            return new Value(
+                    row.codePoints(place, 0, from) + window.codePointCount(0, start),
+                    window.substring(start, end),
+                    window.codePointCount(end, window.length()) + row.codePoints(place, to, row.length(place)));
+        }
+
+        private static int boundary(String whole, int index) {
+            if (index >= whole.length()) {
+                return whole.length();
+            }
+            return index > 0 && Character.isLowSurrogate(whole.charAt(index)) ? index - 1 : index;
+        }
+    }
+
+    public static DifferenceExcerpt of(Layout layout, Difference difference, boolean keysOnly) {
+        List<@Nullable String> row1 = keysOnly ? null : difference.row1();
+        List<@Nullable String> row2 = keysOnly ? null : difference.row2();
+        // Without a key, what identifies the row is its values.
+        List<@Nullable String> key = layout.keyless() ? List.<@Nullable String>of() : difference.key();
+        return new DifferenceExcerpt(
+                difference.kind(),
+                difference.settled(),
+                difference.columns(),
+                values(key, null),
+                row1 == null ? null : values(row1, row2),
+                row2 == null ? null : values(row2, row1));
+    }
+
+    private static List<@Nullable Value> values(List<@Nullable String> row, @Nullable List<@Nullable String> other) {
+        List<@Nullable Value> values = new ArrayList<>();
+        TextTuple texts = TextTuple.of(row);
+        TextTuple others = other == null ? null : TextTuple.of(other);
+        for (int i = 0; i < texts.size(); i++) {
+            values.add(Value.of(texts, i, others == null ? 0 : Math.max(0, texts.mismatch(others, i))));
+        }
+        return values;
+    }
+
+    void write(JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("kind", kind.toString());
+        json.writeBooleanField("settled", settled);
+        Json.texts(json, "columns", columns);
+        write(json, "key", key);
+        write(json, "row1", row1);
+        write(json, "row2", row2);
+        json.writeEndObject();
+    }
+
+    private static void write(JsonGenerator json, String field, @Nullable List<@Nullable Value> values)
+            throws IOException {
+        if (values == null) {
+            return;
+        }
+        json.writeArrayFieldStart(field);
+        for (Value value : values) {
+            if (value == null || value.before + value.after == 0) {
+                json.writeString(value == null ? null : value.text);
+            } else {
+                json.writeStartObject();
+                json.writeNumberField("before", value.before);
+                json.writeStringField("text", value.text);
+                json.writeNumberField("after", value.after);
+                json.writeEndObject();
+            }
+        }
+        json.writeEndArray();
+    }
+}

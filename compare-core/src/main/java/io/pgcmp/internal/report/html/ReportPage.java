@@ -1,0 +1,147 @@
+package io.pgcmp.internal.report.html;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.pgcmp.internal.io.AtomicFile;
+import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.report.RunFailure;
+import io.pgcmp.internal.report.summary.ResultFields;
+import io.pgcmp.internal.report.summary.SummaryFile;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The report page: a fixed template around the summary and a sample of the differences, both as JSON. Its scripts
+ * build the page from text nodes, so no name or value is ever parsed as HTML.
+ */
+public final class ReportPage {
+    private static final String DATA = "<script type=\"application/json\" id=\"";
+
+    // The tables that have differences share these.
+    private static final int MOST_CELLS = 40_000;
+    private static final int MOST_KEYS = 20_000;
+
+    private static final int MOST_ROWS_OF_A_TABLE = 500;
+    private static final int MOST_KEYS_OF_A_TABLE = 2_000;
+
+    private final List<DifferenceSample> samples = new ArrayList<>();
+    private final Result result;
+    private final boolean keysOnly;
+
+    public ReportPage(Result whole, boolean keysOnly) {
+        long sharing = Math.max(
+                1,
+                whole.tables().stream()
+                        .filter(table ->
+                                table.counts().confirmed() + table.counts().unsettled() > 0)
+                        .count());
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : whole.tables()) {
+            int width =
+                    1 + table.layout().key().size() + table.layout().columns().size();
+            DifferenceSample sample = new DifferenceSample(
+                    table,
+                    keysOnly,
+                    share(MOST_CELLS / width, sharing, MOST_ROWS_OF_A_TABLE),
+                    share(MOST_KEYS, sharing, MOST_KEYS_OF_A_TABLE));
+            samples.add(sample);
+            tables.add(table.with(sample));
+        }
+        this.result = new Result(whole.run(), tables, whole.notes(), whole.storage());
+        this.keysOnly = keysOnly;
+    }
+
+    private static int share(int all, long sharing, int most) {
+        return (int) Math.max(1, Math.min(all / sharing, most));
+    }
+
+    /** The same result. Whatever reads it through takes the page's sample on the way. */
+    public Result sampling() {
+        return result;
+    }
+
+    public void write(AuditTrend history, OutputStream page) throws IOException {
+        fill(
+                result.status(),
+                out -> {
+                    script("summary", to -> SummaryFile.write(result, history.change(), to), out);
+                    script("details", to -> details(samples, keysOnly, history, to), out);
+                },
+                page);
+    }
+
+    public static void write(RunFailure failure, AuditTrend history, OutputStream page) throws IOException {
+        fill(Status.ERROR, out -> data(failure, history, out), page);
+    }
+
+    static void data(RunFailure failure, AuditTrend history, OutputStream out) throws IOException {
+        script("summary", to -> SummaryFile.write(failure, to), out);
+        script("details", to -> details(List.of(), false, history, to), out);
+    }
+
+    /** The data of a page that was written before. Its JSON holds no "<". */
+    static String dataOf(String page) {
+        return page.substring(page.indexOf(DATA), page.indexOf("<script type=\"module\">"));
+    }
+
+    static void script(String id, AtomicFile.Content json, OutputStream out) throws IOException {
+        out.write((DATA + id + "\">").getBytes(UTF_8));
+        json.writeTo(out);
+        out.write("</script>\n".getBytes(UTF_8));
+    }
+
+    /** In the template, {@code @@name@@} stands for one of the arguments, or else for a resource. */
+    static void fill(Status status, AtomicFile.Content data, OutputStream out) throws IOException {
+        String[] pieces = new String(resource("page.html"), UTF_8).split("@@", -1);
+        out.write(pieces[0].getBytes(UTF_8));
+        for (int i = 1; i < pieces.length; i += 2) {
+            switch (pieces[i]) {
+                case "status" -> out.write(status.toString().getBytes(UTF_8));
+                case "data" -> data.writeTo(out);
+                default -> out.write(resource(pieces[i]));
+            }
+            out.write(pieces[i + 1].getBytes(UTF_8));
+        }
+    }
+
+    private static byte[] resource(String name) throws IOException {
+        try (InputStream in = requireNonNull(ReportPage.class.getResourceAsStream(name), name)) {
+            return in.readAllBytes();
+        }
+    }
+
+    private static void details(List<DifferenceSample> samples, boolean keysOnly, AuditTrend history, OutputStream out)
+            throws IOException {
+        JsonGenerator json = Json.generator(out, "<");
+        json.writeStartObject();
+        json.writeBooleanField("keysOnly", keysOnly);
+        json.writeArrayFieldStart("samples");
+        for (DifferenceSample sample : samples) {
+            sample.write(json);
+        }
+        json.writeEndArray();
+        history(history, json);
+        Json.endLine(json);
+        json.flush();
+    }
+
+    private static void history(AuditTrend history, JsonGenerator json) throws IOException {
+        json.writeArrayFieldStart("past");
+        for (AuditTrend.Point point : history.past()) {
+            json.writeStartObject();
+            json.writeNumberField("started", point.started().toEpochMilli());
+            json.writeStringField("status", point.status().toString());
+            ResultFields.counts(json, point.counts());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+}

@@ -1,0 +1,5 @@
+/** The report page. */
+@NullMarked
+package io.pgcmp.internal.report.html;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,22 @@
+package io.pgcmp.internal.report.metrics;
+
+import java.util.Locale;
+
+/** The metrics, all gauges, in the order in which the file lists them. */
+enum MetricFamily {
+    STATUS("1 for the status of the last run, 0 for the others."),
+    LAST_RUN_TIMESTAMP_SECONDS("When the last run ended."),
+    LAST_COMPLETE_RUN_TIMESTAMP_SECONDS("When the last run that compared everything it selected ended."),
+    DURATION_SECONDS("How long the last run took."),
+    TABLE_STATUS("1 for the table's status in the last run, 0 for the others."),
+    TABLE_ROWS("The rows compared on a side."),
+    TABLE_DIFFERENCES("Rows that are changed, missing, extra or unsettled, and schema differences."),
+    TABLE_DURATION_SECONDS("The time spent on the table.");
+
+    final String metric = "pgcmp_" + name().toLowerCase(Locale.ROOT);
+    final String help;
+
+    MetricFamily(String help) {
+        this.help = help;
+    }
+}

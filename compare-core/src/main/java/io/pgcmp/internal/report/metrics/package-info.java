@@ -1,0 +1,5 @@
+/** Prometheus text files. */
+@NullMarked
+package io.pgcmp.internal.report.metrics;
+
+import org.jspecify.annotations.NullMarked;

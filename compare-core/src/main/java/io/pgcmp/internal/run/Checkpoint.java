@@ -1,0 +1,264 @@
+package io.pgcmp.internal.run;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.io.AtomicFile;
+import io.pgcmp.internal.io.LockFile;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.KeyRange;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.report.diff.DiffFile;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Run;
+import io.pgcmp.model.Shard;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+
+/**
+ * The progress that {@code --state} keeps. A run is new, under way or finished, as {@code state.properties} says; a
+ * slice is pending until a {@code done-*.jsonl} file holds its result. Each file appears whole or not at all.
+ */
+final class Checkpoint implements AutoCloseable {
+    private static final String VERSION = "1";
+    private static final Duration TIME_TO_MEND = Duration.ofHours(12);
+    private static final String CHECKSUM = "checksum";
+    private static final Predicate<String> DONE =
+            Pattern.compile("done-\\p{XDigit}{32}\\.jsonl").asMatchPredicate();
+
+    private final Path directory;
+    private final Path file;
+    private final Run run;
+    private final FileChannel lock;
+    private final Properties facts = new Properties();
+    private final Map<String, TableResult> done = new HashMap<>();
+    private final AtomicInteger restored = new AtomicInteger();
+
+    Checkpoint(Request request, Run run, TempFile scratch) {
+        this.run = run;
+        directory = request.get(Options.STATE);
+        file = directory.resolve("state.properties");
+        lock = LockFile.take(directory.resolve("lock"))
+                .orElseThrow(() -> new PgcmpException("another run is using state directory \"" + directory + "\""));
+        Map<String, String> expected = new LinkedHashMap<>();
+        expected.put("side1", run.servers().side1().identity());
+        expected.put("side2", run.servers().side2().identity());
+        expected.put("selection", request.selection());
+        expected.put("shard", run.shard().toString());
+        try {
+            delete(AtomicFile::isTemporary); // What kill -9 leaves of a file that was being saved.
+            if (Files.exists(file) && load(expected, request.get(Options.RESUME))) {
+                files(DONE)
+                        .forEach(each ->
+                                DiffFile.read(each, scratch).tables().forEach(slice -> done.put(slice.table(), slice)));
+            } else {
+                facts.clear();
+                facts.putAll(expected);
+                facts.putAll(Map.of(
+                        "version",
+                        VERSION,
+                        "phase",
+                        "running",
+                        "started",
+                        run.started().toString()));
+                delete(DONE);
+            }
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e instanceof IOException failure
+                    ? PgcmpException.io("read state directory \"" + directory + "\"", failure)
+                    : PgcmpException.of(e);
+        }
+    }
+
+    /** Returns whether there is a run to go on with. */
+    private boolean load(Map<String, String> expected, boolean resume) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            facts.load(in);
+        } catch (IllegalArgumentException damaged) {
+            facts.clear();
+        }
+        if (!VERSION.equals(facts.getProperty("version", VERSION))) {
+            throw refusal("has format version " + facts.getProperty("version") + ", which this pgcmp does not know");
+        }
+        if (!Objects.equals(facts.remove(CHECKSUM), checksum())) {
+            throw refusal("is damaged");
+        }
+        String expires = facts.getProperty("expires");
+        boolean finished = facts.getProperty("phase").equals("finished")
+                || (expires != null && Instant.parse(expires).isBefore(run.started()));
+        if (!resume && !finished) {
+            throw refusal("holds an unfinished run")
+                    .hint("Add --resume to go on with it, or remove the directory to start over.");
+        }
+        expected.forEach((name, value) -> {
+            String stored = facts.getProperty(name, "");
+            // A server that hides its identifier gets another with each restart, and a finished run is not reused.
+            boolean checked = !finished
+                    || !name.startsWith("side")
+                    || (ServerFacts.isIdentified(value) && ServerFacts.isIdentified(stored));
+            if (resume && checked && !value.equals(stored)) {
+                throw refusal(name.startsWith("side") ? "is from other servers" : "is from another " + name)
+                        .detail("Its " + name + " is " + stored + ", and this run's is " + value + ".");
+            }
+        });
+        return !finished; // Old results must not pass for a new comparison.
+    }
+
+    private PgcmpException refusal(String what) {
+        return new PgcmpException("state directory \"" + directory + "\" " + what)
+                .hint("Use another directory, or remove this one.");
+    }
+
+    /** The ranges that a table was cut into before, else those that {@code cut} makes now. */
+    List<Slice> slices(TablePlan plan, Shard share, Supplier<List<Slice>> cut) {
+        String key = "table." + id(plan, share.toString());
+        if (facts.getProperty(key) == null) {
+            List<Slice> slices = cut.get();
+            for (int i = 0; i < slices.size(); i++) {
+                List<String> bound = slices.get(i).range().upTo();
+                for (int column = 0; column < bound.size(); column++) {
+                    facts.setProperty(key + "." + i + "." + column, bound.get(column));
+                }
+            }
+            facts.setProperty(key, Integer.toString(slices.size()));
+            return slices;
+        }
+        int count = Integer.parseInt(facts.getProperty(key));
+        if (!facts.containsKey(key + ".0.0")) {
+            return Slice.byHash(plan, share, count);
+        }
+        List<List<String>> bounds = IntStream.range(0, count - 1)
+                .mapToObj(i -> IntStream.range(0, plan.key().size())
+                        .mapToObj(column -> facts.getProperty(key + "." + i + "." + column))
+                        .filter(Objects::nonNull)
+                        .toList())
+                .toList();
+        return Slice.byRange(plan, share, KeyRange.around(bounds));
+    }
+
+    /** The snapshot that the run began with, else this one. */
+    String firstSnapshot(Side side, String now) {
+        return (String) facts.computeIfAbsent("snapshot." + side.name(), absent -> now);
+    }
+
+    /** Must come between the call of {@link #slices} for a table and any of {@link #save} for it. */
+    void savePlan() {
+        Properties saved = new Properties();
+        saved.putAll(facts);
+        saved.setProperty(CHECKSUM, checksum());
+        AtomicFile.write(file, out -> saved.store(out, "pgcmp's progress; not for editing"), AtomicFile.Flag.DURABLE);
+    }
+
+    Optional<TableResult> result(Slice slice) {
+        Optional<TableResult> saved = Optional.ofNullable(done.get(id(slice)));
+        saved.ifPresent(result -> restored.incrementAndGet());
+        return saved.map(result -> result.named(slice.plan().name()));
+    }
+
+    /** A slice that failed stays pending. */
+    void save(Map<Slice, TableResult> results) {
+        List<TableResult> slices = new ArrayList<>();
+        results.forEach((slice, result) ->
+                slices.addAll(result.error() == null ? List.of(result.named(id(slice))) : List.of()));
+        if (!slices.isEmpty()) {
+            Result result = new Result(run, slices, List.of(), () -> {});
+            AtomicFile.write(
+                    directory.resolve("done-" + slices.get(0).table() + ".jsonl"),
+                    out -> DiffFile.write(result, false, out),
+                    AtomicFile.Flag.DURABLE);
+        }
+    }
+
+    List<String> notes() {
+        return restored.get() == 0
+                ? List.of()
+                : List.of("resumed: " + restored + " slices were compared earlier, in a run that began at "
+                        + facts.getProperty("started"));
+    }
+
+    /**
+     * The run came to its end, but some tables failed. There is time to mend the cause and resume, but a table that always
+     * fails must not keep a schedule on the other tables' old results.
+     */
+    void endWithErrors() {
+        facts.putIfAbsent("expires", Instant.now().plus(TIME_TO_MEND).toString());
+        savePlan();
+    }
+
+    void finish() {
+        facts.setProperty("phase", "finished");
+        savePlan();
+        try {
+            delete(DONE);
+        } catch (IOException e) {
+            throw PgcmpException.io("clear state directory \"" + directory + "\"", e);
+        }
+    }
+
+    private String id(Slice slice) {
+        return id(slice.plan(), slice.condition(Side.ONE));
+    }
+
+    /** Covers all that a result depends on, so that a table which was altered since starts over. */
+    private String id(TablePlan plan, String part) {
+        Pair<String> sides = Pair.of(
+                side -> plan.tables().get(side).fingerprint() + plan.select(side, String.join(",", plan.fields(side))));
+        return DigestUtils.sha256Hex(String.join(
+                        "\0",
+                        facts.getProperty("started"),
+                        sides.side1(),
+                        sides.side2(),
+                        plan.settings().timeZone(),
+                        plan.ordered() + part))
+                .substring(0, 32);
+    }
+
+    private String checksum() {
+        return DigestUtils.sha256Hex(new TreeMap<>(facts).toString());
+    }
+
+    private List<Path> files(Predicate<String> names) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.filter(each -> names.test(each.getFileName().toString()))
+                    .toList();
+        }
+    }
+
+    private void delete(Predicate<String> names) throws IOException {
+        for (Path each : files(names)) {
+            Files.delete(each);
+        }
+    }
+
+    @Override
+    public void close() {
+        LockFile.release(lock);
+    }
+}

@@ -1,0 +1,121 @@
+package io.pgcmp.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.plan.KeyRange;
+import io.pgcmp.internal.plan.KeyRangeCutter;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.ScanSnapshot;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Shard;
+import io.pgcmp.model.TableResult;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts tables into slices, and has those compared whose results are not saved. */
+final class SliceCutter {
+    private final RunContext workplace;
+    private final Retry retry;
+    private final Shard share;
+    private final @Nullable Checkpoint state;
+
+    /** Takes the same share of each table. */
+    SliceCutter(RunContext workplace, Retry retry, Shard share, @Nullable Checkpoint state) {
+        this.workplace = workplace;
+        this.retry = retry;
+        this.share = share;
+        this.state = state;
+    }
+
+    /** Returns a result for each slice. */
+    Collection<TableResult> compare(List<TablePlan> plans, int jobs) {
+        Queue<TableResult> parts = new ConcurrentLinkedQueue<>();
+        List<Slice> pending = new ArrayList<>();
+        List<Slice> slices = slices(plans, parts);
+        Map<TablePlan, List<Slice>> split = slices.stream()
+                .filter(slice -> slice.pieces() > 1 && ScanSnapshot.isLogical(slice.plan()))
+                .collect(Collectors.groupingBy(Slice::plan));
+        Pair<String> start = split.isEmpty() ? null : start(slices.get(0).plan());
+        if (state != null) {
+            state.savePlan();
+        }
+        for (Slice slice : slices) {
+            Optional.ofNullable(state)
+                    .flatMap(saved -> saved.result(slice))
+                    .ifPresentOrElse(parts::add, () -> pending.add(slice));
+        }
+        pending.forEach(slice -> workplace.progress().plan(slice.bytes()));
+        SliceTask worker = new SliceTask(workplace, retry);
+        new SliceScheduler(workplace, jobs)
+                .run(
+                        pending,
+                        (job, turn) -> worker.run(job, turn, results -> {
+                            if (state != null) {
+                                state.save(results);
+                            }
+                            parts.addAll(results.values());
+                            results.keySet()
+                                    .forEach(slice -> workplace.progress().finish(slice.bytes()));
+                        }));
+        Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
+        new SliceScheduler(workplace, jobs)
+                .run(split.keySet().stream().map(Slice::whole).toList(), (job, turn) -> {
+                    if (job.size() > 1) {
+                        return job;
+                    }
+                    TablePlan plan = job.get(0).plan();
+                    TableResult sofar = DifferenceSpool.joinTables(requireNonNull(byTable.get(plan.name())))
+                            .get(0);
+                    if (sofar.error() == null && sofar.counts().unsettled() == 0) {
+                        parts.add(worker.follow(requireNonNull(split.get(plan)), requireNonNull(start), sofar, turn));
+                    }
+                    return List.of();
+                });
+        return parts;
+    }
+
+    /** The snapshots from before any slice was compared, which a resumed run takes over. */
+    private Pair<String> start(TablePlan plan) {
+        Pair<String> now = retry.with("the snapshots", sessions -> ScanSnapshot.now(sessions, plan));
+        Checkpoint saved = state;
+        return saved == null ? now : Pair.of(side -> saved.firstSnapshot(side, now.get(side)));
+    }
+
+    private List<Slice> slices(List<TablePlan> plans, Collection<TableResult> failed) {
+        List<Slice> slices = new ArrayList<>();
+        for (TablePlan plan : plans) {
+            try {
+                slices.addAll(state == null ? cut(plan) : state.slices(plan, share, () -> cut(plan)));
+            } catch (PgcmpException e) {
+                failed.add(TableResult.failed(plan.name(), e));
+            }
+        }
+        return slices;
+    }
+
+    /** Key ranges can be read through the index, where a class of hashes always costs a whole scan. */
+    private List<Slice> cut(TablePlan plan) {
+        int count = Slice.needed(plan, share);
+        if (count == 1 || !plan.ordered()) {
+            return Slice.byHash(plan, share, count);
+        }
+        return retry.with("table \"" + plan.name() + "\"", sessions -> {
+            Snapshots.begin(sessions.side1(), plan);
+            List<KeyRange> ranges = KeyRangeCutter.of(sessions.side1(), plan, count);
+            sessions.side1().commit();
+            return Slice.byRange(plan, share, ranges);
+        });
+    }
+}

@@ -1,0 +1,250 @@
+package io.pgcmp.internal.run.load;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.replication.ReplicationLag;
+import io.pgcmp.internal.run.Retry;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.sql.RefusableValues;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.sql.SqlStates;
+import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at both servers a few times a second. It sets the throttle, lets go of locks that
+ * DDL is waiting for, and tells the watchdog which of pgcmp's backends are at work. Where a server refuses part of
+ * this, it does the rest, and says what it cannot do.
+ */
+public final class LoadMonitor {
+    private static final Duration INTERVAL = Duration.ofMillis(333);
+
+    /** A run that is over by then never pays for the extra connections. Any later, a login token may have expired. */
+    private static final Duration FIRST_LOOK = Duration.ofMillis(100);
+
+    private static final String WORKING =
+            "ARRAY(SELECT pid::text FROM pg_stat_get_activity(NULL) WHERE wait_event_type IS DISTINCT FROM 'Client')";
+
+    private static final String BLOCKING = """
+            ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
+                  WHERE NOT granted AND locktype = 'relation' AND mode = 'AccessExclusiveLock')""";
+
+    private static final String GIVE_WAY = "give way to DDL";
+
+    private final Request request;
+    private final RunContext workplace;
+    private final SilenceWatchdog watchdog;
+    private final WorkerCountController pace;
+    private final Pair<RefusableValues> probes;
+    private final Map<String, String> notes = new ConcurrentSkipListMap<>();
+
+    private final boolean standby;
+    private final boolean limited;
+    private final boolean possible;
+    private final int jobs;
+    private boolean enforcing;
+    private String holding = "";
+
+    /** Null until the catalogs have been read. */
+    private volatile @Nullable ReplicationLag replicationLag;
+
+    public LoadMonitor(Request request, Pair<ServerFacts> servers, RunContext workplace, SilenceWatchdog watchdog) {
+        this.request = request;
+        this.workplace = workplace;
+        this.watchdog = watchdog;
+        probes = Pair.of(side -> new RefusableValues(SessionSettings.plain(request.get(Options.LOCK_TIMEOUT))));
+
+        standby = servers.map(ServerFacts::system).same() && servers.side2().inRecovery();
+        limited = request.has(Options.MAX_ACTIVE) || request.has(Options.MAX_LAG);
+
+        int quarter = Math.max(
+                2, Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers()) / 4);
+        // One connection is open already, and one is always left free. Two sides in one cluster share theirs.
+        boolean oneCluster = servers.map(ServerFacts::system).same()
+                && servers.map(ServerFacts::inRecovery).same();
+        int spare = (Math.min(servers.side1().freeConnections(), servers.side2().freeConnections()) - 1)
+                / (oneCluster ? 2 : 1);
+        possible = spare >= 1;
+        jobs = Math.max(1, Math.min(request.find(Options.JOBS).orElse(Math.min(8, quarter)), spare));
+        int busy = Math.max(servers.side1().busyBackends(), servers.side2().busyBackends());
+        pace = new WorkerCountController(request.get(Options.MIN_JOBS), jobs, quarter, busy, System.nanoTime());
+        workplace.throttle().setWorkers(pace.workers());
+
+        if (limited && !possible) {
+            throw new PgcmpException(
+                    "--max-active and --max-lag need a second connection, but a server has none to spare");
+        }
+    }
+
+    /** The most workers: {@code --jobs}, or fewer where a server is short of connections. */
+    public int jobs() {
+        return jobs;
+    }
+
+    public void measureLagBy(List<String> slotsOfSide1) {
+        ReplicationLag measure = new ReplicationLag(slotsOfSide1, standby);
+        if (request.has(Options.MAX_LAG) && !measure.exists()) {
+            throw new PgcmpException(
+                    "--max-lag needs a lag to measure, but side 2 neither subscribes to side 1 nor is its standby");
+        }
+        replicationLag = measure;
+    }
+
+    /** What the monitor could not do, at some time in the run. */
+    public List<String> notes() {
+        return List.copyOf(notes.values());
+    }
+
+    /** Goes on until the run is stopped. */
+    public void run() {
+        SessionPool connections = workplace.connections();
+        watchdog.expectNews(possible);
+        connections.sleep(limited ? Duration.ZERO : FIRST_LOOK);
+        if (!possible) {
+            cannot(GIVE_WAY + " or watch the load", "a server has no connection to spare");
+        }
+        long seenAt = System.nanoTime();
+        while (possible) {
+            try {
+                connections.withReserved(this::look);
+                seenAt = System.nanoTime();
+            } catch (PgcmpException e) {
+                connections.checkRunning();
+                // A server that refuses the monitor is alive; one that is gone will fail the workers too.
+                watchdog.expectNews(SqlStates.lostServer(e));
+                boolean lasting = !SqlStates.passing(e) || System.nanoTime() - seenAt > Retry.MOST_UNREACHABLE.toNanos();
+                if (limited && lasting) {
+                    connections.stop(e); // The limit can be neither kept nor lifted.
+                    return;
+                }
+                boolean crowded = e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS);
+                if (lasting || crowded) {
+                    cannot(GIVE_WAY + " or watch the load", e.getMessage());
+                }
+                if (crowded) {
+                    steer(0, 0, 0);
+                }
+                connections.sleep(INTERVAL);
+            }
+            connections.sleep(limited && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
+        }
+    }
+
+    private boolean look(SessionPair sessions) {
+        ReplicationLag known = replicationLag;
+        ReplicationLag measure = known != null ? known : new ReplicationLag(List.of(), false);
+        Pair<ResultRow> seen = sessions.both(session -> {
+            Side side = session.side();
+            Map<String, String> expressions = Map.of(
+                    "busy",
+                    ServerFacts.BUSY_BACKENDS,
+                    "free",
+                    ServerFacts.FREE_CONNECTIONS,
+                    "working",
+                    WORKING,
+                    "blocking",
+                    BLOCKING,
+                    "written",
+                    side == Side.ONE ? measure.written() : "NULL",
+                    "applied",
+                    side == measure.appliedOn() ? measure.applied() : "NULL");
+            ResultRow row = probes.get(side).read(session, expressions);
+            protect(side, row);
+            return row;
+        });
+        checkRefused("blocking", GIVE_WAY, false);
+        checkRefused("busy", "watch the load", request.has(Options.MAX_ACTIVE));
+        checkRefused("free", "count the free connections", false);
+        checkRefused("written", "watch the lag", request.has(Options.MAX_LAG));
+        checkRefused("applied", "watch the lag", request.has(Options.MAX_LAG));
+        watchdog.expectNews(!checkRefused("working", "tell a long query from a dead connection", false));
+
+        long written = seen.side1().numberOr("written", 0);
+        long lag = Math.max(0, written - seen.get(measure.appliedOn()).numberOr("applied", written));
+        Pair<Long> busy = seen.map(row -> row.numberOr("busy", 0));
+        Pair<Long> free = seen.map(row -> row.numberOr("free", Integer.MAX_VALUE));
+        steer(Math.max(busy.side1(), busy.side2()), lag, Math.min(free.side1(), free.side2()));
+        enforcing = known != null;
+        if (enforcing) {
+            enforce(busy, lag);
+        }
+        return true;
+    }
+
+    /** Says so if a server has refused what a task needs. That ends the run if the user has set a limit which needs it. */
+    private boolean checkRefused(String probe, String task, boolean required) {
+        Optional<PgcmpException> refusal =
+                probes.side1().refusal(probe).or(() -> probes.side2().refusal(probe));
+        if (refusal.isPresent() && required) {
+            throw new PgcmpException("could not " + task + " to keep it within its limit", refusal.get())
+                    .detail(refusal.get().getMessage())
+                    .hint("Limit the run with --max-rate or --jobs instead.");
+        }
+        refusal.ifPresent(failure -> cannot(task, failure.getMessage()));
+        return refusal.isPresent();
+    }
+
+    private void cannot(String task, String reason) {
+        String note = "could not " + task + ": " + reason;
+        if (notes.putIfAbsent(task, note) == null) {
+            workplace.listener().notice(note);
+        }
+    }
+
+    private void steer(long busy, long lag, long freeConnections) {
+        pace.observe((int) busy, lag, (int) freeConnections, System.nanoTime());
+        workplace.throttle().setWorkers(pace.workers());
+        if (freeConnections <= 0) {
+            workplace.connections().closeIdle();
+        }
+    }
+
+    private void protect(Side side, ResultRow seen) {
+        Set<String> working = Set.copyOf(seen.list("working"));
+        for (SessionPool.Lent lent : workplace.connections().lent(side)) {
+            String pid = Long.toString(lent.backendPid());
+            if (seen.list("blocking").contains(pid)) {
+                // Else the application would queue behind the DDL, which queues behind pgcmp.
+                lent.owner()
+                        .abort(new PgcmpException(
+                                        "let go of a table on " + side + " that another session is waiting to lock")
+                                .sqlState(SqlStates.SERIALIZATION_FAILURE));
+            } else if (working.contains(pid)) {
+                watchdog.sawAtWork(lent.session());
+            }
+        }
+    }
+
+    private void enforce(Pair<Long> busy, long lag) {
+        String limit = "";
+        String reason = "";
+        for (Side side : Side.values()) {
+            if (busy.get(side) > request.find(Options.MAX_ACTIVE).orElse(Integer.MAX_VALUE)) {
+                limit = Options.MAX_ACTIVE.toString();
+                reason = side + " has " + busy.get(side) + " busy backends";
+            }
+        }
+        if (lag > request.find(Options.MAX_LAG).orElse(Long.MAX_VALUE)) {
+            limit = Options.MAX_LAG.toString();
+            reason = "side 2 is " + Units.size(lag) + " behind";
+        }
+        workplace.throttle().hold(!limit.isEmpty());
+        if (!limit.isEmpty() && !limit.equals(holding)) {
+            workplace.listener().notice("waiting: " + reason + ", more than " + limit + " allows");
+        }
+        holding = limit;
+    }
+}

@@ -1,0 +1,109 @@
+package io.pgcmp.internal.scan;
+
+import io.pgcmp.internal.plan.KeyRange;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.KeyDifferences;
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.scan.digest.HeapScan;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
+
+/**
+ * Tells whether the key's indexes find the rows that a scan saw differ, in the scan's snapshots. If not, looking them up
+ * again would clear them, or have a repair insert a row that is already there.
+ */
+public final class IndexCheck {
+    /** The words of the error, or of the table's note where nothing is looked up. */
+    public static final String CORRUPT = "rows differ that the key's index does not find on one of the sides";
+
+    private IndexCheck() {}
+
+    public static PgcmpException failure() {
+        return new PgcmpException(CORRUPT)
+                .hint("The index is corrupt, as after a change of glibc or ICU. REINDEX it and compare again."
+                        + " To list the rows first, compare with --as-is, --method digest and no filter.");
+    }
+
+    /**
+     * Fails unless, on each side, the key's index gives every row of the heap, and in order. Ranges of keys are read
+     * through it, so a row that it hides would be compared by none of them.
+     */
+    static void requireComplete(SliceScan scan) {
+        TablePlan plan = scan.plan();
+        Pair<LongAdder> inHeap = Pair.of(side -> new LongAdder());
+        new HeapScan(scan)
+                .run(
+                        plan.size().heapBytes(),
+                        false,
+                        (session, pages) -> inHeap.get(session.side())
+                                .add(count(
+                                        session,
+                                        "enable_indexonlyscan",
+                                        plan.from(session.side()) + Sql.where(pages))));
+        String key = KeyRange.columns(plan, plan.key().size());
+        String previous = plan.key().stream()
+                .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
+                .collect(Collectors.joining(", "));
+        scan.crew().leader().each(session -> {
+            scan.crew().tune(session, false, false);
+            String inOrder =
+                    " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE early IS NOT TRUE"
+                            .formatted(key, previous, plan.from(session.side()));
+            if (count(session, "enable_sort", inOrder)
+                    != inHeap.get(session.side()).sum()) {
+                throw failure();
+            }
+        });
+    }
+
+    /** Counts with one of the planner's settings turned off. */
+    static long count(Session session, String setting, String from) {
+        return session.one("SET LOCAL %s = off; SELECT count(*) AS rows%s; SET LOCAL %1$s = DEFAULT"
+                        .formatted(setting, from))
+                .number("rows");
+    }
+
+    static boolean passes(SessionPair sessions, TablePlan plan, Iterable<Difference> differences) {
+        AtomicBoolean sound = new AtomicBoolean(true);
+        KeyReader lookup = new KeyReader(plan);
+        // A user's filter may depend on the time, so it cannot be asked twice which rows the scan saw.
+        boolean repeatable = plan.filter().isEmpty();
+        lookup.inBatches(
+                plan.unique() ? KeyDifferences.of(differences) : List.<KeyDifferences>of(),
+                each -> KeyReader.Wanted.of(each).bytes(),
+                (batch, allowance) -> {
+                    Set<TextTuple> keys = batch.stream().map(KeyDifferences::key).collect(Collectors.toSet());
+                    Pair<Map<TextTuple, Long>> found = sessions.both(session -> {
+                        Map<TextTuple, Long> counts = new HashMap<>();
+                        List<String> fields = plan.fields(session.side())
+                                .subList(0, plan.key().size());
+                        lookup.readFields(
+                                session,
+                                keys,
+                                fields,
+                                (key, selected) -> counts.merge(key, selected || !repeatable ? 1L : 0, Long::sum));
+                        return counts;
+                    });
+                    for (KeyDifferences seen : batch) {
+                        long others1 = found.side1().getOrDefault(seen.key(), 0L) - seen.rows1();
+                        long others2 = found.side2().getOrDefault(seen.key(), 0L) - seen.rows2();
+                        if (others1 < 0 || others2 < 0 || (repeatable && others1 != others2)) {
+                            sound.set(false);
+                        }
+                    }
+                });
+        return sound.get();
+    }
+}

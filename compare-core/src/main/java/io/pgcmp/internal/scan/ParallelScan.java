@@ -1,0 +1,134 @@
+package io.pgcmp.internal.scan;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.Threads;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/** The workers on one slice: a leader, who holds the snapshots, and helpers, who import them. */
+public final class ParallelScan {
+    private static final Duration RECHECK = Duration.ofMillis(20);
+
+    private final RunContext workplace;
+    private final TablePlan plan;
+    private final SessionPair leader;
+    private final int most;
+    private volatile boolean compiling;
+
+    public ParallelScan(RunContext workplace, TablePlan plan, SessionPair leader, int most) {
+        this.workplace = workplace;
+        this.plan = plan;
+        this.leader = leader;
+        this.most = most;
+    }
+
+    public SessionPair leader() {
+        return leader;
+    }
+
+    public int most() {
+        return most;
+    }
+
+    /** How many processes a scan may take on each side. A scan keeps both sides busy, so on one host they share the default. */
+    public int processes() {
+        boolean shared = !plan.options().has(Options.JOBS)
+                && plan.servers().map(ServerFacts::host).same();
+        return Math.max(1, Math.min(most, workplace.throttle().workers()) / (shared ? 2 : 1));
+    }
+
+    /**
+     * Sets up a session for its next queries.
+     *
+     * @param serverWorkers whether to spend the helpers' share on the server's own parallel workers
+     * @param compile whether JIT compilation will pay, where the server has it on
+     */
+    public void tune(Session session, boolean serverWorkers, boolean compile) {
+        int workers = serverWorkers ? processes() - 1 : 0;
+        if (most > 1 || compile || compiling) {
+            compiling |= compile;
+            // The planner goes by the heap's size and knows nothing of what hashing or TOAST costs.
+            session.script("SET LOCAL max_parallel_workers_per_gather = " + workers
+                    + "; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL parallel_tuple_cost = 0.001"
+                    + "; SET LOCAL jit_optimize_above_cost = 0; SET LOCAL jit_inline_above_cost = -1; SET LOCAL jit = "
+                    + (compile ? "DEFAULT" : "off"));
+        }
+    }
+
+    /** Does every part once, on as many workers as the throttle allows from moment to moment. */
+    public <P> void share(List<P> parts, BiConsumer<SessionPair, P> work) {
+        int lanes = Math.min(most, parts.size());
+        if (lanes <= 1) {
+            parts.forEach(part -> work.accept(leader, part));
+            return;
+        }
+        Pair<String> snapshots = leader.both(
+                session -> session.one("SELECT pg_export_snapshot() AS id").text("id"));
+        Queue<P> queue = new ConcurrentLinkedQueue<>(parts);
+        List<SessionPair> atWork = new CopyOnWriteArrayList<>(List.of(leader));
+        List<Supplier<Boolean>> tasks = new ArrayList<>();
+        tasks.add(() -> drain(0, leader, queue, work));
+        for (int i = 1; i < lanes; i++) {
+            int lane = i;
+            tasks.add(() -> help(lane, snapshots, queue, atWork, work));
+        }
+        Threads.all(tasks, failure -> {
+            queue.clear();
+            atWork.forEach(sessions -> sessions.abort(failure));
+        });
+    }
+
+    private <P> boolean help(
+            int lane, Pair<String> snapshots, Queue<P> queue, List<SessionPair> atWork, BiConsumer<SessionPair, P> work) {
+        AtomicBoolean joined = new AtomicBoolean();
+        try {
+            while (!queue.isEmpty()) {
+                if (lane >= workplace.throttle().workers()) {
+                    workplace.connections().sleep(RECHECK);
+                    continue;
+                }
+                workplace.connections().with(helper -> {
+                    helper.each(session -> Snapshots.join(session, plan, snapshots.get(session.side())));
+                    joined.set(true);
+                    atWork.add(helper);
+                    drain(lane, helper, queue, work);
+                    atWork.remove(helper);
+                    joined.set(false);
+                    helper.each(Session::commit);
+                    return true;
+                });
+            }
+        } catch (PgcmpException e) {
+            // A helper that gets no connection or no lock has taken no part; the others do them all.
+            if (joined.get()) {
+                throw e;
+            }
+        }
+        return true;
+    }
+
+    private <P> boolean drain(int lane, SessionPair sessions, Queue<P> queue, BiConsumer<SessionPair, P> work) {
+        while (lane < workplace.throttle().workers()) {
+            P part = queue.poll();
+            if (part == null) {
+                break;
+            }
+            work.accept(sessions, part);
+        }
+        return true;
+    }
+}

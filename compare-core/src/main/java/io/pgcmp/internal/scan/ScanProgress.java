@@ -1,0 +1,65 @@
+package io.pgcmp.internal.scan;
+
+import io.pgcmp.model.Listener;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Counts the bytes compared so far. Thread-safe. */
+public final class ScanProgress {
+    /** One slice at work. */
+    public final class Task implements AutoCloseable {
+        private final long bytes;
+        private double share;
+        private long since;
+        private long expectedNanos;
+
+        private Task(long bytes) {
+            this.bytes = bytes;
+        }
+
+        public synchronized void advance(double moreShare) {
+            share += moreShare;
+        }
+
+        /** One long query says nothing until it ends, so its share is told by the clock. */
+        public synchronized void expect(Duration time) {
+            since = System.nanoTime();
+            expectedNanos = time.toNanos();
+        }
+
+        private synchronized long done() {
+            double timed = expectedNanos == 0 ? 0 : (double) (System.nanoTime() - since) / (double) expectedNanos;
+            return (long) ((double) bytes * Math.min(0.99, Math.max(share, timed)));
+        }
+
+        @Override
+        public void close() {
+            running.remove(this);
+        }
+    }
+
+    private final Set<Task> running = ConcurrentHashMap.newKeySet();
+    private final AtomicLong finished = new AtomicLong();
+    private final AtomicLong total = new AtomicLong();
+
+    public void plan(long bytes) {
+        total.addAndGet(bytes);
+    }
+
+    public Task start(long bytes) {
+        Task task = new Task(bytes);
+        running.add(task);
+        return task;
+    }
+
+    public void finish(long bytes) {
+        finished.addAndGet(bytes);
+    }
+
+    public void tell(Listener listener) {
+        listener.progress(
+                finished.get() + running.stream().mapToLong(Task::done).sum(), total.get());
+    }
+}

@@ -1,0 +1,29 @@
+package io.pgcmp.internal.scan;
+
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.model.Difference;
+import java.util.function.Consumer;
+
+/** One slice under its snapshots: what every way of reading it needs. */
+public record SliceScan(Slice slice, ParallelScan crew, Throttle throttle, ScanProgress.Task progress, Consumer<Difference> found) {
+    public TablePlan plan() {
+        return slice.plan();
+    }
+
+    SliceScan hashed() {
+        return new SliceScan(
+                new Slice(plan().hashed(), slice.range(), slice.share(), slice.pieces()),
+                crew,
+                throttle,
+                progress,
+                found);
+    }
+
+    /** Accounts for so many rows having been read, and waits if that was too fast. */
+    public void passed(long rows) {
+        double share = (double) rows / (double) Math.max(1, slice.rows());
+        progress.advance(share);
+        throttle.admit((long) (share * (double) slice.bytes()));
+    }
+}

@@ -1,0 +1,149 @@
+package io.pgcmp.internal.scan;
+
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.plan.KeyRange;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.scan.blocks.HashOrderBlocks;
+import io.pgcmp.internal.scan.blocks.KeyOrderBlocks;
+import io.pgcmp.internal.scan.digest.CoarseSums;
+import io.pgcmp.internal.scan.digest.DigestScan;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Format;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Compares one slice under one pair of snapshots, by whichever method suits it. */
+public final class SliceScanner {
+    /** Below this size, moving the rows is quicker than the digest's round trips. */
+    public static final long SMALL_BYTES = 512 << 10;
+
+    /** The method that was used, the counts of rows on each side, and what differs. */
+    public record Outcome(Method method, Counts rows, DifferenceSpool differences, List<String> notes) {}
+
+    /** An index is proven if it gave every row. One on text may still hold them in an order that is no longer right. */
+    private record Scanned(Method method, Counts rows, boolean provesIndex) {}
+
+    private final RunContext workplace;
+    private final Slice slice;
+    private final TablePlan plan;
+
+    public SliceScanner(RunContext workplace, Slice slice) {
+        this.workplace = workplace;
+        this.slice = slice;
+        plan = slice.plan();
+    }
+
+    /** The method that the slice starts with; {@code auto} may still turn from the digest to blocks. */
+    public static Method method(Slice slice) {
+        Method asked = slice.plan().options().get(Options.METHOD);
+        boolean blocks = slice.bytes() < SMALL_BYTES
+                || slice.plan().tables().either(table -> table.size().bytes() == 0);
+        return asked != Method.AUTO ? asked : blocks ? Method.BLOCKS : Method.DIGEST;
+    }
+
+    /** The first query that a side is sent. */
+    public static String sql(Slice slice, Side side) {
+        if (method(slice) == Method.DIGEST) {
+            return new CoarseSums(slice, slice.plan().key(), RowHashes.fresh(slice.plan())).sql(side, "");
+        }
+        return slice.plan().ordered()
+                ? KeyOrderBlocks.sql(slice, side, KeyRange.ALL)
+                : HashOrderBlocks.sql(slice, side, RowHashes.fresh(slice.plan()), "");
+    }
+
+    /**
+     * Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken.
+     *
+     * @param settling whether the differences will be settled
+     */
+    public Outcome run(SessionPair sessions, int workers, boolean settling) {
+        DifferenceSpool found = new DifferenceSpool(workplace.scratch());
+        // A filter hides a row's partner on the other side, so only a changed row with a unique key is certain.
+        DifferenceSpool doubtful = new DifferenceSpool(workplace.scratch());
+        boolean filtered = !plan.selected(Side.ONE).isEmpty();
+        boolean unique = plan.unique();
+        Consumer<Difference> sort =
+                difference -> (filtered && !(unique && difference.kind() == Difference.Kind.CHANGED) ? doubtful : found)
+                        .add(difference);
+        // Another connection would see a foreign table, or a view of one, at another time.
+        boolean shareable = plan.tables().both(table -> table.size().pages() > 0);
+        try (ScanProgress.Task progress = workplace.progress().start(slice.bytes())) {
+            ParallelScan crew = new ParallelScan(workplace, plan, sessions, shareable ? workers : 1);
+            boolean keysSuffice = workplace.purpose() == RunContext.Purpose.KEYS && !settling && !filtered;
+            Scanned scanned = compare(new SliceScan(slice, crew, workplace.throttle(), progress, sort), keysSuffice);
+            if (found.isEmpty() && doubtful.isEmpty()) {
+                return new Outcome(scanned.method, scanned.rows, found, List.of());
+            }
+            sessions.each(session -> crew.tune(session, false, false));
+            boolean lookedUp = settling || workplace.purpose() != RunContext.Purpose.REPORT;
+            // A later repair can look up the keys of a jsonl file, and goes by this note.
+            boolean checks = !scanned.provesIndex && (lookedUp || plan.options().get(Options.FORMAT) == Format.JSONL);
+            boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
+            if ((corrupt && lookedUp) || !IndexCheck.passes(sessions, plan, doubtful)) {
+                throw IndexCheck.failure();
+            }
+            new KeyReader(plan).rejudge(sessions, doubtful, found::add);
+            return new Outcome(scanned.method, scanned.rows, found, corrupt ? List.of(IndexCheck.CORRUPT) : List.of());
+        }
+    }
+
+    private Scanned compare(SliceScan scan, boolean keysSuffice) {
+        boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
+        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty()) {
+            IndexCheck.requireComplete(scan); // The first slice does it for all of them.
+        }
+        if (method(slice) == Method.BLOCKS) {
+            // Where this count will not do, the index is checked by itself, which costs more.
+            boolean counts = repeatable
+                    && plan.ordered()
+                    && slice.pieces() == 1
+                    && !workplace.throttle().paced();
+            return blocks(scan, counts ? count(scan.crew().leader()) : null);
+        }
+        DigestScan digest = new DigestScan(scan);
+        Counts rows = digest.sum(workplace.listener().showsProgress());
+        if (!digest.muchDiffers() || plan.options().get(Options.METHOD) == Method.DIGEST) {
+            if (!digest.isEqual()) {
+                new HashOrderBlocks(scan).compare(digest.narrow());
+            }
+            return new Scanned(Method.DIGEST, rows, false);
+        }
+        return blocks(keysSuffice ? scan.hashed() : scan, repeatable ? rows : null);
+    }
+
+    private Counts count(SessionPair sessions) {
+        Pair<Long> rows = sessions.both(session -> IndexCheck.count(
+                session, "enable_indexonlyscan", plan.from(session.side()) + Sql.where(plan.selected(session.side()))));
+        return Counts.ofRows(rows.side1(), rows.side2());
+    }
+
+    /** @param inHeap the counts of rows, if known; ranges of keys go through the index, which may lack some */
+    private Scanned blocks(SliceScan scan, @Nullable Counts inHeap) {
+        scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
+        if (!plan.ordered()) {
+            return new Scanned(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
+        }
+        KeyOrderBlocks blocks = new KeyOrderBlocks(scan);
+        Counts rows = blocks.compare();
+        if (inHeap != null && !inHeap.equals(rows)) {
+            throw IndexCheck.failure();
+        }
+        if (inHeap == null && slice.range().equals(KeyRange.ALL)) {
+            IndexCheck.requireComplete(scan);
+        }
+        boolean text =
+                plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));
+        return new Scanned(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !text);
+    }
+}

@@ -1,0 +1,193 @@
+package io.pgcmp.internal.scan.digest;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.plan.ColumnPlan;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+
+/** The digest's first step: each server sums its rows' hashes in a few thousand buckets, picked by the key. */
+public final class CoarseSums {
+    /**
+     * Bucket 0 is split into so many more, of a few rows each. They are a sample that shows how much of the table
+     * differs even when every other bucket does.
+     */
+    private static final int SAMPLE_BUCKETS = 256;
+
+    /** Primes, so that keys which rise in steps still spread. More buckets make this step dearer and the next smaller. */
+    private static final int FEW_BUCKETS = 251;
+
+    private static final int MANY_BUCKETS = 4093;
+
+    private static final String QUERY = """
+            SELECT coalesce(sum(n), 0)::int8, coalesce(string_agg(int2send(bucket::int2) || int8send(hash)%s, ''), '') \
+            FROM (SELECT %s AS bucket, count(*) AS n, %s FROM (%s) hashed GROUP BY 1) buckets""";
+
+    /** The sum modulo 2^64, as Java adds longs. */
+    private static final String WRAPPED_SUM =
+            "((sum(hash) % 2 ^ 64::numeric + 3 * 2 ^ 63::numeric) % 2 ^ 64::numeric - 2 ^ 63::numeric)::int8";
+
+    private final Slice slice;
+    private final TablePlan plan;
+    private final List<ColumnPlan> spread;
+    private final RowHashes hashes;
+    private final int count;
+    private final boolean xor;
+    private final boolean hinted;
+    private final Pair<BucketSums> sums;
+    private final Pair<BucketSums> hints;
+    private final Pair<LongAdder> rows = Pair.of(side -> new LongAdder());
+
+    /** The {@code spread} columns, some or all of the key, pick a row's bucket. */
+    public CoarseSums(Slice slice, List<ColumnPlan> spread, RowHashes hashes) {
+        this.slice = slice;
+        this.spread = spread;
+        this.hashes = hashes;
+        plan = slice.plan();
+        count = slice.bytes() < 32 << 20 ? FEW_BUCKETS : MANY_BUCKETS;
+        xor = plan.unique() && plan.servers().both(server -> server.majorVersion() >= 14);
+        hinted = xor && plan.layout().integerKey();
+        sums = Pair.of(side -> new BucketSums(count + SAMPLE_BUCKETS, xor));
+        hints = Pair.of(side -> new BucketSums(count + SAMPLE_BUCKETS, true));
+    }
+
+    /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, and maybe eight of hint. */
+    public String sql(Side side, String condition) {
+        // Where the whole row's hash picks the bucket, it must not be worked out twice.
+        String bucket = "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
+                .formatted(
+                        bucket(byWholeRow() ? "hash" : spread(side)),
+                        count,
+                        byWholeRow() ? "hash" : spread(side),
+                        SAMPLE_BUCKETS - 1);
+        String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS bucket") + (hinted ? ", %s AS key" : "");
+        String rowsSql = plan.select(
+                        side,
+                        fields.formatted(hashes.row(plan, side), bucket, spread(side)),
+                        slice.condition(side),
+                        condition)
+                // This branch is planned away, but hides the key's statistics. With them the planner expects a group
+                // for every row, and sorts instead of hashing, or sends every row to the leader.
+                + " UNION ALL SELECT " + fields.formatted("0::int8", "0", "0::int8") + " FROM pg_am WHERE false";
+        return QUERY.formatted(
+                hinted ? " || int8send(hint)" : "",
+                byWholeRow() ? bucket : "bucket",
+                (xor ? "bit_xor(hash)" : WRAPPED_SUM) + " AS hash" + (hinted ? ", " + KeyHint.SQL + " AS hint" : ""),
+                rowsSql);
+    }
+
+    /** Adds the rows that meet the condition. */
+    void read(Session session, String condition) {
+        Side side = session.side();
+        session.copy(sql(side, condition), true).forEachBinary(row -> {
+            row.getInt();
+            rows.get(side).add(row.getLong());
+            for (row.getInt(); row.hasRemaining(); ) {
+                int bucket = row.getShort();
+                sums.get(side).add(bucket, row.getLong());
+                hints.get(side).add(bucket, hinted ? row.getLong() : 0);
+            }
+        });
+    }
+
+    Counts rows() {
+        return Counts.ofRows(rows.side1().sum(), rows.side2().sum());
+    }
+
+    boolean agree() {
+        return BucketSums.differing(sums).isEmpty() && rows.map(LongAdder::sum).same();
+    }
+
+    /** The share of the buckets, and so of the rows, that has to be looked at again. */
+    double doubtfulShare() {
+        return (double) differing().cardinality() / count;
+    }
+
+    /** The share of the rows that differ, as far as the sample tells. */
+    double differingShare() {
+        int sampled = BucketSums.differing(sums).get(count, count + SAMPLE_BUCKETS).cardinality();
+        double rowsEach = (double) Math.max(rows.side1().sum(), rows.side2().sum()) / count / SAMPLE_BUCKETS;
+        return -Math.log(1 - (double) sampled / SAMPLE_BUCKETS) / rowsEach;
+    }
+
+    /** The condition that a row is in a bucket which disagrees. */
+    String sieve(Side side) {
+        return BucketSums.sieve(bucket(spread(side)), differing(), count);
+    }
+
+    /**
+     * Guesses the differing keys from the hints. The guess is right if the rows with those keys account for all of the
+     * disagreement; then it is returned as a condition, and no second scan is needed.
+     */
+    Optional<String> guessKeys(SessionPair sessions) {
+        BitSet differing = BucketSums.differing(sums);
+        // Among more differences than this, two are likely to share a bucket.
+        if (!hinted || differing.isEmpty() || differing.cardinality() > 2 * Math.sqrt(count)) {
+            return Optional.empty();
+        }
+        List<Long> keys = new ArrayList<>();
+        for (int bucket : differing.stream().toArray()) {
+            List<Long> found = KeyHint.keys(
+                    BucketSums.difference(sums, bucket),
+                    BucketSums.difference(hints, bucket),
+                    count,
+                    bucket < count ? bucket : 0);
+            if (found.isEmpty()) {
+                return Optional.empty();
+            }
+            keys.addAll(found);
+        }
+        String condition = plan.key().get(0).columns().side1().sql() + " = ANY (" + Sql.array(keys) + "::int8[])";
+        CoarseSums guessed = new CoarseSums(slice, spread, hashes);
+        sessions.each(session -> guessed.read(session, condition));
+        boolean right = IntStream.range(0, count + SAMPLE_BUCKETS)
+                .allMatch(bucket -> BucketSums.difference(sums, bucket) == BucketSums.difference(guessed.sums, bucket));
+        return right && surplus() == guessed.surplus() ? Optional.of(condition) : Optional.empty();
+    }
+
+    private long surplus() {
+        return rows.side1().sum() - rows.side2().sum();
+    }
+
+    /** Without the sample's split. If only the counts of rows disagree, no bucket can be trusted. */
+    private BitSet differing() {
+        BitSet all = BucketSums.differing(sums);
+        BitSet differing = all.get(0, count);
+        differing.set(0, all.nextSetBit(count) >= 0);
+        if (differing.isEmpty() && surplus() != 0) {
+            differing.set(0, count);
+        }
+        return differing;
+    }
+
+    private boolean byWholeRow() {
+        return plan.layout().keyless() && spread.size() == plan.key().size();
+    }
+
+    /** A bigint that follows from the key alone. */
+    private String spread(Side side) {
+        if (byWholeRow()) {
+            return hashes.row(plan, side);
+        }
+        Pair<Column> first = spread.get(0).columns();
+        return spread.size() == 1 && first.both(column -> column.type().isInteger())
+                ? "coalesce(" + first.get(side).sql() + "::int8, 0)"
+                : hashes.of(spread, side);
+    }
+
+    private String bucket(String value) {
+        return "abs(" + value + " % " + count + ")::int4";
+    }
+}

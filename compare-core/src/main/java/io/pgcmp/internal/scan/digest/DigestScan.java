@@ -1,0 +1,131 @@
+package io.pgcmp.internal.scan.digest;
+
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.plan.ColumnPlan;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.scan.SliceScan;
+import io.pgcmp.internal.scan.SliceScanner;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Pair;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The digest method. It only narrows a slice down, by {@link CoarseSums} and then {@link FineSums}; the few rows that
+ * are left are compared exactly.
+ */
+public final class DigestScan {
+    /** So few bytes are fetched sooner than narrowed down by another pass. */
+    private static final long FEW_BYTES = 64 << 10;
+
+    /** Above this share of differing rows, narrowing down costs more than it saves. */
+    private static final double MUCH = 0.04;
+
+    private static final long TRIAL_BYTES = 16 << 20;
+
+    /** The narrowest column whose values are many and evenly spread, by side 1's statistics. */
+    private static final String SPREAD = """
+            SELECT attname FROM pg_stats WHERE schemaname = %s AND tablename = %s AND attname = ANY (%s::name[])
+              AND (n_distinct < -0.01 OR n_distinct > 20000) AND null_frac + coalesce(most_common_freqs[1], 0) < 0.002
+              AND avg_width <= 64 ORDER BY avg_width, n_distinct < 0 DESC, n_distinct LIMIT 1""";
+
+    private final SliceScan scan;
+    private final Slice slice;
+    private final TablePlan plan;
+    private final HeapScan passes;
+    private final CoarseSums coarse;
+    private final boolean even;
+
+    public DigestScan(SliceScan scan) {
+        this.scan = scan;
+        slice = scan.slice();
+        plan = scan.plan();
+        passes = new HeapScan(scan);
+        List<ColumnPlan> spread = spread();
+        even = plan.unique() || spread.size() < plan.key().size();
+        coarse = new CoarseSums(slice, spread, RowHashes.fresh(plan));
+    }
+
+    /** Any part of the key can pick the bucket. Without a key, one good column makes the later passes cheap. */
+    private List<ColumnPlan> spread() {
+        if (!plan.layout().keyless() || slice.bytes() < SliceScanner.SMALL_BYTES) {
+            return plan.key();
+        }
+        TableName name = plan.tables().side1().name();
+        String sql = SPREAD.formatted(
+                Sql.literal(name.schema()),
+                Sql.literal(name.name()),
+                Sql.array(plan.layout().columns()));
+        List<ResultRow> best = scan.crew().leader().side1().query(sql);
+        return plan.key().stream()
+                .filter(column ->
+                        best.isEmpty() || column.name().equals(best.get(0).text("attname")))
+                .toList();
+    }
+
+    /** The first pass. Returns the counts of rows. */
+    public Counts sum(boolean showsProgress) {
+        Table.Size size = plan.size();
+        long bytes = size.heapBytes() + (size.bytes() - size.heapBytes()) / slice.pieces();
+        if (showsProgress && slice.bytes() > 8 * TRIAL_BYTES && passes.parts(bytes) == 1) {
+            timeATrial();
+        }
+        passes.run(bytes, true, coarse::read);
+        return coarse.rows();
+    }
+
+    /** Hashes some rows and keeps nothing, to learn how long the scan will take. */
+    private void timeATrial() {
+        double share = (double) TRIAL_BYTES / (double) slice.bytes();
+        long rows = 1 + (long) (share * (double) slice.rows());
+        long started = System.nanoTime();
+        scan.crew()
+                .leader()
+                .each(session -> session.script(
+                        "SELECT count(hash) FROM (SELECT " + RowHashes.fresh(plan).row(plan, session.side()) + " AS hash"
+                                + plan.from(session.side()) + " LIMIT " + rows + ") trial"));
+        // Grouping, which the trial lacks, adds about a third.
+        scan.progress().expect(Duration.ofNanos((long) ((double) (System.nanoTime() - started) * 1.3 / share)));
+    }
+
+    public boolean isEqual() {
+        return coarse.agree();
+    }
+
+    public boolean muchDiffers() {
+        return coarse.differingShare() > MUCH && coarse.doubtfulShare() > 0.5;
+    }
+
+    /** Returns conditions that every differing key meets, and few others. */
+    public Pair<String> narrow() {
+        Pair<String> doubtful = Pair.of(coarse::sieve);
+
+        scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
+        Optional<String> guessed = coarse.guessKeys(scan.crew().leader());
+        if (guessed.isPresent()) {
+            return Pair.of(side -> guessed.get());
+        }
+        if (muchDiffers() || coarse.doubtfulShare() * (double) slice.bytes() < FEW_BYTES) {
+            return doubtful;
+        }
+        FineSums fine = new FineSums(
+                slice,
+                (long) (coarse.doubtfulShare()
+                        * (double) Math.max(coarse.rows().rows1(), coarse.rows().rows2())),
+                even);
+        passes.run(
+                plan.size().heapBytes(),
+                coarse.doubtfulShare() > 0.5,
+                (session, part) -> fine.read(session, Sql.and(doubtful.get(session.side()), part)));
+        if (!fine.placed()) {
+            scan.throttle().admit(plan.size().heapBytes()); // The last step will scan.
+        }
+        return Pair.of(side -> Sql.and(doubtful.get(side), fine.sieve(side)));
+    }
+}

@@ -1,0 +1,82 @@
+package io.pgcmp.internal.scan.digest;
+
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Digests many small tables at once, each as a single bucket, so that round trips do not add up with their number.
+ * Those that do not match are left to be compared one by one.
+ */
+public final class SmallTableDigest {
+    /** Each table, partition and index takes one, and the application needs the lock table too. */
+    private static final int MAX_LOCKS = 250;
+
+    private SmallTableDigest() {}
+
+    public static boolean suits(Slice slice) {
+        return slice.pieces() == 1
+                && slice.bytes() <= 4 << 20
+                && slice.plan().size().partitions() < 20
+                && slice.plan().options().get(Options.METHOD) != Method.BLOCKS;
+    }
+
+    /**
+     * Takes two round trips, or more if the tables need too many locks for one transaction.
+     *
+     * @param plans with the same settings
+     * @return for each table its count of rows if it matches, or -1
+     */
+    public static long[] run(SessionPair sessions, List<TablePlan> plans) {
+        if (plans.size() > 1 && plans.stream().mapToInt(SmallTableDigest::locks).sum() > MAX_LOCKS) {
+            int half = plans.size() / 2;
+            return Stream.of(plans.subList(0, half), plans.subList(half, plans.size()))
+                    .flatMapToLong(some -> LongStream.of(run(sessions, some)))
+                    .toArray();
+        }
+        RowHashes hashes = RowHashes.fresh(plans.get(0));
+        Pair<List<List<ResultRow>>> sums = sessions.both(session -> {
+            Side side = session.side();
+            List<Table> tables =
+                    plans.stream().map(plan -> plan.tables().get(side)).toList();
+            StringBuilder sql = new StringBuilder();
+            for (TablePlan plan : plans) {
+                sql.append(plan.select(
+                                side, "count(*) AS rows, coalesce(sum(" + hashes.row(plan, side) + "), 0) AS hash"))
+                        .append("; ");
+            }
+            // A script is parsed whole before it runs, so the settings that govern a filter's syntax go first.
+            session.begin(plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT), "");
+            List<List<ResultRow>> results = session.script(sql + Snapshots.guard(tables) + "; COMMIT");
+            Snapshots.check(session, tables, results.get(plans.size()));
+            return results;
+        });
+        long[] counts = new long[plans.size()];
+        for (int i = 0; i < counts.length; i++) {
+            ResultRow one = sums.side1().get(i).get(0);
+            ResultRow two = sums.side2().get(i).get(0);
+            boolean same =
+                    one.number("rows") == two.number("rows") && one.text("hash").equals(two.text("hash"));
+            counts[i] = same ? one.number("rows") : -1;
+        }
+        return counts;
+    }
+
+    private static int locks(TablePlan plan) {
+        Pair<Integer> each = plan.tables()
+                .map(table ->
+                        table.relation().facts().locks() * (1 + table.size().partitions()));
+        return Math.max(each.side1(), each.side2());
+    }
+}

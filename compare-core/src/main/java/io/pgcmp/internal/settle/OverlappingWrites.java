@@ -1,0 +1,94 @@
+package io.pgcmp.internal.settle;
+
+import static java.util.stream.Collectors.joining;
+
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.KeyDifferences;
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.chain.ChainVersionReader;
+import io.pgcmp.internal.sql.CopyStream;
+import io.pgcmp.internal.sql.CopyText;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the writes that fell between a scan's two snapshots, and so may have made up for a difference. */
+public final class OverlappingWrites {
+    /** Deleted or updated by a transaction that the snapshot does not show, and that began before side 2's snapshot. */
+    private static final String ENDED_SINCE =
+            "age(xmax) BETWEEN 0 AND (SELECT age((txid_snapshot_xmin(txid_current_snapshot()) & 4294967295)::text::xid))";
+
+    private static final Duration LOCK_TIMEOUT = Duration.ofMillis(50);
+
+    private OverlappingWrites() {}
+
+    /**
+     * Without a unique key, a copy that came or went between the snapshots hides one that is lost or surplus, and may
+     * leave no later version to follow. So its key becomes a candidate. Call in the scan's snapshots.
+     */
+    public static void addCandidates(
+            RunContext workplace, SessionPair sessions, ScanSnapshot origin, Pair<String> start, DifferenceSpool candidates) {
+        Slice slice = origin.slice();
+        TablePlan plan = slice.plan();
+        if (plan.unique() || !origin.overlapped() || !plan.tables().both(Table::physical)) {
+            return;
+        }
+        workplace.throttle().admit(plan.size().heapBytes());
+        KeyReader lookup = new KeyReader(plan);
+        try (TempFile scratch = new TempFile()) {
+            DifferenceSpool touched = new DifferenceSpool(scratch);
+            sessions.each(session -> {
+                Side side = session.side();
+                String written = side == Side.ONE ? ENDED_SINCE : ScanSnapshot.writtenSince(start.side2());
+                CopyStream copy = session.copy(
+                        plan.select(side, String.join(", ", plan.fields(side)), written, slice.condition(side)), false);
+                for (byte[] line = copy.next(); line != null; line = copy.next()) {
+                    touched.add(ChainVersionReader.alone(lookup.rows(), side, CopyText.fields(line)));
+                }
+            });
+            lookup.inBatches(
+                    touched,
+                    row -> KeyReader.Wanted.of(new KeyDifferences(row, row, 1, 0, 0)).bytes(),
+                    (batch, allowance) -> {
+                        Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
+                        batch.forEach(row -> byKey.put(row.key(), row));
+                        candidates.forEach(candidate -> byKey.remove(candidate.key()));
+                        byKey.values().forEach(candidates::add);
+                    });
+        }
+    }
+
+    /** For each of some small tables, a value that changes with every write to it on either side. */
+    public static List<String> stamps(SessionPair sessions, List<TablePlan> plans) {
+        if (plans.isEmpty()) {
+            return List.of();
+        }
+        Pair<List<String>> stamps = sessions.both(session -> session
+                .begin(
+                        plans.get(0).settings().withLockTimeout(LOCK_TIMEOUT),
+                        plans.stream().map(plan -> stamp(plan, session.side())).collect(joining()) + "COMMIT")
+                .stream()
+                .map(result -> result.get(0).text("stamp"))
+                .toList());
+        return IntStream.range(0, plans.size())
+                .mapToObj(i -> stamps.side1().get(i) + stamps.side2().get(i))
+                .toList();
+    }
+
+    private static String stamp(TablePlan plan, Side side) {
+        String versions = plan.tables().get(side).physical() ? "sum(xmin::text::int8)" : "0";
+        return "SELECT ROW(count(*), " + versions + ")::text AS stamp" + plan.from(side) + "; ";
+    }
+}

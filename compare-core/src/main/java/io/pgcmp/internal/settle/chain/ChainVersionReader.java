@@ -1,0 +1,149 @@
+package io.pgcmp.internal.settle.chain;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.recheck.RowLayout;
+import io.pgcmp.internal.sql.CopyStream;
+import io.pgcmp.internal.sql.CopyText;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Side;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads the present versions of followed rows on the side that wrote them, and looks for them on the other. */
+public final class ChainVersionReader {
+    /**
+     * {@code currtid2} steps along a row's updates to the version that is visible now, and gives back its argument if
+     * there is none. Its snapshot is a little later than the query's, which may therefore not see that version yet.
+     */
+    private static final String LATEST = """
+            SELECT found.*, pgcmp_next.tid, pgcmp_next.place
+            FROM (SELECT currtid2(%s, tid) AS tid, place - 1 AS place
+                  FROM unnest(%s::tid[]) WITH ORDINALITY given(tid, place) OFFSET 0) pgcmp_next
+            LEFT JOIN LATERAL (SELECT %s, (%s) IS TRUE, %s AS pgcmp_hash %s
+                               WHERE ctid = pgcmp_next.tid OFFSET 0) found ON true""";
+
+    /**
+     * Counts in the same snapshot, or a lost row could pass for found whenever it looks like one that side 2 has. The
+     * last condition has the versions read before the scan, while they are still those of the snapshot.
+     */
+    private static final String WITH_COPIES = """
+            WITH pgcmp_latest AS MATERIALIZED (%s)
+            SELECT pgcmp_latest.*, twins.copies, twins.writers, twins.together FROM pgcmp_latest LEFT JOIN (
+              SELECT hash, count(*) AS copies, sum(hashtextextended(writer::text, 0)) AS writers,
+                     min(writer::text::int8) = max(writer::text::int8) AS together
+              FROM (SELECT %s AS hash, xmin AS writer %s) every
+              WHERE hash IN (SELECT pgcmp_hash FROM pgcmp_latest) GROUP BY hash) twins ON twins.hash = pgcmp_hash
+            WHERE (SELECT count(*) FROM pgcmp_latest) > 0""";
+
+    // Where the queries' own fields stand after the row's.
+    private static final int SELECTED = 0;
+    private static final int TID = 2;
+    private static final int PLACE = 3;
+    private static final int COPIES = 4;
+    private static final int WRITERS = 5;
+    private static final int TOGETHER = 6;
+
+    private final TablePlan plan;
+    private final KeyReader lookup;
+    private final RowLayout rows;
+
+    private final Side side;
+
+    /** With two-way replication the other side may be ahead, so what it showed in earlier rounds counts too. */
+    private final Set<TextTuple> shownBefore = new HashSet<>();
+
+    public ChainVersionReader(TablePlan plan, KeyReader lookup, Side side) {
+        this.side = side;
+        this.plan = plan;
+        this.lookup = lookup;
+        rows = lookup.rows();
+    }
+
+    /** A row as a difference that only this side has. */
+    public static Difference alone(RowLayout rows, Side side, TextTuple row) {
+        return side == Side.ONE ? rows.difference(row, null) : rows.difference(null, row);
+    }
+
+    /** Moves each trail on and adds a sighting. Removes those whose row is deleted, or no longer selected. */
+    void advance(Session session, Set<UpdateChain> trails, int mostSightings) {
+        for (List<UpdateChain> group :
+                trails.stream().collect(groupingBy(UpdateChain::relation)).values()) {
+            CopyStream copy = session.copy(query(group), false);
+            for (byte[] line = copy.next(); line != null; line = copy.next()) {
+                TextTuple row = CopyText.fields(line);
+                TextTuple extra = rows.extra(row);
+                UpdateChain trail = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
+                boolean moved = trail.moveTo(requireNonNull(extra.get(TID)));
+                if ("t".equals(extra.get(SELECTED))) {
+                    TextTuple earlier = trail.latest();
+                    boolean sameKey = earlier == null || rows.key(earlier).equals(rows.key(row));
+                    trail.saw(row, sighting(row, extra), plan.unique() && sameKey, mostSightings);
+                } else if (extra.get(SELECTED) != null || !moved) {
+                    trails.remove(trail);
+                }
+            }
+        }
+    }
+
+    private UpdateChain.Sighting sighting(TextTuple row, TextTuple extra) {
+        return plan.unique()
+                ? new UpdateChain.Sighting(rows.compared(row), 1, "", true)
+                : new UpdateChain.Sighting(
+                        rows.compared(row),
+                        Long.parseLong(requireNonNull(extra.get(COPIES))),
+                        requireNonNull(extra.get(WRITERS)),
+                        "t".equals(extra.get(TOGETHER)));
+    }
+
+    /** For trails in one partition. An update that leaves it is replicated as a delete and an insert. */
+    private String query(List<UpdateChain> group) {
+        String relation = group.get(0).relation();
+        String from = "FROM ONLY " + relation + " AS " + plan.alias();
+        String hash = plan.unique() ? "0" : RowHashes.fresh(plan).of(plan.columns(), side);
+        String latest = LATEST.formatted(
+                Sql.literal(relation),
+                Sql.array(group.stream().map(UpdateChain::tid).toList()),
+                String.join(", ", plan.fields(side)),
+                Sql.and("true", plan.selected(side)),
+                hash,
+                from);
+        return plan.unique()
+                ? latest
+                : WITH_COPIES.formatted(
+                        latest, hash, from + Sql.where(plan.belongs().get(side)));
+    }
+
+    /** Has each trail {@linkplain UpdateChain#claim claim} a row in the other side's snapshot. */
+    void findArrived(Session other, Set<UpdateChain> trails, boolean exact) {
+        Map<TextTuple, Long> shown = new HashMap<>();
+        trails.forEach(trail -> trail.sighted().forEach(compared -> shown.put(compared, 0L)));
+        Set<TextTuple> keys = shown.keySet().stream().map(rows::key).collect(toSet());
+        lookup.read(other, keys, List.of(), (row, selected) -> {
+            shown.computeIfPresent(rows.compared(row), (compared, count) -> count + 1);
+            if (plan.replication().twoWay() && plan.unique() && trails.size() <= UpdateChainFollower.MAX_KEPT) {
+                shownBefore.add(rows.compared(row));
+            }
+        });
+        shown.replaceAll((compared, count) -> shownBefore.contains(compared) ? 1 : count);
+        if (shownBefore.stream().mapToLong(row -> row.bytes().length + 100L).sum() > lookup.mostBytes()) {
+            shownBefore.clear();
+        }
+        Map<TextTuple, Long> taken = new HashMap<>();
+        trails.stream()
+                .sorted(Comparator.comparing(trail -> !trail.hasArrived()))
+                .forEach(trail -> trail.claim(shown, taken, exact));
+    }
+}

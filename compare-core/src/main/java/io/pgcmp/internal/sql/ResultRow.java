@@ -1,0 +1,73 @@
+package io.pgcmp.internal.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One row of a catalog query, by column name. */
+public final class ResultRow {
+    private final Map<String, Integer> positions;
+    private final @Nullable Object[] values;
+
+    private ResultRow(Map<String, Integer> positions, @Nullable Object[] values) {
+        this.positions = positions;
+        this.values = values;
+    }
+
+    static List<ResultRow> readAll(ResultSet results) throws SQLException {
+        java.sql.ResultSetMetaData columns = results.getMetaData();
+        Map<String, Integer> positions = new HashMap<>();
+        boolean[] arrays = new boolean[columns.getColumnCount()];
+        for (int i = 0; i < arrays.length; i++) {
+            positions.put(columns.getColumnLabel(i + 1), i);
+            arrays[i] = columns.getColumnType(i + 1) == java.sql.Types.ARRAY;
+        }
+        List<ResultRow> rows = new ArrayList<>();
+        while (results.next()) {
+            @Nullable Object[] values = new Object[arrays.length];
+            for (int i = 0; i < values.length; i++) {
+                String text = results.getString(i + 1);
+                values[i] = arrays[i] && text != null ? results.getArray(i + 1).getArray() : text;
+            }
+            rows.add(new ResultRow(positions, values));
+        }
+        return rows;
+    }
+
+    public @Nullable String optional(String column) {
+        return (String) value(column);
+    }
+
+    public String text(String column) {
+        return requireNonNull(optional(column), column);
+    }
+
+    public long number(String column) {
+        return Long.parseLong(text(column));
+    }
+
+    public long numberOr(String column, long ifNull) {
+        return optional(column) == null ? ifNull : number(column);
+    }
+
+    /** NULL reads as false. */
+    public boolean flag(String column) {
+        return "t".equals(value(column));
+    }
+
+    /** The elements of a {@code text[]}; none for NULL. */
+    public List<String> list(String column) {
+        String[] elements = (String[]) value(column);
+        return elements == null ? List.of() : List.of(elements);
+    }
+
+    private @Nullable Object value(String column) {
+        return values[requireNonNull(positions.get(column), column)];
+    }
+}

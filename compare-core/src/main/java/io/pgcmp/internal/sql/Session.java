@@ -1,0 +1,203 @@
+package io.pgcmp.internal.sql;
+
+import io.pgcmp.internal.libpq.Dsn;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** One connection to one side. One thread uses it at a time; any thread may {@link #abort} or watch it. */
+public final class Session implements AutoCloseable {
+    /** A call to the driver. */
+    public interface Call<T extends @Nullable Object> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    private static final String TOO_LARGE =
+            "PostgreSQL sends no row whose text is over 1 GB, and bytea doubles in text. "
+                    + "Leave the value out with --exclude-columns or --filter.";
+
+    private final Side side;
+    private final Connection connection;
+    private final int majorVersion;
+    private final AtomicReference<@Nullable PgcmpException> abortedFor = new AtomicReference<>();
+    private volatile long backendPid;
+    private volatile boolean waiting;
+
+    /** Not volatile: it moves once a row, and the watchdog needs only to see it move eventually. */
+    private long calls;
+
+    private String afterBegin = "";
+
+    public Session(Dsn dsn, Side side) {
+        this.side = side;
+        connection = dsn.open();
+        majorVersion = call(open -> open.getMetaData().getDatabaseMajorVersion());
+        backendPid = call(open -> open.unwrap(PGConnection.class).getBackendPID());
+    }
+
+    public Side side() {
+        return side;
+    }
+
+    public int majorVersion() {
+        return majorVersion;
+    }
+
+    /** Has the server end a query soon after its client is gone. Only servers on Linux accept the setting. */
+    public void endQueriesWithClient() {
+        afterBegin = majorVersion >= 14 ? "SET LOCAL client_connection_check_interval = 500; " : "";
+    }
+
+    /** Starts a read-only transaction with one snapshot, and runs {@code then} in the same round trip. */
+    public List<List<ResultRow>> begin(SessionSettings settings, String then) {
+        return begin("ISOLATION LEVEL REPEATABLE READ READ ONLY", settings, then);
+    }
+
+    /** As {@link #begin(Settings, String)}, with other transaction modes. */
+    public List<List<ResultRow>> begin(String modes, SessionSettings settings, String then) {
+        // Behind a pooler every transaction may get another backend.
+        List<List<ResultRow>> results = script("BEGIN " + modes + "; " + settings.sql(majorVersion) + afterBegin + then
+                + "; SELECT pg_catalog.pg_backend_pid() AS pid");
+        backendPid = results.remove(results.size() - 1).get(0).number("pid");
+        return results;
+    }
+
+    /** Runs one query in a transaction of its own, in one round trip. */
+    public List<ResultRow> once(SessionSettings settings, String sql) {
+        return begin(settings, sql + "; COMMIT").get(0);
+    }
+
+    /**
+     * Ends the transaction. A read may prune pages and so write WAL; a commit has it flushed soon, while after a
+     * rollback a subscriber could wait many seconds to reach side 1's position.
+     */
+    public void commit() {
+        script("COMMIT");
+    }
+
+    /** Runs any number of statements in one round trip, and returns the rows of each that has a result. */
+    public List<List<ResultRow>> script(String sql) {
+        return call(open -> {
+            try (Statement statement = open.createStatement()) {
+                statement.setEscapeProcessing(false);
+                List<List<ResultRow>> results = new ArrayList<>();
+                boolean rows = statement.execute(sql);
+                for (; rows || statement.getLargeUpdateCount() != -1; rows = statement.getMoreResults()) {
+                    if (rows) {
+                        results.add(ResultRow.readAll(statement.getResultSet()));
+                    }
+                }
+                return results;
+            }
+        });
+    }
+
+    public List<ResultRow> query(String sql) {
+        return script(sql).get(0);
+    }
+
+    public ResultRow one(String sql) {
+        return query(sql).get(0);
+    }
+
+    /** Streams a query's rows. COPY, unlike a cursor, lets the server run the query in parallel. */
+    public CopyStream copy(String select, boolean binary) {
+        String sql = "COPY (" + select + ") TO STDOUT" + (binary ? " (FORMAT binary)" : "");
+        return new CopyStream(
+                this, call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql)));
+    }
+
+    /** Every use of the connection goes through here, so that it is watched and its failure put into words. */
+    public <T extends @Nullable Object> T call(Call<T> call) {
+        calls++;
+        waiting = true;
+        try {
+            return call.on(connection);
+        } catch (SQLException e) {
+            throw failure(e);
+        } finally {
+            waiting = false;
+        }
+    }
+
+    public long backendPid() {
+        return backendPid;
+    }
+
+    /** A number that stays the same for as long as one call waits for the server; negative between calls. */
+    public long pendingCall() {
+        return waiting ? calls : -1;
+    }
+
+    boolean isAborted() {
+        return abortedFor.get() != null;
+    }
+
+    /** Cancels what the server is doing and cuts the connection. Every use then fails with {@code reason}. */
+    public void abort(PgcmpException reason) {
+        if (!abortedFor.compareAndSet(null, reason)) {
+            return;
+        }
+        // The cancel request travels on a connection of its own, which may be just as dead as this one.
+        Threads.awaitBriefly(Threads.start(() -> {
+            quietly(open -> open.unwrap(PGConnection.class).cancelQuery());
+            return true;
+        }));
+        quietly(open -> open.abort(Runnable::run));
+    }
+
+    @Override
+    public void close() {
+        if (!isAborted()) {
+            quietly(Connection::close);
+        }
+    }
+
+    private interface Ending {
+        void on(Connection connection) throws SQLException;
+    }
+
+    private void quietly(Ending ending) {
+        try {
+            ending.on(connection);
+        } catch (SQLException alreadyGone) {
+            // The connection is being given up; the server cleans up when it notices.
+        }
+    }
+
+    /** Neither failure has an SQLSTATE of its own, and the first is never translated. */
+    private static boolean isTooLarge(ServerErrorMessage error) {
+        return String.valueOf(error.getMessage()).startsWith("invalid memory alloc request size")
+                || "enlargeStringInfo".equals(error.getRoutine());
+    }
+
+    private PgcmpException failure(SQLException cause) {
+        PgcmpException reason = abortedFor.get();
+        if (reason != null) {
+            return reason;
+        }
+        if (cause.getCause() instanceof OutOfMemoryError memory) {
+            return PgcmpException.of(memory);
+        }
+        ServerErrorMessage server = cause instanceof PSQLException sent ? sent.getServerErrorMessage() : null;
+        if (server != null) {
+            return new PgcmpException("query failed on " + side + ": " + server.getMessage(), cause)
+                    .detail(server.getDetail())
+                    .hint(isTooLarge(server) ? TOO_LARGE : server.getHint())
+                    .sqlState(server.getSQLState());
+        }
+        boolean lost = String.valueOf(cause.getSQLState()).startsWith("08");
+        return new PgcmpException(lost ? "lost the connection to " + side : "query failed on " + side, cause)
+                .detail(cause.getMessage())
+                .sqlState(cause.getSQLState());
+    }
+}

@@ -1,8 +1,0 @@
-/**
- * Decides from both sides' subscriptions, publications and slots how each table is fed, and reads how far replication
- * has come. No other package reads those catalogs. Uses {@code catalog}.
- */
-@NullMarked
-package io.pgcmp.replication;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Writes a finished {@link io.pgcmp.model.Result} as the diff file, the summary, the page and metrics, and reads JSON
- * Lines diff files back. {@link io.pgcmp.report.Reports} is the way in. Uses {@code model} and {@code spool}.
- */
-@NullMarked
-package io.pgcmp.report;
-
-import org.jspecify.annotations.NullMarked;

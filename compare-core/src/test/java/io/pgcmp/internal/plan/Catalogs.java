@@ -1,0 +1,67 @@
+package io.pgcmp.internal.plan;
+
+import io.pgcmp.Comparing;
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DataType;
+import io.pgcmp.internal.catalog.DatabaseFacts;
+import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.replication.TableReplication;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Request;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Catalog records written by hand, for planning without a server. */
+public final class Catalogs {
+    static final Pair<ServerFacts> SERVERS = new Pair<>(server("one", "alike"), server("two", "alike"));
+
+    private Catalogs() {}
+
+    static ServerFacts server(String name, String hashProbe) {
+        return new ServerFacts(
+                "15.0", 15, true, name, "db", name, "", false, "UTF8", List.of("public"), hashProbe, 8, true, 90, 0);
+    }
+
+    /** Table {@code t} from {@code "id int4, v text"}. A column called {@code id} is its primary key. */
+    static Table table(String definition) {
+        List<Column> columns = Stream.of(definition.split(", "))
+                .map(column -> column.split(" "))
+                .map(words -> new Column(
+                        words[0],
+                        new DataType("pg_catalog", words[1], DataType.Kind.SCALAR, -1, List.of(), List.of(), "=", true),
+                        words[1],
+                        null,
+                        true,
+                        false,
+                        true))
+                .toList();
+        return new Table(
+                new Relation(1, new TableName("public", "t"), Relation.Kind.TABLE, List.of()),
+                "t",
+                columns,
+                definition.startsWith("id ")
+                        ? List.of(new Table.UniqueKey(List.of("id"), true, true, false))
+                        : List.of(),
+                new Table.Size(0, 0, 0, 0, 0),
+                true,
+                "");
+    }
+
+    /** The plan for a table that is the same on both sides, on servers that hash alike or not. */
+    public static TablePlan plan(String definition, boolean hashAlike) {
+        return plan(hashAlike ? SERVERS : new Pair<>(SERVERS.side1(), server("two", "other")), definition, definition);
+    }
+
+    static TablePlan plan(Pair<ServerFacts> servers, String side1, String side2, String... arguments) {
+        Request request = Comparing.with(Request.of("dbname=one", "dbname=two"), arguments);
+        return new TablePlanner(request, servers, new Pair<>(table(side1), table(side2)), TableReplication.NONE)
+                .plan(
+                        "",
+                        Pair.of(side -> new DatabaseFacts(() -> {
+                            throw new IllegalStateException("this plan needs a server");
+                        })));
+    }
+}

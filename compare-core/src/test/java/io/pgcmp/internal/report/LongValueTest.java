@@ -1,0 +1,77 @@
+package io.pgcmp.internal.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.report.diff.DiffFile;
+import io.pgcmp.internal.report.html.DifferenceExcerpt;
+import io.pgcmp.internal.text.Escaping;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.testdata.Sides;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Long values are handled in pieces, whose ends fall inside characters. */
+class LongValueTest {
+    /** Thirteen bytes, so that the ends fall at every place in it. */
+    private static final String UNIT = "a\"\né€\uD83D\uDE00\\";
+
+    private static final int UNITS = TextTuple.MAX_PIECE_BYTES;
+    private static final String LONG = UNIT.repeat(UNITS);
+
+    @Test
+    void piecesAddUpToTheValue() {
+        TextTuple row = TextTuple.of(List.of("", LONG));
+        String field = Escaping.row(TextTuple.of(List.of(UNIT)));
+
+        assertThat(row.hashCode()).isEqualTo(List.of("", LONG).hashCode());
+        assertThat(Escaping.row(row)
+                        .equals("(\"\",\""
+                                + field.substring(2, field.length() - 2).repeat(UNITS) + "\")"))
+                .isTrue();
+    }
+
+    @Test
+    void anExcerptCountsTheCharactersAroundIt() {
+        TextTuple one = TextTuple.of(List.of(LONG + "1" + LONG));
+        TextTuple two = TextTuple.of(List.of(LONG + "2"));
+
+        assertThat(DifferenceExcerpt.Value.of(one, 0, one.mismatch(two, 0)))
+                .isEqualTo(new DifferenceExcerpt.Value(
+                        7 * (UNITS - 5),
+                        UNIT.repeat(5) + "1" + UNIT.repeat(15).substring(0, 119),
+                        7 * (UNITS - 15) + 1));
+    }
+
+    @Test
+    void aDiffFileGivesThemBack(@TempDir Path directory) {
+        Path file = directory.resolve("diff.jsonl");
+        try (Sides sides = Sides.create()) {
+            sides.both("CREATE TABLE t (a text, b text, c text, d text)");
+            sides.side1()
+                    .execute(
+                            "INSERT INTO t SELECT v, NULL, 'c', 'd' || v FROM repeat('" + UNIT + "', " + UNITS + ") v");
+            Request request = Request.of(sides.side1().dsn(), sides.side2().dsn())
+                    .with(Options.TABLE, "t")
+                    .with(Options.FORMAT, "jsonl")
+                    .with(Options.OUT, file.toString());
+            Pgcmp.compareAndReport(request, Listener.NONE, OutputStream.nullOutputStream())
+                    .close();
+        }
+        try (Result result = DiffFile.read(file)) {
+            Difference missing = result.tables().get(0).differences().iterator().next();
+            List<@Nullable String> row = Arrays.asList(LONG, null, "c", "d" + LONG);
+            assertThat(row.equals(missing.row1()) && row.equals(missing.key())).isTrue();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.pgcmp.internal.run.load;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
+import org.junit.jupiter.api.Test;
+
+class WorkerCountControllerTest {
+    private static final long LOOK_NANOS = 250_000_000;
+
+    private final Random random = new Random(1);
+    private final WorkerCountController pace = new WorkerCountController(1, 8, 8, 0, 0);
+    private long now;
+    private long lag = 100 << 20;
+
+    @Test
+    void halvesUnderLoadAndClimbsBackOneByOne() {
+        assertThat(steps(() -> 20, () -> 0, 100)).containsExactly(4, 2, 1);
+        assertThat(steps(() -> 0, () -> 0, 100)).containsExactly(2, 3, 4, 5, 6, 7, 8);
+    }
+
+    @Test
+    void aLoadThatHoversAtAThresholdMovesItOneWayOnly() {
+        assertThat(steps(() -> 6 + random.nextInt(5), () -> 0, 100)).containsExactly(4, 2, 1);
+        assertThat(steps(() -> 2 + random.nextInt(5), () -> 0, 100)).containsExactly(2, 3, 4, 5, 6, 7, 8);
+    }
+
+    @Test
+    void aGrowingLagSlowsItDown() {
+        assertThat(steps(() -> 0, () -> lag += 1 << 20, 100)).containsExactly(4, 2, 1);
+    }
+
+    @Test
+    void aLargeLagThatWaversDoesNotMakeItSwing() {
+        assertThat(steps(() -> 0, () -> lag + random.nextInt(1 << 20), 100)).containsExactly(4, 2, 1);
+    }
+
+    @Test
+    void aFullServerSlowsItDownUntilThereIsRoomAgain() {
+        assertThat(steps(() -> 0, () -> 0, 0)).containsExactly(4, 2, 1);
+        assertThat(steps(() -> 0, () -> 0, 2)).isEmpty();
+    }
+
+    /** The numbers of workers that two minutes bring. */
+    private List<Integer> steps(IntSupplier busy, LongSupplier lagBytes, int freeConnections) {
+        List<Integer> steps = new ArrayList<>();
+        int lastStep = -8;
+        for (int look = 0; look < 480; look++) {
+            int before = pace.workers();
+            now += LOOK_NANOS;
+            pace.observe(busy.getAsInt(), lagBytes.getAsLong(), freeConnections, now);
+            if (pace.workers() != before) {
+                assertThat(look - lastStep).as("looks between two steps").isGreaterThanOrEqualTo(8);
+                lastStep = look;
+                steps.add(pace.workers());
+            }
+        }
+        return steps;
+    }
+}

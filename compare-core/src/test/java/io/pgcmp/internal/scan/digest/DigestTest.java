@@ -1,0 +1,69 @@
+package io.pgcmp.internal.scan.digest;
+
+import static io.pgcmp.Comparing.compare;
+import static io.pgcmp.Comparing.request;
+import static io.pgcmp.Comparing.with;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgcmp.Comparing;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Method;
+import io.pgcmp.testdata.Database;
+import io.pgcmp.testdata.Proxy;
+import io.pgcmp.testdata.Sides;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the digest costs the servers and the network, by count. */
+class DigestTest {
+    private static final String DRIFT = "UPDATE t SET v = 'x' WHERE n BETWEEN 1 AND 12; DELETE FROM t WHERE n = 90000";
+
+    private static void load(Sides sides, String key) {
+        sides.both("CREATE TABLE t WITH (autovacuum_enabled = off) AS SELECT " + key
+                + " AS id, n, repeat(md5(n::text), 8) AS v"
+                + " FROM generate_series(1::int8, 120000) n; ALTER TABLE t ADD PRIMARY KEY (id); ANALYZE t");
+        sides.side2().execute(DRIFT);
+    }
+
+    /** Small integer keys are guessed from the hints; the others take the second pass. */
+    @ParameterizedTest
+    @ValueSource(strings = {"n", "n * 1000", "-n", "n << 40", "md5(n::text)::uuid"})
+    void findsFewDifferencesWithLittleTraffic(String key) {
+        try (Sides sides = Sides.create();
+                Proxy proxy = Proxy.start(sides.side1().server())) {
+            load(sides, key);
+            Comparing.Outcome outcome =
+                    compare(with(request(sides, "--table", "t"), "--dsn1", proxy.dsn(sides.side1())));
+            assertThat(outcome.counts()).isEqualTo(new Counts(120_000, 119_999, 12, 1, 0, 0));
+            assertThat(outcome.tables().get(0).method()).isEqualTo(Method.DIGEST);
+            assertThat(proxy.bytes()).isLessThan(250_000);
+        }
+    }
+
+    @Test
+    void findsTheRowsOfALargeTableWithoutAKey() {
+        try (Sides sides = Sides.create()) {
+            load(sides, "n");
+            sides.both("ALTER TABLE t DROP CONSTRAINT t_pkey; INSERT INTO t SELECT * FROM t WHERE n = 500");
+            sides.side2().execute("INSERT INTO t SELECT * FROM t WHERE n = 500");
+            assertThat(compare(sides, "--table", "t").counts()).isEqualTo(new Counts(120_001, 120_002, 0, 13, 14, 0));
+        }
+    }
+
+    @Test
+    void readsTheHeapOnceForSmallIntegerKeys() {
+        try (Sides sides = Sides.create()) {
+            load(sides, "n");
+            Database side1 = sides.side1();
+            String alone = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()";
+            side1.awaitTrue(alone);
+            side1.execute("SELECT pg_stat_reset()");
+            assertThat(compare(sides, "--table", "t").counts().confirmed()).isEqualTo(13);
+            side1.awaitTrue(alone);
+            side1.awaitTrue("SELECT idx_scan > 0 FROM pg_stat_user_tables");
+            assertThat(side1.value("SELECT seq_tup_read FROM pg_stat_user_tables"))
+                    .isEqualTo("120000");
+        }
+    }
+}
