@@ -57,7 +57,7 @@ public final class Pgcmp {
     }
 
     /**
-     * Mends side 2 if the request has {@link RepairOptions#APPLY}, and else writes a script that would. The summary,
+     * Repairs side 2 if the request has {@link RepairOptions#APPLY}, and else writes a script that would. The summary,
      * page and metrics that the request names tell of what remains. The caller closes the result.
      */
     public static Repaired repair(Request request, Listener listener, OutputStream stdout) {
@@ -88,17 +88,17 @@ public final class Pgcmp {
 
     /** The plan and its SQL, as lines of text. Reads no rows. */
     public static Explained explain(Request request) {
-        try (TempFile scratch = new TempFile()) {
-            return ComparisonRun.open(request, Listener.NONE, scratch, ComparisonRun::explain);
+        try (TempFile tempFile = new TempFile()) {
+            return ComparisonRun.open(request, Listener.NONE, tempFile, ComparisonRun::explain);
         }
     }
 
     private static Result compare(Request request, Listener listener, Consumer<Result> deliver) {
-        TempFile scratch = new TempFile();
+        TempFile tempFile = new TempFile();
         try {
-            return ComparisonRun.open(request, listener, scratch, comparison -> comparison.compare(deliver));
+            return ComparisonRun.open(request, listener, tempFile, comparison -> comparison.compare(deliver));
         } catch (RuntimeException | Error e) {
-            scratch.close();
+            tempFile.close();
             throw PgcmpException.of(e);
         }
     }

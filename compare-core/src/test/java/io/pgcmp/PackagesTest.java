@@ -12,7 +12,23 @@ import org.junit.jupiter.api.Test;
 
 class PackagesTest {
     private static final List<String> LEFT_TO_RIGHT = List.of(
-            "text", "model", "io", "libpq", "sql", "catalog", "replication", "plan", "recheck", "check", "scan", "settle", "report", "run", "repair", "audit", "");
+            "text",
+            "model",
+            "io",
+            "libpq",
+            "sql",
+            "catalog",
+            "replication",
+            "plan",
+            "recheck",
+            "check",
+            "scan",
+            "settle",
+            "report",
+            "run",
+            "repair",
+            "audit",
+            "");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -80,7 +80,7 @@ final class LoadSuites {
 
     private static void underWrites(Bench bench, Workload table) {
         Contenders on = subscribed(bench, table);
-        // The planted rows have odd keys. A write would mend them, since replication sends the whole row.
+        // The planted rows have odd keys. A write would repair them, since replication sends the whole row.
         String script = "\\set half random(1, %s)\nUPDATE t SET wallet = wallet + 1 WHERE id = 2 * :half;\n"
                 .formatted(table.set().rows() / 2);
         String file = bench.file("writes.sql", script).toString();

@@ -140,7 +140,7 @@ final class SpeedSuites {
         slowLink(bench, many, 3 + 0.005 * many.tables());
     }
 
-    private static void slowLink(Bench bench, Workload workload, double mostSeconds) {
+    private static void slowLink(Bench bench, Workload workload, double maxSeconds) {
         bench.race("50 ms round trips at 100 Mbit/s: " + workload.title(), () -> {
             Contenders on = bench.on(workload);
             try (Proxy first = Proxy.start(bench.servers.side1(), Duration.ofMillis(50), 100_000_000);
@@ -153,7 +153,7 @@ final class SpeedSuites {
                                 second.dsn(on.sides().side2())),
                         workload.answer()::equals);
                 bench.run(near, far);
-                bench.report.atMost(mostSeconds, "added by the link, s", far.seconds() - near.seconds());
+                bench.report.atMost(maxSeconds, "added by the link, s", far.seconds() - near.seconds());
             }
         });
     }

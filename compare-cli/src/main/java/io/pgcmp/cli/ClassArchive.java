@@ -28,8 +28,8 @@ import java.util.zip.ZipFile;
  * <p>Another Java process writes the archive, because one that fails at it exits with 1, which means "different".
  */
 final class ClassArchive {
-    private static final int MOST_FILES = 8;
-    private static final int MOST_SECONDS = 60;
+    private static final int MAX_FILES = 8;
+    private static final int MAX_SECONDS = 60;
 
     /** Archived whether this run loaded them or not, for runs with other options. */
     private static final String ALWAYS = "(io/pgcmp|net/openhft|com/fasterxml/jackson/core)/[^-]*\\.class";
@@ -116,7 +116,7 @@ final class ClassArchive {
                 .redirectOutput(Redirect.DISCARD)
                 .start();
         try {
-            return java.waitFor(MOST_SECONDS, TimeUnit.SECONDS) && java.exitValue() == 0;
+            return java.waitFor(MAX_SECONDS, TimeUnit.SECONDS) && java.exitValue() == 0;
         } finally {
             java.destroyForcibly().onExit().join();
         }
@@ -126,7 +126,7 @@ final class ClassArchive {
         try (Stream<Path> files = Files.list(archive.getParent())) {
             files.map(Path::toFile)
                     .sorted(Comparator.comparingLong(File::lastModified).reversed())
-                    .skip(MOST_FILES)
+                    .skip(MAX_FILES)
                     .forEach(File::delete);
         }
     }

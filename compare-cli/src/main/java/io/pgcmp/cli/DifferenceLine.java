@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One difference in a line for the terminal: its kind, its key, and just the columns that differ. */
 final class DifferenceLine {
-    private static final int MOST_CHARACTERS = 40;
+    private static final int MAX_CHARACTERS = 40;
     private static final int CONTEXT_CHARACTERS = 12;
-    private static final int MOST_COLUMNS = 4;
+    private static final int MAX_COLUMNS = 4;
 
     /** How much of a value is decoded on either side of the place that is shown. */
     private static final int WINDOW_BYTES = 1000;
@@ -34,29 +34,32 @@ final class DifferenceLine {
         }
         for (String column : difference
                 .columns()
-                .subList(0, Math.min(MOST_COLUMNS, difference.columns().size()))) {
+                .subList(0, Math.min(MAX_COLUMNS, difference.columns().size()))) {
             int place = layout.columns().indexOf(column);
             line.add(
                     keysOnly
                             ? column
                             : column + ": "
-                                    + contrast(TextTuple.of(requireNonNull(row1)), TextTuple.of(requireNonNull(row2)), place));
+                                    + contrast(
+                                            TextTuple.of(requireNonNull(row1)),
+                                            TextTuple.of(requireNonNull(row2)),
+                                            place));
         }
-        return line + (difference.columns().size() > MOST_COLUMNS ? "  ..." : "");
+        return line + (difference.columns().size() > MAX_COLUMNS ? "  ..." : "");
     }
 
     private static String named(List<String> names, List<? extends @Nullable String> values) {
-        return IntStream.range(0, Math.min(MOST_COLUMNS, names.size()))
+        return IntStream.range(0, Math.min(MAX_COLUMNS, names.size()))
                         .mapToObj(i -> names.get(i) + "=" + shown(TextTuple.of(values), i, 0, 0))
                         .collect(joining(" "))
-                + (names.size() > MOST_COLUMNS ? " ..." : "");
+                + (names.size() > MAX_COLUMNS ? " ..." : "");
     }
 
     /** Long values are shown from just before the place where they part. */
     private static String contrast(TextTuple one, TextTuple two, int place) {
         int offset = Math.max(0, one.agrees(two, place) ? one.length(place) : one.mismatch(two, place));
         int same = one.piece(place, offset - WINDOW_BYTES, offset).length();
-        int from = same < MOST_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;
+        int from = same < MAX_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;
         return shown(one, place, offset, from) + " on side 1, " + shown(two, place, offset, from) + " on side 2";
     }
 
@@ -66,7 +69,7 @@ final class DifferenceLine {
             return "NULL";
         }
         String value = row.piece(place, offset - WINDOW_BYTES, offset + WINDOW_BYTES);
-        int to = Math.min(value.length(), from + MOST_CHARACTERS);
+        int to = Math.min(value.length(), from + MAX_CHARACTERS);
         String part = (from > 0 ? "..." : "") + value.substring(from, to) + (to < value.length() ? "..." : "");
         return part.matches("[\\w.+-]+") && !part.equals("NULL") ? part : "'" + part.replace("'", "''") + "'";
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The {@code pgcmp} program. */
 public final class Main {
-    private static final long MOST_STOPPING_MILLIS = 3000;
+    private static final long MAX_STOPPING_MILLIS = 3000;
 
     private static volatile int exitCode = Status.ERROR.exitCode();
 
@@ -41,7 +41,7 @@ public final class Main {
         }
         main.interrupt();
         try {
-            ended.await(MOST_STOPPING_MILLIS, TimeUnit.MILLISECONDS);
+            ended.await(MAX_STOPPING_MILLIS, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** {@code pgcmp repair}. */
 final class RepairCommand implements Command {
-    private static final int MOST_TABLES = 50;
+    private static final int MAX_TABLES = 50;
 
     @Override
     public String name() {
@@ -83,17 +83,17 @@ final class RepairCommand implements Command {
     static void show(String verb, Map<String, Written> tables, Console console) {
         console.say(verb + ": " + words(tables.values().stream().reduce(Written.NONE, Written::plus)));
         tables.entrySet().stream()
-                .limit(tables.size() > 1 ? MOST_TABLES : 0)
+                .limit(tables.size() > 1 ? MAX_TABLES : 0)
                 .forEach(table -> console.say("  " + table.getKey() + ": " + words(table.getValue())));
-        if (tables.size() > MOST_TABLES) {
-            console.say("  and " + ResultPrinter.number(tables.size() - MOST_TABLES) + " more tables");
+        if (tables.size() > MAX_TABLES) {
+            console.say("  and " + ResultPrinter.number(tables.size() - MAX_TABLES) + " more tables");
         }
     }
 
     private static String words(Written rows) {
         return rows.total() == 0
                 ? "nothing"
-                : ResultPrinter.number(rows.updated()) + " updated, " + ResultPrinter.number(rows.inserted()) + " inserted, "
-                        + ResultPrinter.number(rows.deleted()) + " deleted";
+                : ResultPrinter.number(rows.updated()) + " updated, " + ResultPrinter.number(rows.inserted())
+                        + " inserted, " + ResultPrinter.number(rows.deleted()) + " deleted";
     }
 }

@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 
 /** Shows a result on the terminal: the verdict, the counts, the first few differences, and a table of the tables. */
 final class ResultPrinter {
-    private static final int MOST_DIFFERENCES = 10;
-    private static final int MOST_DIFFERENCES_OF_MANY = 3;
-    private static final int MOST_TABLES = 50;
-    private static final int MOST_NOTES = 20;
+    private static final int MAX_DIFFERENCES = 10;
+    private static final int MAX_DIFFERENCES_OF_MANY = 3;
+    private static final int MAX_TABLES = 50;
+    private static final int MAX_NOTES = 20;
 
     private final Console console;
     private final Request request;
@@ -42,8 +42,8 @@ final class ResultPrinter {
         tables.stream()
                 .filter(table -> !table.schema().isEmpty()
                         || table.differences().iterator().hasNext())
-                .limit(MOST_TABLES)
-                .forEach(table -> differences(table, tables.size() == 1 ? MOST_DIFFERENCES : MOST_DIFFERENCES_OF_MANY));
+                .limit(MAX_TABLES)
+                .forEach(table -> differences(table, tables.size() == 1 ? MAX_DIFFERENCES : MAX_DIFFERENCES_OF_MANY));
         notes(result);
         if (tables.size() > 1) {
             console.say("");
@@ -110,16 +110,16 @@ final class ResultPrinter {
         if (!notes.isEmpty()) {
             console.say("");
         }
-        notes.stream().limit(MOST_NOTES).forEach(note -> console.say("note: " + note));
-        if (notes.size() > MOST_NOTES) {
-            console.say("note: " + (notes.size() - MOST_NOTES) + " more notes are in the --summary file");
+        notes.stream().limit(MAX_NOTES).forEach(note -> console.say("note: " + note));
+        if (notes.size() > MAX_NOTES) {
+            console.say("note: " + (notes.size() - MAX_NOTES) + " more notes are in the --summary file");
         }
     }
 
     /** Of very many tables, those that match are only counted. */
     private void table(List<TableResult> tables) {
         List<TableResult> listed = tables.stream()
-                .filter(table -> tables.size() <= MOST_TABLES || table.status() != Status.MATCH)
+                .filter(table -> tables.size() <= MAX_TABLES || table.status() != Status.MATCH)
                 .toList();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("table", "status", "rows 1", "rows 2", "changed", "missing", "extra", "unsettled"));

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs scripts in a directory, in the C locale and with none of the user's variables but the PATH. */
 final class Shell {
-    private static final int MOST_SECONDS = 180;
+    private static final int MAX_SECONDS = 180;
 
     private final Path directory;
     private final Map<String, String> environment = new HashMap<>(
@@ -42,7 +42,7 @@ final class Shell {
             Process process = builder.start();
             try {
                 process.getOutputStream().close();
-                assertThat(process.waitFor(MOST_SECONDS, TimeUnit.SECONDS))
+                assertThat(process.waitFor(MAX_SECONDS, TimeUnit.SECONDS))
                         .as("ended: %s", script)
                         .isTrue();
                 return new Outcome(process.exitValue(), Files.readString(out), Files.readString(err));

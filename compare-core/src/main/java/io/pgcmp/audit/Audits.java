@@ -57,7 +57,8 @@ public final class Audits {
         }
         config.unused().forEach(server -> listener.notice("no audit uses server \"" + server + "\""));
         try (AuditMetrics gauges = new AuditMetrics(request.find(Options.METRICS), config, stdout)) {
-            AuditRunner fleet = new AuditRunner(config, new ConnectionBudgets(config, environment), gauges, environment, listener, stdout);
+            AuditRunner fleet = new AuditRunner(
+                    config, new ConnectionBudgets(config, environment), gauges, environment, listener, stdout);
             return request.get(CHECK) ? check(request, tasks, fleet) : run(request, tasks, fleet);
         }
     }

@@ -30,7 +30,8 @@ public record Outcome(
         AuditTrend.@Nullable Change change,
         @Nullable Path folder) {
 
-    public static Outcome of(AuditTask task, List<TableResult> tables, AuditTrend.@Nullable Change change, @Nullable Path folder) {
+    public static Outcome of(
+            AuditTask task, List<TableResult> tables, AuditTrend.@Nullable Change change, @Nullable Path folder) {
         return new Outcome(
                 task.audit(),
                 task.replica(),

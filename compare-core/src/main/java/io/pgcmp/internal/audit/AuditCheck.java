@@ -32,7 +32,7 @@ public final class AuditCheck {
     private AuditCheck() {}
 
     public static Outcome of(AuditTask task, AuditRunner fleet) {
-        try (TempFile scratch = new TempFile()) {
+        try (TempFile tempFile = new TempFile()) {
             checkCanMake(fleet.config().history().resolve(task.name()));
             task.options().find(Options.STATE).ifPresent(AuditCheck::checkCanMake);
             Stream.of(Options.OUT, Options.SUMMARY, Options.HTML)
@@ -40,7 +40,7 @@ public final class AuditCheck {
                     .forEach(option -> checkCanWrite(task.options().get(option)));
             fleet.gauges().file(task).ifPresent(AuditCheck::checkCanWrite);
             List<TableResult> tables =
-                    ComparisonRun.open(fleet.request(task), fleet.listener(task), scratch, AuditCheck::tryAll);
+                    ComparisonRun.open(fleet.request(task), fleet.listener(task), tempFile, AuditCheck::tryAll);
             List<String> errors = tables.stream()
                     .flatMap(table -> table.namedError().stream())
                     .toList();
@@ -55,13 +55,13 @@ public final class AuditCheck {
     }
 
     private static List<TableResult> tryAll(ComparisonRun comparison) {
-        List<TableResult> tables = new ArrayList<>(comparison.survey().decided());
-        for (TablePlan plan : comparison.survey().plans()) {
+        List<TableResult> tables = new ArrayList<>(comparison.comparisonPlan().decided());
+        for (TablePlan plan : comparison.comparisonPlan().plans()) {
             try {
                 comparison.retry().with(plan.name(), sessions -> sessions.both(session -> tryToRead(session, plan)));
                 tables.add(plan.result(Method.BLOCKS, Counts.ZERO, Duration.ZERO, List.of(), List.of()));
             } catch (PgcmpException e) {
-                comparison.workplace().connections().checkRunning();
+                comparison.context().sessionPool().checkRunning();
                 tables.add(TableResult.failed(plan.name(), e));
             }
         }

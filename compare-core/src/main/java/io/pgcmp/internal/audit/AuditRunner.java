@@ -67,8 +67,8 @@ public record AuditRunner(
             outcomes.put(ended.task, ended.outcome);
             listener.ended(ended.outcome);
         };
-        Map<String, List<AuditTask>> audits =
-                tasks.stream().collect(Collectors.groupingBy(AuditTask::audit, LinkedHashMap::new, Collectors.toList()));
+        Map<String, List<AuditTask>> audits = tasks.stream()
+                .collect(Collectors.groupingBy(AuditTask::audit, LinkedHashMap::new, Collectors.toList()));
         Map<String, FileChannel> locks = new HashMap<>();
         try {
             audits.forEach((audit, own) -> lock(own, record).ifPresent(lock -> locks.put(audit, lock)));

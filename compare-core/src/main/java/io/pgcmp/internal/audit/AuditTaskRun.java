@@ -83,14 +83,14 @@ final class AuditTaskRun {
         }
         Request request = fleet.request(task);
         Result result;
-        try (TempFile scratch = new TempFile();
+        try (TempFile tempFile = new TempFile();
                 ConnectionSlots seats = new ConnectionSlots(listener)) {
             seats.take(
                     fleet.config().history(),
                     fleet.budgets().needs(task),
                     fleet.budgets().limits());
             result = ComparisonRun.open(
-                    request, listener, scratch, comparison -> comparison.compare(found -> write(found, kept)));
+                    request, listener, tempFile, comparison -> comparison.compare(found -> write(found, kept)));
         }
         return measure(
                 Outcome.of(task, result.tables(), history.change(), kept.folder()),
@@ -134,13 +134,13 @@ final class AuditTaskRun {
         Path file = kept.folder().resolve(RunHistory.CHANGES);
         if (kept.baseline().isPresent()) {
             try {
-                return changes.write(file, kept.baseline(), ChangeTracker.MOST_BYTES_A_PASS);
+                return changes.write(file, kept.baseline(), ChangeTracker.MAX_BYTES_A_PASS);
             } catch (PgcmpException e) {
                 // If it was the writing that failed, it will fail again below.
                 listener.notice(e.getMessage() + "; every difference counts as new");
             }
         }
-        changes.write(file, Optional.empty(), ChangeTracker.MOST_BYTES_A_PASS);
+        changes.write(file, Optional.empty(), ChangeTracker.MAX_BYTES_A_PASS);
         return null;
     }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The differences of one table, counted as they are added. Adding is thread-safe. */
 public final class DifferenceSpool implements Iterable<Difference> {
     /** Up to so many differences of a table are reported in key order. */
-    public static final int MOST_SORTED = 100_000;
+    public static final int MAX_SORTED = 100_000;
 
     private static final SpoolCodec<Difference> CODEC = new SpoolCodec<>() {
         @Override
@@ -51,8 +51,8 @@ public final class DifferenceSpool implements Iterable<Difference> {
     private final Spool<Difference> spool;
     private Counts counts = Counts.ZERO;
 
-    public DifferenceSpool(TempFile scratch) {
-        spool = new Spool<>(scratch, CODEC);
+    public DifferenceSpool(TempFile tempFile) {
+        spool = new Spool<>(tempFile, CODEC);
     }
 
     public synchronized void add(Difference difference) {
@@ -80,8 +80,8 @@ public final class DifferenceSpool implements Iterable<Difference> {
     }
 
     /** One result for each table, in order of name, with its differences in order. */
-    public static List<TableResult> joinTables(Collection<TableResult> parts, TempFile scratch) {
-        return joinTables(parts).stream().map(table -> sorted(table, scratch)).toList();
+    public static List<TableResult> joinTables(Collection<TableResult> parts, TempFile tempFile) {
+        return joinTables(parts).stream().map(table -> sorted(table, tempFile)).toList();
     }
 
     /** The same with the differences as they were found, in which those under one key still follow each other. */
@@ -89,12 +89,12 @@ public final class DifferenceSpool implements Iterable<Difference> {
         return byTable(parts).values().stream().map(DifferenceSpool::join).toList();
     }
 
-    private static TableResult sorted(TableResult table, TempFile scratch) {
+    private static TableResult sorted(TableResult table, TempFile tempFile) {
         long size = table.counts().confirmed() + table.counts().unsettled();
-        return size <= 1 || size > MOST_SORTED
+        return size <= 1 || size > MAX_SORTED
                 ? table
                 : table.with(Spool.sorted(
-                        table.differences(), difference -> new KeyOrder(table.layout(), difference), scratch, CODEC));
+                        table.differences(), difference -> new KeyOrder(table.layout(), difference), tempFile, CODEC));
     }
 
     /** Joins the results for the parts of one table, such as its slices or shards. */

@@ -16,14 +16,14 @@ public final class ExternalSort<T> implements Iterable<T> {
 
     private record Head<T>(T item, Iterator<T> rest) {}
 
-    private final TempFile scratch;
+    private final TempFile tempFile;
     private final SpoolCodec<T> codec;
     private final Comparator<T> order;
     private final List<T> unsorted = new ArrayList<>();
     private final List<Spool<T>> runs = new ArrayList<>();
 
-    public ExternalSort(TempFile scratch, SpoolCodec<T> codec, Comparator<T> order) {
-        this.scratch = scratch;
+    public ExternalSort(TempFile tempFile, SpoolCodec<T> codec, Comparator<T> order) {
+        this.tempFile = tempFile;
         this.codec = codec;
         this.order = order;
     }
@@ -54,7 +54,7 @@ public final class ExternalSort<T> implements Iterable<T> {
     }
 
     private void addRun(Iterator<T> sorted) {
-        Spool<T> run = new Spool<>(scratch, codec);
+        Spool<T> run = new Spool<>(tempFile, codec);
         sorted.forEachRemaining(run::add);
         run.flush();
         runs.add(run);

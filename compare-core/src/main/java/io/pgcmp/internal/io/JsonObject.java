@@ -25,8 +25,9 @@ public final class JsonObject {
         this(parser, end, skipped, null);
     }
 
-    /** Reads only the fields before the one named {@code end}, and of those not the {@code skipped}. Long strings wait in {@code scratch}, if there is one. */
-    public JsonObject(JsonParser parser, @Nullable String end, Set<String> skipped, @Nullable TempFile scratch) throws IOException {
+    /** Reads only the fields before the one named {@code end}, and of those not the {@code skipped}. Long strings wait in {@code tempFile}, if there is one. */
+    public JsonObject(JsonParser parser, @Nullable String end, Set<String> skipped, @Nullable TempFile tempFile)
+            throws IOException {
         if (!parser.isExpectedStartObjectToken()) {
             throw new IllegalArgumentException("a JSON object was expected");
         }
@@ -35,16 +36,16 @@ public final class JsonObject {
             if (skipped.contains(name)) {
                 parser.skipChildren();
             } else {
-                values.put(name, value(parser, scratch));
+                values.put(name, value(parser, tempFile));
             }
         }
     }
 
-    private static @Nullable Object value(JsonParser parser, @Nullable TempFile scratch) throws IOException {
+    private static @Nullable Object value(JsonParser parser, @Nullable TempFile tempFile) throws IOException {
         return switch (parser.currentToken()) {
             case VALUE_STRING ->
-                scratch != null && parser.getTextLength() > TextTuple.MAX_PIECE_BYTES
-                        ? new SpooledText(parser, scratch)
+                tempFile != null && parser.getTextLength() > TextTuple.MAX_PIECE_BYTES
+                        ? new SpooledText(parser, tempFile)
                         : parser.getText();
             case VALUE_NULL -> null;
             case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
@@ -52,11 +53,11 @@ public final class JsonObject {
             case START_ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    items.add(value(parser, scratch));
+                    items.add(value(parser, tempFile));
                 }
                 yield items;
             }
-            default -> new JsonObject(parser, null, Set.of(), scratch);
+            default -> new JsonObject(parser, null, Set.of(), tempFile);
         };
     }
 

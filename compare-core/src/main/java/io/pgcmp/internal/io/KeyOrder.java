@@ -11,7 +11,7 @@ import java.util.zip.CRC32;
  * collation, so every run orders the same differences alike. Long keys are cut short to bound the memory.
  */
 final class KeyOrder implements Comparable<KeyOrder> {
-    private static final int MOST_CHARACTERS = 400;
+    private static final int MAX_CHARACTERS = 400;
 
     /** The key's values in a row, each made to sort as text and ended by a character that no value holds. */
     private final String key;
@@ -22,7 +22,7 @@ final class KeyOrder implements Comparable<KeyOrder> {
     KeyOrder(Layout layout, Difference difference) {
         StringBuilder text = new StringBuilder();
         TextTuple values = TextTuple.of(difference.key());
-        for (int i = 0; i < values.size() && text.length() < MOST_CHARACTERS; i++) {
+        for (int i = 0; i < values.size() && text.length() < MAX_CHARACTERS; i++) {
             String value = values.piece(i, 0, TextTuple.MAX_PIECE_BYTES);
             if (values.length(i) == TextTuple.NULL) {
                 text.append('\uffff');
@@ -30,7 +30,7 @@ final class KeyOrder implements Comparable<KeyOrder> {
                     && layout.numericKey().contains(layout.key().get(i))) {
                 text.append(sortable(value));
             } else {
-                text.append(value, 0, Math.min(value.length(), MOST_CHARACTERS));
+                text.append(value, 0, Math.min(value.length(), MAX_CHARACTERS));
             }
             text.append('\0');
         }

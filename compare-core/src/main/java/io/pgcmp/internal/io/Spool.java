@@ -12,14 +12,14 @@ import java.util.function.ToLongFunction;
 public final class Spool<T> implements Iterable<T> {
     private static final int CHUNK_BYTES = 1 << 18;
 
-    private final TempFile scratch;
+    private final TempFile tempFile;
     private final SpoolCodec<T> codec;
     private final List<TempFile.Extent> chunks = new ArrayList<>();
     private SpoolCodec.Bytes pending = new SpoolCodec.Bytes();
     private long size;
 
-    public Spool(TempFile scratch, SpoolCodec<T> codec) {
-        this.scratch = scratch;
+    public Spool(TempFile tempFile, SpoolCodec<T> codec) {
+        this.tempFile = tempFile;
         this.codec = codec;
     }
 
@@ -48,7 +48,7 @@ public final class Spool<T> implements Iterable<T> {
     /** Each chunk holds whole items. */
     private void write() {
         if (pending.size() > 0) {
-            chunks.add(pending.moveTo(scratch));
+            chunks.add(pending.moveTo(tempFile));
         }
     }
 
@@ -67,7 +67,7 @@ public final class Spool<T> implements Iterable<T> {
             @Override
             public T next() {
                 if (!chunk.hasRemaining()) {
-                    chunk = ByteBuffer.wrap(scratch.read(rest.next()));
+                    chunk = ByteBuffer.wrap(tempFile.read(rest.next()));
                 }
                 T item = codec.read(chunk);
                 chunk = chunk.hasRemaining() ? chunk : ByteBuffer.allocate(0);
@@ -78,9 +78,9 @@ public final class Spool<T> implements Iterable<T> {
 
     /** The items, ordered by a summary of each. Only the summaries are held in memory. */
     static <T, K extends Comparable<K>> Iterable<T> sorted(
-            Iterable<T> items, Function<T, K> summary, TempFile scratch, SpoolCodec<T> codec) {
+            Iterable<T> items, Function<T, K> summary, TempFile tempFile, SpoolCodec<T> codec) {
         record Entry<K>(K summary, int chunk, int start, int length) {}
-        Spool<T> all = new Spool<>(scratch, codec);
+        Spool<T> all = new Spool<>(tempFile, codec);
         List<Entry<K>> entries = new ArrayList<>();
         // A loop's variable would keep one huge item in memory while the next is read.
         items.iterator().forEachRemaining(item -> {
@@ -91,25 +91,25 @@ public final class Spool<T> implements Iterable<T> {
         });
         all.flush();
         entries.sort((a, b) -> a.summary.compareTo(b.summary));
-        Spool<T> sorted = new Spool<>(scratch, codec);
+        Spool<T> sorted = new Spool<>(tempFile, codec);
         for (Entry<K> entry : entries) {
             long position = all.chunks.get(entry.chunk).position() + entry.start;
-            sorted.pending.put(scratch.read(new TempFile.Extent(position, entry.length)), 0, entry.length);
+            sorted.pending.put(tempFile.read(new TempFile.Extent(position, entry.length)), 0, entry.length);
             sorted.added();
         }
         sorted.flush();
         return sorted;
     }
 
-    /** Hands over the items in lists of at most {@code most} items and about {@code mostBytes} bytes. */
+    /** Hands over the items in lists of at most {@code most} items and about {@code maxBytes} bytes. */
     public static <T> void inBatches(
-            Iterable<T> items, int most, long mostBytes, ToLongFunction<T> bytes, Consumer<List<T>> action) {
+            Iterable<T> items, int most, long maxBytes, ToLongFunction<T> bytes, Consumer<List<T>> action) {
         List<T> batch = new ArrayList<>();
         long held = 0;
         for (T item : items) {
             batch.add(item);
             held += bytes.applyAsLong(item);
-            if (batch.size() >= most || held >= mostBytes) {
+            if (batch.size() >= most || held >= maxBytes) {
                 action.accept(batch);
                 batch = new ArrayList<>();
                 held = 0;

@@ -61,9 +61,9 @@ public interface SpoolCodec<T> {
         }
 
         /** Empties the buffer, which is kept unless a huge item has blown it up. */
-        public TempFile.Extent moveTo(TempFile scratch) {
+        public TempFile.Extent moveTo(TempFile tempFile) {
             earlier.add(buffer.flip());
-            TempFile.Extent extent = scratch.append(earlier);
+            TempFile.Extent extent = tempFile.append(earlier);
             earlier.clear();
             earlierBytes = 0;
             buffer = buffer.capacity() > 1 << 20 ? ByteBuffer.allocate(0) : buffer.clear();

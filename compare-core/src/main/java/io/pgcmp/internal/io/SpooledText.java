@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A long JSON string that waits in a temporary file until its row is put together, and so is in memory only once. */
 final class SpooledText extends OutputStream {
-    private final TempFile scratch;
+    private final TempFile tempFile;
     private final List<TempFile.Extent> pieces = new ArrayList<>();
 
     /** Takes the string at which the parser stands. */
-    SpooledText(JsonParser parser, TempFile scratch) throws IOException {
-        this.scratch = scratch;
+    SpooledText(JsonParser parser, TempFile tempFile) throws IOException {
+        this.tempFile = tempFile;
         try (Writer encoder = new OutputStreamWriter(this, UTF_8)) {
             parser.getText(encoder);
         }
@@ -63,14 +63,14 @@ final class SpooledText extends OutputStream {
     private void readInto(byte[] bytes, int start) {
         int at = start;
         for (TempFile.Extent piece : pieces) {
-            scratch.read(piece, bytes, at);
+            tempFile.read(piece, bytes, at);
             at += piece.length();
         }
     }
 
     @Override
     public void write(byte[] bytes, int start, int length) {
-        pieces.add(scratch.append(List.of(ByteBuffer.wrap(bytes, start, length))));
+        pieces.add(tempFile.append(List.of(ByteBuffer.wrap(bytes, start, length))));
     }
 
     @Override

@@ -38,7 +38,8 @@ final class ConnectionSettings {
                 environment);
     }
 
-    private ConnectionSettings(Map<ConnectionKeyword, String> typed, Map<String, String> driverProperties, Map<String, String> variables) {
+    private ConnectionSettings(
+            Map<ConnectionKeyword, String> typed, Map<String, String> driverProperties, Map<String, String> variables) {
         this.driverProperties = driverProperties;
         environment = Map.copyOf(variables);
         addAll(typed, "");
@@ -53,7 +54,8 @@ final class ConnectionSettings {
         }
         addDerivedDefaults();
         checkCombinations();
-        hosts = HostEntry.list(get(ConnectionKeyword.HOST), get(ConnectionKeyword.HOSTADDR), get(ConnectionKeyword.PORT));
+        hosts = HostEntry.list(
+                get(ConnectionKeyword.HOST), get(ConnectionKeyword.HOSTADDR), get(ConnectionKeyword.PORT));
     }
 
     private void addAll(Map<ConnectionKeyword, String> source, String place) {
@@ -113,7 +115,8 @@ final class ConnectionSettings {
                 && Set.of("disable", "allow", "prefer").contains(get(ConnectionKeyword.SSLMODE))) {
             throw new PgcmpException("sslnegotiation=direct needs sslmode=require or stronger");
         }
-        if (is(ConnectionKeyword.SSL_MIN_PROTOCOL_VERSION, "TLSv1.3") && is(ConnectionKeyword.SSL_MAX_PROTOCOL_VERSION, "TLSv1.2")) {
+        if (is(ConnectionKeyword.SSL_MIN_PROTOCOL_VERSION, "TLSv1.3")
+                && is(ConnectionKeyword.SSL_MAX_PROTOCOL_VERSION, "TLSv1.2")) {
             throw new PgcmpException("ssl_min_protocol_version is above ssl_max_protocol_version");
         }
         if (is(ConnectionKeyword.GSSENCMODE, "require") && is(ConnectionKeyword.SSLNEGOTIATION, "direct")) {

@@ -90,8 +90,8 @@ public final class Dsn {
     /** A URI of the user, the hosts and the database. */
     @Override
     public String toString() {
-        return "postgresql://" + encode(settings.get(ConnectionKeyword.USER), "") + "@" + encode(address(), ":,[]") + "/"
-                + encode(settings.get(ConnectionKeyword.DBNAME), "");
+        return "postgresql://" + encode(settings.get(ConnectionKeyword.USER), "") + "@" + encode(address(), ":,[]")
+                + "/" + encode(settings.get(ConnectionKeyword.DBNAME), "");
     }
 
     private static String encode(String text, String kept) {

@@ -89,12 +89,15 @@ final class JdbcUrlParser extends UriParser {
         if (keyword != null) {
             values.put(keyword, keyword.check(RENAMED_VALUES.getOrDefault(name + "=" + value, value), label));
         } else if (name.equals("ssl")) {
-            if (value.isEmpty() || ConnectionKeyword.check(value, label, BOOLEAN).equals("true")) {
+            if (value.isEmpty()
+                    || ConnectionKeyword.check(value, label, BOOLEAN).equals("true")) {
                 values.putIfAbsent(ConnectionKeyword.SSLMODE, "verify-full");
             }
         } else if (PGProperty.forName(name) != null) {
             String text = ConnectionKeyword.OPTIONS.check(value, label);
-            driverProperties.put(name, ConnectionKeyword.check(text, label, PASSED_ON.getOrDefault(name, ConnectionKeyword.NOTHING)));
+            driverProperties.put(
+                    name,
+                    ConnectionKeyword.check(text, label, PASSED_ON.getOrDefault(name, ConnectionKeyword.NOTHING)));
         } else {
             return false;
         }

@@ -59,7 +59,9 @@ final class LoginAttempt {
     /** Another route to the same address that may get past this failure, if there is one. */
     @Nullable
     LoginRoute retry(PgcmpException failure) {
-        if (failure.sqlState().equals(TLS_FAILED) && secured != null && settings.is(ConnectionKeyword.SSLMODE, "prefer")) {
+        if (failure.sqlState().equals(TLS_FAILED)
+                && secured != null
+                && settings.is(ConnectionKeyword.SSLMODE, "prefer")) {
             return new LoginRoute(route.host(), route.address(), route.wanted(), true, route.trimmed());
         }
         // Blanks at the end of the line belong to the password, as in libpq, but are more often a slip.
@@ -124,7 +126,10 @@ final class LoginAttempt {
             return settings.get(ConnectionKeyword.PASSWORD);
         }
         String found = PasswordFile.find(
-                passwordFile(), route.host(), settings.get(ConnectionKeyword.DBNAME), settings.get(ConnectionKeyword.USER));
+                passwordFile(),
+                route.host(),
+                settings.get(ConnectionKeyword.DBNAME),
+                settings.get(ConnectionKeyword.USER));
         passwordFromFile = route.trimmed() ? found.stripTrailing() : found;
         return passwordFromFile;
     }

@@ -161,7 +161,8 @@ final class TlsContext {
     private List<Path> revocationFiles() throws IOException {
         List<Path> files = new ArrayList<>();
         Path file = settings.file(ConnectionKeyword.SSLCRL, ".postgresql/root.crl");
-        if (settings.has(ConnectionKeyword.SSLCRL) || (!settings.has(ConnectionKeyword.SSLCRLDIR) && Files.exists(file))) {
+        if (settings.has(ConnectionKeyword.SSLCRL)
+                || (!settings.has(ConnectionKeyword.SSLCRLDIR) && Files.exists(file))) {
             files.add(file);
         }
         if (settings.has(ConnectionKeyword.SSLCRLDIR)) {

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param rescaled SQL for the text that side 2 is to be given, where side 1's own would mean something else there
  */
 public record ColumnPlan(
-        Pair<Column> columns, Pair<ColumnExpression> forms, @Nullable String rescaled) {
+        Pair<Column> columns,
+        Pair<ColumnExpression> forms,
+        @Nullable String rescaled) {
     /** Types whose order is the same on any server, text's collation aside. */
     private static final String[] ORDERED = {
         "text",

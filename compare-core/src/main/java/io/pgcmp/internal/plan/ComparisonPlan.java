@@ -65,19 +65,19 @@ public record ComparisonPlan(
         ReplicationTopology topology = new ReplicationTopology(sessions, request, servers, catalogs, relations);
         TableSelection selection = new TableSelection(request, servers.side1().searchPath(), relations, topology);
 
-        ComparisonPlan survey = new ComparisonPlan(
+        ComparisonPlan comparisonPlan = new ComparisonPlan(
                 servers,
                 new ArrayList<>(),
                 new ArrayList<>(selection.decided()),
                 topology,
                 new ArrayList<>(PlanNotes.onServers(servers)));
-        survey.notes.addAll(selection.notes());
-        survey.plan(sessions, request, selection.picks());
+        comparisonPlan.notes.addAll(selection.notes());
+        comparisonPlan.plan(sessions, request, selection.picks());
         sessions.each(Session::commit);
-        if (survey.plans.isEmpty() && survey.decided.isEmpty() && !request.get(Options.SEQUENCES)) {
+        if (comparisonPlan.plans.isEmpty() && comparisonPlan.decided.isEmpty() && !request.get(Options.SEQUENCES)) {
             throw new PgcmpException("no table is selected");
         }
-        return survey;
+        return comparisonPlan;
     }
 
     /** Takes over a later survey's plans for those of the named tables that have been altered, and returns them. */
@@ -150,8 +150,9 @@ public record ComparisonPlan(
             Table objects = Table.largeObjects();
             add(
                     objects,
-                    () -> List.of(new TablePlanner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
-                            .plan("", databases)));
+                    () -> List.of(
+                            new TablePlanner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
+                                    .plan("", databases)));
         }
     }
 

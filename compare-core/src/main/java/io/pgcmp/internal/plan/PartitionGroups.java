@@ -43,7 +43,8 @@ final class PartitionGroups {
     private final Map<Side, PartitionConditions> bounds = new EnumMap<>(Side.class);
     private final List<Part> parts = new ArrayList<>();
 
-    PartitionGroups(SessionPair sessions, SelectedTable pick, Pair<Table> tables, Pair<Long> maxLocks, boolean hashesAgree) {
+    PartitionGroups(
+            SessionPair sessions, SelectedTable pick, Pair<Table> tables, Pair<Long> maxLocks, boolean hashesAgree) {
         this.hashesAgree = hashesAgree;
         this.sessions = sessions;
         this.pick = pick;
@@ -182,7 +183,8 @@ final class PartitionGroups {
     private PartitionConditions bounds(Side side) {
         return bounds.computeIfAbsent(
                 side,
-                each -> new PartitionConditions(sessions.get(side), tables, pick.members().get(side), hashesAgree));
+                each -> new PartitionConditions(
+                        sessions.get(side), tables, pick.members().get(side), hashesAgree));
     }
 
     private Table member(Side side, Relation member, Pair<Map<Long, Table>> details) {

@@ -15,10 +15,10 @@ import java.util.Optional;
 public final class PlanPrinter {
     private PlanPrinter() {}
 
-    public static List<String> of(ComparisonPlan survey, ShardAssignment share, int jobs) {
+    public static List<String> of(ComparisonPlan comparisonPlan, ShardAssignment share, int jobs) {
         List<String> lines = new ArrayList<>();
         lines.add("workers: at most " + jobs + " on each server");
-        survey.notes().forEach(note -> lines.add("note: " + note));
+        comparisonPlan.notes().forEach(note -> lines.add("note: " + note));
         for (TablePlan plan : share.plans()) {
             lines.add("");
             lines.add(plan.name());

@@ -20,32 +20,34 @@ import org.apache.commons.codec.digest.DigestUtils;
 public final class ShardAssignment {
     private static final int MANY_TABLES_A_SHARD = 4;
 
-    private final ComparisonPlan survey;
+    private final ComparisonPlan comparisonPlan;
     private final Request request;
     private final Shard shard;
     private final List<String> names;
     private final boolean whole;
 
-    public ShardAssignment(ComparisonPlan survey, Request request) {
-        this.survey = survey;
+    public ShardAssignment(ComparisonPlan comparisonPlan, Request request) {
+        this.comparisonPlan = comparisonPlan;
         this.request = request;
         shard = request.get(Options.SHARD);
         names = Stream.concat(
-                        survey.plans().stream().map(TablePlan::name),
-                        survey.decided().stream().map(TableResult::table))
+                        comparisonPlan.plans().stream().map(TablePlan::name),
+                        comparisonPlan.decided().stream().map(TableResult::table))
                 .sorted()
                 .toList();
         whole = names.size() >= MANY_TABLES_A_SHARD * shard.count()
                 || shard.count() == 1
-                || survey.plans().stream().anyMatch(ScanSnapshot::isLogical);
+                || comparisonPlan.plans().stream().anyMatch(ScanSnapshot::isLogical);
     }
 
     public List<TablePlan> plans() {
-        return survey.plans().stream().filter(plan -> has(plan.name())).toList();
+        return comparisonPlan.plans().stream().filter(plan -> has(plan.name())).toList();
     }
 
     public List<TableResult> decided() {
-        return survey.decided().stream().filter(result -> has(result.table())).toList();
+        return comparisonPlan.decided().stream()
+                .filter(result -> has(result.table()))
+                .toList();
     }
 
     public boolean hasSequences() {
@@ -62,7 +64,9 @@ public final class ShardAssignment {
         StringJoiner text = new StringJoiner("\0").add(request.selection());
         names.forEach(text::add);
         if (!whole) {
-            survey.plans().forEach(plan -> text.add(RowHashes.fixed(plan).of(plan.key(), Side.ONE)));
+            comparisonPlan
+                    .plans()
+                    .forEach(plan -> text.add(RowHashes.fixed(plan).of(plan.key(), Side.ONE)));
         }
         return DigestUtils.sha256Hex(text.toString()).substring(0, 32);
     }

@@ -19,7 +19,7 @@ public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces) {
     /** What one worker is taken to compare in a second; on the low side, since the disk may be the limit. */
     private static final long BYTES_A_SECOND = 50L << 20;
 
-    private static final int MOST_PIECES = 1000;
+    private static final int MAX_PIECES = 1000;
 
     public static Slice whole(TablePlan plan) {
         return new Slice(plan, KeyRange.ALL, Shard.WHOLE, 1);
@@ -35,7 +35,7 @@ public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces) {
         return (int) Math.max(
                 1,
                 Math.min(
-                        MOST_PIECES,
+                        MAX_PIECES,
                         Math.ceil(seconds
                                 * 1000
                                 / (double) options.get(Options.MAX_SNAPSHOT).toMillis())));

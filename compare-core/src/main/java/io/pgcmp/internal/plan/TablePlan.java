@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * @param options the request, with this table's own options
  * @param key what identifies a row: the key's columns, or every compared column of a table without a key
  * @param values the other compared columns
- * @param belongs the publication's row filter on each side; empty if there is none
+ * @param rowFilter the publication's row filter on each side; empty if there is none
  * @param filter the user's filter; empty if there is none
  * @param zones the time zones that its conversions depend on: side 2's for reading, side 1's for printing
  * @param keyComputedOtherwise whether side 2 may give a generated column of {@code key} other values than side 1
@@ -53,7 +53,7 @@ public record TablePlan(
         Layout layout,
         List<ColumnPlan> key,
         List<ColumnPlan> values,
-        Pair<String> belongs,
+        Pair<String> rowFilter,
         String filter,
         Map<Side, TransferZone> zones,
         boolean keyComputedOtherwise,
@@ -61,7 +61,7 @@ public record TablePlan(
         List<String> notes) {
 
     /** The server allows 1,664 output columns, and some queries add a few of their own. */
-    private static final int MOST_FIELDS = 1650;
+    private static final int MAX_FIELDS = 1650;
 
     // A plan is made once, and its parts are many: it is equal to itself alone.
     @Override
@@ -104,7 +104,9 @@ public record TablePlan(
 
     /** SQL for a column's own text, whatever it is compared by, in a form that can travel. */
     public String travelling(Column column) {
-        return escapesBytes() ? ColumnExpressions.escaped(TypeConversions.text(column.type(), column.sql())) : column.sql();
+        return escapesBytes()
+                ? ColumnExpressions.escaped(TypeConversions.text(column.type(), column.sql()))
+                : column.sql();
     }
 
     /** SQL for side 1's value as the text that side 2 is to be given, in a form that can travel. */
@@ -150,16 +152,16 @@ public record TablePlan(
 
     /** The condition under which a side's row is selected; empty if all are. */
     public String selected(Side side) {
-        return Sql.and(belongs.get(side), filter);
+        return Sql.and(rowFilter.get(side), filter);
     }
 
     /** Whether side 2 has to cast a column to side 1's type before it can apply the row filter. */
     public boolean castsForRowFilter() {
-        return !belongs.side2().isEmpty() && !belongs.same() && !rowFilterUndecided();
+        return !rowFilter.side2().isEmpty() && !rowFilter.same() && !rowFilterUndecided();
     }
 
     private boolean rowFilterUndecided() {
-        return belongs.side2().equals(RowFilter.UNDECIDED);
+        return rowFilter.side2().equals(RowFilter.UNDECIDED);
     }
 
     /** Why a repair must not delete side 2's extra rows, if it must not. */
@@ -198,7 +200,7 @@ public record TablePlan(
     public boolean packsShown() {
         return columns().size()
                         + columns().stream().filter(ColumnPlan::converted).count()
-                > MOST_FIELDS;
+                > MAX_FIELDS;
     }
 
     /** The same table with one hash in place of its values, which is enough to find the keys that differ. */
@@ -224,7 +226,7 @@ public record TablePlan(
                 brief,
                 key,
                 List.of(hash),
-                belongs,
+                rowFilter,
                 filter,
                 zones,
                 keyComputedOtherwise,

@@ -54,7 +54,8 @@ public final class TablePlanner {
         Map<String, Column> wanted = wantedColumns(databases.side1());
         List<String> key = chooseKey(wanted.keySet());
         Set<String> listed = new HashSet<>(named(Options.COLUMNS));
-        TypeConversions conversions = new TypeConversions(servers, new ValueTransfer(options, servers, replication, databases));
+        TypeConversions conversions =
+                new TypeConversions(servers, new ValueTransfer(options, servers, replication, databases));
         ColumnExpressions forms = new ColumnExpressions(servers, conversions);
         Map<String, ColumnPlan> compared = new LinkedHashMap<>();
         for (Column column : wanted.values()) {
@@ -89,7 +90,7 @@ public final class TablePlanner {
         List<ColumnPlan> others = compared.values().stream()
                 .filter(column -> !key.contains(column.name()))
                 .toList();
-        Pair<String> belongs = new Pair<>(
+        Pair<String> rowFilter = new Pair<>(
                 replication.rowFilter(),
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
@@ -103,7 +104,7 @@ public final class TablePlanner {
                 layout(keyColumns, others),
                 key.isEmpty() ? others : keyColumns,
                 key.isEmpty() ? List.of() : others,
-                belongs,
+                rowFilter,
                 Sql.and(options.find(Options.FILTER).orElse(""), condition),
                 conversions.zonesUsed(),
                 (key.isEmpty() ? others : keyColumns)
@@ -147,7 +148,8 @@ public final class TablePlanner {
                 && tables.side2().column(column.name()).isPresent()
                 && tables.side1().columns().stream()
                         .filter(input -> !input.generated() && !sends(input))
-                        .noneMatch(input -> new DeparsedExpression(side1.generation(tables.side1(), column)).mentions(input));
+                        .noneMatch(input ->
+                                new DeparsedExpression(side1.generation(tables.side1(), column)).mentions(input));
     }
 
     /**

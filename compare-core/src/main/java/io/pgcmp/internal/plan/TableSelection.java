@@ -53,7 +53,8 @@ public final class TableSelection {
         Set<TableName> excluded = new TreeSet<>();
         request.all(Options.EXCLUDE_TABLE).forEach(pattern -> excluded.addAll(matching(pattern)));
         skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
-        PartitionCoverage coverage = new PartitionCoverage(relations, hierarchy, topology, namesPublications(request), names, excluded);
+        PartitionCoverage coverage =
+                new PartitionCoverage(relations, hierarchy, topology, namesPublications(request), names, excluded);
         coverage.compared().forEach(name -> pick(name, coverage));
         if (request.has(Options.TABLE2) && picks.size() + decided.size() > 1) {
             throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");

@@ -22,7 +22,7 @@ public final class KeyObservation {
         long state;
         long xmins;
         long xmaxes;
-        boolean marked;
+        boolean hasXmax;
         long count;
 
         @Nullable
@@ -55,7 +55,7 @@ public final class KeyObservation {
         seen.xmaxes += hash(version, 1);
         seen.count++;
         seen.sample = seen.sample == null ? row : seen.sample;
-        seen.marked |= !"0".equals(version.get(1));
+        seen.hasXmax |= !"0".equals(version.get(1));
         return copies.add(side, row, selected);
     }
 
@@ -125,7 +125,7 @@ public final class KeyObservation {
      * transactions that must end before the difference can be believed.
      */
     public List<String> mustOutlast(LsnSample since) {
-        if (!extra && !sides.side1().marked) {
+        if (!extra && !sides.side1().hasXmax) {
             return List.of();
         }
         return missing ? since.writers() : since.committing();
@@ -141,6 +141,8 @@ public final class KeyObservation {
 
     private static long hash(TextTuple values, int place) {
         int length = values.length(place);
-        return length == TextTuple.NULL ? 1 : HASH.hash(values.bytes(), ByteArrayAccess.INSTANCE, values.start(place), length);
+        return length == TextTuple.NULL
+                ? 1
+                : HASH.hash(values.bytes(), ByteArrayAccess.INSTANCE, values.start(place), length);
     }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads rows by key, in the sessions' open transactions. */
 public final class KeyReader {
-    private static final int MOST_KEYS = 100_000;
+    private static final int MAX_KEYS = 100_000;
 
     /** Roughly what Java spends on a value, and on a key's maps and lists, besides the text. */
     private static final int VALUE_OVERHEAD_BYTES = 24;
@@ -87,14 +87,14 @@ public final class KeyReader {
     }
 
     /** How much of their rows a batch of keys is meant to hold. */
-    public long mostBytes() {
+    public long maxBytes() {
         return Math.max(1 << 20, plan.options().get(Options.MEM));
     }
 
     /** Hands over the items in batches whose rows are expected to fit {@code --mem}, and are allowed twice that. */
     public <T> void inBatches(Iterable<T> items, ToLongFunction<T> bytes, BiConsumer<List<T>, MemoryBudget> action) {
-        long mostBytes = mostBytes();
-        Spool.inBatches(items, MOST_KEYS, mostBytes, bytes, batch -> MemoryBudget.run(batch, 2 * mostBytes, action));
+        long maxBytes = maxBytes();
+        Spool.inBatches(items, MAX_KEYS, maxBytes, bytes, batch -> MemoryBudget.run(batch, 2 * maxBytes, action));
     }
 
     /**
@@ -115,8 +115,8 @@ public final class KeyReader {
         Side side = session.side();
         List<String> fields = new ArrayList<>(wanted);
         fields.add(plan.selected(side).isEmpty() ? "true" : "(" + plan.selected(side) + ")");
-        String belongs = side == Side.ONE ? plan.belongs().side1() : "";
-        for (KeySearch.Search search : searches.get(side).searches(keys, String.join(", ", fields), belongs)) {
+        String rowFilter = side == Side.ONE ? plan.rowFilter().side1() : "";
+        for (KeySearch.Search search : searches.get(side).searches(keys, String.join(", ", fields), rowFilter)) {
             CopyStream copy = session.copy(search.sql(), false);
             for (byte[] line = copy.next(); line != null; line = copy.next()) {
                 TextTuple row = CopyText.fields(line);
@@ -134,16 +134,16 @@ public final class KeyReader {
                 () -> StreamSupport.stream(KeyDifferences.of(candidates).spliterator(), false)
                         .map(Wanted::of)
                         .iterator();
-        inBatches(keys, Wanted::bytes, (batch, allowance) -> {
+        inBatches(keys, Wanted::bytes, (batch, budget) -> {
             Map<TextTuple, RowsOfKey> byKey = new LinkedHashMap<>();
             batch.forEach(wanted -> byKey.put(wanted.key(), new RowsOfKey(rows)));
             sessions.each(session -> read(
                     session,
                     byKey.keySet(),
                     List.of(),
-                    allowance.guard((row, selected) ->
+                    budget.guard((row, selected) ->
                             requireNonNull(byKey.get(rows.key(row))).add(session.side(), row, selected))));
-            if (!allowance.isExceeded()) {
+            if (!budget.isExceeded()) {
                 byKey.values().forEach(copies -> copies.differences(out));
             }
             byKey.values().forEach(RowsOfKey::discard);

@@ -23,12 +23,12 @@ public final class MemoryBudget {
     }
 
     /** The work must leave a batch undone if its allowance {@link #isExceeded}. A single item has no limit. */
-    public static <T> void run(List<T> batch, long mostBytes, BiConsumer<List<T>, MemoryBudget> work) {
-        MemoryBudget allowance = new MemoryBudget(batch.size() == 1 ? Long.MAX_VALUE : mostBytes);
-        work.accept(batch, allowance);
-        if (allowance.isExceeded()) {
-            int size = (int) Math.max(1, batch.size() / (2 * allowance.spent.get() / mostBytes));
-            Spool.inBatches(batch, size, Long.MAX_VALUE, item -> 0, piece -> run(piece, mostBytes, work));
+    public static <T> void run(List<T> batch, long maxBytes, BiConsumer<List<T>, MemoryBudget> work) {
+        MemoryBudget budget = new MemoryBudget(batch.size() == 1 ? Long.MAX_VALUE : maxBytes);
+        work.accept(batch, budget);
+        if (budget.isExceeded()) {
+            int size = (int) Math.max(1, batch.size() / (2 * budget.spent.get() / maxBytes));
+            Spool.inBatches(batch, size, Long.MAX_VALUE, item -> 0, piece -> run(piece, maxBytes, work));
         }
     }
 

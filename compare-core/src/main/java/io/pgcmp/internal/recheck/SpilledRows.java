@@ -83,8 +83,8 @@ public final class SpilledRows implements AutoCloseable {
     }
 
     private final RowLayout rows;
-    private final TempFile scratch = new TempFile();
-    private final Pair<ExternalSort<Entry>> added = Pair.of(side -> new ExternalSort<>(scratch, CODEC, BY_ROW));
+    private final TempFile tempFile = new TempFile();
+    private final Pair<ExternalSort<Entry>> added = Pair.of(side -> new ExternalSort<>(tempFile, CODEC, BY_ROW));
     private @Nullable Pair<ExternalSort<Entry>> surplus;
 
     public SpilledRows(RowLayout rows) {
@@ -93,7 +93,7 @@ public final class SpilledRows implements AutoCloseable {
 
     /** Each side may be added to by its own thread. */
     void add(Side side, TextTuple row, boolean selected, long count) {
-        TempFile.Extent stored = new SpoolCodec.Bytes().putTexts(row).moveTo(scratch);
+        TempFile.Extent stored = new SpoolCodec.Bytes().putTexts(row).moveTo(tempFile);
         added.get(side).add(new Entry(RowLayout.digest(rows.key(row)), rows.rank(row), selected, count, stored));
     }
 
@@ -114,7 +114,7 @@ public final class SpilledRows implements AutoCloseable {
     }
 
     private Pair<ExternalSort<Entry>> cancelEqualRows() {
-        Pair<ExternalSort<Entry>> left = Pair.of(side -> new ExternalSort<>(scratch, CODEC, PAIRING_ORDER));
+        Pair<ExternalSort<Entry>> left = Pair.of(side -> new ExternalSort<>(tempFile, CODEC, PAIRING_ORDER));
         Pair<Cursor> sides = added.map(Cursor::new);
         while (sides.either(side -> side.entry != null)) {
             Entry least = requireNonNull(sides.get(compare(sides, BY_ROW) <= 0 ? Side.ONE : Side.TWO).entry);
@@ -136,11 +136,11 @@ public final class SpilledRows implements AutoCloseable {
     }
 
     private @Nullable TextTuple row(@Nullable Entry entry) {
-        return entry == null ? null : SpoolCodec.getTexts(ByteBuffer.wrap(scratch.read(entry.row)));
+        return entry == null ? null : SpoolCodec.getTexts(ByteBuffer.wrap(tempFile.read(entry.row)));
     }
 
     @Override
     public void close() {
-        scratch.close();
+        tempFile.close();
     }
 }

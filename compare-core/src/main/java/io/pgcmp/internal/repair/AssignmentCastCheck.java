@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class AssignmentCastCheck {
     private final ColumnMapping mapping;
-    private final TargetTable destination;
+    private final TargetTable target;
     private final List<ColumnMapping.Carried> doubtful;
     private final @Nullable TransferZone zone;
-    private final BatchBisector halving = new BatchBisector();
+    private final BatchBisector bisector = new BatchBisector();
 
     /** @param zone the one in which side 2 reads a timestamp without an offset, if it has to */
     AssignmentCastCheck(ColumnMapping mapping, @Nullable TransferZone zone) {
         this.mapping = mapping;
         this.zone = zone;
-        destination = mapping.destination();
+        target = mapping.target();
         boolean sameEncoding =
                 mapping.plan().servers().map(ServerFacts::encoding).same();
         doubtful = mapping.carried().stream()
@@ -49,28 +49,31 @@ final class AssignmentCastCheck {
                 .toList();
     }
 
-    /** Reports each mend that does not fit. In the others, timestamps get the offset that side 2 would give them. */
-    void check(Session side2, List<KeyRepair.Mend> mends, BiConsumer<KeyRepair.Mend, PgcmpException> unfit) {
+    /** Reports each repair that does not fit. In the others, timestamps get the offset that side 2 would give them. */
+    void check(
+            Session side2,
+            List<KeyRepair.RowRepair> rowRepairs,
+            BiConsumer<KeyRepair.RowRepair, PgcmpException> unfit) {
         if (doubtful.isEmpty()) {
             return;
         }
-        halving.run(
+        bisector.run(
                 side2,
-                mends.stream().filter(mend -> mend.row1 != null).toList(),
+                rowRepairs.stream().filter(rowRepair -> rowRepair.row1 != null).toList(),
                 some -> {
                     if (zone != null) {
                         addOffsets(side2, some, zone);
                     }
                     List<TextTuple> forms = read(
                             side2,
-                            destination.settings(),
+                            target.settings(),
                             some,
                             column -> column.forms().side2().compared());
                     for (int i = 0; i < some.size(); i++) {
-                        KeyRepair.Mend mend = some.get(i);
-                        lost(mend, forms.get(i))
+                        KeyRepair.RowRepair rowRepair = some.get(i);
+                        lost(rowRepair, forms.get(i))
                                 .ifPresent(column -> unfit.accept(
-                                        mend,
+                                        rowRepair,
                                         new PgcmpException("column " + column.sql() + " is " + column.declared()
                                                 + " on side 2, which cannot hold the value")));
                     }
@@ -78,43 +81,48 @@ final class AssignmentCastCheck {
                 unfit);
     }
 
-    private Optional<Column> lost(KeyRepair.Mend mend, TextTuple forms) {
+    private Optional<Column> lost(KeyRepair.RowRepair rowRepair, TextTuple forms) {
         for (int i = 0; i < doubtful.size(); i++) {
             ColumnMapping.Carried column = doubtful.get(i);
-            if (mend.edit.columns().contains(column.plan().name())
-                    && !Objects.equals(forms.get(i), requireNonNull(mend.row1).get(column.formField()))) {
+            if (rowRepair.edit.columns().contains(column.plan().name())
+                    && !Objects.equals(
+                            forms.get(i), requireNonNull(rowRepair.row1).get(column.formField()))) {
                 return Optional.of(column.plan().columns().side2());
             }
         }
         return Optional.empty();
     }
 
-    private void addOffsets(Session side2, List<KeyRepair.Mend> mends, TransferZone reading) {
+    private void addOffsets(Session side2, List<KeyRepair.RowRepair> rowRepairs, TransferZone reading) {
         List<TextTuple> texts = read(
                 side2,
-                destination.settings().withTimeZone(reading.name()),
-                mends,
+                target.settings().withTimeZone(reading.name()),
+                rowRepairs,
                 column -> mapping.plan().travelling(column.columns().side2()));
         for (int i = 0; i < doubtful.size(); i++) {
             ColumnMapping.Carried column = doubtful.get(i);
-            for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < mends.size(); row++) {
-                KeyRepair.Mend mend = mends.get(row);
-                mend.edit = mend.edit.with(column.place(), texts.get(row).get(i));
+            for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < rowRepairs.size(); row++) {
+                KeyRepair.RowRepair rowRepair = rowRepairs.get(row);
+                rowRepair.edit =
+                        rowRepair.edit.with(column.place(), texts.get(row).get(i));
             }
         }
     }
 
-    /** A field for each doubtful column of each mend, as if its values were a row of side 2. */
+    /** A field for each doubtful column of each repair, as if its values were a row of side 2. */
     private List<TextTuple> read(
-            Session side2, SessionSettings settings, List<KeyRepair.Mend> mends, Function<ColumnPlan, String> field) {
-        ValuesList grid = new ValuesList(mends.size())
+            Session side2,
+            SessionSettings settings,
+            List<KeyRepair.RowRepair> rowRepairs,
+            Function<ColumnPlan, String> field) {
+        ValuesList grid = new ValuesList(rowRepairs.size())
                 .add(
-                        destination,
+                        target,
                         doubtful.stream().map(column -> column.plan().name()).toList(),
-                        mends.stream().map(mend -> mend.edit).toList());
+                        rowRepairs.stream().map(rowRepair -> rowRepair.edit).toList());
         String casts = doubtful.stream()
                 .map(column -> column.plan().columns().side2())
-                .map(column -> destination.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
+                .map(column -> target.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
                 .collect(joining(", "));
         String select = " SELECT "
                 + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))

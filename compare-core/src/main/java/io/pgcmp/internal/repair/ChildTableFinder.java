@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Finds the one table of an inheritance tree in which a difference is to be mended. The apply worker writes a row to the
+ * Finds the one table of an inheritance tree in which a difference is to be repaired. The apply worker writes a row to the
  * table of the same name as on side 1, and only there can a row be journaled with all its columns.
  */
 final class ChildTableFinder {
@@ -55,8 +55,8 @@ final class ChildTableFinder {
                 plan.reading(
                         new Pair<>(plan.tables().side1(), target),
                         new Pair<>(
-                                Sql.and(plan.belongs().side1(), "tableoid = " + source.oid()),
-                                plan.belongs().side2())));
+                                Sql.and(plan.rowFilter().side1(), "tableoid = " + source.oid()),
+                                plan.rowFilter().side2())));
     }
 
     /** For each difference, the plan of the table that holds all the rows under its key on both sides, if one does. */

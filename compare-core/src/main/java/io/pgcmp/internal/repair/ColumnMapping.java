@@ -30,7 +30,7 @@ final class ColumnMapping {
     record Carried(ColumnPlan plan, int place, int formField) {}
 
     private final TablePlan plan;
-    private final TargetTable destination;
+    private final TargetTable target;
     private final KeyReader lookup;
     private final Pair<List<String>> fields;
     private final List<Carried> carried = new ArrayList<>();
@@ -46,34 +46,34 @@ final class ColumnMapping {
     private final Set<String> replaced = new HashSet<>();
 
     /** @param uncompared the replicated columns that the plan leaves out, which an insert carries all the same */
-    ColumnMapping(TablePlan plan, List<ColumnPlan> uncompared, TargetTable destination) {
+    ColumnMapping(TablePlan plan, List<ColumnPlan> uncompared, TargetTable target) {
         this.plan = plan;
-        this.destination = destination;
+        this.target = target;
         lookup = new KeyReader(plan);
 
-        generated = destination.columns().stream()
+        generated = target.columns().stream()
                 .filter(Column::generated)
                 .map(Column::name)
                 .collect(Collectors.toSet());
-        newFields = new int[destination.columns().size()];
+        newFields = new int[target.columns().size()];
         Arrays.fill(newFields, -1);
         fields = Pair.of(side -> new ArrayList<>(plan.fields(side)));
         plan.columns().forEach(this::carry);
         uncompared.forEach(this::carry);
         inserted = writable(carried.stream().map(column -> column.plan.name()).toList());
-        oldFields = destination.columns().stream()
+        oldFields = target.columns().stream()
                 .mapToInt(column -> field(Side.TWO, plan.travelling(column)))
                 .toArray();
-        digestField = field(Side.TWO, destination.digest(plan.alias()));
+        digestField = field(Side.TWO, target.digest(plan.alias()));
         for (Side side : Side.values()) {
             fields.get(side).addAll(versionSql(side));
         }
-        replaced.addAll(destination.traits().identities());
+        replaced.addAll(target.constraints().identities());
         contested().forEach(index -> replaced.addAll(index.columns()));
     }
 
     private void carry(ColumnPlan column) {
-        int place = destination.names().indexOf(column.name());
+        int place = target.names().indexOf(column.name());
         newFields[place] = field(Side.ONE, plan.carried(column));
         carried.add(new Carried(
                 column, place, field(Side.ONE, column.forms().side1().compared())));
@@ -92,8 +92,8 @@ final class ColumnMapping {
         return plan;
     }
 
-    TargetTable destination() {
-        return destination;
+    TargetTable target() {
+        return target;
     }
 
     KeyReader lookup() {
@@ -138,18 +138,19 @@ final class ColumnMapping {
 
     /** The indexes in which rows of different keys can be in each other's way. */
     List<WriteConstraints.Index> contested() {
-        return destination.traits().indexes().stream()
-                .filter(index -> !index.plain() || !index.columns().containsAll(destination.key()))
-                .map(index -> writable(index.columns()).size()
-                                == index.columns().size()
-                        ? index
-                        : new WriteConstraints.Index(plan.layout().columns(), false)) // Any column may feed a generated one.
+        return target.constraints().indexes().stream()
+                .filter(index -> !index.plain() || !index.columns().containsAll(target.key()))
+                .map(index ->
+                        writable(index.columns()).size() == index.columns().size()
+                                ? index
+                                : new WriteConstraints.Index(
+                                        plan.layout().columns(), false)) // Any column may feed a generated one.
                 .toList();
     }
 
     /** Whether the server may store something other than what it is given. */
     boolean mayDeviate() {
-        return destination.traits().reacts() || inserted.size() < carried.size();
+        return target.constraints().reacts() || inserted.size() < carried.size();
     }
 
     boolean replacesAny() {
@@ -160,11 +161,12 @@ final class ColumnMapping {
         return switch (difference.kind()) {
             case MISSING -> RowEdit.Kind.INSERT;
             case EXTRA -> RowEdit.Kind.DELETE;
-            case CHANGED -> Collections.disjoint(replaced, difference.columns()) ? RowEdit.Kind.UPDATE : RowEdit.Kind.REPLACE;
+            case CHANGED ->
+                Collections.disjoint(replaced, difference.columns()) ? RowEdit.Kind.UPDATE : RowEdit.Kind.REPLACE;
         };
     }
 
-    /** The edit that mends a difference, from the fields of its rows. */
+    /** The edit that repairs a difference, from the fields of its rows. */
     RowEdit edit(Difference difference, @Nullable TextTuple row1, @Nullable TextTuple row2) {
         TextTuple values = row1 == null ? TextTuple.NONE : row1.pick(newFields);
         return row2 == null

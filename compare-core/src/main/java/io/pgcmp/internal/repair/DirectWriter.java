@@ -27,43 +27,44 @@ final class DirectWriter implements RepairWriter {
     }
 
     @Override
-    public Set<KeyRepair> write(SessionPair sessions, ColumnMapping mapping, InFlightGuard standstill, List<Group> groups) {
-        if (mapping.destination().writersLock().isEmpty()) {
-            return commit(sessions, mapping, standstill, groups);
+    public Set<KeyRepair> write(
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups) {
+        if (mapping.target().writersLock().isEmpty()) {
+            return commit(sessions, mapping, inFlightGuard, groups);
         }
         // One repair's batches take their turns here, so that --lock-timeout does not limit how long one may take.
         synchronized (this) {
-            return commit(sessions, mapping, standstill, groups);
+            return commit(sessions, mapping, inFlightGuard, groups);
         }
     }
 
-    private Set<KeyRepair> commit(SessionPair sessions, ColumnMapping mapping, InFlightGuard standstill, List<Group> groups) {
-        List<KeyRepair> sightings = Group.sightings(groups);
-        WriteTransaction transaction = new WriteTransaction(sessions.side2(), mapping.destination());
+    private Set<KeyRepair> commit(
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups) {
+        List<KeyRepair> keyRepairs = Group.keyRepairs(groups);
+        WriteTransaction transaction = new WriteTransaction(sessions.side2(), mapping.target());
         IdentityHashMap<RowEdit, String> made = transaction.write(Group.edits(groups));
         Set<KeyRepair> outdated = new HashSet<>();
-        for (KeyRepair sighting : sightings) {
-            for (KeyRepair.Mend mend : sighting.mends()) {
-                if (!made.containsKey(mend.edit)) {
-                    outdated.add(sighting);
+        for (KeyRepair keyRepair : keyRepairs) {
+            for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
+                if (!made.containsKey(rowRepair.edit)) {
+                    outdated.add(keyRepair);
                 }
             }
         }
 
         // After the writes: the apply worker waits for them, so whatever side 1 commits from now on lands on top.
-        outdated.addAll(standstill.moved(sessions.side1(), sightings));
+        outdated.addAll(inFlightGuard.moved(sessions.side1(), keyRepairs));
         if (!outdated.isEmpty()) {
             sessions.side2().script("ROLLBACK");
             return outdated;
         }
         if (mapping.mayDeviate()) {
-            verify(sessions.side2(), mapping.lookup(), sightings);
+            verify(sessions.side2(), mapping.lookup(), keyRepairs);
         }
         List<List<KeyEdits>> edits = groups.stream().map(Group::edits).toList();
-        JournalFormat.Batch batch = JournalFormat.Batch.of(mapping.destination(), transaction.id(), edits, made);
-        if (mapping.destination().traits().mayRefuseOldRows()) {
-            new UndoBatch(sessions.side2(), mapping.destination(), true, (key, reason) -> {})
-                    .rehearse(transaction, batch);
+        JournalFormat.Batch batch = JournalFormat.Batch.of(mapping.target(), transaction.id(), edits, made);
+        if (mapping.target().constraints().mayRefuseOldRows()) {
+            new UndoBatch(sessions.side2(), mapping.target(), true, (key, reason) -> {}).rehearse(transaction, batch);
         }
         journal.append(batch);
         sessions.side2().commit();
@@ -71,14 +72,14 @@ final class DirectWriter implements RepairWriter {
     }
 
     /** Makes sure that each row written came out equal to its row on side 1. */
-    private static void verify(Session side2, KeyReader lookup, List<KeyRepair> sightings) {
+    private static void verify(Session side2, KeyReader lookup, List<KeyRepair> keyRepairs) {
         Set<TextTuple> keys = new HashSet<>();
         Set<TextTuple> wanted = new HashSet<>();
-        for (KeyRepair sighting : sightings) {
-            for (KeyRepair.Mend mend : sighting.mends()) {
-                TextTuple row1 = mend.row1;
+        for (KeyRepair keyRepair : keyRepairs) {
+            for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
+                TextTuple row1 = rowRepair.row1;
                 if (row1 != null) {
-                    keys.add(sighting.key());
+                    keys.add(keyRepair.key());
                     wanted.add(lookup.rows().compared(row1));
                 }
             }

@@ -90,17 +90,17 @@ final class EarlierDiff {
     /** What is left now of the file's differences, as a comparison would report it. */
     Result recheck(ComparisonRun comparison, Request request, Set<Long> stalls) {
         Map<String, TablePlan> plans = new HashMap<>();
-        comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
-        List<TableResult> tables = new ArrayList<>(comparison.survey().decided());
+        comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
+        List<TableResult> tables = new ArrayList<>(comparison.comparisonPlan().decided());
         Set<String> decided = tables.stream().map(TableResult::table).collect(Collectors.toSet());
-        List<String> notes = new ArrayList<>(comparison.survey().notes());
+        List<String> notes = new ArrayList<>(comparison.comparisonPlan().notes());
         notes.add(
                 "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's");
         boolean keysSuffice = request.get(RepairOptions.APPLY)
                 && !request.get(Options.SEQUENCES)
                 && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
         for (TableResult table :
-                reader.result(comparison.workplace().scratch(), keysSuffice).tables()) {
+                reader.result(comparison.context().tempFile(), keysSuffice).tables()) {
             TablePlan plan = plans.remove(table.table());
             if (plan != null) {
                 tables.add(recheck(comparison, plan, table, stalls));
@@ -120,12 +120,11 @@ final class EarlierDiff {
                 new PgcmpException("table \"" + name + "\" is not in diff file \"" + path + "\"")
                         .hint("Select what the comparison did, or a part of it."))));
         tables.sort(Comparator.comparing(TableResult::table));
-        return new Result(
-                comparison.run(), tables, notes, comparison.workplace().scratch()::close);
+        return new Result(comparison.run(), tables, notes, comparison.context().tempFile()::close);
     }
 
     private TableResult recheck(ComparisonRun comparison, TablePlan plan, TableResult table, Set<Long> stalls) {
-        RunContext workplace = comparison.workplace();
+        RunContext context = comparison.context();
         try {
             requireUsable(
                     plan,
@@ -138,9 +137,9 @@ final class EarlierDiff {
             }
             Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
                 if (plan.mode() != ReplicationMode.NONE) {
-                    return new Settler(workplace, plan, sessions).settle(table.differences(), stalls);
+                    return new Settler(context, plan, sessions).settle(table.differences(), stalls);
                 }
-                DifferenceSpool now = new DifferenceSpool(workplace.scratch());
+                DifferenceSpool now = new DifferenceSpool(context.tempFile());
                 sessions.each(session -> Snapshots.begin(session, plan));
                 new KeyReader(plan).rejudge(sessions, table.differences(), now::add);
                 sessions.each(Session::commit);
@@ -154,22 +153,25 @@ final class EarlierDiff {
                     outcome.notes(),
                     outcome.differences().finish());
         } catch (PgcmpException e) {
-            workplace.connections().checkRunning();
+            context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
         }
     }
 
     /** The file cannot vouch for the indexes as they are now, so they must find the rows that a scan finds. */
-    private static void requireSoundIndexes(ComparisonRun comparison, TablePlan plan, Iterable<Difference> differences) {
+    private static void requireSoundIndexes(
+            ComparisonRun comparison, TablePlan plan, Iterable<Difference> differences) {
         Pair<KeySearch> searches = Pair.of(side -> new KeySearch(plan, side));
         new KeyReader(plan)
                 .inBatches(
                         KeyDifferences.of(differences),
                         found -> KeyReader.Wanted.of(found).bytes(),
-                        (batch, allowance) -> {
-                            List<TextTuple> keys =
-                                    batch.stream().map(KeyDifferences::key).distinct().toList();
-                            comparison.workplace().throttle().admit(plan.size().heapBytes());
+                        (batch, budget) -> {
+                            List<TextTuple> keys = batch.stream()
+                                    .map(KeyDifferences::key)
+                                    .distinct()
+                                    .toList();
+                            comparison.context().throttle().admit(plan.size().heapBytes());
                             Pair<Boolean> sound = comparison
                                     .retry()
                                     .with(
@@ -204,7 +206,7 @@ final class EarlierDiff {
                 .count();
     }
 
-    /** A key that is spelt otherwise now would find no row on either side, and so pass for mended. */
+    /** A key that is spelt otherwise now would find no row on either side, and so pass for repaired. */
     private void requireUsable(TablePlan plan, TableResult table, boolean sameSelection) {
         String subject = "table \"" + plan.name() + "\" ";
         if (table.error() != null || table.method() == null) {

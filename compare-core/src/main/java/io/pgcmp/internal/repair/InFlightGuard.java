@@ -30,35 +30,35 @@ import java.util.function.Predicate;
  * carrying. Side 2 must have applied all that side 1 showed, and side 1's rows must not have moved since.
  */
 final class InFlightGuard {
-    private static final Duration MOST_WAIT_FOR_WRITERS = Duration.ofMillis(500);
-    private static final Duration MOST_WAIT_WHEN_STALLED = Duration.ofMillis(250);
+    private static final Duration MAX_WAIT_FOR_WRITERS = Duration.ofMillis(500);
+    private static final Duration MAX_WAIT_WHEN_STALLED = Duration.ofMillis(250);
 
     private final ColumnMapping mapping;
     private final TablePlan plan;
-    private final SessionPool connections;
-    private final ReplicationProgress positions;
+    private final SessionPool sessionPool;
+    private final ReplicationProgress progress;
     private final Set<Long> stalls;
 
     /** @param stalls positions at which side 2 has been waited for in vain, which the whole run shares */
-    InFlightGuard(ColumnMapping mapping, SessionPool connections, Set<Long> stalls) {
+    InFlightGuard(ColumnMapping mapping, SessionPool sessionPool, Set<Long> stalls) {
         this.mapping = mapping;
-        this.connections = connections;
+        this.sessionPool = sessionPool;
         this.stalls = stalls;
         plan = mapping.plan();
-        positions = plan.progress();
+        progress = plan.progress();
     }
 
     /**
      * Waits for side 2 to apply what side 1 has written so far. If it does, returns a test for the sightings that a
      * transaction still open on side 1 cannot have touched: side 2 can show a commit before side 1 does.
      */
-    Optional<Predicate<KeyRepair>> awaitApplied(SessionPair sessions, List<KeyRepair> sightings) {
-        if (plan.mode() != ReplicationMode.SUBSCRIPTION || sightings.isEmpty()) {
-            return Optional.of(sighting -> true);
+    Optional<Predicate<KeyRepair>> awaitApplied(SessionPair sessions, List<KeyRepair> keyRepairs) {
+        if (plan.mode() != ReplicationMode.SUBSCRIPTION || keyRepairs.isEmpty()) {
+            return Optional.of(keyRepair -> true);
         }
-        LsnSample since = positions.read(sessions);
+        LsnSample since = progress.read(sessions);
         Duration patience = stalls.contains(since.applied())
-                ? MOST_WAIT_WHEN_STALLED
+                ? MAX_WAIT_WHEN_STALLED
                 : plan.options().get(Options.SETTLE);
         LsnSample caughtUp = await(sessions, since, patience, now -> now.hasDelivered(since));
         if (!caughtUp.hasDelivered(since)) {
@@ -66,62 +66,62 @@ final class InFlightGuard {
             return Optional.empty();
         }
         Set<String> awaited = new HashSet<>();
-        sightings.forEach(sighting -> awaited.addAll(mustOutlast(sighting, since)));
+        keyRepairs.forEach(keyRepair -> awaited.addAll(mustOutlast(keyRepair, since)));
         LsnSample last =
-                await(sessions, caughtUp, MOST_WAIT_FOR_WRITERS, now -> Collections.disjoint(awaited, now.writers()));
-        return Optional.of(sighting -> Collections.disjoint(mustOutlast(sighting, since), last.writers()));
+                await(sessions, caughtUp, MAX_WAIT_FOR_WRITERS, now -> Collections.disjoint(awaited, now.writers()));
+        return Optional.of(keyRepair -> Collections.disjoint(mustOutlast(keyRepair, since), last.writers()));
     }
 
-    private List<String> mustOutlast(KeyRepair sighting, LsnSample since) {
-        boolean marked = sighting.versions(Side.ONE).hasXmax();
-        if (marked && sighting.makes(RowEdit.Kind.INSERT)) {
+    private List<String> mustOutlast(KeyRepair keyRepair, LsnSample since) {
+        boolean hasXmax = keyRepair.versions(Side.ONE).hasXmax();
+        if (hasXmax && keyRepair.makes(RowEdit.Kind.INSERT)) {
             return since.writers();
         }
-        return marked || sighting.makes(RowEdit.Kind.DELETE) ? since.committing() : List.of();
+        return hasXmax || keyRepair.makes(RowEdit.Kind.DELETE) ? since.committing() : List.of();
     }
 
     private LsnSample await(SessionPair sessions, LsnSample first, Duration most, Predicate<LsnSample> enough) {
         long deadline = System.nanoTime() + most.toNanos();
         LsnSample now = first;
         for (int nap = 0; !enough.test(now) && System.nanoTime() - deadline < 0; nap = Math.min(nap + 1, 50)) {
-            connections.sleep(Duration.ofMillis(nap));
-            now = positions.read(sessions);
+            sessionPool.sleep(Duration.ofMillis(nap));
+            now = progress.read(sessions);
         }
         return now;
     }
 
     /** Reads one side's row versions again, in a transaction of its own, and returns the sightings that are outdated. */
-    Set<KeyRepair> moved(Session session, List<KeyRepair> sightings) {
+    Set<KeyRepair> moved(Session session, List<KeyRepair> keyRepairs) {
         Side side = session.side();
-        if (side == Side.ONE && !standbyIsLevel()) {
-            return new HashSet<>(sightings);
+        if (side == Side.ONE && !standbyIsCaughtUp()) {
+            return new HashSet<>(keyRepairs);
         }
-        if (side == Side.ONE && cannotHaveMoved(session, sightings)) {
+        if (side == Side.ONE && cannotHaveMoved(session, keyRepairs)) {
             return Set.of();
         }
         Snapshots.begin(session, plan);
 
-        Map<TextTuple, RowVersions> versions = versions(session, sightings);
+        Map<TextTuple, RowVersions> versions = versions(session, keyRepairs);
         session.commit();
         Set<KeyRepair> moved = new HashSet<>();
-        for (KeyRepair sighting : sightings) {
+        for (KeyRepair keyRepair : keyRepairs) {
             // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
-            boolean xmax = sighting.makes(RowEdit.Kind.INSERT);
-            if (sighting.versions(side).sum(xmax)
-                    != requireNonNull(versions.get(sighting.key())).sum(xmax)) {
-                moved.add(sighting);
+            boolean xmax = keyRepair.makes(RowEdit.Kind.INSERT);
+            if (keyRepair.versions(side).sum(xmax)
+                    != requireNonNull(versions.get(keyRepair.key())).sum(xmax)) {
+                moved.add(keyRepair);
             }
         }
         return moved;
     }
 
-    private Map<TextTuple, RowVersions> versions(Session session, List<KeyRepair> sightings) {
+    private Map<TextTuple, RowVersions> versions(Session session, List<KeyRepair> keyRepairs) {
         Side side = session.side();
         int keyFields = plan.key().size();
         List<String> fields = new ArrayList<>(plan.fields(side).subList(0, keyFields));
         fields.addAll(mapping.versionSql(side));
         Map<TextTuple, RowVersions> versions = new LinkedHashMap<>();
-        sightings.forEach(sighting -> versions.put(sighting.key(), new RowVersions()));
+        keyRepairs.forEach(keyRepair -> versions.put(keyRepair.key(), new RowVersions()));
         mapping.lookup()
                 .readFields(
                         session,
@@ -136,26 +136,26 @@ final class InFlightGuard {
      * Every commit changes a primary's snapshot. A standby's does not list its open transactions, and where
      * replication feeds side 2, an insert must also know of a delete that has yet to commit.
      */
-    private boolean cannotHaveMoved(Session side1, List<KeyRepair> sightings) {
+    private boolean cannotHaveMoved(Session side1, List<KeyRepair> keyRepairs) {
         boolean fed = plan.mode() != ReplicationMode.NONE
                 || !plan.replication().subscriptions().isEmpty();
         if (!plan.tables().side1().physical() || plan.servers().side1().inRecovery()) {
             return false;
         }
         String now = KeyRepair.snapshot(side1);
-        return sightings.stream()
+        return keyRepairs.stream()
                 .allMatch(each -> each.snapshot1().equals(now) && !(fed && each.makes(RowEdit.Kind.INSERT)));
     }
 
     /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */
-    private boolean standbyIsLevel() {
+    private boolean standbyIsCaughtUp() {
         if (!plan.servers().side1().inRecovery() || plan.mode() != ReplicationMode.SUBSCRIPTION) {
             return true;
         }
-        return connections.with(sessions -> {
-            LsnSample since = positions.read(sessions);
-            Predicate<LsnSample> level = now -> now.written() >= since.received();
-            return level.test(await(sessions, since, MOST_WAIT_FOR_WRITERS, level));
+        return sessionPool.with(sessions -> {
+            LsnSample since = progress.read(sessions);
+            Predicate<LsnSample> caughtUp = now -> now.written() >= since.received();
+            return caughtUp.test(await(sessions, since, MAX_WAIT_FOR_WRITERS, caughtUp));
         });
     }
 }

@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** The rows that both sides were seen to have under one key, and the edits that would make them equal. */
 final class KeyRepair {
 
-    /** The rows of a difference, with all their fields, and the edit that mends it. */
-    final class Mend {
+    /** The rows of a difference, with all their fields, and the edit that repairs it. */
+    final class RowRepair {
         final @Nullable TextTuple row1;
         private final @Nullable TextTuple row2;
         RowEdit edit;
@@ -43,7 +43,7 @@ final class KeyRepair {
         @Nullable
         String refusal;
 
-        private Mend(@Nullable TextTuple row1, @Nullable TextTuple row2) {
+        private RowRepair(@Nullable TextTuple row1, @Nullable TextTuple row2) {
             this.row1 = row1;
             this.row2 = row2;
             edit = mapping.edit(difference(), row1, row2);
@@ -58,7 +58,7 @@ final class KeyRepair {
     private final TextTuple key;
     private final Pair<SeenRows> found = new Pair<>(new SeenRows(), new SeenRows());
     private final RowDigests present = new RowDigests();
-    private final List<Mend> mends = new ArrayList<>(1);
+    private final List<RowRepair> rowRepairs = new ArrayList<>(1);
     private String snapshot1 = "";
 
     private KeyRepair(ColumnMapping mapping, TextTuple key) {
@@ -67,12 +67,13 @@ final class KeyRepair {
     }
 
     /** Reads side 2 and then side 1, as settling does; both at once where nothing flows between them. */
-    static Map<TextTuple, KeyRepair> read(SessionPair sessions, ColumnMapping mapping, List<TextTuple> keys, MemoryBudget allowance) {
+    static Map<TextTuple, KeyRepair> read(
+            SessionPair sessions, ColumnMapping mapping, List<TextTuple> keys, MemoryBudget budget) {
         KeyReader lookup = mapping.lookup();
         Set<TextTuple> unselected = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
-        Map<TextTuple, KeyRepair> sightings = new LinkedHashMap<>(2 * keys.size());
+        Map<TextTuple, KeyRepair> keyRepairs = new LinkedHashMap<>(2 * keys.size());
         for (TextTuple key : keys) {
-            sightings.put(key, new KeyRepair(mapping, key));
+            keyRepairs.put(key, new KeyRepair(mapping, key));
         }
 
         Consumer<Session> read = session -> {
@@ -80,14 +81,15 @@ final class KeyRepair {
             Snapshots.begin(session, mapping.plan());
             if (side == Side.ONE) {
                 String snapshot = snapshot(session);
-                sightings.values().forEach(sighting -> sighting.snapshot1 = snapshot);
+                keyRepairs.values().forEach(keyRepair -> keyRepair.snapshot1 = snapshot);
             }
-            lookup.read(session, sightings.keySet(), mapping.extraFields(side), allowance.guard((row, selected) -> {
-                KeyRepair sighting = requireNonNull(sightings.get(lookup.rows().key(row)));
+            lookup.read(session, keyRepairs.keySet(), mapping.extraFields(side), budget.guard((row, selected) -> {
+                KeyRepair keyRepair =
+                        requireNonNull(keyRepairs.get(lookup.rows().key(row)));
                 if (side == Side.TWO) {
-                    sighting.present.add(Long.parseLong(mapping.digest(row)));
+                    keyRepair.present.add(Long.parseLong(mapping.digest(row)));
                 }
-                boolean held = sighting.found.get(side).add(row, mapping::comparedHash);
+                boolean held = keyRepair.found.get(side).add(row, mapping::comparedHash);
                 if (held && !selected) {
                     unselected.add(row);
                 }
@@ -100,36 +102,40 @@ final class KeyRepair {
             read.accept(sessions.side2());
             read.accept(sessions.side1());
         }
-        List<KeyRepair> crowded = sightings.values().stream()
-                .filter(sighting -> !sighting.found.both(SeenRows::holdsAll))
+        List<KeyRepair> crowded = keyRepairs.values().stream()
+                .filter(keyRepair -> !keyRepair.found.both(SeenRows::holdsAll))
                 .toList();
         Pair<Map<TextTuple, SeenRows>> again = Pair.of(side -> new HashMap<>());
-        for (KeyRepair sighting : crowded) {
+        for (KeyRepair keyRepair : crowded) {
             for (Side side : Side.values()) {
-                SeenRows rows = sighting.found.get(side);
+                SeenRows rows = keyRepair.found.get(side);
                 if (rows.expectSurplus(
-                        sighting.found.get(side == Side.ONE ? Side.TWO : Side.ONE), mapping::comparedHash)) {
-                    again.get(side).put(sighting.key, rows);
+                        keyRepair.found.get(side == Side.ONE ? Side.TWO : Side.ONE), mapping::comparedHash)) {
+                    again.get(side).put(keyRepair.key, rows);
                 }
             }
         }
         sessions.each(session -> {
-            readSurplus(session, mapping, again.get(session.side()), allowance, unselected);
+            readSurplus(session, mapping, again.get(session.side()), budget, unselected);
             session.commit();
         });
-        if (allowance.isExceeded()) {
+        if (budget.isExceeded()) {
             return Map.of();
         }
         Predicate<TextTuple> selected = unselected.isEmpty() ? row -> true : row -> !unselected.contains(row);
-        sightings.values().forEach(sighting -> sighting.judge(selected));
-        return sightings;
+        keyRepairs.values().forEach(keyRepair -> keyRepair.judge(selected));
+        return keyRepairs;
     }
 
     /** In the snapshot of the first reading. Rows that compare equal count as selected if one of them is. */
     private static void readSurplus(
-            Session session, ColumnMapping mapping, Map<TextTuple, SeenRows> byKey, MemoryBudget allowance, Set<TextTuple> unselected) {
+            Session session,
+            ColumnMapping mapping,
+            Map<TextTuple, SeenRows> byKey,
+            MemoryBudget budget,
+            Set<TextTuple> unselected) {
         KeyReader lookup = mapping.lookup();
-        lookup.read(session, byKey.keySet(), mapping.extraFields(session.side()), allowance.guard((row, selected) -> {
+        lookup.read(session, byKey.keySet(), mapping.extraFields(session.side()), budget.guard((row, selected) -> {
             SeenRows rows = requireNonNull(byKey.get(lookup.rows().key(row)));
             int before = rows.held.size();
             TextTuple equal = rows.pick(row, mapping.comparedHash(row));
@@ -157,7 +163,7 @@ final class KeyRepair {
         }
         Map<TextTuple, Deque<TextTuple>> alike1 = byCompared(found.side1().held);
         Map<TextTuple, Deque<TextTuple>> alike2 = byCompared(found.side2().held);
-        copies.unequal((one, two) -> mends.add(new Mend(take(alike1, one), take(alike2, two))));
+        copies.unequal((one, two) -> rowRepairs.add(new RowRepair(take(alike1, one), take(alike2, two))));
         copies.discard();
     }
 
@@ -191,14 +197,14 @@ final class KeyRepair {
         return snapshot1;
     }
 
-    /** Those of the mends. */
+    /** Those of the repairs. */
     List<Difference> differences() {
-        return mends.stream().map(Mend::difference).toList();
+        return rowRepairs.stream().map(RowRepair::difference).toList();
     }
 
-    /** What is still to be mended. Whoever gives up on a difference removes it. */
-    List<Mend> mends() {
-        return mends;
+    /** What is still to be repaired. Whoever gives up on a difference removes it. */
+    List<RowRepair> rowRepairs() {
+        return rowRepairs;
     }
 
     RowVersions versions(Side side) {
@@ -216,8 +222,8 @@ final class KeyRepair {
     }
 
     boolean makes(RowEdit.Kind kind) {
-        for (Mend mend : mends) {
-            if (mend.edit.kind() == kind) {
+        for (RowRepair rowRepair : rowRepairs) {
+            if (rowRepair.edit.kind() == kind) {
                 return true;
             }
         }
@@ -225,9 +231,9 @@ final class KeyRepair {
     }
 
     KeyEdits edits() {
-        RowEdit[] edits = new RowEdit[mends.size()];
+        RowEdit[] edits = new RowEdit[rowRepairs.size()];
         for (int i = 0; i < edits.length; i++) {
-            edits[i] = mends.get(i).edit;
+            edits[i] = rowRepairs.get(i).edit;
         }
         return new KeyEdits(present, List.of(edits));
     }

@@ -39,22 +39,23 @@ final class RepairBatch {
     }
 
     /** Returns what records the rows that were not written. */
-    Runnable run(List<List<RepairOrder.Candidate>> batch, MemoryBudget allowance) {
+    Runnable run(List<List<RepairOrder.Candidate>> batch, MemoryBudget budget) {
         List<TextTuple> keys = new ArrayList<>(batch.size());
         for (List<RepairOrder.Candidate> group : batch) {
             for (RepairOrder.Candidate candidate : group) {
                 keys.add(candidate.key());
             }
         }
-        Map<TextTuple, KeyRepair> sightings = KeyRepair.read(sessions, mapping, keys, allowance);
-        List<RepairWriter.Group> groups = allowance.isExceeded() ? List.of() : groups(batch, sightings);
+        Map<TextTuple, KeyRepair> keyRepairs = KeyRepair.read(sessions, mapping, keys, budget);
+        List<RepairWriter.Group> groups = budget.isExceeded() ? List.of() : groups(batch, keyRepairs);
 
-        Optional<Predicate<KeyRepair>> clear = table.standstill.awaitApplied(sessions, RepairWriter.Group.sightings(groups));
+        Optional<Predicate<KeyRepair>> clear =
+                table.inFlightGuard.awaitApplied(sessions, RepairWriter.Group.keyRepairs(groups));
         if (clear.isEmpty()) {
             groups.forEach(group -> leave(group, false, "side 2 did not catch up with side 1 within --settle"));
         } else {
             List<RepairWriter.Group> ready = without(groups, clear.get().negate());
-            round.halving.run(sessions.side2(), ready, this::write, this::refused);
+            round.bisector.run(sessions.side2(), ready, this::write, this::refused);
         }
         return () -> {
             synchronized (round) {
@@ -63,29 +64,30 @@ final class RepairBatch {
         };
     }
 
-    private List<RepairWriter.Group> groups(List<List<RepairOrder.Candidate>> batch, Map<TextTuple, KeyRepair> sightings) {
+    private List<RepairWriter.Group> groups(
+            List<List<RepairOrder.Candidate>> batch, Map<TextTuple, KeyRepair> keyRepairs) {
         UniqueSwapGroups exchanges = round.gathering;
         if (exchanges != null && mapping.replacesAny()) {
-            batch.forEach(group -> gather(group.get(0), sightings, exchanges));
+            batch.forEach(group -> gather(group.get(0), keyRepairs, exchanges));
         }
 
         Set<KeyRepair> unconfirmed =
-                mapping.plan().mode() == ReplicationMode.BY_TIME ? unconfirmed(batch, sightings) : Set.of();
-        setAside(sightings.values());
+                mapping.plan().mode() == ReplicationMode.BY_TIME ? unconfirmed(batch, keyRepairs) : Set.of();
+        setAside(keyRepairs.values());
         List<RepairWriter.Group> groups = new ArrayList<>(batch.size());
         for (List<RepairOrder.Candidate> candidates : batch) {
             RepairWriter.Group group = new RepairWriter.Group(candidates, new ArrayList<>(1), new ArrayList<>(1));
             for (RepairOrder.Candidate candidate : candidates) {
-                KeyRepair sighting = sightings.remove(candidate.key());
-                if (sighting != null && sighting.isEmpty()) {
-                    outcome.add(() -> table.vanished.add(sighting.key()));
-                } else if (sighting != null && !sighting.mends().isEmpty()) {
-                    group.add(sighting);
+                KeyRepair keyRepair = keyRepairs.remove(candidate.key());
+                if (keyRepair != null && keyRepair.isEmpty()) {
+                    outcome.add(() -> table.vanished.add(keyRepair.key()));
+                } else if (keyRepair != null && !keyRepair.rowRepairs().isEmpty()) {
+                    group.add(keyRepair);
                 }
             }
             if (!unconfirmed.isEmpty() && group.has(unconfirmed::contains)) {
                 leave(group, false, MOVING);
-            } else if (!group.sightings().isEmpty()) {
+            } else if (!group.keyRepairs().isEmpty()) {
                 groups.add(group);
             }
         }
@@ -93,46 +95,51 @@ final class RepairBatch {
     }
 
     /** With no position to wait for, only the very difference that stood still for --settle is sure. */
-    private static Set<KeyRepair> unconfirmed(List<List<RepairOrder.Candidate>> batch, Map<TextTuple, KeyRepair> sightings) {
+    private static Set<KeyRepair> unconfirmed(
+            List<List<RepairOrder.Candidate>> batch, Map<TextTuple, KeyRepair> keyRepairs) {
         Set<KeyRepair> unconfirmed = new HashSet<>();
         batch.stream().flatMap(List::stream).forEach(candidate -> {
-            KeyRepair sighting = sightings.get(candidate.key());
-            if (sighting != null && RepairOrder.hash(sighting.differences()) != candidate.seen()) {
-                unconfirmed.add(sighting);
+            KeyRepair keyRepair = keyRepairs.get(candidate.key());
+            if (keyRepair != null && RepairOrder.hash(keyRepair.differences()) != candidate.seen()) {
+                unconfirmed.add(keyRepair);
             }
         });
         return unconfirmed;
     }
 
-    private void gather(RepairOrder.Candidate candidate, Map<TextTuple, KeyRepair> sightings, UniqueSwapGroups exchanges) {
-        KeyRepair sighting = sightings.get(candidate.key());
-        if (sighting != null && sighting.makes(RowEdit.Kind.REPLACE)) {
-            sightings.remove(candidate.key());
-            outcome.add(() -> exchanges.add(candidate, sighting.differences()));
+    private void gather(
+            RepairOrder.Candidate candidate, Map<TextTuple, KeyRepair> keyRepairs, UniqueSwapGroups exchanges) {
+        KeyRepair keyRepair = keyRepairs.get(candidate.key());
+        if (keyRepair != null && keyRepair.makes(RowEdit.Kind.REPLACE)) {
+            keyRepairs.remove(candidate.key());
+            outcome.add(() -> exchanges.add(candidate, keyRepair.differences()));
         }
     }
 
-    private void setAside(Collection<KeyRepair> sightings) {
-        boolean indexed = !mapping.destination().index().isEmpty();
-        List<KeyRepair.Mend> mends = new ArrayList<>(sightings.size());
-        for (KeyRepair sighting : sightings) {
+    private void setAside(Collection<KeyRepair> keyRepairs) {
+        boolean indexed = !mapping.target().index().isEmpty();
+        List<KeyRepair.RowRepair> rowRepairs = new ArrayList<>(keyRepairs.size());
+        for (KeyRepair keyRepair : keyRepairs) {
             // The index and the digest cannot tell such rows apart, so a write to one would strike them all.
-            boolean corrupt = indexed && sighting.hasIdenticalRows();
-            for (KeyRepair.Mend mend : sighting.mends()) {
-                mend.refusal = corrupt ? WriteTransaction.CORRUPT : objection(mend.edit);
-                mends.add(mend);
+            boolean corrupt = indexed && keyRepair.hasIdenticalRows();
+            for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
+                rowRepair.refusal = corrupt ? WriteTransaction.CORRUPT : objection(rowRepair.edit);
+                rowRepairs.add(rowRepair);
             }
         }
         table.preparation
                 .fit()
-                .check(sessions.side2(), mends, (mend, why) -> mend.refusal = table.remainder.words(why));
-        for (KeyRepair.Mend mend : mends) {
-            String reason = mend.refusal;
+                .check(
+                        sessions.side2(),
+                        rowRepairs,
+                        (rowRepair, why) -> rowRepair.refusal = table.unrepaired.words(why));
+        for (KeyRepair.RowRepair rowRepair : rowRepairs) {
+            String reason = rowRepair.refusal;
             if (reason != null) {
-                outcome.add(() -> table.remainder.add(mapping.plan().asKnown(mend.difference()), reason));
+                outcome.add(() -> table.unrepaired.add(mapping.plan().asKnown(rowRepair.difference()), reason));
             }
         }
-        sightings.forEach(sighting -> sighting.mends().removeIf(mend -> mend.refusal != null));
+        keyRepairs.forEach(keyRepair -> keyRepair.rowRepairs().removeIf(rowRepair -> rowRepair.refusal != null));
     }
 
     private @Nullable String objection(RowEdit edit) {
@@ -148,15 +155,15 @@ final class RepairBatch {
 
     /** Each rollback drops the rows that moved. A long batch gives more of them time to, so then it is halved. */
     private void write(List<RepairWriter.Group> groups) {
-        Set<KeyRepair> outdated = table.context.outlet().write(sessions, mapping, table.standstill, groups);
+        Set<KeyRepair> outdated = table.context.writer().write(sessions, mapping, table.inFlightGuard, groups);
         if (outdated.isEmpty()) {
             table.count(Written.of(RepairWriter.Group.edits(groups)));
             return;
         }
         List<RepairWriter.Group> rest = without(groups, outdated::contains);
         int half = rest.size() / 2;
-        round.halving.run(sessions.side2(), rest.subList(0, half), this::write, this::refused);
-        round.halving.run(sessions.side2(), rest.subList(half, rest.size()), this::write, this::refused);
+        round.bisector.run(sessions.side2(), rest.subList(0, half), this::write, this::refused);
+        round.bisector.run(sessions.side2(), rest.subList(half, rest.size()), this::write, this::refused);
     }
 
     /** Puts off the groups in which a row has moved, and returns the others. */
@@ -182,7 +189,7 @@ final class RepairBatch {
             leave(
                     group,
                     true,
-                    locked ? "another transaction has the row locked on side 2" : table.remainder.words(failure));
+                    locked ? "another transaction has the row locked on side 2" : table.unrepaired.words(failure));
         }
     }
 
@@ -194,10 +201,13 @@ final class RepairBatch {
     }
 
     private void leave(RepairWriter.Group group, boolean settled, String reason) {
-        for (KeyRepair sighting : group.sightings()) {
-            for (KeyRepair.Mend mend : sighting.mends()) {
-                outcome.add(() -> table.remainder.add(
-                        settled ? mend.difference() : mend.difference().unsettled(), reason));
+        for (KeyRepair keyRepair : group.keyRepairs()) {
+            for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
+                outcome.add(() -> table.unrepaired.add(
+                        settled
+                                ? rowRepair.difference()
+                                : rowRepair.difference().unsettled(),
+                        reason));
             }
         }
     }

@@ -44,7 +44,8 @@ public final class RepairGuard {
         boolean fed = plan.replication().feeds().stream().anyMatch(TableSubscription::tied);
         for (TableSubscription back : plan.replication().upstream()) {
             // Where the slot is lost, only the names of the publications tell that side 2 is the publisher.
-if (back.tied() || (plan.replication().feeds().isEmpty() && !back.entries().isEmpty())) {
+            if (back.tied()
+                    || (plan.replication().feeds().isEmpty() && !back.entries().isEmpty())) {
                 throw new PgcmpException((fed ? "two-way replication cannot be repaired: " : "")
                                 + "side 1 subscribes to table \""
                                 + tables.side2().name() + "\" of side 2")

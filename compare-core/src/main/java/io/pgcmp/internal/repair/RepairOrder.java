@@ -17,7 +17,7 @@ import java.util.Map;
 /** A table's keys by the kind of their difference. Deletes go first and inserts last, so that unique values are free. */
 final class RepairOrder {
     /**
-     * A key to be mended.
+     * A key to be repaired.
      *
      * @param seen a hash of the differences that were found under it
      */
@@ -45,19 +45,19 @@ final class RepairOrder {
     private final Map<Difference.Kind, Spool<List<Candidate>>> byKind = new HashMap<>();
 
     /** Uses only the differences' keys and kinds, except where time alone has settled them. */
-    RepairOrder(ReplicationMode mode, Iterable<Difference> differences, TempFile scratch) {
+    RepairOrder(ReplicationMode mode, Iterable<Difference> differences, TempFile tempFile) {
         for (Difference.Kind kind : Difference.Kind.values()) {
-            byKind.put(kind, spool(scratch));
+            byKind.put(kind, spool(tempFile));
         }
-        for (KeyDifferences found :
-                KeyDifferences.of(differences, difference -> mode == ReplicationMode.BY_TIME ? difference.hashCode() : 0)) {
+        for (KeyDifferences found : KeyDifferences.of(
+                differences, difference -> mode == ReplicationMode.BY_TIME ? difference.hashCode() : 0)) {
             keys(found.first().kind()).add(List.of(new Candidate(found.key(), found.hash())));
         }
     }
 
     /** For groups of keys, which no batch splits. */
-    static Spool<List<Candidate>> spool(TempFile scratch) {
-        return new Spool<>(scratch, CODEC);
+    static Spool<List<Candidate>> spool(TempFile tempFile) {
+        return new Spool<>(tempFile, CODEC);
     }
 
     Spool<List<Candidate>> keys(Difference.Kind kind) {

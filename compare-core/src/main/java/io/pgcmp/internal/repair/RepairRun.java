@@ -35,7 +35,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** One repair: makes sure that side 2 may be written to, finds the differences, and mends table after table. */
+/** One repair: makes sure that side 2 may be written to, finds the differences, and repairs table after table. */
 public final class RepairRun {
     private final ComparisonRun comparison;
     private final Request request;
@@ -54,7 +54,7 @@ public final class RepairRun {
         settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
 
-        comparison.survey().plans().forEach(topology::requireOneWay);
+        comparison.comparisonPlan().plans().forEach(topology::requireOneWay);
         this.earlier = earlier;
         unblocking = request.get(RepairOptions.UNBLOCK) ? Optional.of(new Unblocking(comparison)) : Optional.empty();
     }
@@ -63,11 +63,11 @@ public final class RepairRun {
         Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
                 .orElseGet(() -> comparison.find(request.get(RepairOptions.APPLY)));
         // Only now, since the comparison plans a table anew if it is altered meanwhile.
-        comparison.survey().plans().forEach(plan -> plans.put(plan.name(), plan));
+        comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         found.tables().stream()
                 .filter(table -> plans.containsKey(table.table()) && differs(table))
                 .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
-        warnings.forEach(comparison.workplace().listener()::notice);
+        warnings.forEach(comparison.context().listener()::notice);
         return found;
     }
 
@@ -82,10 +82,10 @@ public final class RepairRun {
     }
 
     /** Once the subscription runs, the same rows are repaired as usual. That brings back any that were not in its way. */
-    private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter outlet) {
+    private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter writer) {
         Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
         if (trouble.isEmpty()) {
-            return mend(findDifferences(), outlet);
+            return repair(findDifferences(), writer);
         }
         List<String> fault = List.of("side 2 has not caught up since: " + trouble.get());
         List<TableResult> tables = deleted.tables().stream()
@@ -106,7 +106,7 @@ public final class RepairRun {
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
         check(request);
-        TempFile scratch = new TempFile();
+        TempFile tempFile = new TempFile();
         Path script = RepairFiles.script(request);
         Optional<Path> from = request.find(RepairOptions.FROM);
         try (OutputTarget target = request.get(RepairOptions.APPLY) ? null : RepairFiles.openScript(request, stdout);
@@ -114,12 +114,12 @@ public final class RepairRun {
             Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
 
             Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
-            return ComparisonRun.open(selected, listener, scratch, comparison -> {
+            return ComparisonRun.open(selected, listener, tempFile, comparison -> {
                 RepairRun repair = new RepairRun(comparison, selected, earlier);
                 return target == null ? repair.apply() : repair.script(target, script);
             });
         } catch (RuntimeException | Error e) {
-            scratch.close();
+            tempFile.close();
             throw PgcmpException.of(e);
         }
     }
@@ -139,15 +139,15 @@ public final class RepairRun {
 
     private Repaired apply() {
         Path path = request.find(RepairOptions.JOURNAL).orElseGet(JournalWriter::defaultName);
-        try (JournalWriter journal =
-                JournalWriter.create(path, comparison.run(), comparison.survey().servers())) {
+        try (JournalWriter journal = JournalWriter.create(
+                path, comparison.run(), comparison.comparisonPlan().servers())) {
             Result found = find();
             if (!request.has(RepairOptions.JOURNAL) && found.tables().stream().anyMatch(RepairRun::differs)) {
                 // Said now, since a run that is killed cannot say it.
-                comparison.workplace().listener().notice("old rows go to the journal " + path);
+                comparison.context().listener().notice("old rows go to the journal " + path);
             }
             DirectWriter applier = new DirectWriter(journal);
-            Result remaining = mend(found, applier);
+            Result remaining = repair(found, applier);
             if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
                 remaining = finishUnblocking(unblocking.get(), remaining, applier);
             }
@@ -162,8 +162,9 @@ public final class RepairRun {
         Result found = find();
         List<Result> remaining = new ArrayList<>();
         target.write(out -> {
-            ScriptWriter script = new ScriptWriter(out, found.run(), comparison.survey().servers(), settings, warnings);
-            remaining.add(mend(found, script));
+            ScriptWriter script = new ScriptWriter(
+                    out, found.run(), comparison.comparisonPlan().servers(), settings, warnings);
+            remaining.add(repair(found, script));
             for (TableResult table : remaining.get(0).tables()) {
                 Stream.of(
                                 table.schema(),
@@ -182,43 +183,43 @@ public final class RepairRun {
                 && table.counts().confirmed() + table.counts().unsettled() > 0;
     }
 
-    private Result mend(Result found, RepairWriter outlet) {
-        TableRepair.Context context = new TableRepair.Context(comparison, topology, outlet, stalls);
+    private Result repair(Result found, RepairWriter writer) {
+        TableRepair.Context context = new TableRepair.Context(comparison, topology, writer, stalls);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
-                tables.add(!differs(table) ? table : left(table, mend(context, table)));
+                tables.add(!differs(table) ? table : left(table, repair(context, table)));
             } catch (PgcmpException e) {
-                comparison.workplace().connections().checkRunning();
+                comparison.context().sessionPool().checkRunning();
                 tables.add(TableFailure.of(table.table(), request, e));
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);
         // For a script, what remains is what was found, and that is in order already.
         List<TableResult> ordered = request.get(RepairOptions.APPLY)
-                ? DifferenceSpool.joinTables(tables, comparison.workplace().scratch())
+                ? DifferenceSpool.joinTables(tables, comparison.context().tempFile())
                 : tables;
         return new Result(comparison.run(), ordered, found.notes(), found.storage());
     }
 
-    private UnrepairedRows mend(TableRepair.Context context, TableResult table) {
+    private UnrepairedRows repair(TableRepair.Context context, TableResult table) {
         TablePlan plan = plans.get(table.table());
         if (plan == null) {
-            return moveSequences(context.outlet(), table);
+            return moveSequences(context.writer(), table);
         }
         RepairGuard.requireKnownSource(plan);
         TableRepair repair = new TableRepair(context, plan);
         try {
             repair.run(table.differences());
-            return repair.remainder;
+            return repair.unrepaired;
         } finally {
             written.merge(table.table(), repair.written(), Written::plus);
         }
     }
 
-    private UnrepairedRows moveSequences(RepairWriter outlet, TableResult table) {
-        UnrepairedRows remainder = new UnrepairedRows(comparison.workplace().scratch(), false);
-        SequenceRepair sequences = new SequenceRepair(outlet, settings);
+    private UnrepairedRows moveSequences(RepairWriter writer, TableResult table) {
+        UnrepairedRows unrepaired = new UnrepairedRows(comparison.context().tempFile(), false);
+        SequenceRepair sequences = new SequenceRepair(writer, settings);
         for (Difference behind : table.differences()) {
             comparison
                     .retry()
@@ -227,22 +228,22 @@ public final class RepairRun {
                             sessions -> sequences.move(
                                     sessions, String.valueOf(behind.key().get(0))))
                     .ifPresentOrElse(
-                            reason -> remainder.add(behind, reason),
+                            reason -> unrepaired.add(behind, reason),
                             () -> written.merge(table.table(), new Written(0, 1, 0), Written::plus));
         }
-        return remainder;
+        return unrepaired;
     }
 
     /** A script changes nothing yet, so all that was found remains. */
-    private TableResult left(TableResult found, UnrepairedRows remainder) {
+    private TableResult left(TableResult found, UnrepairedRows unrepaired) {
         boolean applied = request.get(RepairOptions.APPLY);
         Written rows = written.getOrDefault(found.table(), Written.NONE);
         Counts counts = Counts.ofRows(found.counts().rows1(), found.counts().rows2() + rows.inserted() - rows.deleted())
-                .plus(remainder.differences().counts());
+                .plus(unrepaired.differences().counts());
         // The plan's notes say what was compared, and stay. The others tell of differences, and go when those do.
         TablePlan plan = plans.get(found.table());
         List<String> lasting = plan == null ? List.of() : plan.notes();
-        List<String> notes = applied && remainder.differences().isEmpty() ? lasting : found.notes();
+        List<String> notes = applied && unrepaired.differences().isEmpty() ? lasting : found.notes();
         return new TableResult(
                 found.table(),
                 found.layout(),
@@ -250,8 +251,8 @@ public final class RepairRun {
                 applied ? counts : found.counts(),
                 found.elapsed(),
                 found.schema(),
-                Stream.concat(remainder.notes().stream(), notes.stream()).toList(),
+                Stream.concat(unrepaired.notes().stream(), notes.stream()).toList(),
                 null,
-                applied ? remainder.differences().finish() : found.differences());
+                applied ? unrepaired.differences().finish() : found.differences());
     }
 }

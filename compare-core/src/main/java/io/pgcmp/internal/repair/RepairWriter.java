@@ -12,10 +12,10 @@ import java.util.function.Predicate;
 /** Where a repair's edits go: to side 2 and a journal, or into a script. */
 interface RepairWriter {
     /** The keys that are written together or not at all, with the candidates that they came from. */
-    record Group(List<RepairOrder.Candidate> candidates, List<KeyRepair> sightings, List<KeyEdits> edits) {
-        static List<KeyRepair> sightings(List<Group> groups) {
+    record Group(List<RepairOrder.Candidate> candidates, List<KeyRepair> keyRepairs, List<KeyEdits> edits) {
+        static List<KeyRepair> keyRepairs(List<Group> groups) {
             List<KeyRepair> all = new ArrayList<>(groups.size());
-            groups.forEach(group -> all.addAll(group.sightings));
+            groups.forEach(group -> all.addAll(group.keyRepairs));
             return all;
         }
 
@@ -25,14 +25,14 @@ interface RepairWriter {
             return all;
         }
 
-        void add(KeyRepair sighting) {
-            sightings.add(sighting);
-            edits.add(sighting.edits());
+        void add(KeyRepair keyRepair) {
+            keyRepairs.add(keyRepair);
+            edits.add(keyRepair.edits());
         }
 
         boolean has(Predicate<KeyRepair> wanted) {
-            for (KeyRepair sighting : sightings) {
-                if (wanted.test(sighting)) {
+            for (KeyRepair keyRepair : keyRepairs) {
+                if (wanted.test(keyRepair)) {
                     return true;
                 }
             }
@@ -46,7 +46,7 @@ interface RepairWriter {
      * @return the sightings that turned out to be outdated; if there are any, nothing was written
      * @throws BatchBisector.Refusal if side 2 refuses a row
      */
-    Set<KeyRepair> write(SessionPair sessions, ColumnMapping mapping, InFlightGuard standstill, List<Group> groups);
+    Set<KeyRepair> write(SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups);
 
     /** Takes a statement that cannot be undone. */
     void run(Session side2, SessionSettings settings, String sql);

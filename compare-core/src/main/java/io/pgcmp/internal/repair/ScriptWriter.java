@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class ScriptWriter implements RepairWriter {
     public static final String DEFAULT_NAME = "pgcmp-repair.sql";
 
-    private static final int MOST_REMARK_CHARACTERS = 200;
+    private static final int MAX_REMARK_CHARACTERS = 200;
 
     private static final String HEAD = """
             -- pgcmp repair script, version 1, written %s
@@ -64,7 +64,8 @@ public final class ScriptWriter implements RepairWriter {
     private final OutputStream out;
     private final int majorVersion;
 
-    public ScriptWriter(OutputStream out, Run run, Pair<ServerFacts> servers, SessionSettings settings, List<String> warnings) {
+    public ScriptWriter(
+            OutputStream out, Run run, Pair<ServerFacts> servers, SessionSettings settings, List<String> warnings) {
         this.out = out;
         majorVersion = servers.side2().majorVersion();
         Pair<String> dsns = run.servers().map(server -> Escaping.printable(server.dsn()));
@@ -82,21 +83,22 @@ public final class ScriptWriter implements RepairWriter {
     }
 
     @Override
-    public Set<KeyRepair> write(SessionPair sessions, ColumnMapping mapping, InFlightGuard standstill, List<Group> groups) {
-        List<KeyRepair> sightings = Group.sightings(groups);
+    public Set<KeyRepair> write(
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups) {
+        List<KeyRepair> keyRepairs = Group.keyRepairs(groups);
         Set<KeyRepair> outdated = new HashSet<>();
         if (mapping.plan().mode() != ReplicationMode.NONE) {
-            outdated.addAll(standstill.moved(sessions.side2(), sightings));
-            outdated.addAll(standstill.moved(sessions.side1(), sightings));
+            outdated.addAll(inFlightGuard.moved(sessions.side2(), keyRepairs));
+            outdated.addAll(inFlightGuard.moved(sessions.side1(), keyRepairs));
         }
         if (outdated.isEmpty()) {
-            TargetTable destination = mapping.destination();
-            remark("table " + destination.table().name());
-            print(begin(destination.settings()));
-            destination.writersLock().ifPresent(sql -> print(sql + " \\gset\n"));
-            print(destination.preparation() + ";\n");
-            EditStatement.of(destination, Group.edits(groups)).forEach(step -> print(destination, step));
-            destination.rechecks().forEach(sql -> print(sql + ";\n"));
+            TargetTable target = mapping.target();
+            remark("table " + target.table().name());
+            print(begin(target.settings()));
+            target.writersLock().ifPresent(sql -> print(sql + " \\gset\n"));
+            print(target.preparation() + ";\n");
+            EditStatement.of(target, Group.edits(groups)).forEach(step -> print(target, step));
+            target.rechecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");
         }
         return outdated;
@@ -112,9 +114,9 @@ public final class ScriptWriter implements RepairWriter {
                 + settings.sql(majorVersion).strip() + "\n";
     }
 
-    private void print(TargetTable destination, EditStatement step) {
-        GuardedStatements statements = new GuardedStatements(destination);
-        List<String> names = destination.names();
+    private void print(TargetTable target, EditStatement step) {
+        GuardedStatements statements = new GuardedStatements(target);
+        List<String> names = target.names();
         String done = switch (step.kind()) {
             case DELETE -> "deleted";
             case UPDATE, REPLACE -> "updated";
@@ -138,12 +140,11 @@ public final class ScriptWriter implements RepairWriter {
         List<@Nullable String> shown = new ArrayList<>();
         for (String name : step.kind() == RowEdit.Kind.DELETE ? names : step.columns()) {
             int place = names.indexOf(name);
-            int length = Math.min(old.length(place), 4 * MOST_REMARK_CHARACTERS);
+            int length = Math.min(old.length(place), 4 * MAX_REMARK_CHARACTERS);
             shown.add(length == TextTuple.NULL ? null : new String(old.bytes(), old.start(place), length, UTF_8));
         }
         String row = Escaping.row(shown);
-        return "was "
-                + (row.length() > MOST_REMARK_CHARACTERS ? row.substring(0, MOST_REMARK_CHARACTERS) + "..." : row);
+        return "was " + (row.length() > MAX_REMARK_CHARACTERS ? row.substring(0, MAX_REMARK_CHARACTERS) + "..." : row);
     }
 
     private synchronized void print(String text) {

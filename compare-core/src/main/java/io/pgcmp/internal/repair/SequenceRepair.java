@@ -23,11 +23,11 @@ final class SequenceRepair {
         }
     }
 
-    private final RepairWriter outlet;
+    private final RepairWriter writer;
     private final SessionSettings settings;
 
-    SequenceRepair(RepairWriter outlet, SessionSettings settings) {
-        this.outlet = outlet;
+    SequenceRepair(RepairWriter writer, SessionSettings settings) {
+        this.writer = writer;
         this.settings = settings;
     }
 
@@ -52,7 +52,7 @@ final class SequenceRepair {
         if (value.compareTo(BigInteger.valueOf(two.least)) < 0 || value.compareTo(BigInteger.valueOf(two.most)) > 0) {
             return Optional.of("side 1's value is outside the sequence's range on side 2");
         }
-        outlet.run(
+        writer.run(
                 sessions.side2(),
                 settings,
                 "SELECT setval(" + Sql.literal(two.name.sql()) + ", " + Sql.literal(value.toString()) + ", " + used

@@ -51,22 +51,22 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
         requireZones(plan, zones);
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
         boolean apply = plan.options().get(RepairOptions.APPLY);
-        WriteConstraints traits = WriteConstraints.read(sessions.side2(), table, plan.settings());
-        TargetTable destination = new TargetTable(
+        WriteConstraints constraints = WriteConstraints.read(sessions.side2(), table, plan.settings());
+        TargetTable target = new TargetTable(
                 table,
                 table.columns(),
                 plan.key().stream().map(ColumnPlan::name).toList(),
                 plan.escapesBytes(),
-                writingSettings(plan, traits),
-                traits,
-                traits.usesReplicaRole(sessions.side2(), table, apply),
+                writingSettings(plan, constraints),
+                constraints,
+                constraints.usesReplicaRole(sessions.side2(), table, apply),
                 apply ? java.util.concurrent.ThreadLocalRandom.current().nextLong() : null);
         ColumnMapping mapping = new ColumnMapping(
                 plan,
                 whole.columns().stream()
                         .filter(column -> !compared.contains(column.name()))
                         .toList(),
-                destination);
+                target);
         return new TablePreparation(mapping, new AssignmentCastCheck(mapping, zones.get(Side.TWO)));
     }
 
@@ -74,10 +74,10 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
      * The function of a check, default or index may use bare names, so it gets side 2's own search path. A value of
      * regclass and its like prints by that path, though, and must be written as it was read.
      */
-    private static SessionSettings writingSettings(TablePlan plan, WriteConstraints traits) {
+    private static SessionSettings writingSettings(TablePlan plan, WriteConstraints constraints) {
         SessionSettings reading = plan.settings();
         Table table = plan.tables().side2();
-        if (traits.functionSchemas().isEmpty()
+        if (constraints.functionSchemas().isEmpty()
                 || table.columns().stream().anyMatch(column -> printsNames(column.type()))) {
             return reading;
         }
@@ -86,7 +86,7 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
                 Stream.of(
                                 requireNonNull(reading.searchPath()),
                                 plan.servers().side2().searchPath(),
-                                traits.functionSchemas(),
+                                constraints.functionSchemas(),
                                 List.of(table.name().schema()))
                         .flatMap(List::stream)
                         .distinct()

@@ -26,22 +26,22 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Mends one table in batches, and comes back to the rows that moved or were in each other's way. */
+/** Repairs one table in batches, and comes back to the rows that moved or were in each other's way. */
 final class TableRepair {
-    private static final int MOST_ROWS = 5000;
+    private static final int MAX_ROWS = 5000;
 
-    private static final int MOST_ROWS_UNINDEXED = 50_000;
+    private static final int MAX_ROWS_UNINDEXED = 50_000;
 
-    private static final long LEAST_BYTES = 1 << 20;
-    private static final Duration MOST_PAUSE = Duration.ofMillis(50);
+    private static final long MIN_BYTES = 1 << 20;
+    private static final Duration MAX_PAUSE = Duration.ofMillis(50);
 
     /** What the tables of one repair share. */
-    record Context(ComparisonRun comparison, RepairGuard topology, RepairWriter outlet, Set<Long> stalls) {}
+    record Context(ComparisonRun comparison, RepairGuard topology, RepairWriter writer, Set<Long> stalls) {}
 
     final Context context;
     final TablePreparation preparation;
-    final InFlightGuard standstill;
-    final UnrepairedRows remainder;
+    final InFlightGuard inFlightGuard;
+    final UnrepairedRows unrepaired;
     final Optional<String> keepsExtraRows;
 
     /** Whether the table has columns of its own, which were not read on side 1 through its parent. */
@@ -65,21 +65,21 @@ final class TableRepair {
         this(context, plan, null);
     }
 
-    /** With a {@code parent}, this mends one table of that one's inheritance tree. */
+    /** With a {@code parent}, this repairs one table of that one's inheritance tree. */
     private TableRepair(Context context, TablePlan plan, @Nullable TableRepair parent) {
         this.context = context;
         this.plan = plan;
-        workplace = context.comparison.workplace();
+        workplace = context.comparison.context();
         keyBytes = 2
                 * (MemoryBudget.ROW_OVERHEAD_BYTES
                         + plan.size().bytes() / Math.max(1, plan.size().rows()));
         preparation = context.comparison.retry().with(what(), sessions -> TablePreparation.of(sessions, plan));
-        scans = preparation.mapping().destination().index().isEmpty()
+        scans = preparation.mapping().target().index().isEmpty()
                 || preparation.mapping().lookup().scannedBytes() > 0;
-        standstill = new InFlightGuard(preparation.mapping(), workplace.connections(), context.stalls);
-        remainder = parent != null
-                ? parent.remainder
-                : new UnrepairedRows(workplace.scratch(), plan.options().get(Options.KEYS_ONLY));
+        inFlightGuard = new InFlightGuard(preparation.mapping(), workplace.sessionPool(), context.stalls);
+        unrepaired = parent != null
+                ? parent.unrepaired
+                : new UnrepairedRows(workplace.tempFile(), plan.options().get(Options.KEYS_ONLY));
         keepsExtraRows = Optional.ofNullable(parent)
                 .flatMap(above -> above.keepsExtraRows)
                 .or(() -> context.topology.keepsExtraRows(plan))
@@ -90,16 +90,16 @@ final class TableRepair {
     }
 
     void run(Iterable<Difference> differences) {
-        TargetTable destination = preparation.mapping().destination();
+        TargetTable target = preparation.mapping().target();
         // They differ only where the comparison has read inheritance children too.
-        if (destination.from().equals(destination.table().from())) {
-            mend(differences);
+        if (target.from().equals(target.table().from())) {
+            rowRepair(differences);
             return;
         }
         byChild(differences).forEach((member, its) -> {
             TableRepair repair = new TableRepair(context, member, this);
             try {
-                repair.mend(its);
+                repair.rowRepair(its);
             } finally {
                 count(repair.written());
             }
@@ -114,7 +114,7 @@ final class TableRepair {
         Retry retry = context.comparison.retry();
         ChildTableFinder tree = retry.with(what(), sessions -> new ChildTableFinder(sessions, plan));
         Map<TablePlan, DifferenceSpool> byChild = new LinkedHashMap<>();
-        Spool.inBatches(differences, MOST_ROWS_UNINDEXED, mostBytes(), difference -> keyBytes, batch -> {
+        Spool.inBatches(differences, MAX_ROWS_UNINDEXED, maxBytes(), difference -> keyBytes, batch -> {
             workplace.throttle().admit(plan.size().heapBytes());
             Iterator<Optional<TablePlan>> members =
                     retry.with(what(), sessions -> tree.locate(sessions, batch)).iterator();
@@ -122,18 +122,18 @@ final class TableRepair {
                     difference -> members.next()
                             .ifPresentOrElse(
                                     member -> byChild.computeIfAbsent(
-                                                    member, first -> new DifferenceSpool(workplace.scratch()))
+                                                    member, first -> new DifferenceSpool(workplace.tempFile()))
                                             .add(difference),
-                                    () -> remainder.add(
+                                    () -> unrepaired.add(
                                             difference,
                                             "the rows under its key are not in one child table that both sides have; repair the children one by one")));
         });
         return byChild;
     }
 
-    private void mend(Iterable<Difference> differences) {
-        RepairOrder order = new RepairOrder(plan.mode(), differences, workplace.scratch());
-        UniqueSwapGroups exchanges = new UniqueSwapGroups(preparation.mapping(), workplace.scratch());
+    private void rowRepair(Iterable<Difference> differences) {
+        RepairOrder order = new RepairOrder(plan.mode(), differences, workplace.tempFile());
+        UniqueSwapGroups exchanges = new UniqueSwapGroups(preparation.mapping(), workplace.tempFile());
         Round round = new Round(false);
         round.gathering = exchanges;
         run(round, order.keys(Difference.Kind.EXTRA));
@@ -146,7 +146,7 @@ final class TableRepair {
                 plan.options().get(plan.mode() == ReplicationMode.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
         long deadline = System.nanoTime() + patience.toNanos();
         for (long rounds = 0; !round.again.isEmpty(); rounds++) {
-            workplace.connections().sleep(Duration.ofMillis(Math.min(rounds, MOST_PAUSE.toMillis())));
+            workplace.sessionPool().sleep(Duration.ofMillis(Math.min(rounds, MAX_PAUSE.toMillis())));
             Round next = new Round(!round.worthWaiting || System.nanoTime() - deadline >= 0);
             run(next, round.again);
             round = next;
@@ -160,7 +160,7 @@ final class TableRepair {
     private void doubtVanished(Iterable<Difference> differences) {
         for (Difference difference : differences) {
             if (difference.kind() == Difference.Kind.MISSING && vanished.contains(difference.key())) {
-                remainder.add(
+                unrepaired.add(
                         difference.unsettled(),
                         "the row has left side 1 since, and may be missing under another key; repair again");
             }
@@ -170,7 +170,7 @@ final class TableRepair {
     /** One go through some groups. In the last, whatever cannot be written is given up. */
     static final class Round {
         final boolean last;
-        final BatchBisector halving = new BatchBisector();
+        final BatchBisector bisector = new BatchBisector();
         final List<List<RepairOrder.Candidate>> again = new ArrayList<>();
         boolean worthWaiting;
 
@@ -185,16 +185,16 @@ final class TableRepair {
 
     private void run(Round round, Iterable<List<RepairOrder.Candidate>> groups) {
         int most =
-                Math.min(scans ? MOST_ROWS_UNINDEXED : MOST_ROWS, plan.options().get(Options.ROWS));
+                Math.min(scans ? MAX_ROWS_UNINDEXED : MAX_ROWS, plan.options().get(Options.ROWS));
         try (Lanes lanes = new Lanes(this::lanes)) {
             // Half of what a batch may hold, so that few turn out too large.
             Spool.inBatches(
                     groups,
                     most,
-                    mostBytes() / 2,
+                    maxBytes() / 2,
                     group -> keyBytes * group.size(),
                     batch -> lanes.start(() ->
-                            MemoryBudget.run(batch, mostBytes(), (piece, allowance) -> attempt(round, piece, allowance))));
+                            MemoryBudget.run(batch, maxBytes(), (piece, budget) -> attempt(round, piece, budget))));
         }
     }
 
@@ -205,17 +205,17 @@ final class TableRepair {
         return scans ? Math.min(2, workers) : workers;
     }
 
-    private void attempt(Round round, List<List<RepairOrder.Candidate>> batch, MemoryBudget allowance) {
+    private void attempt(Round round, List<List<RepairOrder.Candidate>> batch, MemoryBudget budget) {
         workplace.throttle().admit(scans ? plan.size().heapBytes() : keyBytes / 2 * batch.size());
         context.comparison
                 .retry()
-                .with(what(), sessions -> new RepairBatch(this, round, sessions).run(batch, allowance))
+                .with(what(), sessions -> new RepairBatch(this, round, sessions).run(batch, budget))
                 .run();
     }
 
     /** How much of its rows a batch may hold. Those that run at once share twice --mem, since writing makes copies. */
-    private long mostBytes() {
-        return Math.max(LEAST_BYTES, 2 * plan.options().get(Options.MEM) / Math.max(2, lanes()));
+    private long maxBytes() {
+        return Math.max(MIN_BYTES, 2 * plan.options().get(Options.MEM) / Math.max(2, lanes()));
     }
 
     private String what() {

@@ -33,7 +33,7 @@ final class Unblocking {
     /** Refuses unless replication of the table is stuck. */
     Unblocking(ComparisonRun comparison) {
         this.comparison = comparison;
-        plans = comparison.survey().plans();
+        plans = comparison.comparisonPlan().plans();
         for (TablePlan plan : plans) {
             RepairGuard.requireKnownSource(plan);
             if (plan.mode() != ReplicationMode.SUBSCRIPTION) {
@@ -77,7 +77,7 @@ final class Unblocking {
             if (!enabled || System.nanoTime() - deadline >= 0) {
                 return Optional.of(String.join("; ", now.troubles()));
             }
-            comparison.workplace().connections().sleep(RECHECK);
+            comparison.context().sessionPool().sleep(RECHECK);
         }
         return Optional.empty();
     }

@@ -27,18 +27,18 @@ final class UniqueSwapGroups {
     private static final int ROW_BITS = 30;
 
     /** A value that more rows name, such as NULL or one that a partial index leaves out, cannot be unique. */
-    private static final int MOST_MENTIONS = 32;
+    private static final int MAX_MENTIONS = 32;
 
     private final ColumnMapping mapping;
-    private final TempFile scratch;
+    private final TempFile tempFile;
     private final List<WriteConstraints.Index> contested;
     private final Spool<List<RepairOrder.Candidate>> rows;
     private final LongStream.Builder mentions = LongStream.builder();
 
-    UniqueSwapGroups(ColumnMapping mapping, TempFile scratch) {
+    UniqueSwapGroups(ColumnMapping mapping, TempFile tempFile) {
         this.mapping = mapping;
-        this.scratch = scratch;
-        rows = RepairOrder.spool(scratch);
+        this.tempFile = tempFile;
+        rows = RepairOrder.spool(tempFile);
 
         contested = mapping.contested();
     }
@@ -79,7 +79,7 @@ final class UniqueSwapGroups {
     /** Call once, after the last {@link #add}. Only the groups that are not yet complete are held in memory. */
     synchronized Iterable<List<RepairOrder.Candidate>> groups() {
         int[] parents = link();
-        Spool<List<RepairOrder.Candidate>> groups = RepairOrder.spool(scratch);
+        Spool<List<RepairOrder.Candidate>> groups = RepairOrder.spool(tempFile);
         Map<Integer, List<RepairOrder.Candidate>> open = new HashMap<>();
         int row = 0;
         for (List<RepairOrder.Candidate> one : rows) {
@@ -100,7 +100,7 @@ final class UniqueSwapGroups {
             while (end < all.length && all[end] >> ROW_BITS == all[start] >> ROW_BITS) {
                 end++;
             }
-            for (int next = start + 1; next < end && end - start <= MOST_MENTIONS; next++) {
+            for (int next = start + 1; next < end && end - start <= MAX_MENTIONS; next++) {
                 int one = root(parents, row(all[start]));
                 int other = root(parents, row(all[next]));
                 parents[Math.min(one, other)] = Math.max(one, other);

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The differences of one table that are not mended, and why. Thread-safe. */
+/** The differences of one table that are not repaired, and why. Thread-safe. */
 final class UnrepairedRows {
     private static final int MAX_REASONS = 24;
     private static final int MAX_MESSAGES_PER_STATE = 8;
@@ -24,8 +24,8 @@ final class UnrepairedRows {
     /** The server's words can quote each row's value, and must not crowd out the other reasons. */
     private final Map<String, Set<String>> messagesByState = new HashMap<>();
 
-    UnrepairedRows(TempFile scratch, boolean keysOnly) {
-        differences = new DifferenceSpool(scratch);
+    UnrepairedRows(TempFile tempFile, boolean keysOnly) {
+        differences = new DifferenceSpool(tempFile);
         this.keysOnly = keysOnly;
     }
 

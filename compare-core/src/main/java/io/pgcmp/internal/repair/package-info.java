@@ -1,5 +1,5 @@
 /**
- * Mends side 2, or writes a script that would, and takes a repair back from its journal. Uses {@code run} and all that
+ * Repairs side 2, or writes a script that would, and takes a repair back from its journal. Uses {@code run} and all that
  * it uses.
  */
 @NullMarked

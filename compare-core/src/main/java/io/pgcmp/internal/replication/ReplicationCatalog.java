@@ -26,7 +26,8 @@ public record ReplicationCatalog(
         boolean foreignOrigins) {
 
     /** An extension is known by its catalog of subscriptions too, in case it was installed under another name. */
-    private static final String QUERY = """
+    private static final String QUERY =
+            """
             SELECT ARRAY(SELECT pubname::text FROM pg_publication) AS names,
                    ARRAY(SELECT extname::text FROM pg_extension WHERE extname = ANY (%1$s)
                          UNION SELECT nspname::text FROM pg_namespace n JOIN pg_class ON relnamespace = n.oid
@@ -38,8 +39,8 @@ public record ReplicationCatalog(
 
     /** Reads in the session's open transaction. */
     public static ReplicationCatalog read(Session session) {
-        List<List<ResultRow>> results =
-                session.script(String.join("; ", QUERY, Subscription.query(session.majorVersion()), ReplicationSlot.QUERY));
+        List<List<ResultRow>> results = session.script(
+                String.join("; ", QUERY, Subscription.query(session.majorVersion()), ReplicationSlot.QUERY));
         ResultRow database = results.get(0).get(0);
         List<Subscription> subscriptions = new ArrayList<>();
         List<PublicationNames> publications = new ArrayList<>();

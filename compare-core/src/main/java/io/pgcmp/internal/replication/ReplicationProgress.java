@@ -236,14 +236,14 @@ public final class ReplicationProgress {
      * Between side 1's snapshot and side 2's, gives side 2 a little time to apply what the first shows. That keeps the
      * candidates few. Returns whether it has.
      */
-    public boolean catchUp(SessionPair sessions, SessionPool connections, Duration most) {
+    public boolean catchUp(SessionPair sessions, SessionPool sessionPool, Duration most) {
         long deadline = System.nanoTime() + most.toNanos();
         LsnSample first = readWithin(sessions);
         for (LsnSample now = first; now.applied() < first.written(); now = readWithin(sessions)) {
             if (System.nanoTime() - deadline >= 0) {
                 return false;
             }
-            connections.sleep(Duration.ofMillis(2));
+            sessionPool.sleep(Duration.ofMillis(2));
         }
         return true;
     }

@@ -220,12 +220,14 @@ public final class ReplicationTopology {
      * @param upstream side 1's
      * @param published whether side 2 publishes the table
      */
-    private @Nullable SourceDoubt doubt(List<TableSubscription> feeds, List<TableSubscription> upstream, boolean published) {
+    private @Nullable SourceDoubt doubt(
+            List<TableSubscription> feeds, List<TableSubscription> upstream, boolean published) {
         Optional<Subscription> elsewhere = upstream.stream()
                 .filter(feed -> !feed.tied())
                 .map(TableSubscription::subscription)
                 .findFirst();
-        List<TableSubscription> tied = feeds.stream().filter(TableSubscription::tied).toList();
+        List<TableSubscription> tied =
+                feeds.stream().filter(TableSubscription::tied).toList();
         boolean returns = upstream.stream().anyMatch(TableSubscription::tied);
         if (!feeds.isEmpty() && servers.side2().inRecovery()) {
             return new SourceDoubt.Standby(Side.TWO);

@@ -60,7 +60,7 @@ final class Checkpoint implements AutoCloseable {
     private final Map<String, TableResult> done = new HashMap<>();
     private final AtomicInteger restored = new AtomicInteger();
 
-    Checkpoint(Request request, Run run, TempFile scratch) {
+    Checkpoint(Request request, Run run, TempFile tempFile) {
         this.run = run;
         directory = request.get(Options.STATE);
         file = directory.resolve("state.properties");
@@ -75,8 +75,9 @@ final class Checkpoint implements AutoCloseable {
             delete(AtomicFile::isTemporary); // What kill -9 leaves of a file that was being saved.
             if (Files.exists(file) && load(expected, request.get(Options.RESUME))) {
                 files(DONE)
-                        .forEach(each ->
-                                DiffFile.read(each, scratch).tables().forEach(slice -> done.put(slice.table(), slice)));
+                        .forEach(each -> DiffFile.read(each, tempFile)
+                                .tables()
+                                .forEach(slice -> done.put(slice.table(), slice)));
             } else {
                 facts.clear();
                 facts.putAll(expected);
@@ -204,7 +205,7 @@ final class Checkpoint implements AutoCloseable {
     }
 
     /**
-     * The run came to its end, but some tables failed. There is time to mend the cause and resume, but a table that always
+     * The run came to its end, but some tables failed. There is time to repair the cause and resume, but a table that always
      * fails must not keep a schedule on the other tables' old results.
      */
     void endWithErrors() {

@@ -40,64 +40,64 @@ import java.util.stream.Stream;
 
 /** One run against two servers: the survey of their catalogs, and the comparison of what it found. */
 public final class ComparisonRun {
-    private static final int MOST_REPLANS = 3;
+    private static final int MAX_REPLANS = 3;
     private static final Duration TICK = Duration.ofMillis(200);
 
     private final Instant started = Instant.now();
     private final Request request;
-    private final RunContext workplace;
+    private final RunContext context;
     private final Retry retry;
-    private final ComparisonPlan survey;
+    private final ComparisonPlan comparisonPlan;
     private final ShardAssignment share;
     private final LoadMonitor monitor;
     private final int jobs;
 
-    private ComparisonRun(Request request, RunContext workplace) {
+    private ComparisonRun(Request request, RunContext context) {
         this.request = request;
-        this.workplace = workplace;
-        SessionPool connections = workplace.connections();
+        this.context = context;
+        SessionPool sessionPool = context.sessionPool();
 
-        SilenceWatchdog watchdog = new SilenceWatchdog(connections, request.get(Options.NET_TIMEOUT));
+        SilenceWatchdog watchdog = new SilenceWatchdog(sessionPool, request.get(Options.NET_TIMEOUT));
         Threads.background(() -> {
             while (true) {
-                connections.sleep(TICK);
+                sessionPool.sleep(TICK);
                 watchdog.check();
-                workplace.progress().tell(workplace.listener());
+                context.progress().tell(context.listener());
             }
         });
-        retry = new Retry(connections, workplace.listener());
-        connections.with(sessions -> true); // A server that cannot be reached at all is not waited for.
+        retry = new Retry(sessionPool, context.listener());
+        sessionPool.with(sessions -> true); // A server that cannot be reached at all is not waited for.
         Pair<ServerFacts> servers = retry.with(
                 "the catalogs",
                 sessions -> sessions.both(session -> ServerFacts.read(session, request.get(Options.LOCK_TIMEOUT))));
-        connections.prepareWith(session -> {
+        sessionPool.prepareWith(session -> {
             if (servers.get(session.side()).linux()) {
                 session.endQueriesWithClient();
             }
         });
-        monitor = new LoadMonitor(request, servers, workplace, watchdog);
+        monitor = new LoadMonitor(request, servers, context, watchdog);
         jobs = monitor.jobs();
         Threads.background(monitor::run);
-        survey = retry.with("the catalogs", sessions -> ComparisonPlan.read(sessions, request, servers));
-        monitor.measureLagBy(survey.topology().slots());
-        share = new ShardAssignment(survey, request);
+        comparisonPlan = retry.with("the catalogs", sessions -> ComparisonPlan.read(sessions, request, servers));
+        monitor.measureLagBy(comparisonPlan.topology().slots());
+        share = new ShardAssignment(comparisonPlan, request);
     }
 
     /**
      * Connects, surveys, and gives the comparison to {@code work}. Interrupting the calling thread cancels every
-     * query. Differences go to {@code scratch}, which the caller closes.
+     * query. Differences go to {@code tempFile}, which the caller closes.
      */
-    public static <T> T open(Request request, Listener listener, TempFile scratch, Function<ComparisonRun, T> work) {
+    public static <T> T open(Request request, Listener listener, TempFile tempFile, Function<ComparisonRun, T> work) {
         check(request);
-        try (SessionPool connections = new SessionPool(request)) {
-            RunContext workplace = new RunContext(
-                    connections,
-                    scratch,
-                    new Throttle(request, connections),
+        try (SessionPool sessionPool = new SessionPool(request)) {
+            RunContext context = new RunContext(
+                    sessionPool,
+                    tempFile,
+                    new Throttle(request, sessionPool),
                     new ScanProgress(),
                     listener,
                     RunContext.Purpose.REPORT);
-            return connections.interruptibly(() -> work.apply(new ComparisonRun(request, workplace)));
+            return sessionPool.interruptibly(() -> work.apply(new ComparisonRun(request, context)));
         }
     }
 
@@ -114,12 +114,12 @@ public final class ComparisonRun {
         }
     }
 
-    public ComparisonPlan survey() {
-        return survey;
+    public ComparisonPlan comparisonPlan() {
+        return comparisonPlan;
     }
 
-    public RunContext workplace() {
-        return workplace;
+    public RunContext context() {
+        return context;
     }
 
     public Retry retry() {
@@ -128,16 +128,17 @@ public final class ComparisonRun {
 
     public Explained explain() {
         return new Explained(
-                PlanPrinter.of(survey, share, jobs), share.decided().stream().allMatch(table -> table.error() == null));
+                PlanPrinter.of(comparisonPlan, share, jobs),
+                share.decided().stream().allMatch(table -> table.error() == null));
     }
 
     /** The facts of this run so far. */
     public Run run() {
         return new Run(
                 Pair.of(side -> {
-                    ServerFacts server = survey.servers().get(side);
+                    ServerFacts server = comparisonPlan.servers().get(side);
                     return new Run.Server(
-                            workplace.connections().dsns().get(side).toString(), server.identity(), server.version());
+                            context.sessionPool().dsns().get(side).toString(), server.identity(), server.version());
                 }),
                 share.checksum(),
                 request.get(Options.SHARD),
@@ -160,17 +161,18 @@ public final class ComparisonRun {
 
     /** Compares these plans for a repair, in place of the survey's. */
     public Result find(List<TablePlan> plans) {
-        SliceCutter slices = new SliceCutter(workplace.with(RunContext.Purpose.LOOKUP), retry, Shard.WHOLE, null);
+        SliceCutter slices = new SliceCutter(context.with(RunContext.Purpose.LOOKUP), retry, Shard.WHOLE, null);
         return result(DifferenceSpool.joinTables(new ArrayList<>(slices.compare(plans, jobs))), List.of());
     }
 
     private Result compare(RunContext.Purpose purpose, Consumer<Result> deliver) {
 
-        try (Checkpoint state = request.has(Options.STATE) ? new Checkpoint(request, run(), workplace.scratch()) : null) {
+        try (Checkpoint state =
+                request.has(Options.STATE) ? new Checkpoint(request, run(), context.tempFile()) : null) {
             List<TableResult> parts = new ArrayList<>(share.decided());
-            SliceCutter slices = new SliceCutter(workplace.with(purpose), retry, share.ofEachTable(), state);
+            SliceCutter slices = new SliceCutter(context.with(purpose), retry, share.ofEachTable(), state);
             parts.addAll(slices.compare(share.plans(), jobs));
-            for (int round = 0; round < MOST_REPLANS; round++) {
+            for (int round = 0; round < MAX_REPLANS; round++) {
                 List<TablePlan> altered = replan(parts);
                 if (altered.isEmpty()) {
                     break;
@@ -179,19 +181,19 @@ public final class ComparisonRun {
                 parts.addAll(slices.compare(altered, jobs));
             }
             sequences().ifPresent(sequences -> {
-                if (survey.plans().isEmpty()
-                        && survey.decided().isEmpty()
+                if (comparisonPlan.plans().isEmpty()
+                        && comparisonPlan.decided().isEmpty()
                         && sequences.error() == null
                         && sequences.counts().rows1() == 0) {
                     throw new PgcmpException("no table or sequence is selected");
                 }
                 parts.add(sequences);
             });
-            workplace.connections().checkRunning();
+            context.sessionPool().checkRunning();
             Result result = result(
                     purpose == RunContext.Purpose.KEYS
                             ? DifferenceSpool.joinTables(parts)
-                            : DifferenceSpool.joinTables(parts, workplace.scratch()),
+                            : DifferenceSpool.joinTables(parts, context.tempFile()),
                     state == null ? List.of() : state.notes());
             deliver.accept(result);
             if (state != null && result.status() != Status.ERROR) {
@@ -213,12 +215,14 @@ public final class ComparisonRun {
                 .map(TableResult::table)
                 .collect(Collectors.toSet());
         if (share.ofEachTable().count() > 1
-                || survey.plans().stream().noneMatch(plan -> failed.contains(plan.name()))) {
+                || comparisonPlan.plans().stream().noneMatch(plan -> failed.contains(plan.name()))) {
             return List.of();
         }
         try {
-            return survey.update(
-                    workplace.connections().with(sessions -> ComparisonPlan.read(sessions, request, survey.servers())), failed);
+            return comparisonPlan.update(
+                    context.sessionPool()
+                            .with(sessions -> ComparisonPlan.read(sessions, request, comparisonPlan.servers())),
+                    failed);
         } catch (PgcmpException e) {
             return List.of(); // The tables' own failures say more.
         }
@@ -231,12 +235,13 @@ public final class ComparisonRun {
 
     private TableResult compareSequences() {
         try {
-            if (survey.servers().map(ServerFacts::instance).same()) {
+            if (comparisonPlan.servers().map(ServerFacts::instance).same()) {
                 throw new PgcmpException("both sides are the same database");
             }
             return retry.with(
                     "the sequences",
-                    sessions -> SequenceCheck.compare(sessions, request, survey.servers(), survey.plans()));
+                    sessions ->
+                            SequenceCheck.compare(sessions, request, comparisonPlan.servers(), comparisonPlan.plans()));
         } catch (PgcmpException e) {
             return TableResult.failed(SequenceCheck.TABLE, e);
         }
@@ -244,9 +249,9 @@ public final class ComparisonRun {
 
     private Result result(List<TableResult> tables, List<String> moreNotes) {
 
-        List<String> notes = Stream.of(survey.notes(), monitor.notes(), moreNotes)
+        List<String> notes = Stream.of(comparisonPlan.notes(), monitor.notes(), moreNotes)
                 .flatMap(List::stream)
                 .toList();
-        return new Result(run(), tables, notes, workplace.scratch()::close);
+        return new Result(run(), tables, notes, context.tempFile()::close);
     }
 }

@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Does work again after a failure that may pass: a lost connection, a recovery conflict, having yielded to DDL. */
 public final class Retry {
-    private static final int MOST_RETRIES = 7;
+    private static final int MAX_RETRIES = 7;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final Duration TURN_PAUSE = Duration.ofMillis(300);
-    public static final Duration MOST_UNREACHABLE = Duration.ofSeconds(20);
+    public static final Duration MAX_UNREACHABLE = Duration.ofSeconds(20);
 
-    private final SessionPool connections;
+    private final SessionPool sessionPool;
     private final Listener listener;
 
     /** Once a server has stayed away for one table, the others do not each wait for it again. */
     private volatile @Nullable PgcmpException gone;
 
-    Retry(SessionPool connections, Listener listener) {
-        this.connections = connections;
+    Retry(SessionPool sessionPool, Listener listener) {
+        this.sessionPool = sessionPool;
         this.listener = listener;
     }
 
@@ -37,7 +37,7 @@ public final class Retry {
     public <T> T with(String what, Function<SessionPair, T> work) {
         return repeat(
                 what,
-                connected -> connections.with(sessions -> {
+                connected -> sessionPool.with(sessions -> {
                     connected.run();
                     return work.apply(sessions);
                 }));
@@ -55,24 +55,24 @@ public final class Retry {
             try {
                 return work.apply(() -> connected.set(true));
             } catch (PgcmpException e) {
-                connections.checkRunning();
+                sessionPool.checkRunning();
                 if (e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS)
-                        && !connections.lent(Side.ONE).isEmpty()) {
+                        && !sessionPool.lent(Side.ONE).isEmpty()) {
                     // There is room for fewer workers than was thought, so they take turns for as long as it takes.
                     retries = -1;
-                    connections.sleep(TURN_PAUSE);
+                    sessionPool.sleep(TURN_PAUSE);
                     reached = System.nanoTime();
                     continue;
                 }
                 reached = connected.get() ? System.nanoTime() : reached;
-                if (!SqlStates.passing(e)
-                        || retries == MOST_RETRIES
-                        || System.nanoTime() - reached > MOST_UNREACHABLE.toNanos()) {
+                if (!SqlStates.isTransient(e)
+                        || retries == MAX_RETRIES
+                        || System.nanoTime() - reached > MAX_UNREACHABLE.toNanos()) {
                     gone = connected.get() ? gone : e;
                     throw e;
                 }
                 listener.notice("retrying " + what + ": " + e.getMessage());
-                connections.sleep(FIRST_PAUSE.multipliedBy(1L << retries));
+                sessionPool.sleep(FIRST_PAUSE.multipliedBy(1L << retries));
             }
         }
     }

@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts tables into slices, and has those compared whose results are not saved. */
 final class SliceCutter {
-    private final RunContext workplace;
+    private final RunContext context;
     private final Retry retry;
     private final Shard share;
     private final @Nullable Checkpoint state;
 
     /** Takes the same share of each table. */
-    SliceCutter(RunContext workplace, Retry retry, Shard share, @Nullable Checkpoint state) {
-        this.workplace = workplace;
+    SliceCutter(RunContext context, Retry retry, Shard share, @Nullable Checkpoint state) {
+        this.context = context;
         this.retry = retry;
         this.share = share;
         this.state = state;
@@ -56,9 +56,9 @@ final class SliceCutter {
                     .flatMap(saved -> saved.result(slice))
                     .ifPresentOrElse(parts::add, () -> pending.add(slice));
         }
-        pending.forEach(slice -> workplace.progress().plan(slice.bytes()));
-        SliceTask worker = new SliceTask(workplace, retry);
-        new SliceScheduler(workplace, jobs)
+        pending.forEach(slice -> context.progress().plan(slice.bytes()));
+        SliceTask worker = new SliceTask(context, retry);
+        new SliceScheduler(context, jobs)
                 .run(
                         pending,
                         (job, turn) -> worker.run(job, turn, results -> {
@@ -66,11 +66,10 @@ final class SliceCutter {
                                 state.save(results);
                             }
                             parts.addAll(results.values());
-                            results.keySet()
-                                    .forEach(slice -> workplace.progress().finish(slice.bytes()));
+                            results.keySet().forEach(slice -> context.progress().finish(slice.bytes()));
                         }));
         Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
-        new SliceScheduler(workplace, jobs)
+        new SliceScheduler(context, jobs)
                 .run(split.keySet().stream().map(Slice::whole).toList(), (job, turn) -> {
                     if (job.size() > 1) {
                         return job;

@@ -19,9 +19,9 @@ import java.util.function.BiFunction;
 /** Deals slices to the workers, largest first. A large slice gets several workers; small tables go in batches. */
 final class SliceScheduler {
     /** A batch holds a lock for each table and index, and the servers' lock tables are small. */
-    private static final int MOST_BATCHED_TABLES = 100;
+    private static final int MAX_BATCHED_TABLES = 100;
 
-    private static final long MOST_BATCHED_BYTES = 32 << 20;
+    private static final long MAX_BATCHED_BYTES = 32 << 20;
     private static final long BYTES_A_WORKER = 8 << 20;
 
     /** Each resting slice has a thread and a temporary file. */
@@ -49,12 +49,12 @@ final class SliceScheduler {
         /** Lets other jobs use the workers for so long. Returns how many more nanoseconds it took to get one back. */
         long rest(Duration time) {
             if (time.compareTo(MIN_REST) < 0) {
-                workplace.connections().sleep(time);
+                context.sessionPool().sleep(time);
                 return 0;
             }
             resting.incrementAndGet();
             end();
-            workplace.connections().sleep(time);
+            context.sessionPool().sleep(time);
             long asked = System.nanoTime();
             workers = take(1, false);
             resting.decrementAndGet();
@@ -67,13 +67,13 @@ final class SliceScheduler {
         }
     }
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final int jobs;
     private final AtomicInteger resting = new AtomicInteger();
     private int busy;
 
-    SliceScheduler(RunContext workplace, int jobs) {
-        this.workplace = workplace;
+    SliceScheduler(RunContext context, int jobs) {
+        this.context = context;
         this.jobs = jobs;
     }
 
@@ -98,7 +98,7 @@ final class SliceScheduler {
                     run(rest.stream().map(List::of).toList(), bytes(rest), work);
                     return true;
                 } catch (RuntimeException | Error e) {
-                    workplace.connections().stop(PgcmpException.of(e));
+                    context.sessionPool().stop(PgcmpException.of(e));
                     throw e;
                 } finally {
                     turn.end();
@@ -120,8 +120,8 @@ final class SliceScheduler {
             }
         }
         for (List<Slice> alike : small.values()) {
-            int most = Math.min(MOST_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
-            Spool.inBatches(alike, most, MOST_BATCHED_BYTES, SliceScheduler::weight, all::add);
+            int most = Math.min(MAX_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
+            Spool.inBatches(alike, most, MAX_BATCHED_BYTES, SliceScheduler::weight, all::add);
         }
         all.sort(Comparator.comparingLong(job -> -bytes(job)));
         return all;
@@ -131,8 +131,8 @@ final class SliceScheduler {
     private static long weight(Slice slice) {
         return Math.max(
                 slice.bytes(),
-                MOST_BATCHED_BYTES
-                        / MOST_BATCHED_TABLES
+                MAX_BATCHED_BYTES
+                        / MAX_BATCHED_TABLES
                         * (1 + slice.plan().size().partitions()));
     }
 
@@ -143,14 +143,14 @@ final class SliceScheduler {
     /** Waits for one free worker, and takes up to so many. */
     private synchronized int take(int wanted, boolean newJob) {
         try {
-            while (busy >= workplace.throttle().workers() || (newJob && resting.get() >= MAX_RESTING)) {
-                workplace.connections().checkRunning();
+            while (busy >= context.throttle().workers() || (newJob && resting.get() >= MAX_RESTING)) {
+                context.sessionPool().checkRunning();
                 wait(100); // The throttle may open without a job ending.
             }
         } catch (InterruptedException e) {
             throw Threads.interrupted(e);
         }
-        workplace.connections().checkRunning();
+        context.sessionPool().checkRunning();
         int taken = Math.min(wanted, jobs - busy);
         busy += taken;
         return taken;

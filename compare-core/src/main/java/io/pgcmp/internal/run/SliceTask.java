@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes slices through the stages: snapshot, compare, settle. A slice that fails becomes a result with an error. */
 final class SliceTask {
-    private static final int MOST_ATTEMPTS = 5;
+    private static final int MAX_ATTEMPTS = 5;
     private static final long MIN_PATIENCE_MILLIS = 50;
 
     /** Without a unique key, a twin that is still on its way can make up for a difference. */
@@ -51,15 +51,15 @@ final class SliceTask {
     /** It is unproven if writes may have made up for a difference, and they cannot be followed. */
     private record Compared(SliceScanner.Outcome found, Settler.Outcome settled, boolean unproven) {}
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final Retry retry;
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
 
     /** Whether side 2 failed to catch up the last time, so that long waits for it do not add up. */
     private volatile boolean lagging;
 
-    SliceTask(RunContext workplace, Retry retry) {
-        this.workplace = workplace;
+    SliceTask(RunContext context, Retry retry) {
+        this.context = context;
         this.retry = retry;
     }
 
@@ -72,10 +72,10 @@ final class SliceTask {
     }
 
     private Map<Slice, TableResult> screen(List<Slice> slices) {
-        workplace.throttle().awaitRoom();
+        context.throttle().awaitRoom();
         Map<Slice, TableResult> matched = new HashMap<>();
         try {
-            workplace.throttle().admit(slices.stream().mapToLong(Slice::bytes).sum());
+            context.throttle().admit(slices.stream().mapToLong(Slice::bytes).sum());
             long started = System.nanoTime();
             long[] rows = retry.with(
                     "small tables",
@@ -91,7 +91,7 @@ final class SliceTask {
                 }
             }
         } catch (PgcmpException e) {
-            workplace.connections().checkRunning(); // Else one by one the tables will show whose failure it was.
+            context.sessionPool().checkRunning(); // Else one by one the tables will show whose failure it was.
         }
         return matched;
     }
@@ -133,7 +133,7 @@ final class SliceTask {
                 sessions.each(Session::commit);
                 return read;
             });
-            Settler.Outcome outcome = new Settler.Outcome(new DifferenceSpool(workplace.scratch()), List.of());
+            Settler.Outcome outcome = new Settler.Outcome(new DifferenceSpool(context.tempFile()), List.of());
             if (origin.followable()) {
                 outcome = settle(plan, turn, settler -> settler.follow(start, sofar.differences(), stalls));
             } else if (sofar.status() == Status.MATCH && !origin.snapshots().equals(start)) {
@@ -148,7 +148,7 @@ final class SliceTask {
                     outcome.notes(),
                     outcome.differences().finish());
         } catch (PgcmpException e) {
-            workplace.connections().checkRunning();
+            context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
         }
     }
@@ -167,7 +167,7 @@ final class SliceTask {
                             .toList(),
                     differences.finish());
         } catch (PgcmpException e) {
-            workplace.connections().checkRunning();
+            context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
         }
     }
@@ -195,8 +195,8 @@ final class SliceTask {
     private Compared attempt(Slice slice, SliceScheduler.Turn turn, boolean side2First) {
         TablePlan plan = slice.plan();
         String what = what(plan);
-        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-            workplace.throttle().awaitRoom(); // Before connections are taken, since the wait may be long.
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            context.throttle().awaitRoom(); // Before connections are taken, since the wait may be long.
             Scanned scanned = retry.with(what, sessions -> scan(sessions, slice, turn.workers(), side2First));
             DifferenceSpool candidates = scanned.found.differences();
             ScanSnapshot origin = scanned.origin;
@@ -218,10 +218,10 @@ final class SliceTask {
     private Settler.Outcome settle(TablePlan plan, SliceScheduler.Turn turn, Function<Settler, Settler.Outcome> work) {
         return retry.repeat(
                 what(plan),
-                connected -> work.apply(new Settler(workplace, plan, new SessionSource() {
+                connected -> work.apply(new Settler(context, plan, new SessionSource() {
                     @Override
                     public <T> T with(Function<SessionPair, T> step) {
-                        return workplace.connections().with(sessions -> {
+                        return context.sessionPool().with(sessions -> {
                             connected.run();
                             return step.apply(sessions);
                         });
@@ -250,26 +250,26 @@ final class SliceTask {
 
     private Scanned scan(SessionPair sessions, Slice slice, int workers, boolean side2First) {
         // Again on a retry: a scan that let go of its snapshots for a limit must take no more while that holds.
-        workplace.throttle().awaitRoom();
+        context.throttle().awaitRoom();
         TablePlan plan = slice.plan();
         ReplicationMode mode = plan.mode();
         Pair<String> start = mode == ReplicationMode.NONE ? null : ScanSnapshot.now(sessions, plan);
         Pair<Set<String>> files;
-        boolean level = false;
+        boolean caughtUp = false;
         if (side2First) {
             Set<String> files2 = Snapshots.begin(sessions.side2(), plan);
             files = new Pair<>(Snapshots.begin(sessions.side1(), plan), files2);
         } else if (mode == ReplicationMode.SUBSCRIPTION || mode == ReplicationMode.STANDBY) {
             Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
-            level = catchUp(sessions, slice);
+            caughtUp = catchUp(sessions, slice);
             files = new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
         } else {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
-        ScanSnapshot origin = start == null ? null : ScanSnapshot.read(sessions, slice, level, start);
-        SliceScanner.Outcome found = new SliceScanner(workplace, slice).run(sessions, workers, origin != null);
+        ScanSnapshot origin = start == null ? null : ScanSnapshot.read(sessions, slice, caughtUp, start);
+        SliceScanner.Outcome found = new SliceScanner(context, slice).run(sessions, workers, origin != null);
         if (start != null && origin != null) {
-            OverlappingWrites.addCandidates(workplace, sessions, origin, start, found.differences());
+            OverlappingWrites.addCandidates(context, sessions, origin, start, found.differences());
         }
         sessions.each(Session::commit);
         boolean settles =
@@ -284,10 +284,10 @@ final class SliceTask {
         long patience = Math.min(
                 Math.max(twins ? MIN_PATIENCE_FOR_TWINS_MILLIS : MIN_PATIENCE_MILLIS, slice.bytes() >> 21),
                 plan.options().get(Options.SETTLE).toMillis() / 4);
-        boolean level = plan.progress().catchUp(sessions, workplace.connections(), Duration.ofMillis(patience));
-        if (level || twins) {
-            lagging = !level;
+        boolean caughtUp = plan.progress().catchUp(sessions, context.sessionPool(), Duration.ofMillis(patience));
+        if (caughtUp || twins) {
+            lagging = !caughtUp;
         }
-        return level;
+        return caughtUp;
     }
 }

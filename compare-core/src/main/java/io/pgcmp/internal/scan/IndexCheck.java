@@ -56,8 +56,8 @@ public final class IndexCheck {
         String previous = plan.key().stream()
                 .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
                 .collect(Collectors.joining(", "));
-        scan.crew().leader().each(session -> {
-            scan.crew().tune(session, false, false);
+        scan.parallelScan().leader().each(session -> {
+            scan.parallelScan().tune(session, false, false);
             String inOrder =
                     " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE early IS NOT TRUE"
                             .formatted(key, previous, plan.from(session.side()));
@@ -83,8 +83,9 @@ public final class IndexCheck {
         lookup.inBatches(
                 plan.unique() ? KeyDifferences.of(differences) : List.<KeyDifferences>of(),
                 each -> KeyReader.Wanted.of(each).bytes(),
-                (batch, allowance) -> {
-                    Set<TextTuple> keys = batch.stream().map(KeyDifferences::key).collect(Collectors.toSet());
+                (batch, budget) -> {
+                    Set<TextTuple> keys =
+                            batch.stream().map(KeyDifferences::key).collect(Collectors.toSet());
                     Pair<Map<TextTuple, Long>> found = sessions.both(session -> {
                         Map<TextTuple, Long> counts = new HashMap<>();
                         List<String> fields = plan.fields(session.side())

@@ -23,14 +23,14 @@ import java.util.function.Supplier;
 public final class ParallelScan {
     private static final Duration RECHECK = Duration.ofMillis(20);
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final TablePlan plan;
     private final SessionPair leader;
     private final int most;
     private volatile boolean compiling;
 
-    public ParallelScan(RunContext workplace, TablePlan plan, SessionPair leader, int most) {
-        this.workplace = workplace;
+    public ParallelScan(RunContext context, TablePlan plan, SessionPair leader, int most) {
+        this.context = context;
         this.plan = plan;
         this.leader = leader;
         this.most = most;
@@ -48,7 +48,7 @@ public final class ParallelScan {
     public int processes() {
         boolean shared = !plan.options().has(Options.JOBS)
                 && plan.servers().map(ServerFacts::host).same();
-        return Math.max(1, Math.min(most, workplace.throttle().workers()) / (shared ? 2 : 1));
+        return Math.max(1, Math.min(most, context.throttle().workers()) / (shared ? 2 : 1));
     }
 
     /**
@@ -93,15 +93,19 @@ public final class ParallelScan {
     }
 
     private <P> boolean help(
-            int lane, Pair<String> snapshots, Queue<P> queue, List<SessionPair> atWork, BiConsumer<SessionPair, P> work) {
+            int lane,
+            Pair<String> snapshots,
+            Queue<P> queue,
+            List<SessionPair> atWork,
+            BiConsumer<SessionPair, P> work) {
         AtomicBoolean joined = new AtomicBoolean();
         try {
             while (!queue.isEmpty()) {
-                if (lane >= workplace.throttle().workers()) {
-                    workplace.connections().sleep(RECHECK);
+                if (lane >= context.throttle().workers()) {
+                    context.sessionPool().sleep(RECHECK);
                     continue;
                 }
-                workplace.connections().with(helper -> {
+                context.sessionPool().with(helper -> {
                     helper.each(session -> Snapshots.join(session, plan, snapshots.get(session.side())));
                     joined.set(true);
                     atWork.add(helper);
@@ -122,7 +126,7 @@ public final class ParallelScan {
     }
 
     private <P> boolean drain(int lane, SessionPair sessions, Queue<P> queue, BiConsumer<SessionPair, P> work) {
-        while (lane < workplace.throttle().workers()) {
+        while (lane < context.throttle().workers()) {
             P part = queue.poll();
             if (part == null) {
                 break;

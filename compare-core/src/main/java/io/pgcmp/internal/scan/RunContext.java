@@ -6,8 +6,8 @@ import io.pgcmp.model.Listener;
 
 /** What the workers of one run share. */
 public record RunContext(
-        SessionPool connections,
-        TempFile scratch,
+        SessionPool sessionPool,
+        TempFile tempFile,
         Throttle throttle,
         ScanProgress progress,
         Listener listener,
@@ -22,6 +22,6 @@ public record RunContext(
     }
 
     public RunContext with(Purpose other) {
-        return new RunContext(connections, scratch, throttle, progress, listener, other);
+        return new RunContext(sessionPool, tempFile, throttle, progress, listener, other);
     }
 }

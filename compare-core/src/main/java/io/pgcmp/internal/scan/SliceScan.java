@@ -6,7 +6,12 @@ import io.pgcmp.model.Difference;
 import java.util.function.Consumer;
 
 /** One slice under its snapshots: what every way of reading it needs. */
-public record SliceScan(Slice slice, ParallelScan crew, Throttle throttle, ScanProgress.Task progress, Consumer<Difference> found) {
+public record SliceScan(
+        Slice slice,
+        ParallelScan parallelScan,
+        Throttle throttle,
+        ScanProgress.Task progress,
+        Consumer<Difference> found) {
     public TablePlan plan() {
         return slice.plan();
     }
@@ -14,7 +19,7 @@ public record SliceScan(Slice slice, ParallelScan crew, Throttle throttle, ScanP
     SliceScan hashed() {
         return new SliceScan(
                 new Slice(plan().hashed(), slice.range(), slice.share(), slice.pieces()),
-                crew,
+                parallelScan,
                 throttle,
                 progress,
                 found);

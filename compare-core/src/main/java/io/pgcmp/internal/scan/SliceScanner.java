@@ -34,12 +34,12 @@ public final class SliceScanner {
     /** An index is proven if it gave every row. One on text may still hold them in an order that is no longer right. */
     private record Scanned(Method method, Counts rows, boolean provesIndex) {}
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final Slice slice;
     private final TablePlan plan;
 
-    public SliceScanner(RunContext workplace, Slice slice) {
-        this.workplace = workplace;
+    public SliceScanner(RunContext context, Slice slice) {
+        this.context = context;
         this.slice = slice;
         plan = slice.plan();
     }
@@ -68,9 +68,9 @@ public final class SliceScanner {
      * @param settling whether the differences will be settled
      */
     public Outcome run(SessionPair sessions, int workers, boolean settling) {
-        DifferenceSpool found = new DifferenceSpool(workplace.scratch());
+        DifferenceSpool found = new DifferenceSpool(context.tempFile());
         // A filter hides a row's partner on the other side, so only a changed row with a unique key is certain.
-        DifferenceSpool doubtful = new DifferenceSpool(workplace.scratch());
+        DifferenceSpool doubtful = new DifferenceSpool(context.tempFile());
         boolean filtered = !plan.selected(Side.ONE).isEmpty();
         boolean unique = plan.unique();
         Consumer<Difference> sort =
@@ -78,15 +78,16 @@ public final class SliceScanner {
                         .add(difference);
         // Another connection would see a foreign table, or a view of one, at another time.
         boolean shareable = plan.tables().both(table -> table.size().pages() > 0);
-        try (ScanProgress.Task progress = workplace.progress().start(slice.bytes())) {
-            ParallelScan crew = new ParallelScan(workplace, plan, sessions, shareable ? workers : 1);
-            boolean keysSuffice = workplace.purpose() == RunContext.Purpose.KEYS && !settling && !filtered;
-            Scanned scanned = compare(new SliceScan(slice, crew, workplace.throttle(), progress, sort), keysSuffice);
+        try (ScanProgress.Task progress = context.progress().start(slice.bytes())) {
+            ParallelScan parallelScan = new ParallelScan(context, plan, sessions, shareable ? workers : 1);
+            boolean keysSuffice = context.purpose() == RunContext.Purpose.KEYS && !settling && !filtered;
+            Scanned scanned =
+                    compare(new SliceScan(slice, parallelScan, context.throttle(), progress, sort), keysSuffice);
             if (found.isEmpty() && doubtful.isEmpty()) {
                 return new Outcome(scanned.method, scanned.rows, found, List.of());
             }
-            sessions.each(session -> crew.tune(session, false, false));
-            boolean lookedUp = settling || workplace.purpose() != RunContext.Purpose.REPORT;
+            sessions.each(session -> parallelScan.tune(session, false, false));
+            boolean lookedUp = settling || context.purpose() != RunContext.Purpose.REPORT;
             // A later repair can look up the keys of a jsonl file, and goes by this note.
             boolean checks = !scanned.provesIndex && (lookedUp || plan.options().get(Options.FORMAT) == Format.JSONL);
             boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
@@ -108,11 +109,11 @@ public final class SliceScanner {
             boolean counts = repeatable
                     && plan.ordered()
                     && slice.pieces() == 1
-                    && !workplace.throttle().paced();
-            return blocks(scan, counts ? count(scan.crew().leader()) : null);
+                    && !context.throttle().paced();
+            return blocks(scan, counts ? count(scan.parallelScan().leader()) : null);
         }
         DigestScan digest = new DigestScan(scan);
-        Counts rows = digest.sum(workplace.listener().showsProgress());
+        Counts rows = digest.sum(context.listener().showsProgress());
         if (!digest.muchDiffers() || plan.options().get(Options.METHOD) == Method.DIGEST) {
             if (!digest.isEqual()) {
                 new HashOrderBlocks(scan).compare(digest.narrow());
@@ -130,7 +131,7 @@ public final class SliceScanner {
 
     /** @param inHeap the counts of rows, if known; ranges of keys go through the index, which may lack some */
     private Scanned blocks(SliceScan scan, @Nullable Counts inHeap) {
-        scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
+        scan.parallelScan().leader().each(session -> scan.parallelScan().tune(session, false, false));
         if (!plan.ordered()) {
             return new Scanned(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
         }

@@ -10,22 +10,22 @@ import java.time.Duration;
 /** How hard the run may work just now. The monitor sets it and the workers obey it. Thread-safe. */
 public final class Throttle {
     private static final Duration RECHECK = Duration.ofMillis(50);
-    private static final long MOST_CREDIT_NANOS = 1_000_000_000;
+    private static final long MAX_CREDIT_NANOS = 1_000_000_000;
     private static final long LARGEST_STEP_BYTES = 64L << 20;
 
-    private final SessionPool connections;
+    private final SessionPool sessionPool;
     private final long bytesASecond;
-    private final long mostHeldNanos;
+    private final long maxHeldNanos;
     private final boolean paced;
     private volatile int workers = 1;
     private volatile boolean held;
     private boolean started;
     private long paidUntil;
 
-    public Throttle(Request request, SessionPool connections) {
-        this.connections = connections;
+    public Throttle(Request request, SessionPool sessionPool) {
+        this.sessionPool = sessionPool;
         bytesASecond = request.find(Options.MAX_RATE).orElse(0L);
-        mostHeldNanos = request.get(Options.MAX_SNAPSHOT).toNanos();
+        maxHeldNanos = request.get(Options.MAX_SNAPSHOT).toNanos();
         // Until the monitor has looked, a limit on load or lag must be taken to hold.
         held = request.has(Options.MAX_LAG) || request.has(Options.MAX_ACTIVE);
         paced = held || bytesASecond > 0;
@@ -58,30 +58,30 @@ public final class Throttle {
     /** Waits, for as long as it takes, until no limit on load or lag holds. For those who have no snapshot yet. */
     public void awaitRoom() {
         while (held) {
-            connections.sleep(RECHECK);
+            sessionPool.sleep(RECHECK);
         }
     }
 
     /** Waits until so many more bytes may be read. Fails, to be retried, rather than keep a snapshot for too long. */
     public void admit(long bytes) {
-        for (long since = System.nanoTime(); held; connections.sleep(RECHECK)) {
-            if (System.nanoTime() - since > mostHeldNanos) {
+        for (long since = System.nanoTime(); held; sessionPool.sleep(RECHECK)) {
+            if (System.nanoTime() - since > maxHeldNanos) {
                 throw new PgcmpException("let go of a snapshot after waiting longer than " + Options.MAX_SNAPSHOT)
                         .sqlState(SqlStates.SERIALIZATION_FAILURE);
             }
         }
         if (bytesASecond > 0) {
-            connections.sleep(Duration.ofNanos(pay(bytes)));
+            sessionPool.sleep(Duration.ofNanos(pay(bytes)));
         }
     }
 
     /** Time spent reading counts toward the next step's wait, but a long pause earns no burst. */
     private synchronized long pay(long bytes) {
         long now = System.nanoTime();
-        long from = started ? now + Math.max(paidUntil - now, -MOST_CREDIT_NANOS) : now;
+        long from = started ? now + Math.max(paidUntil - now, -MAX_CREDIT_NANOS) : now;
         started = true;
         paidUntil = from + (long) (1e9 * (double) bytes / (double) bytesASecond);
         // A scan that cannot be cut is paid for afterwards: waiting first would only hold its snapshot longer.
-        return Math.min(paidUntil, from + MOST_CREDIT_NANOS) - now;
+        return Math.min(paidUntil, from + MAX_CREDIT_NANOS) - now;
     }
 }

@@ -39,16 +39,20 @@ public final class OverlappingWrites {
      * leave no later version to follow. So its key becomes a candidate. Call in the scan's snapshots.
      */
     public static void addCandidates(
-            RunContext workplace, SessionPair sessions, ScanSnapshot origin, Pair<String> start, DifferenceSpool candidates) {
-        Slice slice = origin.slice();
+            RunContext context,
+            SessionPair sessions,
+            ScanSnapshot scan,
+            Pair<String> start,
+            DifferenceSpool candidates) {
+        Slice slice = scan.slice();
         TablePlan plan = slice.plan();
-        if (plan.unique() || !origin.overlapped() || !plan.tables().both(Table::physical)) {
+        if (plan.unique() || !scan.overlapped() || !plan.tables().both(Table::physical)) {
             return;
         }
-        workplace.throttle().admit(plan.size().heapBytes());
+        context.throttle().admit(plan.size().heapBytes());
         KeyReader lookup = new KeyReader(plan);
-        try (TempFile scratch = new TempFile()) {
-            DifferenceSpool touched = new DifferenceSpool(scratch);
+        try (TempFile tempFile = new TempFile()) {
+            DifferenceSpool touched = new DifferenceSpool(tempFile);
             sessions.each(session -> {
                 Side side = session.side();
                 String written = side == Side.ONE ? ENDED_SINCE : ScanSnapshot.writtenSince(start.side2());
@@ -60,8 +64,9 @@ public final class OverlappingWrites {
             });
             lookup.inBatches(
                     touched,
-                    row -> KeyReader.Wanted.of(new KeyDifferences(row, row, 1, 0, 0)).bytes(),
-                    (batch, allowance) -> {
+                    row -> KeyReader.Wanted.of(new KeyDifferences(row, row, 1, 0, 0))
+                            .bytes(),
+                    (batch, budget) -> {
                         Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
                         batch.forEach(row -> byKey.put(row.key(), row));
                         candidates.forEach(candidate -> byKey.remove(candidate.key()));

@@ -23,7 +23,8 @@ import java.util.function.Consumer;
  * @param written the row versions of the side or sides that are written to
  * @param states hashes of the latest states in which each side was seen
  */
-record PendingKey(KeyReader.Wanted wanted, Difference.Kind kind, Stillness both, Stillness written, Pair<List<Long>> states) {
+record PendingKey(
+        KeyReader.Wanted wanted, Difference.Kind kind, Stillness both, Stillness written, Pair<List<Long>> states) {
     /** A hash of row versions at the last look, and the round in which they last moved. */
     record Stillness(long versions, int since) {
         static final Stillness UNSEEN = new Stillness(0, -1);
@@ -33,7 +34,7 @@ record PendingKey(KeyReader.Wanted wanted, Difference.Kind kind, Stillness both,
         }
     }
 
-    private static final int MOST_STATES = 256;
+    private static final int MAX_STATES = 256;
 
     private static final List<Difference.Kind> KINDS = List.of(Difference.Kind.values());
 
@@ -89,7 +90,7 @@ record PendingKey(KeyReader.Wanted wanted, Difference.Kind kind, Stillness both,
             List<Long> all = new ArrayList<>(states.get(side));
             all.remove(Long.valueOf(look.state(side)));
             all.add(look.state(side));
-            return all.subList(Math.max(0, all.size() - MOST_STATES), all.size());
+            return all.subList(Math.max(0, all.size() - MAX_STATES), all.size());
         });
         long now = look.versions(twoWay);
         return new PendingKey(

@@ -21,11 +21,12 @@ import java.util.List;
  *   <li>Side 2's snapshot shows the new row, which passes for the lost one.
  * </ol>
  *
- * @param level whether side 2 had applied all of side 1's snapshot before it took its own
+ * @param caughtUp whether side 2 had applied all of side 1's snapshot before it took its own
  * @param overlapped whether anything was committed on side 2 between the start of the scan and its snapshot
  * @param followable whether {@link UpdateChainFollower} can follow the table's rows
  */
-public record ScanSnapshot(Slice slice, boolean level, boolean overlapped, boolean followable, Pair<String> snapshots) {
+public record ScanSnapshot(
+        Slice slice, boolean caughtUp, boolean overlapped, boolean followable, Pair<String> snapshots) {
     /**
      * {@code currtid2} opens each partition by name. A standby without feedback would stop replaying rather than keep
      * the old versions that it steps through. The first call of {@code age} fixes what later ones count from.
@@ -63,12 +64,12 @@ public record ScanSnapshot(Slice slice, boolean level, boolean overlapped, boole
     }
 
     /** Call as soon as both snapshots are taken, with what {@link #now} gave before. */
-    public static ScanSnapshot read(SessionPair sessions, Slice slice, boolean level, Pair<String> start) {
+    public static ScanSnapshot read(SessionPair sessions, Slice slice, boolean caughtUp, Pair<String> start) {
         TablePlan plan = slice.plan();
         Pair<ResultRow> read = sessions.both(session -> read(session, plan, start.get(session.side())));
         return new ScanSnapshot(
                 slice,
-                level,
+                caughtUp,
                 isLogical(plan) && read.side2().flag("moved"),
                 writers(plan).stream()
                         .allMatch(side -> plan.tables().get(side).physical()

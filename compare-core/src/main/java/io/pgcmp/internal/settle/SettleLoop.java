@@ -43,7 +43,7 @@ final class SettleLoop {
     /** A row that never rests needs some quick rounds for the sides to meet; after them, spare the servers. */
     private static final int QUICK_ROUNDS = 500;
 
-    private static final int MOST_QUICK_KEYS = 1000;
+    private static final int MAX_QUICK_KEYS = 1000;
 
     private static final long SECOND = TimedLsnSample.SECOND;
 
@@ -51,7 +51,7 @@ final class SettleLoop {
     private static final long REST_NANOS_A_SLICE = SECOND / 40;
 
     /** One is enough to act on; a few more are listed if nothing else can be done. */
-    private static final int MOST_DOUBTFUL = 100;
+    private static final int MAX_DOUBTFUL = 100;
 
     /**
      * What there is to say besides the differences.
@@ -60,12 +60,12 @@ final class SettleLoop {
      */
     record Result(List<Difference> doubtful, List<String> notes) {}
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final TablePlan plan;
     private final SessionSource source;
     private final ReplicationMode mode;
     private final KeyReader lookup;
-    private final ReplicationProgress positions;
+    private final ReplicationProgress progress;
     private final boolean twoWay;
     private final DifferenceSpool settled;
     private final List<TimedLsnSample> marks = new ArrayList<>();
@@ -81,13 +81,13 @@ final class SettleLoop {
     private TempFile watchFile = new TempFile();
 
     /** If {@code wary}, every missing row that is cleared is doubtful, and not just one whose key is left empty. */
-    SettleLoop(RunContext workplace, TablePlan plan, SessionSource source, boolean wary, DifferenceSpool settled) {
-        this.workplace = workplace;
+    SettleLoop(RunContext context, TablePlan plan, SessionSource source, boolean wary, DifferenceSpool settled) {
+        this.context = context;
         this.plan = plan;
         this.source = source;
         mode = plan.mode();
         lookup = new KeyReader(plan);
-        positions = plan.progress();
+        progress = plan.progress();
         twoWay = plan.replication().twoWay();
         this.wary = wary;
         this.settled = settled;
@@ -139,30 +139,30 @@ final class SettleLoop {
      */
     private long patience(long keys, long pause) {
         boolean restless = latestMove > 0 && latestMove == marks.size() - 1;
-        if (restless && keys <= MOST_QUICK_KEYS && plan.unique()) {
+        if (restless && keys <= MAX_QUICK_KEYS && plan.unique()) {
             return marks.size() > QUICK_ROUNDS ? SECOND / 20 : 0;
         }
         return pause + keys * 20_000 + source.resting() * REST_NANOS_A_SLICE;
     }
 
     private TimedLsnSample mark() {
-        return source.with(sessions -> new TimedLsnSample(plan, positions.read(sessions)));
+        return source.with(sessions -> new TimedLsnSample(plan, progress.read(sessions)));
     }
 
     /**
      * Waits until the next round can confirm every key that has not moved, or for at most so long. Twins can be counted
      * only if two rounds follow each other closely, so every second round stays quick for them.
      */
-    private TimedLsnSample await(TimedLsnSample start, long mostNanos) {
+    private TimedLsnSample await(TimedLsnSample start, long maxNanos) {
         TimedLsnSample now = start;
         boolean quick = marks.size() <= QUICK_ROUNDS || (!plan.unique() && marks.size() % 2 == 0);
-        long nap = !TimedLsnSample.hasLsns(plan) ? mostNanos : quick ? SECOND / 4000 : SECOND / 20;
+        long nap = !TimedLsnSample.hasLsns(plan) ? maxNanos : quick ? SECOND / 4000 : SECOND / 20;
         do {
-            long left = start.nanos() + mostNanos - now.nanos();
+            long left = start.nanos() + maxNanos - now.nanos();
             deadline += source.rest(Duration.ofNanos(Math.min(nap + source.resting() * REST_NANOS_A_SLICE / 2, left)));
             nap = Math.min(2 * nap, SECOND / 10);
             now = mark();
-        } while (now.nanos() - start.nanos() < mostNanos
+        } while (now.nanos() - start.nanos() < maxNanos
                 && !(now.confirms(marks.get(latestMove))
                         && Collections.disjoint(awaited, now.reading().writers())));
         return now;
@@ -179,33 +179,38 @@ final class SettleLoop {
             lookup.inBatches(
                     watches,
                     watch -> watch.wanted().bytes(),
-                    (batch, allowance) -> look(batch, allowance, before, last, left));
+                    (batch, budget) -> look(batch, budget, before, last, left));
         }
         return left;
     }
 
-    private void look(List<PendingKey> batch, MemoryBudget allowance, @Nullable TimedLsnSample before, boolean last, Spool<PendingKey> left) {
-        workplace.throttle().awaitRoom();
-        workplace.throttle().admit(lookup.scannedBytes());
+    private void look(
+            List<PendingKey> batch,
+            MemoryBudget budget,
+            @Nullable TimedLsnSample before,
+            boolean last,
+            Spool<PendingKey> left) {
+        context.throttle().awaitRoom();
+        context.throttle().admit(lookup.scannedBytes());
         Map<List<@Nullable String>, KeyObservation> looks = new HashMap<>();
         batch.forEach(watch -> looks.put(watch.wanted().key(), new KeyObservation(lookup.rows())));
-        boolean level = source.with(sessions -> {
-            read(sessions.side2(), looks, allowance);
+        boolean caughtUp = source.with(sessions -> {
+            read(sessions.side2(), looks, budget);
             boolean replayed = awaitStandbyOnSide1(sessions);
-            read(sessions.side1(), looks, allowance);
+            read(sessions.side1(), looks, budget);
             return replayed;
         });
-        for (PendingKey old : allowance.isExceeded() ? List.<PendingKey>of() : batch) {
+        for (PendingKey old : budget.isExceeded() ? List.<PendingKey>of() : batch) {
             KeyObservation look = requireNonNull(looks.get(old.wanted().key()));
             boolean differs = look.judge();
             PendingKey watch = old.after(look, marks.size(), twoWay);
-            if (watch.sidesMet(plan.unique()) || (!differs && isCertain(watch, look, level ? before : null))) {
-                if (doubtful.size() < MOST_DOUBTFUL && old.mayHaveMoved(look, wary, twoWay)) {
+            if (watch.sidesMet(plan.unique()) || (!differs && isCertain(watch, look, caughtUp ? before : null))) {
+                if (doubtful.size() < MAX_DOUBTFUL && old.mayHaveMoved(look, wary, twoWay)) {
                     doubtful.add(old.wanted().key());
                 }
                 continue;
             }
-            if (differs && level && before != null && isDrift(watch, look, before)) {
+            if (differs && caughtUp && before != null && isDrift(watch, look, before)) {
                 look.differences(settled::add);
             } else if (last) {
                 look.unsettled(settled::add);
@@ -232,14 +237,14 @@ final class SettleLoop {
                 || (before != null && since < marks.size() && before.allowsCounting(marks.get(since)));
     }
 
-    private void read(Session session, Map<List<@Nullable String>, KeyObservation> looks, MemoryBudget allowance) {
+    private void read(Session session, Map<List<@Nullable String>, KeyObservation> looks, MemoryBudget budget) {
         Side side = session.side();
         Snapshots.begin(session, plan);
         lookup.read(
                 session,
                 looks.keySet(),
                 KeyObservation.versionFields(plan.tables().get(side)),
-                allowance.guard((row, selected) ->
+                budget.guard((row, selected) ->
                         requireNonNull(looks.get(lookup.rows().key(row))).add(side, row, selected)));
         session.commit();
     }
@@ -250,12 +255,12 @@ final class SettleLoop {
             return true;
         }
         long started = System.nanoTime();
-        LsnSample start = positions.read(sessions);
-        for (LsnSample now = start; now.written() < start.received(); now = positions.read(sessions)) {
+        LsnSample start = progress.read(sessions);
+        for (LsnSample now = start; now.written() < start.received(); now = progress.read(sessions)) {
             if (System.nanoTime() - started > SECOND) {
                 return false;
             }
-            workplace.connections().sleep(Duration.ofMillis(5));
+            context.sessionPool().sleep(Duration.ofMillis(5));
         }
         return true;
     }
@@ -292,7 +297,8 @@ final class SettleLoop {
             if (!Collections.disjoint(awaited, reading.writers())) {
                 causes.add("a transaction on side 1 that wrote to the table has not ended");
             }
-            notes.add(TimedLsnSample.unsettled(plan, causes.isEmpty() ? "they kept changing" : String.join("; ", causes)));
+            notes.add(TimedLsnSample.unsettled(
+                    plan, causes.isEmpty() ? "they kept changing" : String.join("; ", causes)));
         }
         return notes;
     }

@@ -27,7 +27,7 @@ public final class Settler {
     /**
      * What is left, and why rows are unsettled or the check is weaker than usual.
      *
-     * @param scanAgain whether rows are unsettled only because they could not be followed, which another scan may mend
+     * @param scanAgain whether rows are unsettled only because they could not be followed, which another scan may repair
      */
     public record Outcome(DifferenceSpool differences, List<String> notes, boolean scanAgain) {
         public Outcome(DifferenceSpool differences, List<String> notes) {
@@ -35,15 +35,15 @@ public final class Settler {
         }
     }
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final TablePlan plan;
     private final SessionSource source;
     private final DifferenceSpool settled;
     private final List<String> notes = new ArrayList<>();
 
     /** Keeps the sessions while it waits. */
-    public Settler(RunContext workplace, TablePlan plan, SessionPair sessions) {
-        this(workplace, plan, new SessionSource() {
+    public Settler(RunContext context, TablePlan plan, SessionPair sessions) {
+        this(context, plan, new SessionSource() {
             @Override
             public <T> T with(Function<SessionPair, T> step) {
                 return step.apply(sessions);
@@ -51,17 +51,17 @@ public final class Settler {
 
             @Override
             public long rest(Duration time) {
-                workplace.connections().sleep(time);
+                context.sessionPool().sleep(time);
                 return 0;
             }
         });
     }
 
-    public Settler(RunContext workplace, TablePlan plan, SessionSource source) {
-        this.workplace = workplace;
+    public Settler(RunContext context, TablePlan plan, SessionSource source) {
+        this.context = context;
         this.plan = plan;
         this.source = source;
-        settled = new DifferenceSpool(workplace.scratch());
+        settled = new DifferenceSpool(context.tempFile());
     }
 
     /**
@@ -74,13 +74,13 @@ public final class Settler {
     }
 
     /** Settles the candidates of a scan that has just ended. A table in several slices is followed after the last. */
-    public Outcome settle(DifferenceSpool candidates, ScanSnapshot origin, Set<Long> stalls) {
+    public Outcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
         // A side 2 that was level and has the row now got it from a later write, so it may be another row.
-        List<Difference> doubtful = candidates.isEmpty() ? List.of() : decide(candidates, origin.level(), stalls);
+        List<Difference> doubtful = candidates.isEmpty() ? List.of() : decide(candidates, scan.caughtUp(), stalls);
         if (settled.counts().unsettled() > 0 || !ScanSnapshot.isLogical(plan)) {
             return new Outcome(settled, notes);
         }
-        if (!origin.followable()) {
+        if (!scan.followable()) {
             leave(
                     doubtful,
                     MOVED + "; telling which takes a table, SELECT on the whole table and on each partition,"
@@ -88,8 +88,8 @@ public final class Settler {
             return new Outcome(settled, notes, !doubtful.isEmpty());
         }
         boolean noneCleared = settled.counts().equals(candidates.counts());
-        return origin.slice().pieces() == 1 && (origin.overlapped() || !noneCleared)
-                ? follow(origin.snapshots(), List.of(), stalls)
+        return scan.slice().pieces() == 1 && (scan.overlapped() || !noneCleared)
+                ? follow(scan.snapshots(), List.of(), stalls)
                 : new Outcome(settled, notes);
     }
 
@@ -97,7 +97,7 @@ public final class Settler {
     public Outcome follow(Pair<String> snapshots, Iterable<Difference> known, Set<Long> stalls) {
         for (Side side : ScanSnapshot.writers(plan)) {
             follow(
-                    () -> source.with(sessions -> new UpdateChainFollower(workplace, plan, sessions, side, stalls)
+                    () -> source.with(sessions -> new UpdateChainFollower(context, plan, sessions, side, stalls)
                             .follow(snapshots.get(side), List.of(known, settled))),
                     side,
                     stalls);
@@ -105,10 +105,11 @@ public final class Settler {
         return new Outcome(settled, notes);
     }
 
-    private void follow(Supplier<UpdateChainFollower.Pass> trails, Side side, Set<Long> stalls) {
-        UpdateChainFollower.Pass pass = trails.get();
+    private void follow(Supplier<UpdateChainFollower.Pass> chains, Side side, Set<Long> stalls) {
+        UpdateChainFollower.Pass pass = chains.get();
         long deadline = System.nanoTime() + TimedLsnSample.settleTime(plan).toNanos();
-        while (pass.end() != UpdateChainFollower.End.OUT_OF_TIME && !pass.unseen().isEmpty()) {
+        while (pass.end() != UpdateChainFollower.End.OUT_OF_TIME
+                && !pass.unseen().isEmpty()) {
             List<Difference> doubtful = decide(pass.unseen(), true, stalls);
             if ((doubtful.isEmpty() && pass.end() == UpdateChainFollower.End.COMPLETE)
                     || settled.counts().unsettled() > 0) {
@@ -118,7 +119,7 @@ public final class Settler {
                 leave(doubtful, "they kept changing");
                 return;
             }
-            pass = trails.get();
+            pass = chains.get();
         }
         List<String> causes = new ArrayList<>(
                 List.of("the other side was never seen with any version of a row that " + side + " wrote"));
@@ -128,7 +129,7 @@ public final class Settler {
 
     /** Returns some of the cleared candidates whose row may live on, lost, under another key. */
     private List<Difference> decide(Iterable<Difference> candidates, boolean wary, Set<Long> stalls) {
-        SettleLoop.Result result = new SettleLoop(workplace, plan, source, wary, settled).decide(candidates, stalls);
+        SettleLoop.Result result = new SettleLoop(context, plan, source, wary, settled).decide(candidates, stalls);
         result.notes().forEach(this::note);
         return ScanSnapshot.isLogical(plan) ? result.doubtful() : List.of();
     }

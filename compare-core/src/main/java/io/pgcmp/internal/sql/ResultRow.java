@@ -12,20 +12,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One row of a catalog query, by column name. */
 public final class ResultRow {
-    private final Map<String, Integer> positions;
+    private final Map<String, Integer> progress;
     private final @Nullable Object[] values;
 
-    private ResultRow(Map<String, Integer> positions, @Nullable Object[] values) {
-        this.positions = positions;
+    private ResultRow(Map<String, Integer> progress, @Nullable Object[] values) {
+        this.progress = progress;
         this.values = values;
     }
 
     static List<ResultRow> readAll(ResultSet results) throws SQLException {
         java.sql.ResultSetMetaData columns = results.getMetaData();
-        Map<String, Integer> positions = new HashMap<>();
+        Map<String, Integer> progress = new HashMap<>();
         boolean[] arrays = new boolean[columns.getColumnCount()];
         for (int i = 0; i < arrays.length; i++) {
-            positions.put(columns.getColumnLabel(i + 1), i);
+            progress.put(columns.getColumnLabel(i + 1), i);
             arrays[i] = columns.getColumnType(i + 1) == java.sql.Types.ARRAY;
         }
         List<ResultRow> rows = new ArrayList<>();
@@ -35,7 +35,7 @@ public final class ResultRow {
                 String text = results.getString(i + 1);
                 values[i] = arrays[i] && text != null ? results.getArray(i + 1).getArray() : text;
             }
-            rows.add(new ResultRow(positions, values));
+            rows.add(new ResultRow(progress, values));
         }
         return rows;
     }
@@ -68,6 +68,6 @@ public final class ResultRow {
     }
 
     private @Nullable Object value(String column) {
-        return values[requireNonNull(positions.get(column), column)];
+        return values[requireNonNull(progress.get(column), column)];
     }
 }

@@ -136,7 +136,7 @@ public final class SessionPool implements AutoCloseable {
             return new SessionPair(sessions.side1(), sessions.side2());
         } catch (PgcmpException e) {
             opened.forEach(Session::close);
-            if (SqlStates.loginRefused(e) && !SqlStates.passing(e)) {
+            if (SqlStates.loginRefused(e) && !SqlStates.isTransient(e)) {
                 refusal = new Refusal(e, System.nanoTime());
             }
             throw e;

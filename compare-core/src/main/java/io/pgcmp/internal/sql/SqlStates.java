@@ -31,7 +31,7 @@ public final class SqlStates {
     }
 
     /** The same work may well succeed under a new snapshot: class 40 holds recovery conflicts and deadlocks. */
-    public static boolean passing(PgcmpException failure) {
+    public static boolean isTransient(PgcmpException failure) {
         return lostServer(failure)
                 || failure.sqlState().startsWith("40")
                 || failure.sqlState().equals(TOO_MANY_CONNECTIONS);

@@ -39,7 +39,7 @@ public final class Sql {
     public static String array(Collection<? extends @Nullable Object> values) {
         TextTuple texts = TextTuple.of(values);
         byte[] bytes = texts.bytes();
-        ByteBuffer array = ByteBuffer.allocate(mostArrayBytes(texts)).put((byte) '{');
+        ByteBuffer array = ByteBuffer.allocate(maxArrayBytes(texts)).put((byte) '{');
         byte[] out = array.array();
         int end = 1;
         for (int i = 0; i < texts.size(); i++) {
@@ -63,7 +63,7 @@ public final class Sql {
         return literal(new String(out, 0, end, UTF_8)) + "::text[]";
     }
 
-    private static int mostArrayBytes(TextTuple texts) {
+    private static int maxArrayBytes(TextTuple texts) {
         long bytes = 2;
         for (int i = 0; i < texts.size(); i++) {
             bytes += 7 + 2L * texts.length(i);

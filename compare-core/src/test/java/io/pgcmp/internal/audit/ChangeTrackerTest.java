@@ -35,7 +35,7 @@ class ChangeTrackerTest {
 
     private Request request = Request.EMPTY;
     private Optional<Path> last = Optional.empty();
-    private long mostBytesAPass = ChangeTracker.MOST_BYTES_A_PASS;
+    private long maxBytesAPass = ChangeTracker.MAX_BYTES_A_PASS;
     private int runs;
 
     @Test
@@ -87,7 +87,7 @@ class ChangeTrackerTest {
         Random random = new Random(8);
         List<String> before = List.of();
         for (int round = 0; round < 100; round++) {
-            mostBytesAPass = round % 2 == 0 ? 500 : ChangeTracker.MOST_BYTES_A_PASS;
+            maxBytesAPass = round % 2 == 0 ? 500 : ChangeTracker.MAX_BYTES_A_PASS;
             List<String> now = random.ints(random.nextInt(30), 0, 12)
                     .mapToObj(Integer::toString)
                     .toList();
@@ -95,7 +95,9 @@ class ChangeTrackerTest {
             now.forEach(gone::remove);
             long persisting = before.size() - (long) gone.size();
 
-            assertThat(run(table(KEYLESS, now.stream().map(ChangeTrackerTest::missing).toArray(Difference[]::new))))
+            assertThat(run(table(
+                            KEYLESS,
+                            now.stream().map(ChangeTrackerTest::missing).toArray(Difference[]::new))))
                     .isEqualTo(new Change(now.size() - persisting, persisting, gone.size(), 0, 0));
             before = now;
         }
@@ -111,7 +113,7 @@ class ChangeTrackerTest {
 
     private Change run(TableResult... tables) {
         Path file = directory.resolve("changes" + runs++);
-        Change change = new ChangeTracker(List.of(tables), request, "salt").write(file, last, mostBytesAPass);
+        Change change = new ChangeTracker(List.of(tables), request, "salt").write(file, last, maxBytesAPass);
         last = Optional.of(file);
         return change;
     }

@@ -48,7 +48,9 @@ class ConfigTest {
     void theExampleLoads() {
         AuditConfig config = read(EXAMPLE);
 
-        assertThat(config.tasks()).map(AuditTask::name).containsExactly("shop/berlin", "shop/warehouse", "billing/berlin");
+        assertThat(config.tasks())
+                .map(AuditTask::name)
+                .containsExactly("shop/berlin", "shop/warehouse", "billing/berlin");
         assertThat(config.tasks()).map(task -> task.keep().age().toDays()).containsExactly(90L, 90L, 400L);
         Request shop = config.tasks().get(1).options();
         assertThat(shop.texts(Options.EXCLUDE_TABLE)).containsExactly("sessions", "tmp_*");

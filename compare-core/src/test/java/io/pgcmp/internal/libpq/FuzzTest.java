@@ -97,7 +97,9 @@ class FuzzTest {
                     "postgresql://u:" + encoded.replace("+", "%20") + "@h/d",
                     "jdbc:postgresql://h/d?password=" + encoded,
                     "password='" + password.replaceAll("['\\\\]", "\\\\$0") + "' host=h")) {
-                assertThat(home.settings(text).get(ConnectionKeyword.PASSWORD)).as(text).isEqualTo(password);
+                assertThat(home.settings(text).get(ConnectionKeyword.PASSWORD))
+                        .as(text)
+                        .isEqualTo(password);
             }
         }
     }
@@ -116,7 +118,8 @@ class FuzzTest {
             home.write(".pg_service.conf", "[a]\npassword=" + join(PASSWORD_PIECES, 12));
             assertThat(shown("service=a")).doesNotContain(MARK);
             Path file = home.write(".pgpass", join(PASSWORD_PIECES, 20) + "\nh:1:d:u:right");
-            assertThat(PasswordFile.find(file, new HostEntry("h", "", 1), "d", "u")).isEqualTo("right");
+            assertThat(PasswordFile.find(file, new HostEntry("h", "", 1), "d", "u"))
+                    .isEqualTo("right");
         }
     }
 

@@ -54,7 +54,8 @@ class ManagedLoginTest {
         try (ServerSocket listener = new ServerSocket(0, 1, loopback);
                 Socket plain = new Socket(loopback, listener.getLocalPort());
                 Socket server = listener.accept();
-                SSLSocket client = new TlsContext(new Home(directory).settings("sslsni=" + sni)).wrap(plain, host, 5432)) {
+                SSLSocket client =
+                        new TlsContext(new Home(directory).settings("sslsni=" + sni)).wrap(plain, host, 5432)) {
             server.shutdownOutput();
             assertThatIOException().isThrownBy(client::startHandshake);
             String hello = new String(server.getInputStream().readAllBytes(), ISO_8859_1);

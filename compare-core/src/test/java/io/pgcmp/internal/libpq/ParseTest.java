@@ -200,7 +200,8 @@ class ParseTest {
         assertThat(home.parseFailure("service=b")).hasMessageContaining("nested service");
         home.environment().put("PGSSLMODE", "strict");
         assertThat(home.parseFailure("d")).hasMessageContaining("PGSSLMODE");
-        assertThat(home.settings("sslmode=require").get(ConnectionKeyword.SSLMODE)).isEqualTo("require");
+        assertThat(home.settings("sslmode=require").get(ConnectionKeyword.SSLMODE))
+                .isEqualTo("require");
     }
 
     @Test

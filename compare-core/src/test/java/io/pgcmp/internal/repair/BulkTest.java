@@ -23,7 +23,7 @@ class BulkTest extends WithSides {
     /** The table is large enough for the digest, and so much differs that its rows are then compared by their hashes. */
     @ParameterizedTest
     @ValueSource(strings = {"id", "v, id DESC"})
-    void mostRowsDiffer(String key) {
+    void maxRowsDiffer(String key) {
         pair.given("""
                 CREATE TABLE t AS SELECT i AS id, md5(i::text) AS v, i AS u, 1.0 AS n, NULL::text AS empty, 0::float8 AS zero
                 FROM generate_series(1, 9000) i""", """

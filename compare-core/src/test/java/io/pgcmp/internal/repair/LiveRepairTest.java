@@ -25,7 +25,7 @@ class LiveRepairTest extends WithSides {
                 plant(random);
                 written += repair();
             }
-            // Without a key, an update on side 1 moves a row's drift to another row, which only the next run mends.
+            // Without a key, an update on side 1 moves a row's drift to another row, which only the next run repairs.
             for (int runs = 0, idle = 0; idle < 4; runs++) {
                 assertThat(runs).as("runs to converge").isLessThan(20);
                 idle = repair() == 0 ? idle + 1 : 0;

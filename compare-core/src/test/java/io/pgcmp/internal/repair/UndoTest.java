@@ -85,7 +85,8 @@ class UndoTest extends WithSides {
             Collection<Relation> every = Relation.read(session, Set.of("every")).values();
             List<Column> columns =
                     TableReader.read(session, every).values().iterator().next().columns();
-            assertThat(session.one("SELECT " + RowHashes.within(42, columns, Sql::name) + " AS digest FROM public.every")
+            assertThat(session.one("SELECT " + RowHashes.within(42, columns, Sql::name)
+                                    + " AS digest FROM public.every")
                             .number("digest"))
                     .isEqualTo(8849774346760119310L);
         }

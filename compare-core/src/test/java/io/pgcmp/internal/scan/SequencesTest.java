@@ -23,7 +23,8 @@ class SequencesTest {
                             + "SELECT setval('invoice', 500), setval('apart.s', 500), setval('internal', 500)");
             sides.subscribe("pub");
             Outcome outcome = Comparing.compare(sides, "--subscription", "sub", "--sequences");
-            assertThat(outcome.differences()).containsExactly(SequenceCheck.TABLE + " changed [public.invoice] [501] [1]");
+            assertThat(outcome.differences())
+                    .containsExactly(SequenceCheck.TABLE + " changed [public.invoice] [501] [1]");
             assertThat(outcome.notes()).contains("sequences of extensions are left out: public.internal");
             assertThat(Comparing.compare(sides, "--table", "t", "--sequences").status())
                     .isEqualTo(Status.MATCH);

@@ -68,7 +68,8 @@ public record AuditConfig(Path history, int parallel, List<ConfiguredServer> ser
         List<String> known = tasks.stream().map(AuditTask::audit).toList();
         for (String name : names) {
             if (!known.contains(name)) {
-                throw new PgcmpException("unknown audit" + YamlSetting.shown(name)).hint(NameSuggester.hint(name, known));
+                throw new PgcmpException("unknown audit" + YamlSetting.shown(name))
+                        .hint(NameSuggester.hint(name, known));
             }
         }
         return tasks.stream()

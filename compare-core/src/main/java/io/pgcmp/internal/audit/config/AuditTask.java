@@ -14,7 +14,12 @@ import java.util.Optional;
  *
  * @param options all but the DSNs
  */
-public record AuditTask(String audit, Pair<ConfiguredServer> servers, Optional<String> database, Request options, RetentionPolicy keep) {
+public record AuditTask(
+        String audit,
+        Pair<ConfiguredServer> servers,
+        Optional<String> database,
+        Request options,
+        RetentionPolicy keep) {
     public String replica() {
         return servers.side2().name();
     }

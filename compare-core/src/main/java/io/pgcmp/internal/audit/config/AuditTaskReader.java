@@ -49,7 +49,8 @@ final class AuditTaskReader {
         if (references.size() > 1) {
             throw audit.error("audit \"" + audit.key() + "\" has more than one reference");
         }
-        Map<String, ConfiguredServer> sources = new HashMap<>(Map.of(references.get(0).source(), references.get(0)));
+        Map<String, ConfiguredServer> sources =
+                new HashMap<>(Map.of(references.get(0).source(), references.get(0)));
         List<AuditTask> tasks = new ArrayList<>();
         for (ConfiguredServer replica : servers(audit, keys, "replicas", Options.DSN2)) {
             AuditTask task = new AuditTask(
@@ -78,7 +79,8 @@ final class AuditTaskReader {
         return tasks;
     }
 
-    private List<ConfiguredServer> servers(YamlSetting audit, Map<String, YamlSetting> keys, String key, Option<String> inline) {
+    private List<ConfiguredServer> servers(
+            YamlSetting audit, Map<String, YamlSetting> keys, String key, Option<String> inline) {
         YamlSetting names = keys.get(key);
         YamlSetting dsn = keys.get(inline.name());
         if (names != null && dsn == null) {

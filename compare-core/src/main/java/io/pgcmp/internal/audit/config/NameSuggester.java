@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the name that a mistyped one stands for. */
 final class NameSuggester {
-    private static final int MOST_LETTERS = 100;
+    private static final int MAX_LETTERS = 100;
 
     private NameSuggester() {}
 
     static @Nullable String hint(String typed, Collection<String> known) {
-        String word = typed.substring(0, Math.min(typed.length(), MOST_LETTERS)).toLowerCase(Locale.ROOT);
+        String word = typed.substring(0, Math.min(typed.length(), MAX_LETTERS)).toLowerCase(Locale.ROOT);
         return known.stream()
                 .min(Comparator.comparingInt(name -> distance(word, name)))
                 .map(name -> "The nearest is \"" + name + "\".")

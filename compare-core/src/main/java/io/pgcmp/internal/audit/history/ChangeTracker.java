@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeTracker {
     /** An entry takes over 100 bytes in the file, and 20 in memory while it is being sorted. */
-    public static final long MOST_BYTES_A_PASS = 256 << 20;
+    public static final long MAX_BYTES_A_PASS = 256 << 20;
 
     private final String salt;
     private final String selection;
@@ -61,18 +61,18 @@ public final class ChangeTracker {
     }
 
     /** Writes the file, and counts what it says. Without an earlier one, every difference is new. */
-    public AuditTrend.Change write(Path file, Optional<Path> earlier, long mostBytesAPass) {
+    public AuditTrend.Change write(Path file, Optional<Path> earlier, long maxBytesAPass) {
         long basis = fingerprint("", List.of());
         Consumer<Consumer<Entry>> known = action -> earlier.ifPresent(path -> ChangesFile.read(path, basis, entry -> {
             if (entry.state().isOpen()) {
                 action.accept(entry);
             }
         }));
-        long passes = 1 + earlier.map(path -> path.toFile().length()).orElse(0L) / mostBytesAPass;
+        long passes = 1 + earlier.map(path -> path.toFile().length()).orElse(0L) / maxBytesAPass;
         return ChangesFile.write(file, basis, keysOnly, out -> {
             for (long pass = 0; pass < passes; pass++) {
-                long remainder = pass;
-                Predicate<Entry> due = entry -> Math.floorMod(entry.id(), passes) == remainder;
+                long unrepaired = pass;
+                Predicate<Entry> due = entry -> Math.floorMod(entry.id(), passes) == unrepaired;
                 pass(known, due, out);
             }
         });
@@ -126,7 +126,9 @@ public final class ChangeTracker {
                 table.table(),
                 kind,
                 Escaping.key(layout, difference),
-                layout.keyless() ? Escaping.row(difference.row1() == null ? difference.row2() : difference.row1()) : null,
+                layout.keyless()
+                        ? Escaping.row(difference.row1() == null ? difference.row2() : difference.row1())
+                        : null,
                 fingerprint(table.table() + "\0" + (layout.keyless() ? kind : layout.key()), difference.key()),
                 scope);
     }

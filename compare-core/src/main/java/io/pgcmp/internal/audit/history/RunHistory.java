@@ -33,7 +33,7 @@ public final class RunHistory {
     public static final String CHANGES = "changes.jsonl";
 
     /** As many as the page's trend shows before the newest. */
-    private static final int MOST_POINTS = 89;
+    private static final int MAX_POINTS = 89;
 
     private static final Pattern FOLDER = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d{6}Z");
     private static final DateTimeFormatter TIME =
@@ -72,7 +72,7 @@ public final class RunHistory {
         List<AuditTrend.Point> points = new ArrayList<>();
         past.stream()
                 .flatMap(run -> AuditTrend.Point.read(folder(run).resolve(SUMMARY)).stream())
-                .limit(MOST_POINTS)
+                .limit(MAX_POINTS)
                 .forEach(point -> points.add(0, point));
         return points;
     }

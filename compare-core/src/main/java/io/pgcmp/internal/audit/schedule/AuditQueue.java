@@ -16,7 +16,7 @@ public final class AuditQueue<T> {
     private final List<T> waiting;
     private final Function<T, Map<String, Integer>> needs;
     private final Map<String, Integer> free;
-    private final int mostRunning;
+    private final int maxRunning;
     private int running;
 
     /** Each group's first task is queued, then each group's second, and so on. */
@@ -24,7 +24,7 @@ public final class AuditQueue<T> {
             Collection<List<T>> groups,
             Function<T, Map<String, Integer>> needs,
             Map<String, Integer> limits,
-            int mostRunning) {
+            int maxRunning) {
         waiting = new ArrayList<>();
         int rounds = groups.stream().mapToInt(List::size).max().orElse(0);
         for (int round = 0; round < rounds; round++) {
@@ -34,14 +34,14 @@ public final class AuditQueue<T> {
         }
         this.needs = needs;
         this.free = new HashMap<>(limits);
-        this.mostRunning = mostRunning;
+        this.maxRunning = maxRunning;
     }
 
     /** Takes the tasks that may start now off the queue. */
     public List<T> start() {
         List<T> started = new ArrayList<>();
         Map<String, Integer> unclaimed = new HashMap<>(free);
-        for (Iterator<T> queue = waiting.iterator(); queue.hasNext() && running < mostRunning; ) {
+        for (Iterator<T> queue = waiting.iterator(); queue.hasNext() && running < maxRunning; ) {
             T task = queue.next();
             add(unclaimed, task, -1);
             if (needs.apply(task).keySet().stream().allMatch(server -> unclaimed.getOrDefault(server, 0) >= 0)) {

@@ -32,8 +32,8 @@ public record ValueTransfer(
     /** {@code --timezone} names side 2's zone. It stands for side 1's only where that cannot be told. */
     TransferZone zone(Side side) {
         DatabaseFacts database = databases.get(side);
-        Optional<TransferZone> given =
-                options.find(Options.TIMEZONE).map(name -> new TransferZone(database.zoneName(name), "given with --timezone"));
+        Optional<TransferZone> given = options.find(Options.TIMEZONE)
+                .map(name -> new TransferZone(database.zoneName(name), "given with --timezone"));
         if (given.isPresent() && side == Side.TWO) {
             return given.get();
         }
@@ -46,7 +46,8 @@ public record ValueTransfer(
             if (settings.isEmpty()) {
                 return given.orElseThrow(() -> unknownZone(side, "This role may not read the server's configuration."));
             }
-            settings.forEach(setting -> zones.add(new TransferZone(database.zoneName(setting.value()), setting.source())));
+            settings.forEach(
+                    setting -> zones.add(new TransferZone(database.zoneName(setting.value()), setting.source())));
         }
         return zones.stream().allMatch(zones.get(0)::sameAs)
                 ? zones.get(0)

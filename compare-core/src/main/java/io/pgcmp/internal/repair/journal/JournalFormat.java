@@ -75,10 +75,9 @@ public final class JournalFormat {
     /** One transaction. The keys of a group can be put back only together. */
     public record Batch(long transaction, Shape table, List<List<Key>> groups) {
         public static Batch of(
-                TargetTable destination, long id, List<List<KeyEdits>> groups, IdentityHashMap<RowEdit, String> made) {
-            int[] keyPlaces = destination.key().stream()
-                    .mapToInt(destination.names()::indexOf)
-                    .toArray();
+                TargetTable target, long id, List<List<KeyEdits>> groups, IdentityHashMap<RowEdit, String> made) {
+            int[] keyPlaces =
+                    target.key().stream().mapToInt(target.names()::indexOf).toArray();
             List<List<Key>> all = new ArrayList<>(groups.size());
             for (List<KeyEdits> group : groups) {
                 List<Key> keys = new ArrayList<>(group.size());
@@ -87,7 +86,7 @@ public final class JournalFormat {
                 }
                 all.add(keys);
             }
-            return new Batch(id, Shape.of(destination), all);
+            return new Batch(id, Shape.of(target), all);
         }
 
         void write(JsonGenerator json) throws IOException {
@@ -126,18 +125,18 @@ public final class JournalFormat {
             String timeZone,
             List<String> searchPath,
             long seed) {
-        public static Shape of(TargetTable destination) {
-            TableName table = destination.table().name();
+        public static Shape of(TargetTable target) {
+            TableName table = target.table().name();
             return new Shape(
                     table.schema(),
                     table.name(),
-                    destination.names(),
-                    destination.columns().stream().map(Column::declared).toList(),
-                    destination.key(),
-                    destination.escaped(),
-                    destination.settings().timeZone(),
-                    requireNonNull(destination.settings().searchPath()),
-                    requireNonNull(destination.seed()));
+                    target.names(),
+                    target.columns().stream().map(Column::declared).toList(),
+                    target.key(),
+                    target.escaped(),
+                    target.settings().timeZone(),
+                    requireNonNull(target.settings().searchPath()),
+                    requireNonNull(target.seed()));
         }
 
         void write(JsonGenerator json) throws IOException {
@@ -172,7 +171,10 @@ public final class JournalFormat {
             List<Row> rows = new ArrayList<>(1);
             for (RowEdit edit : edits.edits()) {
                 rows.add(new Row(
-                        edit.kind(), edit.was(), edit.kind() == RowEdit.Kind.DELETE ? null : made.get(edit), edit.old()));
+                        edit.kind(),
+                        edit.was(),
+                        edit.kind() == RowEdit.Kind.DELETE ? null : made.get(edit),
+                        edit.old()));
             }
             RowEdit any = edits.edits().get(0);
             return new Key(requireNonNullElse(any.old(), any.values()).pick(keyPlaces), edits.present(), rows);

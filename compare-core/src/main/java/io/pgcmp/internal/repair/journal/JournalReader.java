@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** Reads a journal from its last batch to its first, after checking the whole of it. */
 public final class JournalReader implements AutoCloseable {
-    private static final int MOST_HEADER_BYTES = 1 << 16;
+    private static final int MAX_HEADER_BYTES = 1 << 16;
     private static final Pattern BATCH_HEAD = Pattern.compile("\\w{8} \\{\"transaction\":(\\d{1,18}),");
 
     private record Line(long start, long end) {}
@@ -97,7 +97,7 @@ public final class JournalReader implements AutoCloseable {
 
     private JournalFormat.Header header() throws IOException {
         boolean whole =
-                !lines.isEmpty() && lines.get(0).end <= MOST_HEADER_BYTES && JournalFormat.isWhole(read(lines.get(0)));
+                !lines.isEmpty() && lines.get(0).end <= MAX_HEADER_BYTES && JournalFormat.isWhole(read(lines.get(0)));
         JsonObject header = whole ? JournalFormat.parse(read(lines.get(0)), fields -> fields) : null;
         if (header == null || !header.is("format", JournalFormat.NAME)) {
             throw new PgcmpException("\"" + path + "\" is not a pgcmp journal");

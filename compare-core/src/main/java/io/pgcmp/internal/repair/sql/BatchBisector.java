@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 /** Finds the rows that side 2 refuses by trying each half of a batch that failed, so that the others get through. */
 public final class BatchBisector {
     /** Past so many refusals, one fault most likely strikes every row, and a batch that fails is given up whole. */
-    private static final int MOST_REFUSALS = 1000;
+    private static final int MAX_REFUSALS = 1000;
 
     /** A lock costs a wait each time that it is met. */
     private static final int REFUSALS_A_LOCK = 50;
@@ -57,14 +57,15 @@ public final class BatchBisector {
     }
 
     /** Each attempt begins and ends a transaction on the session. */
-    public <T> void run(Session session, List<T> items, Consumer<List<T>> attempt, BiConsumer<T, PgcmpException> refused) {
+    public <T> void run(
+            Session session, List<T> items, Consumer<List<T>> attempt, BiConsumer<T, PgcmpException> refused) {
         try {
             if (!items.isEmpty()) {
                 attempt.accept(items);
             }
         } catch (Refusal refusal) {
             session.script("ROLLBACK");
-            if (items.size() == 1 || refusals.get() >= MOST_REFUSALS) {
+            if (items.size() == 1 || refusals.get() >= MAX_REFUSALS) {
                 refusals.addAndGet(isLock(refusal.failure) ? REFUSALS_A_LOCK : 1);
                 Refusal told = items.size() == 1 ? refusal : refusal.remarking("of some row in the same batch");
                 items.forEach(item -> refused.accept(item, told.failure));

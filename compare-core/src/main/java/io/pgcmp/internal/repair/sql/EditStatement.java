@@ -18,7 +18,7 @@ import java.util.Set;
  */
 public record EditStatement(RowEdit.Kind kind, List<String> columns, List<RowEdit> edits, List<KeyEdits> keys) {
     /** The steps of a batch, in the order in which they must run. */
-    public static List<EditStatement> of(TargetTable destination, List<KeyEdits> keys) {
+    public static List<EditStatement> of(TargetTable target, List<KeyEdits> keys) {
         List<EditStatement> steps = new ArrayList<>();
         for (RowEdit.Kind kind : RowEdit.Kind.values()) {
             Set<String> columns = new HashSet<>();
@@ -34,10 +34,7 @@ public record EditStatement(RowEdit.Kind kind, List<String> columns, List<RowEdi
             }
             if (!edits.isEmpty()) {
                 steps.add(new EditStatement(
-                        kind,
-                        destination.names().stream().filter(columns::contains).toList(),
-                        edits,
-                        keys));
+                        kind, target.names().stream().filter(columns::contains).toList(), edits, keys));
             }
         }
         return steps;

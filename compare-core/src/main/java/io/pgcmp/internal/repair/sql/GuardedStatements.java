@@ -32,21 +32,21 @@ public final class GuardedStatements {
               ON t.key = %2$s WHERE coalesce(t.copies, 0)::text = pgcmp_copies),
             """;
 
-    private final TargetTable destination;
+    private final TargetTable target;
     private final String table;
     private final List<String> index;
 
-    public GuardedStatements(TargetTable destination) {
-        this.destination = destination;
-        table = destination.from();
-        index = destination.index();
+    public GuardedStatements(TargetTable target) {
+        this.target = target;
+        table = target.from();
+        index = target.index();
     }
 
     public ValuesList grid(EditStatement step) {
         boolean inserts = step.kind() == RowEdit.Kind.INSERT;
-        Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? destination.key() : index);
+        Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? target.key() : index);
         names.addAll(step.columns());
-        ValuesList grid = new ValuesList(step.edits().size()).add(destination, names, step.edits());
+        ValuesList grid = new ValuesList(step.edits().size()).add(target, names, step.edits());
         if (!inserts) {
             grid.add("pgcmp_was", step.edits().stream().map(RowEdit::was).toList());
         }
@@ -54,7 +54,7 @@ public final class GuardedStatements {
     }
 
     public String write(EditStatement step) {
-        String copies = index.isEmpty() ? COPIES.formatted(destination.digest("t"), table) : "";
+        String copies = index.isEmpty() ? COPIES.formatted(target.digest("t"), table) : "";
         return switch (step.kind()) {
             case DELETE ->
                 copies + "passed AS (\n  DELETE FROM " + table + " t USING " + unchanged()
@@ -62,7 +62,7 @@ public final class GuardedStatements {
             case UPDATE ->
                 copies + "passed AS (\n  UPDATE " + table + " t SET "
                         + list(step.columns(), name -> Sql.name(name) + " = " + assigned(name)) + "\n  FROM "
-                        + unchanged() + "\n  RETURNING pgcmp_row, " + destination.digest("t")
+                        + unchanged() + "\n  RETURNING pgcmp_row, " + target.digest("t")
                         + " AS digest),\nwritten AS (SELECT digest FROM passed)";
             case REPLACE -> copies + replace(step.columns());
             case INSERT -> vacant() + insert(step.columns(), this::value);
@@ -71,11 +71,11 @@ public final class GuardedStatements {
 
     /** A query for the digest of every row under the key of each change. */
     public String present() {
-        return "SELECT pgcmp_row, " + destination.digest("t") + " FROM change JOIN " + table + " t ON " + sameKey();
+        return "SELECT pgcmp_row, " + target.digest("t") + " FROM change JOIN " + table + " t ON " + sameKey();
     }
 
     private String replace(List<String> changed) {
-        List<String> stored = TargetTable.stored(destination.table().columns());
+        List<String> stored = TargetTable.stored(target.table().columns());
         return "passed AS (\n  DELETE FROM " + table + " t USING " + unchanged() + "\n  RETURNING pgcmp_row, "
                 + list(stored, name -> changed.contains(name) ? value(name) + " AS " + Sql.name(name) : own(name))
                 + "),\n" + insert(stored, Sql::name);
@@ -83,10 +83,10 @@ public final class GuardedStatements {
 
     /** The count makes sure that every row to be replaced is gone before the first comes back. */
     private String insert(List<String> columns, Function<String, String> value) {
-        return "written AS (\n  INSERT INTO " + destination.table().name().sql() + " AS t"
+        return "written AS (\n  INSERT INTO " + target.table().name().sql() + " AS t"
                 + (columns.isEmpty() ? "" : " (" + list(columns, Sql::name) + ")")
                 + " OVERRIDING SYSTEM VALUE\n  SELECT " + list(columns, value)
-                + " FROM passed change WHERE (SELECT count(*) FROM passed) > 0\n  RETURNING " + destination.digest("t")
+                + " FROM passed change WHERE (SELECT count(*) FROM passed) > 0\n  RETURNING " + target.digest("t")
                 + " AS digest)";
     }
 
@@ -94,7 +94,7 @@ public final class GuardedStatements {
     private String unchanged() {
         return index.isEmpty()
                 ? "found change WHERE t.tableoid = pgcmp_table AND t.ctid = pgcmp_place"
-                : "change WHERE " + byIndex() + "\n    AND (" + destination.digest("t") + " = pgcmp_was) IS TRUE";
+                : "change WHERE " + byIndex() + "\n    AND (" + target.digest("t") + " = pgcmp_was) IS TRUE";
     }
 
     private String vacant() {
@@ -111,23 +111,23 @@ public final class GuardedStatements {
     }
 
     private String keyText(UnaryOperator<String> value) {
-        return destination.digest(destination.key(), value);
+        return target.digest(target.key(), value);
     }
 
     private String byIndex() {
         return index.stream()
-                .map(name -> destination.column(name).type().equal(own(name), value(name)))
+                .map(name -> target.column(name).type().equal(own(name), value(name)))
                 .collect(joining(" AND "));
     }
 
     /** Without the type's modifier: a cast would cut a long value short, where an assignment refuses it. */
     private String value(String name) {
-        return given(name) + "::" + destination.column(name).type().sql();
+        return given(name) + "::" + target.column(name).type().sql();
     }
 
     /** A value that stays is not converted to its domain again, whose check it may predate. */
     private String assigned(String name) {
-        return !destination.traits().checkedDomains().contains(name)
+        return !target.constraints().checkedDomains().contains(name)
                 ? value(name)
                 : "CASE WHEN format('%L', " + own(name) + ") COLLATE \"C\" = format('%L', " + given(name) + ") THEN "
                         + own(name) + " ELSE " + stored(name) + " END";
@@ -135,11 +135,11 @@ public final class GuardedStatements {
 
     /** The value as the column will hold it. */
     private String stored(String name) {
-        return given(name) + "::" + destination.column(name).declared();
+        return given(name) + "::" + target.column(name).declared();
     }
 
     private String given(String name) {
-        return destination.text("change." + Sql.name(name));
+        return target.text("change." + Sql.name(name));
     }
 
     private static String own(String name) {

@@ -29,7 +29,7 @@ public record TargetTable(
         List<String> key,
         boolean escaped,
         SessionSettings settings,
-        WriteConstraints traits,
+        WriteConstraints constraints,
         boolean replicaRole,
         @Nullable Long seed) {
 
@@ -88,8 +88,9 @@ public record TargetTable(
      * is sought in one partition. Triggers and rechecks need their joins, though.
      */
     public String planning() {
-        boolean onlyLookups =
-                !index().isEmpty() && !traits.reacts() && traits.rechecks().isEmpty();
+        boolean onlyLookups = !index().isEmpty()
+                && !constraints.reacts()
+                && constraints.rechecks().isEmpty();
         return onlyLookups
                 ? "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
                 : "SET LOCAL random_page_cost = 1";
@@ -127,8 +128,8 @@ public record TargetTable(
 
     /** What it runs after its writes: statements that fail if those broke a deferrable constraint. */
     public List<String> rechecks() {
-        return replicaRole || traits.rechecks().isEmpty()
-                ? traits.rechecks()
+        return replicaRole || constraints.rechecks().isEmpty()
+                ? constraints.rechecks()
                 : List.of("SET CONSTRAINTS ALL IMMEDIATE");
     }
 }

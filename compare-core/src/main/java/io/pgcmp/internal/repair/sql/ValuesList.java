@@ -38,8 +38,8 @@ public final class ValuesList {
     }
 
     /** Adds these columns as the edits are to leave them. */
-    public ValuesList add(TargetTable destination, Collection<String> names, List<RowEdit> edits) {
-        List<String> all = destination.names();
+    public ValuesList add(TargetTable target, Collection<String> names, List<RowEdit> edits) {
+        List<String> all = target.names();
         List<TextTuple> rows = new ArrayList<>(edits.size());
         for (String name : names) {
             rows.clear();

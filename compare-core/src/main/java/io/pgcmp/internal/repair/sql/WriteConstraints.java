@@ -77,8 +77,8 @@ public record WriteConstraints(
     /** Refuses a table on which any write would run what the apply worker never does. */
     public static WriteConstraints read(Session session, Table table, SessionSettings settings) {
         long oid = table.relation().oid();
-        List<List<ResultRow>> results =
-                session.begin(settings, QUERY.formatted(oid, TableReader.TREE.formatted(oid), DeferredConstraintChecks.query(oid)));
+        List<List<ResultRow>> results = session.begin(
+                settings, QUERY.formatted(oid, TableReader.TREE.formatted(oid), DeferredConstraintChecks.query(oid)));
         ResultRow row = results.get(0).get(0);
         String trigger = row.optional("statement_trigger");
         if (trigger != null) {

@@ -24,22 +24,22 @@ public final class WriteTransaction {
 
     private final Session session;
     private final GuardedStatements statements;
-    private final TargetTable destination;
+    private final TargetTable target;
     private final long id;
 
-    public WriteTransaction(Session session, TargetTable destination) {
+    public WriteTransaction(Session session, TargetTable target) {
         this.session = session;
-        statements = new GuardedStatements(destination);
-        this.destination = destination;
-        Table table = destination.table();
+        statements = new GuardedStatements(target);
+        this.target = target;
+        Table table = target.table();
         String fingerprint =
                 TableReader.DEFINITION.formatted(Sql.literal(table.name().sql()) + "::regclass");
         ResultRow begun;
         try {
             List<List<ResultRow>> results = session.begin(
                     "ISOLATION LEVEL READ COMMITTED READ WRITE",
-                    destination.settings(),
-                    destination.writersLock().map(sql -> sql + "; ").orElse("") + destination.preparation() + "; "
+                    target.settings(),
+                    target.writersLock().map(sql -> sql + "; ").orElse("") + target.preparation() + "; "
                             + ROW_LOCK_TIMEOUT + "; SELECT pg_current_xact_id() AS id, " + fingerprint
                             + " AS fingerprint");
             begun = results.get(results.size() - 1).get(0);
@@ -67,7 +67,7 @@ public final class WriteTransaction {
      */
     public IdentityHashMap<RowEdit, String> write(List<KeyEdits> keys) {
         IdentityHashMap<RowEdit, String> made = new IdentityHashMap<>(keys.size());
-        for (EditStatement step : EditStatement.of(destination, keys)) {
+        for (EditStatement step : EditStatement.of(target, keys)) {
             ResultRow outcome = BatchBisector.refusable(() -> session.one(
                     "WITH " + statements.grid(step).compact(session) + ", " + statements.write(step) + OUTCOME));
             List<String> rows = words(outcome.optional("rows"));
@@ -81,7 +81,7 @@ public final class WriteTransaction {
                 }
             }
         }
-        destination.rechecks().forEach(sql -> BatchBisector.refusable(() -> session.script(sql)));
+        target.rechecks().forEach(sql -> BatchBisector.refusable(() -> session.script(sql)));
         return made;
     }
 

@@ -30,7 +30,7 @@ public final class UndoBatch {
     private record Reverse(JournalFormat.Key key, KeyEdits edits) {}
 
     private final Session session;
-    private final TargetTable destination;
+    private final TargetTable target;
     private final boolean apply;
     private final BiConsumer<JournalFormat.Key, String> leftAlone;
     private final Set<String> stored;
@@ -38,22 +38,21 @@ public final class UndoBatch {
     private final int[] placesInKey;
     private Written written = Written.NONE;
 
-    public UndoBatch(Session session, TargetTable destination, boolean apply, BiConsumer<JournalFormat.Key, String> leftAlone) {
+    public UndoBatch(
+            Session session, TargetTable target, boolean apply, BiConsumer<JournalFormat.Key, String> leftAlone) {
         this.session = session;
-        this.destination = destination;
+        this.target = target;
         this.apply = apply;
         this.leftAlone = leftAlone;
-        stored = Set.copyOf(TargetTable.stored(destination.columns()));
+        stored = Set.copyOf(TargetTable.stored(target.columns()));
         updatable = stored.stream()
-                .filter(name -> !destination.traits().identities().contains(name))
+                .filter(name -> !target.constraints().identities().contains(name))
                 .collect(Collectors.toSet());
-        placesInKey = destination.names().stream()
-                .mapToInt(destination.key()::indexOf)
-                .toArray();
+        placesInKey = target.names().stream().mapToInt(target.key()::indexOf).toArray();
     }
 
     Written run(List<List<JournalFormat.Key>> groups) {
-        session.begin(destination.settings(), destination.planning());
+        session.begin(target.settings(), target.planning());
         Iterator<RowDigests> present =
                 present(groups.stream().flatMap(List::stream).toList()).iterator();
         session.commit();
@@ -95,7 +94,8 @@ public final class UndoBatch {
                 batch.groups().stream().flatMap(List::stream).toList();
         session.script("SAVEPOINT rehearsal");
         try {
-            Iterator<RowDigests> present = BatchBisector.refusable(() -> present(keys)).iterator();
+            Iterator<RowDigests> present =
+                    BatchBisector.refusable(() -> present(keys)).iterator();
             transaction.write(
                     keys.stream().map(key -> reverse(key, present.next())).toList());
         } catch (BatchBisector.Refusal refusal) {
@@ -109,7 +109,7 @@ public final class UndoBatch {
                 groups.stream().flatMap(List::stream).map(Reverse::edits).toList();
         Written wanted = Written.of(edits);
         if (apply) {
-            if (new WriteTransaction(session, destination).write(edits).size() < wanted.total()) {
+            if (new WriteTransaction(session, target).write(edits).size() < wanted.total()) {
                 throw new BatchBisector.Refusal(new PgcmpException("it has changed since the repair"));
             }
             requireRestored(
@@ -153,10 +153,11 @@ public final class UndoBatch {
         keys.forEach(key -> present.add(new RowDigests()));
         List<TextTuple> values = keys.stream().map(JournalFormat.Key::key).toList();
         ValuesList grid = new ValuesList(keys.size());
-        for (int i = 0; i < destination.key().size(); i++) {
-            grid.add(destination.key().get(i), TextTuple.column(values, i));
+        for (int i = 0; i < target.key().size(); i++) {
+            grid.add(target.key().get(i), TextTuple.column(values, i));
         }
-        CopyStream copy = session.copy("WITH " + grid.compact(session) + " " + new GuardedStatements(destination).present(), false);
+        CopyStream copy =
+                session.copy("WITH " + grid.compact(session) + " " + new GuardedStatements(target).present(), false);
         for (byte[] line = copy.next(); line != null; line = copy.next()) {
             TextTuple row = CopyText.fields(line);
             present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1)

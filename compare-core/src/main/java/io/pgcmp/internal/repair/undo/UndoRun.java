@@ -47,7 +47,7 @@ public final class UndoRun {
     private final SessionSettings settings;
     private final Listener listener;
     private final boolean apply;
-    private final Map<JournalFormat.Shape, TargetTable> destinations = new HashMap<>();
+    private final Map<JournalFormat.Shape, TargetTable> targets = new HashMap<>();
     private final Map<String, Written> written = new TreeMap<>();
     private long leftAlone;
 
@@ -115,9 +115,9 @@ public final class UndoRun {
         if (fate(batch.transaction()).equals("aborted")) {
             return;
         }
-        TargetTable destination = destinations.computeIfAbsent(batch.table(), this::destination);
-        String table = destination.table().name().toString();
-        Written done = new UndoBatch(session, destination, apply, (key, reason) -> {
+        TargetTable target = targets.computeIfAbsent(batch.table(), this::target);
+        String table = target.table().name().toString();
+        Written done = new UndoBatch(session, target, apply, (key, reason) -> {
                     leftAlone++;
                     listener.notice("left alone: " + table + " " + Escaping.row(key.key()) + ": " + reason);
                 })
@@ -144,14 +144,15 @@ public final class UndoRun {
         }
     }
 
-    private TargetTable destination(JournalFormat.Shape shape) {
+    private TargetTable target(JournalFormat.Shape shape) {
         TableName name = new TableName(shape.schema(), shape.name());
         session.begin(settings, "");
         Relation relation = Relation.read(session, Set.of(name.name())).get(name);
         if (relation == null) {
             throw new PgcmpException("table \"" + name + "\" no longer exists on side 2");
         }
-        Table table = requireNonNull(TableReader.read(session, List.of(relation)).get(relation.oid()));
+        Table table =
+                requireNonNull(TableReader.read(session, List.of(relation)).get(relation.oid()));
         session.commit();
         List<Column> columns = new ArrayList<>();
         for (String column : shape.columns()) {
@@ -162,15 +163,15 @@ public final class UndoRun {
                             () -> new PgcmpException("table \"" + name + "\" was altered on side 2 since the repair")
                                     .detail("It had a column " + Sql.name(column) + " of type " + type + ".")));
         }
-        WriteConstraints traits = WriteConstraints.read(session, table, settings);
+        WriteConstraints constraints = WriteConstraints.read(session, table, settings);
         return new TargetTable(
                 table,
                 columns,
                 shape.key(),
                 shape.escaped(),
                 new SessionSettings(shape.timeZone(), shape.searchPath(), settings.lockTimeout()),
-                traits,
-                traits.usesReplicaRole(session, table, apply),
+                constraints,
+                constraints.usesReplicaRole(session, table, apply),
                 shape.seed());
     }
 }

@@ -49,13 +49,13 @@ public final class DiffFile {
      * values come empty rows and, for a table without a key, empty keys. The file of a failed run is refused.
      */
     public static Result read(Path file) {
-        return withOwnScratch(scratch -> read(file, scratch));
+        return withOwnTempFile(tempFile -> read(file, tempFile));
     }
 
-    /** The same, for reading many files: the differences last until the caller closes {@code scratch}. */
-    public static Result read(Path file, TempFile scratch) {
+    /** The same, for reading many files: the differences last until the caller closes {@code tempFile}. */
+    public static Result read(Path file, TempFile tempFile) {
         try (DiffReader reader = DiffReader.open(file)) {
-            return reader.result(scratch, false);
+            return reader.result(tempFile, false);
         }
     }
 
@@ -67,13 +67,13 @@ public final class DiffFile {
     }
 
     /** Gives a result a scratch file that is closed with it. */
-    static Result withOwnScratch(Function<TempFile, Result> reading) {
-        TempFile scratch = new TempFile();
+    static Result withOwnTempFile(Function<TempFile, Result> reading) {
+        TempFile tempFile = new TempFile();
         try {
-            Result result = reading.apply(scratch);
-            return new Result(result.run(), result.tables(), result.notes(), scratch::close);
+            Result result = reading.apply(tempFile);
+            return new Result(result.run(), result.tables(), result.notes(), tempFile::close);
         } catch (RuntimeException | OutOfMemoryError e) {
-            scratch.close();
+            tempFile.close();
             throw e;
         }
     }

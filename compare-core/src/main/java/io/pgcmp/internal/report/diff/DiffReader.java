@@ -132,24 +132,24 @@ public final class DiffReader implements AutoCloseable {
      *
      * @param keysSuffice whether the rows may come empty, which is much quicker
      */
-    public Result result(TempFile scratch, boolean keysSuffice) {
+    public Result result(TempFile tempFile, boolean keysSuffice) {
         Result facts = facts();
         skipsValues = keysSuffice
                 && facts.tables().stream()
                         .noneMatch(table -> table.layout().keyless()
                                 && !table.layout().columns().isEmpty());
-        return inWords(() -> result(facts, scratch));
+        return inWords(() -> result(facts, tempFile));
     }
 
-    private Result result(Result facts, TempFile scratch) throws IOException {
+    private Result result(Result facts, TempFile tempFile) throws IOException {
 
         DiffChecksum checksum = new DiffChecksum(keysOnly());
         checksum.add(facts);
-        next(scratch);
+        next(tempFile);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : facts.tables()) {
-            DifferenceSpool differences = new DifferenceSpool(scratch);
-            for (; line.is("table", table.table()); next(scratch)) {
+            DifferenceSpool differences = new DifferenceSpool(tempFile);
+            for (; line.is("table", table.table()); next(tempFile)) {
                 addDifference(table, differences, checksum);
             }
             tables.add(table.with(differences.finish()));
@@ -233,11 +233,11 @@ public final class DiffReader implements AutoCloseable {
         return skipsValues || keysOnly() ? TextTuple.NONE : line.object(field).texts(layout.columns());
     }
 
-    private JsonObject next(@Nullable TempFile scratch) throws IOException {
+    private JsonObject next(@Nullable TempFile tempFile) throws IOException {
         if (parser.nextToken() == null) {
             throw cutOff(file);
         }
-        line = new JsonObject(parser, null, skipsValues ? ROWS : Set.of(), scratch);
+        line = new JsonObject(parser, null, skipsValues ? ROWS : Set.of(), tempFile);
         return line;
     }
 

@@ -38,8 +38,8 @@ public final class ShardMerge {
         if (files.isEmpty()) {
             throw new PgcmpException("there are no diff files to merge");
         }
-        return DiffFile.withOwnScratch(scratch -> {
-            List<Part> parts = readAll(files, scratch);
+        return DiffFile.withOwnTempFile(tempFile -> {
+            List<Part> parts = readAll(files, tempFile);
             if (parts.get(0).keysOnly && !keysOnly) {
                 throw new PgcmpException("the diff files hold no values: they were written with --keys-only")
                         .hint("Merge them with --keys-only.");
@@ -48,17 +48,17 @@ public final class ShardMerge {
                     .flatMap(part -> part.result.notes().stream())
                     .distinct()
                     .toList();
-            return new Result(run(parts), tables(parts, scratch), notes, () -> {});
+            return new Result(run(parts), tables(parts, tempFile), notes, () -> {});
         });
     }
 
     /** In the order of their shards. */
-    private static List<Part> readAll(List<Path> files, TempFile scratch) {
+    private static List<Part> readAll(List<Path> files, TempFile tempFile) {
         TreeMap<Integer, Part> parts = new TreeMap<>();
         for (Path file : files) {
             Part part;
             try (DiffReader reader = DiffReader.open(file)) {
-                part = new Part(file, reader.keysOnly(), reader.result(scratch, false));
+                part = new Part(file, reader.keysOnly(), reader.result(tempFile, false));
             }
             if (!parts.isEmpty()) {
                 checkAlike(parts.firstEntry().getValue(), part);
@@ -127,14 +127,14 @@ public final class ShardMerge {
         return new Run(first.servers(), first.selection(), Shard.WHOLE, started, elapsed);
     }
 
-    private static List<TableResult> tables(List<Part> parts, TempFile scratch) {
+    private static List<TableResult> tables(List<Part> parts, TempFile tempFile) {
         List<TableResult> shares =
                 parts.stream().flatMap(part -> part.result.tables().stream()).toList();
         if (shares.isEmpty()) {
             throw new PgcmpException("no shard compared any table");
         }
         DifferenceSpool.byTable(shares).forEach((name, table) -> checkShares(name, table, parts.size()));
-        return DifferenceSpool.joinTables(shares, scratch);
+        return DifferenceSpool.joinTables(shares, tempFile);
     }
 
     private static void checkShares(String name, List<TableResult> shares, int shards) {

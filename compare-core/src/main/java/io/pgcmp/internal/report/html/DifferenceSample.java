@@ -51,7 +51,7 @@ final class DifferenceSample implements Iterable<Difference> {
     private long seen;
     private boolean complete;
 
-    DifferenceSample(TableResult table, boolean keysOnly, int mostRows, int mostKeys) {
+    DifferenceSample(TableResult table, boolean keysOnly, int maxRows, int maxKeys) {
         this.table = table;
         this.keysOnly = keysOnly;
         Counts counts = table.counts();
@@ -59,9 +59,9 @@ final class DifferenceSample implements Iterable<Difference> {
         long all = counts.confirmed() + counts.unsettled();
         long present = LongStream.of(kinds).filter(count -> count > 0).count();
         for (long count : kinds) {
-            rowSpacings.add(new Spacing(all <= mostRows ? count : Math.max(1, mostRows / present), count));
+            rowSpacings.add(new Spacing(all <= maxRows ? count : Math.max(1, maxRows / present), count));
         }
-        keySpacing = new Spacing(mostKeys, counts.confirmed());
+        keySpacing = new Spacing(maxKeys, counts.confirmed());
     }
 
     @Override

@@ -26,11 +26,11 @@ public final class ReportPage {
     private static final String DATA = "<script type=\"application/json\" id=\"";
 
     // The tables that have differences share these.
-    private static final int MOST_CELLS = 40_000;
-    private static final int MOST_KEYS = 20_000;
+    private static final int MAX_CELLS = 40_000;
+    private static final int MAX_KEYS = 20_000;
 
-    private static final int MOST_ROWS_OF_A_TABLE = 500;
-    private static final int MOST_KEYS_OF_A_TABLE = 2_000;
+    private static final int MAX_ROWS_OF_A_TABLE = 500;
+    private static final int MAX_KEYS_OF_A_TABLE = 2_000;
 
     private final List<DifferenceSample> samples = new ArrayList<>();
     private final Result result;
@@ -50,8 +50,8 @@ public final class ReportPage {
             DifferenceSample sample = new DifferenceSample(
                     table,
                     keysOnly,
-                    share(MOST_CELLS / width, sharing, MOST_ROWS_OF_A_TABLE),
-                    share(MOST_KEYS, sharing, MOST_KEYS_OF_A_TABLE));
+                    share(MAX_CELLS / width, sharing, MAX_ROWS_OF_A_TABLE),
+                    share(MAX_KEYS, sharing, MAX_KEYS_OF_A_TABLE));
             samples.add(sample);
             tables.add(table.with(sample));
         }

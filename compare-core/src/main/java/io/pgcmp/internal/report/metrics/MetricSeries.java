@@ -88,7 +88,11 @@ public final class MetricSeries {
         long ended = started.plus(elapsed).getEpochSecond();
         status(MetricFamily.STATUS, run, "", status);
         add(MetricFamily.LAST_RUN_TIMESTAMP_SECONDS, run, "", ended);
-        add(MetricFamily.DURATION_SECONDS, run, "", ResultFields.seconds(elapsed).toPlainString());
+        add(
+                MetricFamily.DURATION_SECONDS,
+                run,
+                "",
+                ResultFields.seconds(elapsed).toPlainString());
         if (status == Status.ERROR) {
             series.addAll(carried);
         } else {

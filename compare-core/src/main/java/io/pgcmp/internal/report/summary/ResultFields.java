@@ -52,8 +52,9 @@ public final class ResultFields {
                 Options.SHARD.parser().apply(fields.text("shard")),
                 started(fields),
                 elapsed(fields));
-        List<TableResult> tables =
-                fields.list("tables", JsonObject.class).stream().map(ResultFields::table).toList();
+        List<TableResult> tables = fields.list("tables", JsonObject.class).stream()
+                .map(ResultFields::table)
+                .toList();
         return new Result(run, tables, fields.list("notes", String.class), () -> {});
     }
 

@@ -45,7 +45,7 @@ public final class LoadMonitor {
     private static final String GIVE_WAY = "give way to DDL";
 
     private final Request request;
-    private final RunContext workplace;
+    private final RunContext context;
     private final SilenceWatchdog watchdog;
     private final WorkerCountController pace;
     private final Pair<RefusableValues> probes;
@@ -61,9 +61,9 @@ public final class LoadMonitor {
     /** Null until the catalogs have been read. */
     private volatile @Nullable ReplicationLag replicationLag;
 
-    public LoadMonitor(Request request, Pair<ServerFacts> servers, RunContext workplace, SilenceWatchdog watchdog) {
+    public LoadMonitor(Request request, Pair<ServerFacts> servers, RunContext context, SilenceWatchdog watchdog) {
         this.request = request;
-        this.workplace = workplace;
+        this.context = context;
         this.watchdog = watchdog;
         probes = Pair.of(side -> new RefusableValues(SessionSettings.plain(request.get(Options.LOCK_TIMEOUT))));
 
@@ -81,7 +81,7 @@ public final class LoadMonitor {
         jobs = Math.max(1, Math.min(request.find(Options.JOBS).orElse(Math.min(8, quarter)), spare));
         int busy = Math.max(servers.side1().busyBackends(), servers.side2().busyBackends());
         pace = new WorkerCountController(request.get(Options.MIN_JOBS), jobs, quarter, busy, System.nanoTime());
-        workplace.throttle().setWorkers(pace.workers());
+        context.throttle().setWorkers(pace.workers());
 
         if (limited && !possible) {
             throw new PgcmpException(
@@ -110,24 +110,25 @@ public final class LoadMonitor {
 
     /** Goes on until the run is stopped. */
     public void run() {
-        SessionPool connections = workplace.connections();
+        SessionPool sessionPool = context.sessionPool();
         watchdog.expectNews(possible);
-        connections.sleep(limited ? Duration.ZERO : FIRST_LOOK);
+        sessionPool.sleep(limited ? Duration.ZERO : FIRST_LOOK);
         if (!possible) {
             cannot(GIVE_WAY + " or watch the load", "a server has no connection to spare");
         }
         long seenAt = System.nanoTime();
         while (possible) {
             try {
-                connections.withReserved(this::look);
+                sessionPool.withReserved(this::look);
                 seenAt = System.nanoTime();
             } catch (PgcmpException e) {
-                connections.checkRunning();
+                sessionPool.checkRunning();
                 // A server that refuses the monitor is alive; one that is gone will fail the workers too.
                 watchdog.expectNews(SqlStates.lostServer(e));
-                boolean lasting = !SqlStates.passing(e) || System.nanoTime() - seenAt > Retry.MOST_UNREACHABLE.toNanos();
+                boolean lasting =
+                        !SqlStates.isTransient(e) || System.nanoTime() - seenAt > Retry.MAX_UNREACHABLE.toNanos();
                 if (limited && lasting) {
-                    connections.stop(e); // The limit can be neither kept nor lifted.
+                    sessionPool.stop(e); // The limit can be neither kept nor lifted.
                     return;
                 }
                 boolean crowded = e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS);
@@ -137,9 +138,9 @@ public final class LoadMonitor {
                 if (crowded) {
                     steer(0, 0, 0);
                 }
-                connections.sleep(INTERVAL);
+                sessionPool.sleep(INTERVAL);
             }
-            connections.sleep(limited && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
+            sessionPool.sleep(limited && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
         }
     }
 
@@ -200,21 +201,21 @@ public final class LoadMonitor {
     private void cannot(String task, String reason) {
         String note = "could not " + task + ": " + reason;
         if (notes.putIfAbsent(task, note) == null) {
-            workplace.listener().notice(note);
+            context.listener().notice(note);
         }
     }
 
     private void steer(long busy, long lag, long freeConnections) {
         pace.observe((int) busy, lag, (int) freeConnections, System.nanoTime());
-        workplace.throttle().setWorkers(pace.workers());
+        context.throttle().setWorkers(pace.workers());
         if (freeConnections <= 0) {
-            workplace.connections().closeIdle();
+            context.sessionPool().closeIdle();
         }
     }
 
     private void protect(Side side, ResultRow seen) {
         Set<String> working = Set.copyOf(seen.list("working"));
-        for (SessionPool.Lent lent : workplace.connections().lent(side)) {
+        for (SessionPool.Lent lent : context.sessionPool().lent(side)) {
             String pid = Long.toString(lent.backendPid());
             if (seen.list("blocking").contains(pid)) {
                 // Else the application would queue behind the DDL, which queues behind pgcmp.
@@ -241,9 +242,9 @@ public final class LoadMonitor {
             limit = Options.MAX_LAG.toString();
             reason = "side 2 is " + Units.size(lag) + " behind";
         }
-        workplace.throttle().hold(!limit.isEmpty());
+        context.throttle().hold(!limit.isEmpty());
         if (!limit.isEmpty() && !limit.equals(holding)) {
-            workplace.listener().notice("waiting: " + reason + ", more than " + limit + " allows");
+            context.listener().notice("waiting: " + reason + ", more than " + limit + " allows");
         }
         holding = limit;
     }

@@ -21,13 +21,13 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class SilenceWatchdog {
     private record Wait(long call, long since) {}
 
-    private final SessionPool connections;
+    private final SessionPool sessionPool;
     private final Duration timeout;
     private final Map<Session, Wait> waits = new ConcurrentHashMap<>();
     private volatile boolean hasNews = true;
 
-    public SilenceWatchdog(SessionPool connections, Duration timeout) {
-        this.connections = connections;
+    public SilenceWatchdog(SessionPool sessionPool, Duration timeout) {
+        this.sessionPool = sessionPool;
         this.timeout = timeout;
     }
 
@@ -44,7 +44,7 @@ public final class SilenceWatchdog {
         long now = System.nanoTime();
         Set<Session> waiting = new HashSet<>();
         for (Side side : Side.values()) {
-            for (SessionPool.Lent lent : connections.lent(side)) {
+            for (SessionPool.Lent lent : sessionPool.lent(side)) {
                 if (lent.pendingCall() < 0 || !hasNews) {
                     continue;
                 }

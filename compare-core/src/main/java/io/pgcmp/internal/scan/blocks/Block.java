@@ -106,7 +106,8 @@ public final class Block {
 
     public boolean isEqual(int row, byte[] line) {
         int end = CopyText.endWithoutLast(lines, starts[row], starts[row + 1], shownFields);
-        return Arrays.equals(lines, starts[row], end, line, 0, CopyText.endWithoutLast(line, 0, line.length, shownFields));
+        return Arrays.equals(
+                lines, starts[row], end, line, 0, CopyText.endWithoutLast(line, 0, line.length, shownFields));
     }
 
     /** The first row from {@code from} on that nothing matched, or {@link #rows}. */

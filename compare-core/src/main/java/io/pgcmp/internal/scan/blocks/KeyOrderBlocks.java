@@ -58,22 +58,21 @@ public final class KeyOrderBlocks {
     }
 
     public Counts compare() {
-        int workers = scan.crew().most();
-        SessionPair leader = scan.crew().leader();
+        int workers = scan.parallelScan().most();
+        SessionPair leader = scan.parallelScan().leader();
         List<KeyRange> ranges = KeyRangeCutter.of(
                 leader.side1(),
                 plan,
                 workers == 1 ? 1 : workers * RANGES_A_WORKER * scan.slice().pieces());
-        scan.crew().share(ranges, this::compare);
+        scan.parallelScan().share(ranges, this::compare);
         return Counts.ofRows(counts.side1().sum(), counts.side2().sum());
     }
 
     private void compare(SessionPair sessions, KeyRange range) {
-        long mostBytes = plan.options().get(Options.MEM);
-        mostBytes =
-                scan.throttle().paced() ? Math.min(mostBytes, scan.throttle().stepBytes()) : mostBytes;
-        int mostRows = plan.options().get(Options.ROWS);
-        boolean byIndex = scan.slice().rows() > mostRows || scan.slice().bytes() > mostBytes;
+        long maxBytes = plan.options().get(Options.MEM);
+        maxBytes = scan.throttle().paced() ? Math.min(maxBytes, scan.throttle().stepBytes()) : maxBytes;
+        int maxRows = plan.options().get(Options.ROWS);
+        boolean byIndex = scan.slice().rows() > maxRows || scan.slice().bytes() > maxBytes;
         if (byIndex) {
             // Else every block could cost a read of the whole heap, and every range a sort on disk.
             sessions.each(session -> session.script("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off"));
@@ -86,8 +85,8 @@ public final class KeyOrderBlocks {
             block.clear();
             for (;
                     line != null
-                            && block.rows() < mostRows
-                            && (block.rows() == 0 || block.bytes() + line.length <= mostBytes);
+                            && block.rows() < maxRows
+                            && (block.rows() == 0 || block.bytes() + line.length <= maxBytes);
                     line = side1.next()) {
                 block.add(line);
             }

@@ -117,7 +117,8 @@ public final class CoarseSums {
 
     /** The share of the rows that differ, as far as the sample tells. */
     double differingShare() {
-        int sampled = BucketSums.differing(sums).get(count, count + SAMPLE_BUCKETS).cardinality();
+        int sampled =
+                BucketSums.differing(sums).get(count, count + SAMPLE_BUCKETS).cardinality();
         double rowsEach = (double) Math.max(rows.side1().sum(), rows.side2().sum()) / count / SAMPLE_BUCKETS;
         return -Math.log(1 - (double) sampled / SAMPLE_BUCKETS) / rowsEach;
     }

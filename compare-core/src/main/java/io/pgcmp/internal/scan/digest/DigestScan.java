@@ -62,7 +62,7 @@ public final class DigestScan {
                 Sql.literal(name.schema()),
                 Sql.literal(name.name()),
                 Sql.array(plan.layout().columns()));
-        List<ResultRow> best = scan.crew().leader().side1().query(sql);
+        List<ResultRow> best = scan.parallelScan().leader().side1().query(sql);
         return plan.key().stream()
                 .filter(column ->
                         best.isEmpty() || column.name().equals(best.get(0).text("attname")))
@@ -85,11 +85,11 @@ public final class DigestScan {
         double share = (double) TRIAL_BYTES / (double) slice.bytes();
         long rows = 1 + (long) (share * (double) slice.rows());
         long started = System.nanoTime();
-        scan.crew()
+        scan.parallelScan()
                 .leader()
-                .each(session -> session.script(
-                        "SELECT count(hash) FROM (SELECT " + RowHashes.fresh(plan).row(plan, session.side()) + " AS hash"
-                                + plan.from(session.side()) + " LIMIT " + rows + ") trial"));
+                .each(session -> session.script("SELECT count(hash) FROM (SELECT "
+                        + RowHashes.fresh(plan).row(plan, session.side()) + " AS hash" + plan.from(session.side())
+                        + " LIMIT " + rows + ") trial"));
         // Grouping, which the trial lacks, adds about a third.
         scan.progress().expect(Duration.ofNanos((long) ((double) (System.nanoTime() - started) * 1.3 / share)));
     }
@@ -106,8 +106,8 @@ public final class DigestScan {
     public Pair<String> narrow() {
         Pair<String> doubtful = Pair.of(coarse::sieve);
 
-        scan.crew().leader().each(session -> scan.crew().tune(session, false, false));
-        Optional<String> guessed = coarse.guessKeys(scan.crew().leader());
+        scan.parallelScan().leader().each(session -> scan.parallelScan().tune(session, false, false));
+        Optional<String> guessed = coarse.guessKeys(scan.parallelScan().leader());
         if (guessed.isPresent()) {
             return Pair.of(side -> guessed.get());
         }

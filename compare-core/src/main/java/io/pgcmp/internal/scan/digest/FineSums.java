@@ -22,9 +22,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 final class FineSums {
     /** Up to so many rows, each also says where it lies, which spares the last step a scan. */
-    private static final long MOST_PLACED_ROWS = 250_000;
+    private static final long MAX_PLACED_ROWS = 250_000;
 
-    private static final int MOST_PLACED_BUCKETS = 1 << 15;
+    private static final int MAX_PLACED_BUCKETS = 1 << 15;
 
     /** Two bytes of bucket, eight of hash and six of {@code ctid}. */
     private static final int PLACED_ROW_BYTES = 16;
@@ -43,8 +43,8 @@ final class FineSums {
         plan = slice.plan();
         hashes = RowHashes.fresh(plan);
 
-        placed = rows <= MOST_PLACED_ROWS && even && plan.tables().both(Table::physical);
-        long most = placed ? MOST_PLACED_BUCKETS : plan.options().get(Options.MEM) / 16;
+        placed = rows <= MAX_PLACED_ROWS && even && plan.tables().both(Table::physical);
+        long most = placed ? MAX_PLACED_BUCKETS : plan.options().get(Options.MEM) / 16;
         count = (int) Long.highestOneBit(Math.max(1024, Math.min(most, 2 * rows)));
         sums = Pair.of(side -> new BucketSums(count, false));
     }
@@ -81,7 +81,8 @@ final class FineSums {
             return ""; // The first step saw a difference, as in a view of volatile functions, so this one is not
             // trusted.
         }
-        return Sql.and(placed ? among(places.get(side), differing) : "", BucketSums.sieve(bucket(side), differing, count));
+        return Sql.and(
+                placed ? among(places.get(side), differing) : "", BucketSums.sieve(bucket(side), differing, count));
     }
 
     private String bucket(Side side) {

@@ -19,7 +19,7 @@ public final class HeapScan {
     /** Compiling costs each process a tenth of a second or more for each partition, and saves about 0.1 µs a row. */
     private static final long ROWS_WORTH_COMPILING = 1_400_000;
 
-    private static final int MOST_COMPILED_COLUMNS = 40;
+    private static final int MAX_COMPILED_COLUMNS = 40;
 
     private final SliceScan scan;
 
@@ -36,14 +36,14 @@ public final class HeapScan {
         int parts = parts(bytes);
         TablePlan plan = scan.plan();
         long rowsEach = scan.slice().rows()
-                / Math.max(parts, scan.crew().processes())
+                / Math.max(parts, scan.parallelScan().processes())
                 / (1 + plan.size().partitions());
         boolean compile =
-                hashesAll && rowsEach > ROWS_WORTH_COMPILING && plan.columns().size() <= MOST_COMPILED_COLUMNS;
-        scan.crew().share(IntStream.range(0, parts).boxed().toList(), (sessions, part) -> {
+                hashesAll && rowsEach > ROWS_WORTH_COMPILING && plan.columns().size() <= MAX_COMPILED_COLUMNS;
+        scan.parallelScan().share(IntStream.range(0, parts).boxed().toList(), (sessions, part) -> {
             scan.throttle().admit(bytes / parts);
             sessions.each(session -> {
-                scan.crew().tune(session, parts == 1, compile);
+                scan.parallelScan().tune(session, parts == 1, compile);
                 read.accept(session, pages(session.side(), part, parts));
             });
             scan.progress().advance(1.0 / parts);
@@ -53,7 +53,7 @@ public final class HeapScan {
     int parts(long bytes) {
         TablePlan plan = scan.plan();
         boolean wanted = scan.throttle().paced()
-                || (scan.crew().most() > 1 && !plan.servers().both(ServerFacts::grantsWorkers));
+                || (scan.parallelScan().most() > 1 && !plan.servers().both(ServerFacts::grantsWorkers));
         // Before 14 a range of pages is a filter on a whole scan.
         boolean possible =
                 plan.tables().both(Table::physical) && plan.servers().both(server -> server.majorVersion() >= 14);

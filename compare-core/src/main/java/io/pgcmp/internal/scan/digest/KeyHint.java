@@ -12,8 +12,8 @@ final class KeyHint {
     static final String SQL = "bit_xor(hash & (key << 32 | key))";
 
     private static final long KEY_BITS = 0xffff_ffffL;
-    private static final int MOST_UNKNOWN_BITS = 20;
-    private static final int MOST_KEYS = 200;
+    private static final int MAX_UNKNOWN_BITS = 20;
+    private static final int MAX_KEYS = 200;
 
     private KeyHint() {}
 
@@ -28,7 +28,7 @@ final class KeyHint {
         long unknown = ~(hashes | hashes >>> 32) & KEY_BITS;
         long known = (hints | hints >>> 32) & KEY_BITS;
         List<Long> keys = new ArrayList<>();
-        if ((hashes & (known << 32 | known)) != hints || Long.bitCount(unknown) > MOST_UNKNOWN_BITS) {
+        if ((hashes & (known << 32 | known)) != hints || Long.bitCount(unknown) > MAX_UNKNOWN_BITS) {
             return keys;
         }
         long guess = 0;
@@ -37,7 +37,7 @@ final class KeyHint {
                 keys.add(known | guess);
             }
             guess = (guess - unknown) & unknown; // The next subset of the unknown bits.
-        } while (guess != 0 && keys.size() < MOST_KEYS);
+        } while (guess != 0 && keys.size() < MAX_KEYS);
         return keys;
     }
 }

@@ -78,21 +78,21 @@ public final class ChainVersionReader {
     }
 
     /** Moves each trail on and adds a sighting. Removes those whose row is deleted, or no longer selected. */
-    void advance(Session session, Set<UpdateChain> trails, int mostSightings) {
+    void advance(Session session, Set<UpdateChain> chains, int maxSightings) {
         for (List<UpdateChain> group :
-                trails.stream().collect(groupingBy(UpdateChain::relation)).values()) {
+                chains.stream().collect(groupingBy(UpdateChain::relation)).values()) {
             CopyStream copy = session.copy(query(group), false);
             for (byte[] line = copy.next(); line != null; line = copy.next()) {
                 TextTuple row = CopyText.fields(line);
                 TextTuple extra = rows.extra(row);
-                UpdateChain trail = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
-                boolean moved = trail.moveTo(requireNonNull(extra.get(TID)));
+                UpdateChain chain = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
+                boolean moved = chain.moveTo(requireNonNull(extra.get(TID)));
                 if ("t".equals(extra.get(SELECTED))) {
-                    TextTuple earlier = trail.latest();
+                    TextTuple earlier = chain.latest();
                     boolean sameKey = earlier == null || rows.key(earlier).equals(rows.key(row));
-                    trail.saw(row, sighting(row, extra), plan.unique() && sameKey, mostSightings);
+                    chain.saw(row, sighting(row, extra), plan.unique() && sameKey, maxSightings);
                 } else if (extra.get(SELECTED) != null || !moved) {
-                    trails.remove(trail);
+                    chains.remove(chain);
                 }
             }
         }
@@ -123,27 +123,27 @@ public final class ChainVersionReader {
         return plan.unique()
                 ? latest
                 : WITH_COPIES.formatted(
-                        latest, hash, from + Sql.where(plan.belongs().get(side)));
+                        latest, hash, from + Sql.where(plan.rowFilter().get(side)));
     }
 
     /** Has each trail {@linkplain UpdateChain#claim claim} a row in the other side's snapshot. */
-    void findArrived(Session other, Set<UpdateChain> trails, boolean exact) {
+    void findArrived(Session other, Set<UpdateChain> chains, boolean exact) {
         Map<TextTuple, Long> shown = new HashMap<>();
-        trails.forEach(trail -> trail.sighted().forEach(compared -> shown.put(compared, 0L)));
+        chains.forEach(chain -> chain.sighted().forEach(compared -> shown.put(compared, 0L)));
         Set<TextTuple> keys = shown.keySet().stream().map(rows::key).collect(toSet());
         lookup.read(other, keys, List.of(), (row, selected) -> {
             shown.computeIfPresent(rows.compared(row), (compared, count) -> count + 1);
-            if (plan.replication().twoWay() && plan.unique() && trails.size() <= UpdateChainFollower.MAX_KEPT) {
+            if (plan.replication().twoWay() && plan.unique() && chains.size() <= UpdateChainFollower.MAX_KEPT) {
                 shownBefore.add(rows.compared(row));
             }
         });
         shown.replaceAll((compared, count) -> shownBefore.contains(compared) ? 1 : count);
-        if (shownBefore.stream().mapToLong(row -> row.bytes().length + 100L).sum() > lookup.mostBytes()) {
+        if (shownBefore.stream().mapToLong(row -> row.bytes().length + 100L).sum() > lookup.maxBytes()) {
             shownBefore.clear();
         }
         Map<TextTuple, Long> taken = new HashMap<>();
-        trails.stream()
-                .sorted(Comparator.comparing(trail -> !trail.hasArrived()))
-                .forEach(trail -> trail.claim(shown, taken, exact));
+        chains.stream()
+                .sorted(Comparator.comparing(chain -> !chain.hasArrived()))
+                .forEach(chain -> chain.claim(shown, taken, exact));
     }
 }

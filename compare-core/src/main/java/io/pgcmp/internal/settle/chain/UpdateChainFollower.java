@@ -40,13 +40,13 @@ public final class UpdateChainFollower {
     private static final long MAX_DELIVERY_NANOS = TimedLsnSample.SECOND / 10;
 
     /** An unsettled row must have been read once to be listed, which may take some rounds beyond the time. */
-    private static final int MOST_BLIND_ROUNDS = 500;
+    private static final int MAX_BLIND_ROUNDS = 500;
 
     /** Twins are first seen in one round, and counted in the next. */
     private static final int MIN_ROUNDS = 2;
 
-    private static final int MOST_ROWS = 50_000;
-    private static final int MOST_SIGHTINGS = 256;
+    private static final int MAX_ROWS = 50_000;
+    private static final int MAX_SIGHTINGS = 256;
 
     /** Roughly what Java spends on a trail besides its row's text. */
     private static final int TRAIL_BYTES = 1000;
@@ -63,13 +63,13 @@ public final class UpdateChainFollower {
     /** The rows that the other side was not seen to have, as candidates, and why it may be behind. */
     public record Pass(End end, List<Difference> unseen, List<String> troubles) {}
 
-    private final RunContext workplace;
+    private final RunContext context;
     private final TablePlan plan;
     private final SessionPair sessions;
     private final KeyReader lookup;
     private final ChainVersionReader versions;
-    private final ReplicationProgress positions;
-    private final long mostBytes;
+    private final ReplicationProgress progress;
+    private final long maxBytes;
     private final Side side;
     private final Session other;
     private final Set<Long> stalls;
@@ -77,23 +77,23 @@ public final class UpdateChainFollower {
     /** How long the followed side took in the last round. */
     private long readNanos;
 
-    public UpdateChainFollower(RunContext workplace, TablePlan plan, SessionPair sessions, Side side, Set<Long> stalls) {
+    public UpdateChainFollower(RunContext context, TablePlan plan, SessionPair sessions, Side side, Set<Long> stalls) {
         this.side = side;
         this.stalls = stalls;
         other = side == Side.ONE ? sessions.side2() : sessions.side1();
-        this.workplace = workplace;
+        this.context = context;
         this.plan = plan;
         this.sessions = sessions;
         lookup = new KeyReader(plan);
         versions = new ChainVersionReader(plan, lookup, side);
-        positions = plan.progress();
-        mostBytes = lookup.mostBytes();
+        progress = plan.progress();
+        maxBytes = lookup.maxBytes();
     }
 
     /** Goes on until some rows are overdue, besides those under keys that are {@code known} to differ. */
     public Pass follow(String snapshot, List<Iterable<Difference>> known) {
-        workplace.throttle().awaitRoom();
-        workplace.throttle().admit(plan.size().heapBytes());
+        context.throttle().awaitRoom();
+        context.throttle().admit(plan.size().heapBytes());
         Session source = sessions.get(side);
         // The open cursor keeps every later version from being pruned, while READ COMMITTED lets queries see them.
         source.begin(
@@ -110,48 +110,48 @@ public final class UpdateChainFollower {
         Deque<ResultRow> rest = new ArrayDeque<>(fetch());
         Pass pass;
         do {
-            Set<UpdateChain> trails = new LinkedHashSet<>();
-            for (long bytes = 0; !rest.isEmpty() && bytes < mostBytes; ) {
+            Set<UpdateChain> chains = new LinkedHashSet<>();
+            for (long bytes = 0; !rest.isEmpty() && bytes < maxBytes; ) {
                 ResultRow row = rest.remove();
-                UpdateChain trail =
-                        new UpdateChain(row.text("relation"), row.text("ctid"), start, TRAIL_BYTES + 2 * row.number("bytes"));
-                trails.add(trail);
-                bytes += trail.bytes();
+                UpdateChain chain = new UpdateChain(
+                        row.text("relation"), row.text("ctid"), start, TRAIL_BYTES + 2 * row.number("bytes"));
+                chains.add(chain);
+                bytes += chain.bytes();
                 if (rest.isEmpty()) {
                     rest.addAll(fetch());
                 }
             }
-            pass = follow(trails, !rest.isEmpty(), known);
+            pass = follow(chains, !rest.isEmpty(), known);
         } while (!rest.isEmpty() && pass.unseen.isEmpty());
         source.commit();
         return pass;
     }
 
     private List<ResultRow> fetch() {
-        return sessions.get(side).query("FETCH " + MOST_ROWS + " FROM written");
+        return sessions.get(side).query("FETCH " + MAX_ROWS + " FROM written");
     }
 
     private TimedLsnSample mark() {
-        return new TimedLsnSample(plan, positions.readWithin(sessions, side));
+        return new TimedLsnSample(plan, progress.readWithin(sessions, side));
     }
 
-    private Pass follow(Set<UpdateChain> trails, boolean more, List<Iterable<Difference>> known) {
+    private Pass follow(Set<UpdateChain> chains, boolean more, List<Iterable<Difference>> known) {
         TimedLsnSample first = mark();
         long deadline = first.deadline(stalls);
         int blindRounds = 0;
-        for (int round = 0; !trails.stream().allMatch(UpdateChain::hasArrived); round++) {
-            TimedLsnSample mark = round(trails, round);
+        for (int round = 0; !chains.stream().allMatch(UpdateChain::hasArrived); round++) {
+            TimedLsnSample mark = round(chains, round);
             boolean late = System.nanoTime() - deadline >= 0 && round >= MIN_ROUNDS;
-            if (round == 0 || late || trails.stream().anyMatch(UpdateChain::isOverdue)) {
-                removeKnown(trails, known);
+            if (round == 0 || late || chains.stream().anyMatch(UpdateChain::isOverdue)) {
+                removeKnown(chains, known);
             }
-            if (trails.size() > MAX_KEPT) {
-                trails.removeIf(trail -> trail.hasArrived() && !trail.isRestless());
+            if (chains.size() > MAX_KEPT) {
+                chains.removeIf(chain -> chain.hasArrived() && !chain.isRestless());
             }
             List<UpdateChain> open =
-                    trails.stream().filter(trail -> !trail.hasArrived()).toList();
+                    chains.stream().filter(chain -> !chain.hasArrived()).toList();
             List<UpdateChain> unseen = open.stream()
-                    .filter(trail -> trail.latest() != null && (late || trail.isOverdue()))
+                    .filter(chain -> chain.latest() != null && (late || chain.isOverdue()))
                     .toList();
             if (!unseen.isEmpty()) {
                 if (late) {
@@ -160,7 +160,7 @@ public final class UpdateChainFollower {
                 End end = late ? End.OUT_OF_TIME : more || unseen.size() < open.size() ? End.EARLY : End.COMPLETE;
                 return new Pass(end, candidates(unseen), mark.reading().troubles());
             }
-            if (late && !open.isEmpty() && ++blindRounds > MOST_BLIND_ROUNDS) {
+            if (late && !open.isEmpty() && ++blindRounds > MAX_BLIND_ROUNDS) {
                 throw new PgcmpException("a row on " + side + " changes too quickly to be read");
             }
         }
@@ -177,12 +177,12 @@ public final class UpdateChainFollower {
      * twins, the other side's comes first, so that it shows none that is not counted. Twins must stand still from one
      * round to the next, so for them every second round follows without a pause.
      */
-    private TimedLsnSample round(Set<UpdateChain> trails, int round) {
-        boolean counting = round % 2 == 1 && trails.stream().anyMatch(UpdateChain::awaitsCount);
-        workplace.connections().sleep(counting ? Duration.ZERO : pause(round, trails.size()));
-        workplace.throttle().admit(lookup.scannedBytes());
+    private TimedLsnSample round(Set<UpdateChain> chains, int round) {
+        boolean counting = round % 2 == 1 && chains.stream().anyMatch(UpdateChain::awaitsCount);
+        context.sessionPool().sleep(counting ? Duration.ZERO : pause(round, chains.size()));
+        context.throttle().admit(lookup.scannedBytes());
         TimedLsnSample read = mark();
-        trails.forEach(trail -> trail.noteRead(read));
+        chains.forEach(chain -> chain.noteRead(read));
         TimedLsnSample now = read;
         while (counting
                 && TimedLsnSample.hasLsns(plan)
@@ -190,13 +190,13 @@ public final class UpdateChainFollower {
                 && now.nanos() - read.nanos() < MAX_DELIVERY_NANOS) {
             now = mark();
         }
-        for (UpdateChain trail : trails) {
-            trail.noteDelivery(now);
+        for (UpdateChain chain : chains) {
+            chain.noteDelivery(now);
         }
-        long bytes = trails.stream().mapToLong(UpdateChain::bytes).sum();
-        int sightings = (int) Math.max(3, Math.min(MOST_SIGHTINGS, mostBytes / bytes));
+        long bytes = chains.stream().mapToLong(UpdateChain::bytes).sum();
+        int sightings = (int) Math.max(3, Math.min(MAX_SIGHTINGS, maxBytes / bytes));
         boolean otherFirst =
-                !plan.unique() && (round % 2 == 1 || trails.stream().noneMatch(UpdateChain::isRestless));
+                !plan.unique() && (round % 2 == 1 || chains.stream().noneMatch(UpdateChain::isRestless));
         if (otherFirst) {
             Snapshots.begin(other, plan);
         }
@@ -204,17 +204,17 @@ public final class UpdateChainFollower {
         long started = System.nanoTime();
         sessions.each(session -> {
             if (session.side() == side) {
-                versions.advance(session, trails, sightings);
+                versions.advance(session, chains, sightings);
                 readNanos = System.nanoTime() - started;
             } else if (!otherFirst) {
-                workplace.connections().sleep(lag);
+                context.sessionPool().sleep(lag);
                 Snapshots.begin(session, plan);
             }
         });
         if (side == Side.ONE && plan.servers().side1().inRecovery()) {
-            advanceTo(now.reading(), trails, sightings);
+            advanceTo(now.reading(), chains, sightings);
         }
-        versions.findArrived(other, trails, plan.unique() || otherFirst);
+        versions.findArrived(other, chains, plan.unique() || otherFirst);
         other.commit();
         return now;
     }
@@ -232,38 +232,38 @@ public final class UpdateChainFollower {
     }
 
     /** A standby on side 1 may have yet to reach the versions that side 2's snapshot shows. */
-    private void advanceTo(LsnSample reading, Set<UpdateChain> trails, int sightings) {
+    private void advanceTo(LsnSample reading, Set<UpdateChain> chains, int sightings) {
         long replayed = reading.written();
-        for (int taken = 1; taken < sightings && replayed < reading.received() && !trails.isEmpty(); taken++) {
+        for (int taken = 1; taken < sightings && replayed < reading.received() && !chains.isEmpty(); taken++) {
             replayed = sessions.side1()
                     .one("SELECT " + ReplicationProgress.WRITTEN + " AS at")
                     .number("at");
-            versions.advance(sessions.side1(), trails, sightings);
+            versions.advance(sessions.side1(), chains, sightings);
         }
     }
 
-    private void removeKnown(Set<UpdateChain> trails, List<Iterable<Difference>> known) {
-        if (!trails.isEmpty()) {
-            Map<List<@Nullable String>, List<UpdateChain>> byKey = byKey(trails);
+    private void removeKnown(Set<UpdateChain> chains, List<Iterable<Difference>> known) {
+        if (!chains.isEmpty()) {
+            Map<List<@Nullable String>, List<UpdateChain>> byKey = byKey(chains);
             known.forEach(some -> some.forEach(difference ->
-                    byKey.getOrDefault(difference.key(), List.of()).forEach(trails::remove)));
+                    byKey.getOrDefault(difference.key(), List.of()).forEach(chains::remove)));
         }
     }
 
-    private List<Difference> candidates(List<UpdateChain> trails) {
-        return byKey(trails).values().stream()
+    private List<Difference> candidates(List<UpdateChain> chains) {
+        return byKey(chains).values().stream()
                 .flatMap(List::stream)
-                .map(trail -> ChainVersionReader.alone(lookup.rows(), side, requireNonNull(trail.latest())))
+                .map(chain -> ChainVersionReader.alone(lookup.rows(), side, requireNonNull(chain.latest())))
                 .toList();
     }
 
-    private Map<List<@Nullable String>, List<UpdateChain>> byKey(Iterable<UpdateChain> trails) {
+    private Map<List<@Nullable String>, List<UpdateChain>> byKey(Iterable<UpdateChain> chains) {
         Map<List<@Nullable String>, List<UpdateChain>> byKey = new HashMap<>();
-        for (UpdateChain trail : trails) {
-            TextTuple row = trail.latest();
+        for (UpdateChain chain : chains) {
+            TextTuple row = chain.latest();
             if (row != null) {
                 byKey.computeIfAbsent(lookup.rows().key(row), key -> new ArrayList<>())
-                        .add(trail);
+                        .add(chain);
             }
         }
         return byKey;
