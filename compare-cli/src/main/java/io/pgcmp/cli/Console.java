@@ -2,7 +2,7 @@ package io.pgcmp.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgcmp.internal.text.Escaping;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;

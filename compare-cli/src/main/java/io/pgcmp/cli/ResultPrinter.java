@@ -1,6 +1,6 @@
 package io.pgcmp.cli;
 
-import io.pgcmp.internal.text.Escaping;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
-import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.internal.text.TextTuple;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package io.pgcmp.internal.repair;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.repair.sql.EditStatement;
 import io.pgcmp.internal.repair.sql.GuardedStatements;
 import io.pgcmp.internal.repair.sql.RowEdit;
@@ -11,7 +12,6 @@ import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
-import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Pair;

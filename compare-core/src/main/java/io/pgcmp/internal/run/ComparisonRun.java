@@ -5,8 +5,6 @@ import io.pgcmp.internal.check.SequenceCheck;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.ComparisonPlan;
-import io.pgcmp.internal.plan.PlanPrinter;
-import io.pgcmp.internal.plan.ShardAssignment;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.plan.TableSelection;
 import io.pgcmp.internal.run.load.LoadMonitor;

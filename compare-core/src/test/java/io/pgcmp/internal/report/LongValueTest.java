@@ -3,9 +3,9 @@ package io.pgcmp.internal.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.internal.report.html.DifferenceExcerpt;
-import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Listener;

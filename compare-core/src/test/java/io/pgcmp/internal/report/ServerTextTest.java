@@ -2,7 +2,7 @@ package io.pgcmp.internal.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgcmp.internal.text.Escaping;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
 import java.util.List;

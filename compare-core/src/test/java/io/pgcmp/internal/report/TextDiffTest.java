@@ -12,7 +12,7 @@ import static io.pgcmp.internal.report.Examples.text;
 import static io.pgcmp.internal.report.Examples.varied;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgcmp.internal.text.Escaping;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Side;

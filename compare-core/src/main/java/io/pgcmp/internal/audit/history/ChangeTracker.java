@@ -3,11 +3,11 @@ package io.pgcmp.internal.audit.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.diff.ChangesFile;
 import io.pgcmp.internal.report.diff.ChangesFile.Entry;
 import io.pgcmp.internal.report.diff.ChangesFile.State;
 import io.pgcmp.internal.report.html.AuditTrend;
-import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Options;

@@ -3,8 +3,8 @@ package io.pgcmp.internal.repair.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.sql.Session;
-import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.pgcmp.internal.report.diff;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.RunFailure;
-import io.pgcmp.internal.text.Escaping;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;

@@ -1,6 +1,9 @@
-package io.pgcmp.internal.plan;
+package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.check.SequenceCheck;
+import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.scan.SliceScanner;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Shard;

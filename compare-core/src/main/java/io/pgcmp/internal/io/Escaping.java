@@ -1,5 +1,6 @@
-package io.pgcmp.internal.text;
+package io.pgcmp.internal.io;
 
+import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import java.util.HexFormat;

@@ -1,5 +1,8 @@
-package io.pgcmp.internal.plan;
+package io.pgcmp.internal.run;
 
+import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.settle.ScanSnapshot;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
