@@ -14,6 +14,7 @@ class PackagesTest {
     private static final List<String> LEFT_TO_RIGHT = List.of(
             "text",
             "model",
+            "concurrent",
             "io",
             "libpq",
             "sql",

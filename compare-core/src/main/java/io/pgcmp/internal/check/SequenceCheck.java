@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.sql.ResultRow;
@@ -21,7 +22,6 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.TableResult;
 import java.math.BigInteger;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ public final class SequenceCheck {
     /** Compares those that go with the request and its tables. */
     public static TableResult compare(
             SessionPair sessions, Request request, Pair<ServerFacts> servers, List<TablePlan> plans) {
-        long started = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         SessionSettings settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         SequenceSelection selection = new SequenceSelection(request, plans);
         Map<TableName, Definition> selected = definitions(sessions.side1(), settings);
@@ -121,15 +121,7 @@ public final class SequenceCheck {
                     + leftOut.stream().map(TableName::toString).collect(joining(", ")));
         }
         return new TableResult(
-                TABLE,
-                LAYOUT,
-                Method.BLOCKS,
-                counts,
-                Duration.ofNanos(System.nanoTime() - started),
-                List.of(),
-                notes,
-                null,
-                behind);
+                TABLE, LAYOUT, Method.BLOCKS, counts, stopwatch.elapsed(), List.of(), notes, null, behind);
     }
 
     private static Map<TableName, Definition> definitions(Session session, SessionSettings settings) {

@@ -2,6 +2,7 @@ package io.pgcmp.internal.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.repair.sql.RowEdit;
@@ -81,9 +82,9 @@ final class InFlightGuard {
     }
 
     private LsnSample await(SessionPair sessions, LsnSample first, Duration most, Predicate<LsnSample> enough) {
-        long deadline = System.nanoTime() + most.toNanos();
+        Deadline deadline = Deadline.after(most);
         LsnSample now = first;
-        for (int nap = 0; !enough.test(now) && System.nanoTime() - deadline < 0; nap = Math.min(nap + 1, 50)) {
+        for (int nap = 0; !enough.test(now) && !deadline.hasPassed(); nap = Math.min(nap + 1, 50)) {
             sessionPool.sleep(Duration.ofMillis(nap));
             now = progress.read(sessions);
         }

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.TablePlan;
@@ -144,10 +145,10 @@ final class TableRepair {
 
         Duration patience =
                 plan.options().get(plan.mode() == ReplicationMode.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
-        long deadline = System.nanoTime() + patience.toNanos();
+        Deadline deadline = Deadline.after(patience);
         for (long rounds = 0; !round.again.isEmpty(); rounds++) {
             workplace.sessionPool().sleep(Duration.ofMillis(Math.min(rounds, MAX_PAUSE.toMillis())));
-            Round next = new Round(!round.worthWaiting || System.nanoTime() - deadline >= 0);
+            Round next = new Round(!round.worthWaiting || deadline.hasPassed());
             run(next, round.again);
             round = next;
         }

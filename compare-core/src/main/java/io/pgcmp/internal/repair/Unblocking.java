@@ -1,5 +1,6 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.replication.LsnSample;
 import io.pgcmp.internal.replication.ReplicationMode;
@@ -68,13 +69,13 @@ final class Unblocking {
 
     /** Waits for side 2 to apply what side 1 has written. If it does not, returns why. */
     Optional<String> awaitCaughtUp(Duration most) {
-        long deadline = System.nanoTime() + most.toNanos();
+        Deadline deadline = Deadline.after(most);
         ReplicationProgress progress = plans.get(0).progress();
         boolean enabled = plans.get(0).replication().feeds().stream().allMatch(TableSubscription::enabled);
         Supplier<LsnSample> sample = () -> comparison.retry().with("the subscription", progress::read);
         LsnSample first = sample.get();
         for (LsnSample now = first; !now.hasDelivered(first); now = sample.get()) {
-            if (!enabled || System.nanoTime() - deadline >= 0) {
+            if (!enabled || deadline.hasPassed()) {
                 return Optional.of(String.join("; ", now.troubles()));
             }
             comparison.context().sessionPool().sleep(RECHECK);

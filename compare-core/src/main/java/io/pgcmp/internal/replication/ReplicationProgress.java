@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
@@ -237,10 +238,10 @@ public final class ReplicationProgress {
      * candidates few. Returns whether it has.
      */
     public boolean catchUp(SessionPair sessions, SessionPool sessionPool, Duration most) {
-        long deadline = System.nanoTime() + most.toNanos();
+        Deadline deadline = Deadline.after(most);
         LsnSample first = readWithin(sessions);
         for (LsnSample now = first; now.applied() < first.written(); now = readWithin(sessions)) {
-            if (System.nanoTime() - deadline >= 0) {
+            if (deadline.hasPassed()) {
                 return false;
             }
             sessionPool.sleep(Duration.ofMillis(2));

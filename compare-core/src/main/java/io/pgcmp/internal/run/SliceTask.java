@@ -2,6 +2,8 @@ package io.pgcmp.internal.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
@@ -76,12 +78,12 @@ final class SliceTask {
         Map<Slice, TableResult> matched = new HashMap<>();
         try {
             context.throttle().admit(slices.stream().mapToLong(Slice::bytes).sum());
-            long started = System.nanoTime();
+            Stopwatch stopwatch = Stopwatch.start();
             long[] rows = retry.with(
                     "small tables",
                     sessions ->
                             screen(sessions, slices.stream().map(Slice::plan).toList()));
-            Duration each = Duration.ofNanos((System.nanoTime() - started) / slices.size());
+            Duration each = Duration.ofNanos(stopwatch.elapsed().toNanos() / slices.size());
             for (int i = 0; i < rows.length; i++) {
                 if (rows[i] >= 0) {
                     Counts counts = Counts.ofRows(rows[i], rows[i]);
@@ -125,7 +127,7 @@ final class SliceTask {
      */
     TableResult follow(List<Slice> slices, Pair<String> start, TableResult sofar, SliceScheduler.Turn turn) {
         TablePlan plan = slices.get(0).plan();
-        long started = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         try {
             ScanSnapshot origin = retry.with(what(plan), sessions -> {
                 sessions.each(session -> Snapshots.begin(session, plan));
@@ -144,7 +146,7 @@ final class SliceTask {
             return plan.result(
                     requireNonNull(sofar.method()),
                     outcome.differences().counts(),
-                    Duration.ofNanos(System.nanoTime() - started),
+                    stopwatch.elapsed(),
                     outcome.notes(),
                     outcome.differences().finish());
         } catch (PgcmpException e) {
@@ -155,14 +157,14 @@ final class SliceTask {
 
     private TableResult compare(Slice slice, SliceScheduler.Turn turn) {
         TablePlan plan = slice.plan();
-        long started = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         try {
             Compared compared = attempts(slice, turn, slice.pieces() > 1);
             DifferenceSpool differences = compared.settled.differences();
             return plan.result(
                     compared.found.method(),
                     compared.found.rows().plus(differences.counts()),
-                    Duration.ofNanos(System.nanoTime() - started),
+                    stopwatch.elapsed(),
                     Stream.concat(compared.found.notes().stream(), compared.settled.notes().stream())
                             .toList(),
                     differences.finish());
@@ -175,11 +177,10 @@ final class SliceTask {
     /** Where rows cannot be followed, a match must come twice, unless the caller sees to that. */
     private Compared attempts(Slice slice, SliceScheduler.Turn turn, boolean once) {
         Compared compared = attempt(slice, turn, false);
-        long deadline =
-                System.nanoTime() + slice.plan().options().get(Options.SETTLE).toNanos();
+        Deadline deadline = Deadline.after(slice.plan().options().get(Options.SETTLE));
         // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
         for (boolean side2First = true;
-                compared.settled.scanAgain() && System.nanoTime() - deadline < 0;
+                compared.settled.scanAgain() && !deadline.hasPassed();
                 side2First = !side2First) {
             compared = attempt(slice, turn, side2First);
         }

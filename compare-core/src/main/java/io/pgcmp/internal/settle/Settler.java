@@ -1,5 +1,6 @@
 package io.pgcmp.internal.settle;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.scan.RunContext;
@@ -107,7 +108,7 @@ public final class Settler {
 
     private void follow(Supplier<UpdateChainFollower.Pass> chains, Side side, Set<Long> stalls) {
         UpdateChainFollower.Pass pass = chains.get();
-        long deadline = System.nanoTime() + TimedLsnSample.settleTime(plan).toNanos();
+        Deadline deadline = Deadline.after(TimedLsnSample.settleTime(plan));
         while (pass.end() != UpdateChainFollower.End.OUT_OF_TIME
                 && !pass.unseen().isEmpty()) {
             List<Difference> doubtful = decide(pass.unseen(), true, stalls);
@@ -115,7 +116,7 @@ public final class Settler {
                     || settled.counts().unsettled() > 0) {
                 return;
             }
-            if (System.nanoTime() - deadline >= 0) {
+            if (deadline.hasPassed()) {
                 leave(doubtful, "they kept changing");
                 return;
             }

@@ -7,6 +7,7 @@ import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.libpq.Dsn;
 import io.pgcmp.internal.repair.journal.JournalFormat;
@@ -129,14 +130,14 @@ public final class UndoRun {
 
     /** Empty where the server no longer knows; then the rows' guards decide. The backend of a killed repair ends within moments. */
     private String fate(long transaction) {
-        long deadline = System.nanoTime() + settings.lockTimeout().toNanos();
+        Deadline deadline = Deadline.after(settings.lockTimeout());
         while (true) {
             String status =
                     session.once(settings, STATUS.formatted(transaction)).get(0).optional("status");
             if (!"in progress".equals(status)) {
                 return Objects.toString(status, "");
             }
-            if (System.nanoTime() - deadline > 0) {
+            if (deadline.hasPassed()) {
                 throw new PgcmpException("transaction " + transaction + " of the repair is still open on side 2")
                         .hint("Wait for the repair to end, or end its backend.");
             }

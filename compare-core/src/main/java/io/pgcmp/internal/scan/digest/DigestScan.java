@@ -1,6 +1,7 @@
 package io.pgcmp.internal.scan.digest;
 
 import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.Slice;
@@ -84,14 +85,15 @@ public final class DigestScan {
     private void timeATrial() {
         double share = (double) TRIAL_BYTES / (double) slice.bytes();
         long rows = 1 + (long) (share * (double) slice.rows());
-        long started = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         scan.parallelScan()
                 .leader()
                 .each(session -> session.script("SELECT count(hash) FROM (SELECT "
                         + RowHashes.fresh(plan).row(plan, session.side()) + " AS hash" + plan.from(session.side())
                         + " LIMIT " + rows + ") trial"));
         // Grouping, which the trial lacks, adds about a third.
-        scan.progress().expect(Duration.ofNanos((long) ((double) (System.nanoTime() - started) * 1.3 / share)));
+        scan.progress()
+                .expect(Duration.ofNanos((long) ((double) stopwatch.elapsed().toNanos() * 1.3 / share)));
     }
 
     public boolean isEqual() {
