@@ -111,10 +111,11 @@ public record ComparisonPlan(
         // A zone that does not exist is an error even where no column needs it.
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
         Pair<Long> maxLocks = maxLocks(sessions, request);
+        RunSettings runSettings = RunSettings.of(request);
         for (SelectedTable pick : picks) {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(pick.relations().get(side).oid())));
-            Request options = request.at(tables.side1().name());
+            TableSettings options = TableSettings.of(request.at(tables.side1().name()));
             TableReplication replication = topology.of(pick.relations());
             String selected = Sql.and(outside(sessions, pick.excluded()), pick.condition());
             add(tables.side1(), () -> {
@@ -132,6 +133,7 @@ public record ComparisonPlan(
                 }
                 return parts.stream()
                         .map(part -> new TablePlanner(
+                                        runSettings,
                                         options,
                                         servers,
                                         new Pair<>(
@@ -143,16 +145,14 @@ public record ComparisonPlan(
             });
         }
         if (request.get(Options.LARGE_OBJECTS)) {
-            Request options = Options.SELECTION.stream()
-                    .filter(option -> !option.equals(Options.AS_IS))
-                    .reduce(request, Request::without, (first, second) -> second)
-                    .with(Options.METHOD, "blocks");
+            TableSettings options =
+                    TableSettings.forLargeObjects(TableSettings.of(request).limits());
             Table objects = Table.largeObjects();
             add(
                     objects,
-                    () -> List.of(
-                            new TablePlanner(options, servers, new Pair<>(objects, objects), TableReplication.NONE)
-                                    .plan("", databases)));
+                    () -> List.of(new TablePlanner(
+                                    runSettings, options, servers, new Pair<>(objects, objects), TableReplication.NONE)
+                            .plan("", databases)));
         }
     }
 

@@ -1,8 +1,6 @@
 package io.pgcmp.internal.plan;
 
 import io.pgcmp.internal.text.Sql;
-import io.pgcmp.model.Options;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Side;
 import java.util.List;
@@ -27,23 +25,22 @@ public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces) {
 
     /** How many slices a share of the table needs, so that none holds its snapshots for too long. */
     public static int needed(TablePlan plan, Shard share) {
-        Request options = plan.options();
-        if (!options.has(Options.STATE) && !options.has(Options.MAX_SNAPSHOT)) {
+        RunSettings settings = plan.runSettings();
+        if (!settings.cutsTables()) {
             return 1;
         }
-        double seconds = (double) plan.size().bytes() / share.count() / rate(options);
+        double seconds = (double) plan.size().bytes() / share.count() / rate(settings);
         return (int) Math.max(
                 1,
                 Math.min(
                         MAX_PIECES,
-                        Math.ceil(seconds
-                                * 1000
-                                / (double) options.get(Options.MAX_SNAPSHOT).toMillis())));
+                        Math.ceil(
+                                seconds * 1000 / (double) settings.maxSnapshot().toMillis())));
     }
 
     /** The bytes a second that slicing reckons with. */
-    public static long rate(Request options) {
-        return Math.min(BYTES_A_SECOND, options.find(Options.MAX_RATE).orElse(BYTES_A_SECOND));
+    public static long rate(RunSettings settings) {
+        return Math.min(BYTES_A_SECOND, settings.maxRate().orElse(BYTES_A_SECOND));
     }
 
     public static List<Slice> byRange(TablePlan plan, Shard share, List<KeyRange> ranges) {

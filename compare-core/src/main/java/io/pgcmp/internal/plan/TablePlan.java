@@ -19,9 +19,7 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.time.Duration;
@@ -37,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything decided about one table.
  *
- * @param options the request, with this table's own options
  * @param key what identifies a row: the key's columns, or every compared column of a table without a key
  * @param values the other compared columns
  * @param rowFilter the publication's row filter on each side; empty if there is none
@@ -46,7 +43,8 @@ import org.jspecify.annotations.Nullable;
  * @param keyComputedOtherwise whether side 2 may give a generated column of {@code key} other values than side 1
  */
 public record TablePlan(
-        Request options,
+        RunSettings runSettings,
+        TableSettings tableSettings,
         Pair<ServerFacts> servers,
         Pair<Table> tables,
         TableReplication replication,
@@ -78,13 +76,17 @@ public record TablePlan(
         return tables.side1().name().toString();
     }
 
+    public TableLimits limits() {
+        return tableSettings.limits();
+    }
+
     public ReplicationMode mode() {
         return replication.mode();
     }
 
     /** A new reader of how far replication of the table has come. */
     public ReplicationProgress progress() {
-        return new ReplicationProgress(replication, tables, options.get(Options.LOCK_TIMEOUT));
+        return new ReplicationProgress(replication, tables, runSettings.lockTimeout());
     }
 
     public List<ColumnPlan> columns() {
@@ -123,7 +125,7 @@ public record TablePlan(
         return new SessionSettings(
                 printing == null ? "UTC" : printing.name(),
                 usersSql ? servers.side1().searchPath() : List.of(),
-                options.get(Options.LOCK_TIMEOUT));
+                runSettings.lockTimeout());
     }
 
     /** Whether neither side can hold two rows under one key. A conversion may give two keys one form. */
@@ -219,7 +221,8 @@ public record TablePlan(
         Layout brief = new Layout(
                 layout.key(), layout.numericKey(), layout.integerKey(), List.of(hash.name()), layout.table2());
         return new TablePlan(
-                options,
+                runSettings,
+                tableSettings,
                 servers,
                 tables,
                 replication,
@@ -237,7 +240,8 @@ public record TablePlan(
     /** The same columns and key, read from other tables or under other row filters. */
     public TablePlan reading(Pair<Table> others, Pair<String> rowFilters) {
         return new TablePlan(
-                options,
+                runSettings,
+                tableSettings,
                 servers,
                 others,
                 replication,
@@ -258,9 +262,10 @@ public record TablePlan(
     }
 
     /** The same table as if side 1 had no rows and nothing fed side 2. */
-    public TablePlan withSide1Empty(Request changed) {
+    public TablePlan withSide1Empty() {
         return new TablePlan(
-                changed,
+                runSettings,
+                tableSettings,
                 servers,
                 tables,
                 TableReplication.NONE,

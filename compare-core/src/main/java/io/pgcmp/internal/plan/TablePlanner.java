@@ -11,6 +11,9 @@ import io.pgcmp.internal.plan.types.DeparsedExpression;
 import io.pgcmp.internal.plan.types.TypeConversions;
 import io.pgcmp.internal.plan.types.ValueTransfer;
 import io.pgcmp.internal.replication.TableReplication;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Layout;
@@ -18,7 +21,6 @@ import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,18 +33,40 @@ import java.util.function.Predicate;
 
 /** Makes the plan for one table: matches its columns by name and chooses its key. */
 public final class TablePlanner {
-    private final Request options;
+    private final RunSettings runSettings;
+    private final TableSettings settings;
     private final Pair<ServerFacts> servers;
     private final Pair<Table> tables;
     private final TableReplication replication;
     private final List<String> schema = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
 
-    public TablePlanner(Request options, Pair<ServerFacts> servers, Pair<Table> tables, TableReplication replication) {
-        this.options = options;
+    TablePlanner(
+            RunSettings runSettings,
+            TableSettings settings,
+            Pair<ServerFacts> servers,
+            Pair<Table> tables,
+            TableReplication replication) {
+        this.runSettings = runSettings;
+        this.settings = settings;
         this.servers = servers;
         this.tables = tables;
         this.replication = replication;
+    }
+
+    /** The table's plan as it would be without {@code --columns} and {@code --exclude-columns}. */
+    public static TablePlan withAllColumns(SessionPair sessions, TablePlan plan) {
+        TableSettings settings = plan.tableSettings().withAllColumns();
+        if (settings.equals(plan.tableSettings())) {
+            return plan;
+        }
+        sessions.each(session ->
+                session.begin(SessionSettings.plain(plan.runSettings().lockTimeout()), ""));
+        TablePlan whole = new TablePlanner(
+                        plan.runSettings(), settings, plan.servers(), plan.tables(), plan.replication())
+                .plan("", Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
+        sessions.each(Session::commit);
+        return whole;
     }
 
     /** Makes the plan, once. {@code condition} is what rows must meet besides {@code --filter}, and may be empty. */
@@ -53,9 +77,9 @@ public final class TablePlanner {
         }
         Map<String, Column> wanted = wantedColumns(databases.side1());
         List<String> key = chooseKey(wanted.keySet());
-        Set<String> listed = new HashSet<>(named(Options.COLUMNS));
-        TypeConversions conversions =
-                new TypeConversions(servers, new ValueTransfer(options, servers, replication, databases));
+        Set<String> listed = new HashSet<>(named(settings.columns(), Options.COLUMNS));
+        TypeConversions conversions = new TypeConversions(
+                servers, new ValueTransfer(settings.timeZone(), runSettings.asIs(), servers, replication, databases));
         ColumnExpressions forms = new ColumnExpressions(servers, conversions);
         Map<String, ColumnPlan> compared = new LinkedHashMap<>();
         for (Column column : wanted.values()) {
@@ -97,7 +121,8 @@ public final class TablePlanner {
         notes.addAll(replication.notes());
         schema.addAll(replication.faults());
         return new TablePlan(
-                options,
+                runSettings,
+                settings,
                 servers,
                 tables,
                 replication,
@@ -105,7 +130,7 @@ public final class TablePlanner {
                 key.isEmpty() ? others : keyColumns,
                 key.isEmpty() ? List.of() : others,
                 rowFilter,
-                Sql.and(options.find(Options.FILTER).orElse(""), condition),
+                Sql.and(settings.filter(), condition),
                 conversions.zonesUsed(),
                 (key.isEmpty() ? others : keyColumns)
                         .stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
@@ -116,10 +141,10 @@ public final class TablePlanner {
     /** Side 1's columns that are neither excluded nor unpublished; one that the user names counts as published. */
     private Map<String, Column> wantedColumns(DatabaseFacts side1) {
         Set<String> excluded = new HashSet<>();
-        options.names(Options.EXCLUDE_COLUMNS)
+        settings.excludedColumns()
                 .forEach(typed -> NameList.find(typed, names()).ifPresent(excluded::add));
-        Set<String> asked = new HashSet<>(named(Options.COLUMNS));
-        asked.addAll(named(Options.KEY));
+        Set<String> asked = new HashSet<>(named(settings.columns(), Options.COLUMNS));
+        asked.addAll(named(settings.key(), Options.KEY));
         Map<String, Column> wanted = new LinkedHashMap<>();
         for (Column column : tables.side1().columns()) {
             if (excluded.contains(column.name())) {
@@ -175,8 +200,8 @@ public final class TablePlanner {
         return tables.side1().columns().stream().map(Column::name).toList();
     }
 
-    private List<String> named(Option<List<String>> option) {
-        return options.names(option).stream()
+    private List<String> named(List<String> typedNames, Option<?> option) {
+        return typedNames.stream()
                 .map(typed -> NameList.find(typed, names())
                         .orElseThrow(() -> new PgcmpException(
                                 "column \"" + typed + "\" of " + option + " does not exist on side 1")))
@@ -187,7 +212,7 @@ public final class TablePlanner {
     private List<String> chooseKey(Set<String> wanted) {
         Predicate<String> usable =
                 name -> wanted.contains(name) && tables.side2().column(name).isPresent();
-        List<String> given = named(Options.KEY);
+        List<String> given = named(settings.key(), Options.KEY);
         for (String name : given) {
             if (!usable.test(name)) {
                 throw new PgcmpException("column " + Sql.name(name) + " of --key does not exist on side 2");

@@ -11,7 +11,6 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
@@ -88,7 +87,7 @@ public final class KeyReader {
 
     /** How much of their rows a batch of keys is meant to hold. */
     public long maxBytes() {
-        return Math.max(1 << 20, plan.options().get(Options.MEM));
+        return Math.max(1 << 20, plan.limits().maxBytes());
     }
 
     /** Hands over the items in batches whose rows are expected to fit {@code --mem}, and are allowed twice that. */

@@ -103,7 +103,7 @@ final class EarlierDiff {
                 reader.result(comparison.context().tempFile(), keysSuffice).tables()) {
             TablePlan plan = plans.remove(table.table());
             if (plan != null) {
-                tables.add(recheck(comparison, plan, table, stalls));
+                tables.add(recheck(comparison, plan, table, request.get(RepairOptions.APPLY), stalls));
             } else if (table.table().equals(SequenceCheck.TABLE) && request.get(Options.SEQUENCES)) {
                 tables.add(table);
             } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
@@ -123,7 +123,8 @@ final class EarlierDiff {
         return new Result(comparison.run(), tables, notes, comparison.context().tempFile()::close);
     }
 
-    private TableResult recheck(ComparisonRun comparison, TablePlan plan, TableResult table, Set<Long> stalls) {
+    private TableResult recheck(
+            ComparisonRun comparison, TablePlan plan, TableResult table, boolean apply, Set<Long> stalls) {
         RunContext context = comparison.context();
         try {
             requireUsable(
@@ -131,7 +132,7 @@ final class EarlierDiff {
                     table,
                     comparison.run().selection().equals(earlier.run().selection()));
             requireSoundIndexes(comparison, plan, table.differences());
-            if (plan.mode() == ReplicationMode.NONE && plan.options().get(RepairOptions.APPLY)) {
+            if (plan.mode() == ReplicationMode.NONE && apply) {
                 // Each batch reads its rows afresh in any case.
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }

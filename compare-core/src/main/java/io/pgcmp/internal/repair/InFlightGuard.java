@@ -13,7 +13,6 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.text.TextTuple;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,7 +59,7 @@ final class InFlightGuard {
         LsnSample since = progress.read(sessions);
         Duration patience = stalls.contains(since.applied())
                 ? MAX_WAIT_WHEN_STALLED
-                : plan.options().get(Options.SETTLE);
+                : plan.limits().settleTime();
         LsnSample caughtUp = await(sessions, since, patience, now -> now.hasDelivered(since));
         if (!caughtUp.hasDelivered(since)) {
             stalls.add(caughtUp.applied());

@@ -7,10 +7,8 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.replication.SourceDoubt;
 import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.replication.TableSubscription;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.repair.RepairOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +59,7 @@ public final class RepairGuard {
     /** Refuses a table to which replication may still bring the rows that a repair would write. */
     static void requireKnownSource(TablePlan plan) {
         String refusal = "cannot repair table \"" + plan.name() + "\": ";
-        boolean asIs = plan.options().get(Options.AS_IS);
+        boolean asIs = plan.runSettings().asIs();
         for (TableSubscription feed : plan.replication().feeds()) {
             if (feed.awaitsCopy()) {
                 throw new PgcmpException(refusal + feed.gaps().get(0))
@@ -93,7 +91,7 @@ public final class RepairGuard {
             warnings.add(table + " is published on side 2 (" + String.join(", ", replication.onward())
                     + "), so a repair reaches its subscribers too");
         }
-        if (plan.options().get(Options.AS_IS) && (!replication.feeds().isEmpty() || replication.doubt() != null)) {
+        if (plan.runSettings().asIs() && (!replication.feeds().isEmpty() || replication.doubt() != null)) {
             warnings.add("with --as-is, rows that replication has yet to bring to " + table
                     + " are written too, and it will stop at them");
         }
@@ -101,7 +99,7 @@ public final class RepairGuard {
     }
 
     /** Why side 2's extra rows must stay, if they must. */
-    Optional<String> keepsExtraRows(TablePlan plan) {
+    Optional<String> keepsExtraRows(TablePlan plan, RepairSettings settings) {
         List<TableSubscription> feeds = plan.replication().feeds();
         if (feeds.size() > 1 || !feeds.stream().allMatch(TableSubscription::tied)) {
             return Optional.of("extra rows are never deleted where another subscription also feeds the table");
@@ -115,7 +113,7 @@ public final class RepairGuard {
                 .filter(change -> change.equals("deletes") || change.equals("truncates"))
                 .findFirst()
                 .map(change -> "extra rows are never deleted where the publication leaves out " + change)
-                .or(() -> plan.options().get(RepairOptions.DELETE)
+                .or(() -> settings.delete()
                         ? Optional.empty()
                         : Optional.of("extra rows are deleted only with --delete"));
     }

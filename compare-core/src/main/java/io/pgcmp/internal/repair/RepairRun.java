@@ -39,6 +39,7 @@ import java.util.stream.Stream;
 public final class RepairRun {
     private final ComparisonRun comparison;
     private final Request request;
+    private final RepairSettings repairSettings;
     private final SessionSettings settings;
     private final RepairGuard topology = new RepairGuard();
     private final Map<String, TablePlan> plans = new HashMap<>();
@@ -51,6 +52,7 @@ public final class RepairRun {
     private RepairRun(ComparisonRun comparison, Request request, Optional<EarlierDiff> earlier) {
         this.comparison = comparison;
         this.request = request;
+        repairSettings = RepairSettings.of(request);
         settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
 
@@ -85,7 +87,7 @@ public final class RepairRun {
     private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter writer) {
         Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
         if (trouble.isEmpty()) {
-            return repair(findDifferences(), writer);
+            return repair(findDifferences(), repairSettings, writer);
         }
         List<String> fault = List.of("side 2 has not caught up since: " + trouble.get());
         List<TableResult> tables = deleted.tables().stream()
@@ -147,7 +149,8 @@ public final class RepairRun {
                 comparison.context().listener().notice("old rows go to the journal " + path);
             }
             DirectWriter applier = new DirectWriter(journal);
-            Result remaining = repair(found, applier);
+            Result remaining =
+                    repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, applier);
             if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
                 remaining = finishUnblocking(unblocking.get(), remaining, applier);
             }
@@ -164,7 +167,7 @@ public final class RepairRun {
         target.write(out -> {
             ScriptWriter script = new ScriptWriter(
                     out, found.run(), comparison.comparisonPlan().servers(), settings, warnings);
-            remaining.add(repair(found, script));
+            remaining.add(repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, script));
             for (TableResult table : remaining.get(0).tables()) {
                 Stream.of(
                                 table.schema(),
@@ -183,15 +186,15 @@ public final class RepairRun {
                 && table.counts().confirmed() + table.counts().unsettled() > 0;
     }
 
-    private Result repair(Result found, RepairWriter writer) {
-        TableRepair.Context context = new TableRepair.Context(comparison, topology, writer, stalls);
+    private Result repair(Result found, RepairSettings flags, RepairWriter writer) {
+        TableRepair.Context context = new TableRepair.Context(comparison, flags, topology, writer, stalls);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
                 tables.add(!differs(table) ? table : left(table, repair(context, table)));
             } catch (PgcmpException e) {
                 comparison.context().sessionPool().checkRunning();
-                tables.add(TableFailure.of(table.table(), request, e));
+                tables.add(TableFailure.of(table.table(), flags.keysOnly(), e));
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);

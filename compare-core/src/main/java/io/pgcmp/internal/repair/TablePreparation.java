@@ -3,7 +3,6 @@ package io.pgcmp.internal.repair;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.DataType;
-import io.pgcmp.internal.catalog.DatabaseFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TransferZone;
 import io.pgcmp.internal.plan.ColumnPlan;
@@ -11,15 +10,10 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.plan.TablePlanner;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.WriteConstraints;
-import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
-import io.pgcmp.model.Options;
-import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
-import io.pgcmp.repair.RepairOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +23,7 @@ import java.util.stream.Stream;
 record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
 
     /** Reads what is needed of side 2's catalog, and refuses a table that cannot be written to exactly. */
-    static TablePreparation of(SessionPair sessions, TablePlan plan) {
+    static TablePreparation of(SessionPair sessions, TablePlan plan, boolean apply) {
         Table table = plan.tables().side2();
         if (table.name().equals(Table.largeObjects().name())) {
             throw new PgcmpException("large objects cannot be repaired")
@@ -45,12 +39,13 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
             throw new PgcmpException("cannot read whole rows of table \"" + table.name() + "\" on side 2")
                     .hint("A repair needs SELECT on the table, not just on columns, and no foreign partition.");
         }
-        TablePlan whole = withAllColumns(sessions, plan);
+        // An insert carries every replicated column, whichever are compared.
+        TablePlan whole = TablePlanner.withAllColumns(sessions, plan);
         Map<Side, TransferZone> zones = new HashMap<>(whole.zones());
         zones.putAll(plan.zones());
         requireZones(plan, zones);
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
-        boolean apply = plan.options().get(RepairOptions.APPLY);
+
         WriteConstraints constraints = WriteConstraints.read(sessions.side2(), table, plan.settings());
         TargetTable target = new TargetTable(
                 table,
@@ -97,23 +92,6 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
     private static boolean printsNames(DataType type) {
         return (type.isBuiltIn() && type.name().startsWith("reg"))
                 || type.parts().stream().anyMatch(TablePreparation::printsNames);
-    }
-
-    /** An insert carries every replicated column, whichever are compared. */
-    private static TablePlan withAllColumns(SessionPair sessions, TablePlan plan) {
-        Request options = plan.options();
-        if (!options.has(Options.COLUMNS) && !options.has(Options.EXCLUDE_COLUMNS)) {
-            return plan;
-        }
-        sessions.each(session -> session.begin(SessionSettings.plain(options.get(Options.LOCK_TIMEOUT)), ""));
-        TablePlan whole = new TablePlanner(
-                        options.without(Options.COLUMNS).without(Options.EXCLUDE_COLUMNS),
-                        plan.servers(),
-                        plan.tables(),
-                        plan.replication())
-                .plan("", Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
-        sessions.each(Session::commit);
-        return whole;
     }
 
     private static void requireZones(TablePlan plan, Map<Side, TransferZone> zones) {

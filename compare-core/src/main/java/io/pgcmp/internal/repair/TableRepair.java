@@ -12,9 +12,7 @@ import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Written;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +35,12 @@ final class TableRepair {
     private static final Duration MAX_PAUSE = Duration.ofMillis(50);
 
     /** What the tables of one repair share. */
-    record Context(ComparisonRun comparison, RepairGuard topology, RepairWriter writer, Set<Long> stalls) {}
+    record Context(
+            ComparisonRun comparison,
+            RepairSettings settings,
+            RepairGuard topology,
+            RepairWriter writer,
+            Set<Long> stalls) {}
 
     final Context context;
     final TablePreparation preparation;
@@ -74,16 +77,18 @@ final class TableRepair {
         keyBytes = 2
                 * (MemoryBudget.ROW_OVERHEAD_BYTES
                         + plan.size().bytes() / Math.max(1, plan.size().rows()));
-        preparation = context.comparison.retry().with(what(), sessions -> TablePreparation.of(sessions, plan));
+        preparation = context.comparison
+                .retry()
+                .with(what(), sessions -> TablePreparation.of(sessions, plan, context.settings.apply()));
         scans = preparation.mapping().target().index().isEmpty()
                 || preparation.mapping().lookup().scannedBytes() > 0;
         inFlightGuard = new InFlightGuard(preparation.mapping(), workplace.sessionPool(), context.stalls);
         unrepaired = parent != null
                 ? parent.unrepaired
-                : new UnrepairedRows(workplace.tempFile(), plan.options().get(Options.KEYS_ONLY));
+                : new UnrepairedRows(workplace.tempFile(), context.settings.keysOnly());
         keepsExtraRows = Optional.ofNullable(parent)
                 .flatMap(above -> above.keepsExtraRows)
-                .or(() -> context.topology.keepsExtraRows(plan))
+                .or(() -> context.topology.keepsExtraRows(plan, context.settings))
                 .or(plan::keepsExtraRows);
         lacksColumns = parent != null
                 && plan.tables().side2().columns().size()
@@ -143,8 +148,9 @@ final class TableRepair {
         run(round, exchanges.groups());
         run(round, order.keys(Difference.Kind.MISSING));
 
-        Duration patience =
-                plan.options().get(plan.mode() == ReplicationMode.NONE ? Options.LOCK_TIMEOUT : Options.SETTLE);
+        Duration patience = plan.mode() == ReplicationMode.NONE
+                ? plan.runSettings().lockTimeout()
+                : plan.limits().settleTime();
         Deadline deadline = Deadline.after(patience);
         for (long rounds = 0; !round.again.isEmpty(); rounds++) {
             workplace.sessionPool().sleep(Duration.ofMillis(Math.min(rounds, MAX_PAUSE.toMillis())));
@@ -185,8 +191,7 @@ final class TableRepair {
     }
 
     private void run(Round round, Iterable<List<RepairOrder.Candidate>> groups) {
-        int most =
-                Math.min(scans ? MAX_ROWS_UNINDEXED : MAX_ROWS, plan.options().get(Options.ROWS));
+        int most = Math.min(scans ? MAX_ROWS_UNINDEXED : MAX_ROWS, plan.limits().maxRows());
         try (Lanes lanes = new Lanes(this::lanes)) {
             // Half of what a batch may hold, so that few turn out too large.
             Spool.inBatches(
@@ -201,8 +206,7 @@ final class TableRepair {
 
     /** A script's batches stay in the order of their keys. */
     private int lanes() {
-        int workers =
-                plan.options().get(RepairOptions.APPLY) ? workplace.throttle().workers() : 1;
+        int workers = context.settings.apply() ? workplace.throttle().workers() : 1;
         return scans ? Math.min(2, workers) : workers;
     }
 
@@ -216,7 +220,7 @@ final class TableRepair {
 
     /** How much of its rows a batch may hold. Those that run at once share twice --mem, since writing makes copies. */
     private long maxBytes() {
-        return Math.max(MIN_BYTES, 2 * plan.options().get(Options.MEM) / Math.max(2, lanes()));
+        return Math.max(MIN_BYTES, 2 * plan.limits().maxBytes() / Math.max(2, lanes()));
     }
 
     private String what() {

@@ -62,9 +62,7 @@ final class Unblocking {
 
     /** The table as if side 1 had no rows and nothing fed side 2. Repairing that deletes what passes the filter. */
     List<TablePlan> deletions() {
-        return plans.stream()
-                .map(plan -> plan.withSide1Empty(plan.options().with(RepairOptions.DELETE)))
-                .toList();
+        return plans.stream().map(TablePlan::withSide1Empty).toList();
     }
 
     /** Waits for side 2 to apply what side 1 has written. If it does not, returns why. */

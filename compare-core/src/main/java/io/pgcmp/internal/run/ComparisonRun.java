@@ -5,6 +5,7 @@ import io.pgcmp.internal.check.SequenceCheck;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.plan.TableSelection;
 import io.pgcmp.internal.run.load.LoadMonitor;
@@ -89,6 +90,7 @@ public final class ComparisonRun {
         check(request);
         try (SessionPool sessionPool = new SessionPool(request)) {
             RunContext context = new RunContext(
+                    RunSettings.of(request),
                     sessionPool,
                     tempFile,
                     new Throttle(request, sessionPool),

@@ -58,8 +58,8 @@ public final class PlanPrinter {
                         ? ""
                         : ", each about "
                                 + Units.time(Duration.ofSeconds(
-                                        plan.size().bytes() / share.count() / count / Slice.rate(plan.options())))
-                                + " at " + Units.size(Slice.rate(plan.options()))
+                                        plan.size().bytes() / share.count() / count / Slice.rate(plan.runSettings())))
+                                + " at " + Units.size(Slice.rate(plan.runSettings()))
                                 + "/s; at worst each reads the heap again, "
                                 + Units.size(count * plan.size().heapBytes()) + " in all"));
         lines.add("settling: "

@@ -20,7 +20,6 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
@@ -177,7 +176,7 @@ final class SliceTask {
     /** Where rows cannot be followed, a match must come twice, unless the caller sees to that. */
     private Compared attempts(Slice slice, SliceScheduler.Turn turn, boolean once) {
         Compared compared = attempt(slice, turn, false);
-        Deadline deadline = Deadline.after(slice.plan().options().get(Options.SETTLE));
+        Deadline deadline = Deadline.after(slice.plan().limits().settleTime());
         // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
         for (boolean side2First = true;
                 compared.settled.scanAgain() && !deadline.hasPassed();
@@ -284,7 +283,7 @@ final class SliceTask {
         boolean twins = !plan.unique() && !lagging;
         long patience = Math.min(
                 Math.max(twins ? MIN_PATIENCE_FOR_TWINS_MILLIS : MIN_PATIENCE_MILLIS, slice.bytes() >> 21),
-                plan.options().get(Options.SETTLE).toMillis() / 4);
+                plan.limits().settleTime().toMillis() / 4);
         boolean caughtUp = plan.progress().catchUp(sessions, context.sessionPool(), Duration.ofMillis(patience));
         if (caughtUp || twins) {
             lagging = !caughtUp;

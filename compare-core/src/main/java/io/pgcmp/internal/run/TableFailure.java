@@ -1,9 +1,7 @@
 package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 
@@ -19,12 +17,12 @@ public final class TableFailure {
             failure.hint("The publication's row filter reads side 2's columns as side 1's types, and a value there may"
                     + " not be valid as such. Correct it, or compare all rows with --table and --as-is.");
         }
-        return of(plan.name(), plan.options(), failure);
+        return of(plan.name(), plan.runSettings().keysOnly(), failure);
     }
 
     /** The server's words for a data exception, or for one that a function raised, may quote a value. */
-    public static TableResult of(String table, Request options, PgcmpException failure) {
-        if (!options.get(Options.KEYS_ONLY) || !failure.sqlState().matches("(22|23|P0)...")) {
+    public static TableResult of(String table, boolean keysOnly, PgcmpException failure) {
+        if (!keysOnly || !failure.sqlState().matches("(22|23|P0)...")) {
             return TableResult.failed(table, failure);
         }
         return TableResult.failed(

@@ -6,7 +6,6 @@ import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.Threads;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
@@ -46,7 +45,7 @@ public final class ParallelScan {
 
     /** How many processes a scan may take on each side. A scan keeps both sides busy, so on one host they share the default. */
     public int processes() {
-        boolean shared = !plan.options().has(Options.JOBS)
+        boolean shared = plan.runSettings().jobs().isEmpty()
                 && plan.servers().map(ServerFacts::host).same();
         return Math.max(1, Math.min(most, context.throttle().workers()) / (shared ? 2 : 1));
     }

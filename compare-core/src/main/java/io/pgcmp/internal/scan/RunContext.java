@@ -1,11 +1,13 @@
 package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.model.Listener;
 
 /** What the workers of one run share. */
 public record RunContext(
+        RunSettings settings,
         SessionPool sessionPool,
         TempFile tempFile,
         Throttle throttle,
@@ -22,6 +24,6 @@ public record RunContext(
     }
 
     public RunContext with(Purpose other) {
-        return new RunContext(sessionPool, tempFile, throttle, progress, listener, other);
+        return new RunContext(settings, sessionPool, tempFile, throttle, progress, listener, other);
     }
 }

@@ -14,9 +14,7 @@ import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
-import io.pgcmp.model.Format;
 import io.pgcmp.model.Method;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
@@ -46,7 +44,7 @@ public final class SliceScanner {
 
     /** The method that the slice starts with; {@code auto} may still turn from the digest to blocks. */
     public static Method method(Slice slice) {
-        Method asked = slice.plan().options().get(Options.METHOD);
+        Method asked = slice.plan().tableSettings().method();
         boolean blocks = slice.bytes() < SMALL_BYTES
                 || slice.plan().tables().either(table -> table.size().bytes() == 0);
         return asked != Method.AUTO ? asked : blocks ? Method.BLOCKS : Method.DIGEST;
@@ -89,7 +87,8 @@ public final class SliceScanner {
             sessions.each(session -> parallelScan.tune(session, false, false));
             boolean lookedUp = settling || context.purpose() != RunContext.Purpose.REPORT;
             // A later repair can look up the keys of a jsonl file, and goes by this note.
-            boolean checks = !scanned.provesIndex && (lookedUp || plan.options().get(Options.FORMAT) == Format.JSONL);
+            boolean checks =
+                    !scanned.provesIndex && (lookedUp || plan.runSettings().jsonl());
             boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
             if ((corrupt && lookedUp) || !IndexCheck.passes(sessions, plan, doubtful)) {
                 throw IndexCheck.failure();
@@ -114,7 +113,7 @@ public final class SliceScanner {
         }
         DigestScan digest = new DigestScan(scan);
         Counts rows = digest.sum(context.listener().showsProgress());
-        if (!digest.muchDiffers() || plan.options().get(Options.METHOD) == Method.DIGEST) {
+        if (!digest.muchDiffers() || plan.tableSettings().method() == Method.DIGEST) {
             if (!digest.isEqual()) {
                 new HashOrderBlocks(scan).compare(digest.narrow());
             }

@@ -4,7 +4,6 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.replication.LsnSample;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.text.Units;
-import io.pgcmp.model.Options;
 import java.time.Duration;
 import java.util.Set;
 
@@ -20,9 +19,9 @@ public record TimedLsnSample(TablePlan plan, LsnSample reading, long nanos) {
     }
 
     static Duration settleTime(TablePlan plan) {
-        return plan.mode() == ReplicationMode.UNKNOWN_SOURCE && !plan.options().has(Options.SETTLE)
+        return plan.mode() == ReplicationMode.UNKNOWN_SOURCE && !plan.limits().settleGiven()
                 ? MAX_WAIT_TO_CLEAR
-                : plan.options().get(Options.SETTLE);
+                : plan.limits().settleTime();
     }
 
     static String unsettled(TablePlan plan, String cause) {

@@ -57,7 +57,12 @@ public final class Catalogs {
 
     static TablePlan plan(Pair<ServerFacts> servers, String side1, String side2, String... arguments) {
         Request request = Comparing.with(Request.of("dbname=one", "dbname=two"), arguments);
-        return new TablePlanner(request, servers, new Pair<>(table(side1), table(side2)), TableReplication.NONE)
+        return new TablePlanner(
+                        RunSettings.of(request),
+                        TableSettings.of(request),
+                        servers,
+                        new Pair<>(table(side1), table(side2)),
+                        TableReplication.NONE)
                 .plan(
                         "",
                         Pair.of(side -> new DatabaseFacts(() -> {

@@ -8,10 +8,8 @@ import io.pgcmp.internal.replication.PublicationNames;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.TableReplication;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * role, and side 2 reads it under those of the subscription's owner. What cannot be told is an error, not a guess.
  */
 public record ValueTransfer(
-        Request options, Pair<ServerFacts> servers, TableReplication replication, Pair<DatabaseFacts> databases) {
+        Optional<String> timeZone,
+        boolean asIs,
+        Pair<ServerFacts> servers,
+        TableReplication replication,
+        Pair<DatabaseFacts> databases) {
     private static final String MIXED =
             "Changes arrive in binary, but the first copy was text, so the table may hold values of both kinds.";
     private static final String SEVERAL_ROLES = "The roles that may have replicated the table differ in this setting.";
@@ -32,8 +34,8 @@ public record ValueTransfer(
     /** {@code --timezone} names side 2's zone. It stands for side 1's only where that cannot be told. */
     TransferZone zone(Side side) {
         DatabaseFacts database = databases.get(side);
-        Optional<TransferZone> given = options.find(Options.TIMEZONE)
-                .map(name -> new TransferZone(database.zoneName(name), "given with --timezone"));
+        Optional<TransferZone> given =
+                timeZone.map(name -> new TransferZone(database.zoneName(name), "given with --timezone"));
         if (given.isPresent() && side == Side.TWO) {
             return given.get();
         }
@@ -124,7 +126,7 @@ public record ValueTransfer(
         DatabaseFacts database = databases.get(side);
         List<@Nullable String> roles = new ArrayList<>();
         replication.subscriptions().forEach(each -> roles.add(side == Side.ONE ? each.senderRole() : each.owner()));
-        boolean mayBeFed = replication.mode() != ReplicationMode.NONE || options.get(Options.AS_IS);
+        boolean mayBeFed = replication.mode() != ReplicationMode.NONE || asIs;
         if (roles.isEmpty() ? mayBeFed : roles.contains(null)) {
             roles.addAll(database.rolesThatSet(parameter));
             roles.add(null);

@@ -13,7 +13,6 @@ import io.pgcmp.internal.sql.CopyStream;
 import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Counts;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
@@ -69,9 +68,9 @@ public final class KeyOrderBlocks {
     }
 
     private void compare(SessionPair sessions, KeyRange range) {
-        long maxBytes = plan.options().get(Options.MEM);
+        long maxBytes = plan.limits().maxBytes();
         maxBytes = scan.throttle().paced() ? Math.min(maxBytes, scan.throttle().stepBytes()) : maxBytes;
-        int maxRows = plan.options().get(Options.ROWS);
+        int maxRows = plan.limits().maxRows();
         boolean byIndex = scan.slice().rows() > maxRows || scan.slice().bytes() > maxBytes;
         if (byIndex) {
             // Else every block could cost a read of the whole heap, and every range a sort on disk.

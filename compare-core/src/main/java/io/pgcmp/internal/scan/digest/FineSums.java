@@ -6,7 +6,6 @@ import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.nio.ByteBuffer;
@@ -44,7 +43,7 @@ final class FineSums {
         hashes = RowHashes.fresh(plan);
 
         placed = rows <= MAX_PLACED_ROWS && even && plan.tables().both(Table::physical);
-        long most = placed ? MAX_PLACED_BUCKETS : plan.options().get(Options.MEM) / 16;
+        long most = placed ? MAX_PLACED_BUCKETS : plan.limits().maxBytes() / 16;
         count = (int) Long.highestOneBit(Math.max(1024, Math.min(most, 2 * rows)));
         sums = Pair.of(side -> new BucketSums(count, false));
     }

@@ -8,7 +8,6 @@ import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Method;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
@@ -29,7 +28,7 @@ public final class SmallTableDigest {
         return slice.pieces() == 1
                 && slice.bytes() <= 4 << 20
                 && slice.plan().size().partitions() < 20
-                && slice.plan().options().get(Options.METHOD) != Method.BLOCKS;
+                && slice.plan().tableSettings().method() != Method.BLOCKS;
     }
 
     /**

@@ -1,0 +1,47 @@
+package io.pgcmp.internal.plan;
+
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The options that can be set for single tables. Names of columns are as the user typed them.
+ *
+ * @param filter empty if there is none
+ */
+public record TableSettings(
+        List<String> columns,
+        List<String> excludedColumns,
+        List<String> key,
+        String filter,
+        Optional<String> timeZone,
+        Method method,
+        TableLimits limits) {
+
+    /** @param request with the table's own options already {@linkplain Request#at applied} */
+    static TableSettings of(Request request) {
+        return new TableSettings(
+                request.names(Options.COLUMNS),
+                request.names(Options.EXCLUDE_COLUMNS),
+                request.names(Options.KEY),
+                request.find(Options.FILTER).orElse(""),
+                request.find(Options.TIMEZONE),
+                request.get(Options.METHOD),
+                new TableLimits(
+                        request.get(Options.MEM),
+                        request.get(Options.ROWS),
+                        request.get(Options.SETTLE),
+                        request.has(Options.SETTLE)));
+    }
+
+    /** Large objects are compared whole, whatever is selected of the tables. */
+    static TableSettings forLargeObjects(TableLimits limits) {
+        return new TableSettings(List.of(), List.of(), List.of(), "", Optional.empty(), Method.BLOCKS, limits);
+    }
+
+    TableSettings withAllColumns() {
+        return new TableSettings(List.of(), List.of(), key, filter, timeZone, method, limits);
+    }
+}
