@@ -10,6 +10,7 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.replication.ReplicationCatalog;
+import io.pgcmp.internal.replication.ReplicationOptions;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.sql.Session;
@@ -62,7 +63,16 @@ public record ComparisonPlan(
                         found.values().stream().anyMatch(each -> each.facts().hasChildren()))) {
             relations = sessions.both(session -> Relation.read(session, null));
         }
-        ReplicationTopology topology = new ReplicationTopology(sessions, request, servers, catalogs, relations);
+        ReplicationTopology topology = new ReplicationTopology(
+                sessions,
+                new ReplicationOptions(
+                        request.names(Options.SUBSCRIPTION),
+                        request.names(Options.PUBLICATION),
+                        request.get(Options.AS_IS),
+                        table -> request.at(table).has(Options.SETTLE)),
+                servers,
+                catalogs,
+                relations);
         TableSelection selection = new TableSelection(request, servers.side1().searchPath(), relations, topology);
 
         ComparisonPlan comparisonPlan = new ComparisonPlan(

@@ -72,10 +72,10 @@ final class PartitionCoverage {
                 || (table.isPartitioned() && !topology.ownEntries(table).isEmpty())) {
             return;
         }
-        Stream<PublishedTables.Entry> entries = table.isPartitioned()
+        Stream<PublishedTables.PublicationEntry> entries = table.isPartitioned()
                 ? topology.entriesBelow(table).stream()
                 : Stream.concat(Stream.of(table), below.stream()).flatMap(each -> topology.ownEntries(each).stream());
-        if (entries.anyMatch(PublishedTables.Entry::restricted)) {
+        if (entries.anyMatch(PublishedTables.PublicationEntry::restricted)) {
             divided.add(name);
             below.stream()
                     .filter(each -> !byPublication

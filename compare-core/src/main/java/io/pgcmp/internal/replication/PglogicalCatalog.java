@@ -48,19 +48,19 @@ final class PglogicalCatalog {
     private PglogicalCatalog() {}
 
     /** Unlike publications, replication sets AND their row filters, and one without a filter or list lifts none. */
-    static PublishedTables.Entry combine(List<PublishedTables.Entry> sets) {
+    static PublishedTables.PublicationEntry combine(List<PublishedTables.PublicationEntry> sets) {
         List<String> columns = sets.stream()
                 .flatMap(set -> Stream.ofNullable(set.columns()).flatMap(List::stream))
                 .toList();
         String filter =
                 sets.stream().flatMap(set -> Stream.ofNullable(set.rowFilter())).collect(joining(") AND ("));
-        return new PublishedTables.Entry(
+        return new PublishedTables.PublicationEntry(
                 PublicationNames.Engine.PGLOGICAL,
                 sets.get(0).publication(),
                 sets.get(0).table(),
                 columns.isEmpty() ? null : columns,
                 filter.isEmpty() ? null : "(" + filter + ")",
-                sets.stream().anyMatch(PublishedTables.Entry::restricted),
+                sets.stream().anyMatch(PublishedTables.PublicationEntry::restricted),
                 PublishedTables.CHANGES.stream()
                         .filter(change ->
                                 sets.stream().allMatch(set -> set.leftOut().contains(change)))

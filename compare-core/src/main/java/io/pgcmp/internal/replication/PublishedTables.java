@@ -21,7 +21,7 @@ public final class PublishedTables {
      * @param restricted whether it has a row filter or a column list
      * @param leftOut the kinds of change that the publication does not send, such as {@code deletes}
      */
-    public record Entry(
+    public record PublicationEntry(
             PublicationNames.Engine engine,
             String publication,
             TableName table,
@@ -44,7 +44,7 @@ public final class PublishedTables {
                    pubinsert AS inserts, pubupdate AS updates, pubdelete AS deletes, pubtruncate AS truncates
             FROM pg_publication_tables t JOIN pg_publication p USING (pubname) WHERE t.pubname = ANY (%s::name[])""";
 
-    private final Map<TableName, List<Entry>> entries = new HashMap<>();
+    private final Map<TableName, List<PublicationEntry>> entries = new HashMap<>();
 
     /** Reads those of the wanted publications that exist, in the session's open transaction. */
     PublishedTables(Session session, ReplicationCatalog catalog, List<PublicationNames> wanted) {
@@ -71,7 +71,7 @@ public final class PublishedTables {
     private void add(PublicationNames.Engine engine, ResultRow row) {
         TableName table = new TableName(row.text("schemaname"), row.text("tablename"));
         entries.computeIfAbsent(table, name -> new ArrayList<>())
-                .add(new Entry(
+                .add(new PublicationEntry(
                         engine,
                         row.text("pubname"),
                         table,
@@ -86,13 +86,13 @@ public final class PublishedTables {
     }
 
     /** What any publication that was read says of the table. */
-    List<Entry> entries(TableName table) {
+    List<PublicationEntry> entries(TableName table) {
         return entries.getOrDefault(table, List.of());
     }
 
     /** What a subscriber of these publications is sent of the table. */
-    List<Entry> entries(TableName table, PublicationNames publications) {
-        List<Entry> found = entries(table).stream()
+    List<PublicationEntry> entries(TableName table, PublicationNames publications) {
+        List<PublicationEntry> found = entries(table).stream()
                 .filter(entry -> entry.engine == publications.engine()
                         && publications.names().contains(entry.publication))
                 .toList();

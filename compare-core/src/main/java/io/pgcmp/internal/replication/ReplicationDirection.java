@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** The subscriptions of one side, seen against the publications and slots of the other. */
 final class ReplicationDirection {
     /** A subscription, and whether nothing speaks against the other side being its publisher. */
-    private record Candidate(Subscription subscription, boolean tied, boolean enabled, boolean running) {}
+    private record CheckedSubscription(Subscription subscription, boolean tied, boolean enabled, boolean running) {}
 
     private final Side from;
     private final Side to;
     private final Pair<TableFamilies> families;
     private final PublishedTables publisher;
-    private final List<Candidate> candidates = new ArrayList<>();
+    private final List<CheckedSubscription> checked = new ArrayList<>();
 
     /**
      * Reads in the sessions' open transactions.
@@ -71,7 +71,7 @@ final class ReplicationDirection {
             }
             boolean readable = subscription.engine() == PublicationNames.Engine.NATIVE
                     || source.offersAny(subscription.publications());
-            candidates.add(new Candidate(
+            checked.add(new CheckedSubscription(
                     subscription.sentBy(tied && slot != null ? slot.senderRole() : null),
                     tied && readable,
                     worker.enabled(),
@@ -85,27 +85,27 @@ final class ReplicationDirection {
 
     /** The slots of the subscriptions that are tied to the other side. */
     List<String> slots() {
-        return candidates.stream()
-                .filter(Candidate::tied)
-                .flatMap(candidate -> Stream.ofNullable(candidate.subscription.slot()))
+        return checked.stream()
+                .filter(CheckedSubscription::tied)
+                .flatMap(each -> Stream.ofNullable(each.subscription.slot()))
                 .toList();
     }
 
     /** The subscriptions that write to the table, may do so, or will once they are refreshed. */
     List<TableSubscription> feeds(Pair<TableName> table) {
-        return candidates.stream()
-                .flatMap(candidate -> Stream.ofNullable(feed(candidate, table)))
+        return checked.stream()
+                .flatMap(each -> Stream.ofNullable(feed(each, table)))
                 .toList();
     }
 
-    private @Nullable TableSubscription feed(Candidate candidate, Pair<TableName> table) {
-        Subscription subscription = candidate.subscription;
+    private @Nullable TableSubscription feed(CheckedSubscription state, Pair<TableName> table) {
+        Subscription subscription = state.subscription;
         boolean lists = subscription.engine() == PublicationNames.Engine.NATIVE;
         Predicate<TableName> published =
                 name -> !publisher.entries(name, subscription.publications()).isEmpty();
         List<TableName> receiving = families.get(to).of(table.get(to));
         List<TableName> written = receiving.stream()
-                .filter(name -> lists ? subscription.tables().contains(name) : !candidate.tied || published.test(name))
+                .filter(name -> lists ? subscription.tables().contains(name) : !state.tied || published.test(name))
                 .toList();
         // The server sends a partition's rows as the topmost table above it that any of the publications lists.
         List<TableName> sent = families.get(from).of(table.get(to)).stream()
@@ -120,7 +120,7 @@ final class ReplicationDirection {
         }
         return new TableSubscription(
                 subscription,
-                candidate.tied && table.same(),
+                state.tied && table.same(),
                 table.same() ? entries(sent, subscription.publications()) : List.of(),
                 unsubscribed,
                 written.stream()
@@ -128,18 +128,18 @@ final class ReplicationDirection {
                                 || subscription.copying().contains(name))
                         .toList(),
                 written.stream()
-                        .filter(name -> candidate.tied
+                        .filter(name -> state.tied
                                 && families.get(from).above(name).stream().noneMatch(published)
                                 && !published.test(name))
                         .toList(),
                 families.get(to).above(table.get(to)).stream()
                         .anyMatch(name -> written.contains(name)
                                 && !families.get(from).above(table.get(from)).contains(name)),
-                candidate.enabled,
-                candidate.running);
+                state.enabled,
+                state.running);
     }
 
-    private List<PublishedTables.Entry> entries(List<TableName> tables, PublicationNames publications) {
+    private List<PublishedTables.PublicationEntry> entries(List<TableName> tables, PublicationNames publications) {
         return tables.stream()
                 .flatMap(name -> publisher.entries(name, publications).stream())
                 .toList();

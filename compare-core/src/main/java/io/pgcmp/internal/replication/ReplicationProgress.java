@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads how far each side has written and the other has applied, for one table. One thread uses it at a time. */
 public final class ReplicationProgress {
     /**
-     * The insert position, since {@code pg_current_wal_lsn()} can lie behind a visible commit. At the start of a page
+     * The insert LSN, since {@code pg_current_wal_lsn()} can lie behind a visible commit. At the start of a page
      * it points past the page's header, which no reader of idle WAL ever reaches.
      */
     public static final String WRITTEN = """
@@ -54,7 +54,7 @@ public final class ReplicationProgress {
      *
      * @param workers one for each subscription
      */
-    private record Ends(ResultRow writes, Map<String, ReplicationSlot> slots, List<ApplyWorker> workers) {
+    private record DirectionState(ResultRow writes, Map<String, ReplicationSlot> slots, List<ApplyWorker> workers) {
         long written() {
             return writes.number("written");
         }
@@ -67,7 +67,7 @@ public final class ReplicationProgress {
     private final Pair<List<Subscription>> subscriptions;
 
     private final Pair<String> queries;
-    private final Map<Side, Ends> previous = new EnumMap<>(Side.class);
+    private final Map<Side, DirectionState> previous = new EnumMap<>(Side.class);
 
     /** A failing worker is started again and again, so one sample may well find it running. */
     private final Set<String> seenStopped = new HashSet<>();
@@ -139,13 +139,13 @@ public final class ReplicationProgress {
             Side from, Pair<List<List<ResultRow>>> answers, List<String> troubles, @Nullable LsnSample back) {
         Side to = from.other();
         List<List<ResultRow>> source = answers.get(from);
-        Ends now = new Ends(
+        DirectionState now = new DirectionState(
                 source.get(source.size() - 2).get(0),
                 ReplicationSlot.byName(source.get(source.size() - 1)),
                 answers.get(to).subList(0, subscriptions.get(to).size()).stream()
                         .map(ApplyWorker::of)
                         .toList());
-        Ends before = requireNonNullElse(previous.put(from, now), now);
+        DirectionState before = requireNonNullElse(previous.put(from, now), now);
 
         long applied = replication.mode() == ReplicationMode.UNKNOWN_SOURCE ? -1 : Long.MAX_VALUE;
         long received = -1;
@@ -190,7 +190,7 @@ public final class ReplicationProgress {
      * and the worker's LSN lies between the slot's and the publisher's. Each bound is taken across two samples, since
      * the sides are not read at one instant.
      */
-    private long appliedLsn(Side from, int place, Ends before, Ends now, List<String> troubles) {
+    private long appliedLsn(Side from, int place, DirectionState before, DirectionState now, List<String> troubles) {
         Subscription subscription = subscriptions.get(from.other()).get(place);
         String name = subscription + (from == Side.ONE ? "" : " of side 1");
         String slotName = Objects.toString(subscription.slot(), "");
@@ -237,8 +237,8 @@ public final class ReplicationProgress {
      * Between side 1's snapshot and side 2's, gives side 2 a little time to apply what the first shows. That keeps the
      * candidates few. Returns whether it has.
      */
-    public boolean catchUp(SessionPair sessions, SessionPool sessionPool, Duration most) {
-        Deadline deadline = Deadline.after(most);
+    public boolean catchUp(SessionPair sessions, SessionPool sessionPool, Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
         LsnSample first = readWithin(sessions);
         for (LsnSample now = first; now.applied() < first.written(); now = readWithin(sessions)) {
             if (deadline.hasPassed()) {

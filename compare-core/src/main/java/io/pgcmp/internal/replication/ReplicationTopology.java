@@ -5,10 +5,8 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.TableName;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * is a {@link SourceDoubt}, and never taken for absent.
  */
 public final class ReplicationTopology {
-    private final Request request;
+    private final ReplicationOptions options;
     private final Pair<ServerFacts> servers;
     private final Pair<ReplicationCatalog> catalogs;
     private final Pair<TableFamilies> families;
@@ -39,11 +37,11 @@ public final class ReplicationTopology {
     /** Reads in the sessions' open transactions, after the catalogs. */
     public ReplicationTopology(
             SessionPair sessions,
-            Request request,
+            ReplicationOptions options,
             Pair<ServerFacts> servers,
             Pair<ReplicationCatalog> catalogs,
             Pair<Map<TableName, Relation>> relations) {
-        this.request = request;
+        this.options = options;
         this.servers = servers;
         this.catalogs = catalogs;
         families = relations.map(TableFamilies::new);
@@ -59,7 +57,7 @@ public final class ReplicationTopology {
     }
 
     private void findNamed() {
-        for (String typed : request.names(Options.SUBSCRIPTION)) {
+        for (String typed : options.subscriptions()) {
             Subscription subscription = catalogs.side2().subscriptions().stream()
                     .filter(each -> each.engine() != PublicationNames.Engine.OPAQUE
                             && NameList.find(typed, List.of(each.name())).isPresent())
@@ -75,7 +73,7 @@ public final class ReplicationTopology {
             namedSubscriptions.add(subscription);
             namedPublications.add(subscription.publications());
         }
-        for (String typed : request.names(Options.PUBLICATION)) {
+        for (String typed : options.publications()) {
             namedPublications.add(catalogs.side1().publications().stream()
                     .flatMap(offered -> NameList.find(typed, offered.names()).stream()
                             .map(name -> new PublicationNames(offered.engine(), List.of(name))))
@@ -113,31 +111,31 @@ public final class ReplicationTopology {
     }
 
     /** What the publications in use say of side 1's table itself, or of the topmost table above it that they list. */
-    public List<PublishedTables.Entry> ownEntries(Relation table) {
+    public List<PublishedTables.PublicationEntry> ownEntries(Relation table) {
         return ownEntries(table.name(), publicationsInUse(Pair.of(side -> table.name())));
     }
 
     /** What they say of the tables below it. */
-    public List<PublishedTables.Entry> entriesBelow(Relation table) {
+    public List<PublishedTables.PublicationEntry> entriesBelow(Relation table) {
         return entriesBelow(table.name(), publicationsInUse(Pair.of(side -> table.name())));
     }
 
-    private List<PublishedTables.Entry> ownEntries(TableName table, List<PublicationNames> publications) {
-        List<PublishedTables.Entry> topmost = entries(table, publications);
+    private List<PublishedTables.PublicationEntry> ownEntries(TableName table, List<PublicationNames> publications) {
+        List<PublishedTables.PublicationEntry> topmost = entries(table, publications);
         for (TableName ancestor : families.side1().above(table)) {
-            List<PublishedTables.Entry> above = entries(ancestor, publications);
+            List<PublishedTables.PublicationEntry> above = entries(ancestor, publications);
             topmost = above.isEmpty() ? topmost : above;
         }
         return topmost;
     }
 
-    private List<PublishedTables.Entry> entriesBelow(TableName table, List<PublicationNames> publications) {
+    private List<PublishedTables.PublicationEntry> entriesBelow(TableName table, List<PublicationNames> publications) {
         return families.side1().below(table).stream()
                 .flatMap(name -> entries(name, publications).stream())
                 .toList();
     }
 
-    private List<PublishedTables.Entry> entries(TableName table, List<PublicationNames> publications) {
+    private List<PublishedTables.PublicationEntry> entries(TableName table, List<PublicationNames> publications) {
         return publications.stream()
                 .flatMap(each -> forward.publisher().entries(table, each).stream())
                 .toList();
@@ -145,7 +143,7 @@ public final class ReplicationTopology {
 
     /** Those that the user named, else those of the table's subscriptions. */
     private List<PublicationNames> publicationsInUse(Pair<TableName> table) {
-        if (!namedPublications.isEmpty() || request.get(Options.AS_IS) || !table.same() || arePhysicalCopies(table)) {
+        if (!namedPublications.isEmpty() || options.asIs() || !table.same() || arePhysicalCopies(table)) {
             return namedPublications;
         }
         return TableReplication.sources(forward.feeds(table)).stream()
@@ -160,12 +158,12 @@ public final class ReplicationTopology {
         List<TableSubscription> upstream = physical ? List.of() : backward.feeds(table);
         List<String> onward = families.side2().of(table.side2()).stream()
                 .flatMap(name -> backward.publisher().entries(name).stream())
-                .map(PublishedTables.Entry::publication)
+                .map(PublishedTables.PublicationEntry::publication)
                 .distinct()
                 .toList();
         SourceDoubt doubt = physical ? unreadableLsn() : doubt(feeds, upstream, !onward.isEmpty());
         List<PublicationNames> publications = publicationsInUse(table);
-        List<PublishedTables.Entry> own = ownEntries(table.side1(), publications);
+        List<PublishedTables.PublicationEntry> own = ownEntries(table.side1(), publications);
         return new TableReplication(
                 mode(
                         table,
@@ -201,13 +199,13 @@ public final class ReplicationTopology {
     }
 
     private ReplicationMode mode(Pair<TableName> table, boolean physical, @Nullable SourceDoubt doubt, boolean tied) {
-        if (request.get(Options.AS_IS)) {
+        if (options.asIs()) {
             return ReplicationMode.NONE;
         }
         if (doubt == null && (physical || tied)) {
             return physical ? ReplicationMode.STANDBY : ReplicationMode.SUBSCRIPTION;
         }
-        if (request.at(table.side1()).has(Options.SETTLE) || doubt instanceof SourceDoubt.UnexplainedSlots) {
+        if (options.settlesByTime().test(table.side1()) || doubt instanceof SourceDoubt.UnexplainedSlots) {
             return ReplicationMode.BY_TIME;
         }
         return doubt == null ? ReplicationMode.NONE : ReplicationMode.UNKNOWN_SOURCE;

@@ -27,7 +27,7 @@ public record TableReplication(
         @Nullable SourceDoubt doubt,
         List<TableSubscription> feeds,
         List<TableSubscription> upstream,
-        List<PublishedTables.Entry> entries,
+        List<PublishedTables.PublicationEntry> entries,
         List<String> onward,
         List<String> faults,
         Pair<Boolean> readsLsn,
@@ -81,7 +81,7 @@ public record TableReplication(
     }
 
     /** The kinds of change, such as {@code deletes}, that these entries do not send for every row that belongs. */
-    public static List<String> leftOut(List<PublishedTables.Entry> entries) {
+    public static List<String> leftOut(List<PublishedTables.PublicationEntry> entries) {
         return PublishedTables.CHANGES.stream()
                 .filter(change -> {
                     Set<@Nullable String> sent = filters(entries, change);
@@ -92,13 +92,13 @@ public record TableReplication(
     }
 
     /** A row belongs if its insert is sent. Where no inserts are, the first copy went by every filter. */
-    private static Set<@Nullable String> belonging(List<PublishedTables.Entry> entries) {
+    private static Set<@Nullable String> belonging(List<PublishedTables.PublicationEntry> entries) {
         Set<@Nullable String> inserted = filters(entries, "inserts");
         return inserted.isEmpty() ? filters(entries, "") : inserted;
     }
 
     /** The server ORs the filters of each kind of change apart. Null stands for a publication without a filter. */
-    private static Set<@Nullable String> filters(List<PublishedTables.Entry> entries, String change) {
+    private static Set<@Nullable String> filters(List<PublishedTables.PublicationEntry> entries, String change) {
         Set<@Nullable String> filters = new LinkedHashSet<>();
         entries.stream()
                 .filter(entry -> !entry.leftOut().contains(change))

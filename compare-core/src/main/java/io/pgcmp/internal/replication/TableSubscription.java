@@ -21,7 +21,7 @@ import java.util.List;
 public record TableSubscription(
         Subscription subscription,
         boolean tied,
-        List<PublishedTables.Entry> entries,
+        List<PublishedTables.PublicationEntry> entries,
         List<TableName> unsubscribed,
         List<TableName> copying,
         List<TableName> unpublished,
