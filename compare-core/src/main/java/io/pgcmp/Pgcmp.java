@@ -3,6 +3,7 @@ package io.pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
+import io.pgcmp.internal.audit.AuditConfigRun;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.repair.RepairFiles;
 import io.pgcmp.internal.repair.RepairRun;
@@ -83,7 +84,7 @@ public final class Pgcmp {
      */
     public static List<Outcome> audit(
             Request request, List<String> names, AuditListener listener, OutputStream stdout) {
-        return Audits.run(request, names, System.getenv(), listener, stdout);
+        return AuditConfigRun.run(request, names, System.getenv(), listener, stdout);
     }
 
     /** The plan and its SQL, as lines of text. Reads no rows. */
@@ -91,6 +92,30 @@ public final class Pgcmp {
         try (TempFile tempFile = new TempFile()) {
             return ComparisonRun.open(request, Listener.NONE, tempFile, ComparisonRun::explain);
         }
+    }
+
+    /**
+     * Makes the outputs of a comparison say that it failed, for a caller that cannot start it. Else the last run's
+     * {@code match} would be left standing.
+     *
+     * @param inputs files that no output may overwrite, such as the shards of a merge
+     */
+    public static void recordFailure(Request outputs, List<Path> inputs, PgcmpException failure, OutputStream stdout) {
+        try (Reports reports = Reports.open(outputs, stdout, inputs)) {
+            reports.fail(failure);
+        }
+    }
+
+    /** As {@link #recordFailure}, for a repair. It also removes an earlier script. */
+    public static void recordRepairFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
+        try (Reports reports = RepairFiles.reports(outputs, stdout)) {
+            reports.fail(failure);
+        }
+    }
+
+    /** As {@link #recordFailure}, for the page and the metrics of audits. Never throws. */
+    public static void recordAuditFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
+        AuditConfigRun.recordRefusal(outputs, failure, stdout);
     }
 
     private static Result compare(Request request, Listener listener, Consumer<Result> deliver) {

@@ -37,7 +37,9 @@ class PackagesTest {
             .importPackages("io.pgcmp");
 
     private static int place(String packageName) {
-        String stage = packageName.replaceFirst("^io\\.pgcmp(?:\\.internal)?\\.?(\\w*).*", "$1");
+        String stage = packageName.matches("io\\.pgcmp\\.(audit|repair)")
+                ? "model"
+                : packageName.replaceFirst("^io\\.pgcmp(?:\\.internal)?\\.?(\\w*).*", "$1");
         assertThat(LEFT_TO_RIGHT).contains(stage);
         return LEFT_TO_RIGHT.indexOf(stage);
     }

@@ -54,7 +54,11 @@ final class Arguments {
         Request request = request(command, parsed, refusals);
         List<String> operands = operands(command, parsed, refusals);
         if (!refusals.isEmpty()) {
-            command.refused(request, operands, refusals.get(0), console);
+            try {
+                command.refused(request, operands, refusals.get(0), console);
+            } catch (PgcmpException alsoWrong) {
+                console.error(alsoWrong.describe());
+            }
             throw refusals.get(0);
         }
         return command.run(request, operands, console);

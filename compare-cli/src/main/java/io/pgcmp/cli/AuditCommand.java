@@ -4,7 +4,6 @@ import io.pgcmp.Pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
-import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
@@ -64,7 +63,7 @@ final class AuditCommand implements Command {
 
     @Override
     public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
-        Audits.recordRefusal(partial, failure, console.stdout());
+        Pgcmp.recordAuditFailure(partial, failure, console.stdout());
     }
 
     private static String word(Status status, boolean check) {
@@ -73,7 +72,7 @@ final class AuditCommand implements Command {
 
     private static String findings(Outcome outcome) {
         Counts counts = outcome.counts();
-        AuditTrend.Change change = outcome.change();
+        Outcome.Change change = outcome.change();
         return counted(
                         "changed,missing,extra,unsettled,in the schema",
                         counts.changed(),

@@ -1,7 +1,6 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
-import io.pgcmp.internal.report.Reports;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
@@ -12,7 +11,6 @@ import io.pgcmp.model.Status;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** {@code pgcmp compare}. */
@@ -56,19 +54,13 @@ final class CompareCommand implements Command {
 
     @Override
     public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
-        if (!partial.get(Options.EXPLAIN)) {
-            recordFailure(partial, () -> Reports.open(partial, console.stdout()), failure, console);
+        if (!partial.get(Options.EXPLAIN) && hasEarlierOutput(partial)) {
+            Pgcmp.recordFailure(partial, List.of(), failure, console.stdout());
         }
     }
 
     /** A scheduled run with a mistyped option must not leave yesterday's {@code match} standing. */
-    static void recordFailure(Request partial, Supplier<Reports> open, PgcmpException failure, Console console) {
-        if (FILES.stream().flatMap(file -> partial.find(file).stream()).anyMatch(Files::isRegularFile)) {
-            try (Reports reports = open.get()) {
-                reports.fail(failure);
-            } catch (PgcmpException alsoWrong) {
-                console.error(alsoWrong.describe());
-            }
-        }
+    static boolean hasEarlierOutput(Request partial) {
+        return FILES.stream().flatMap(file -> partial.find(file).stream()).anyMatch(Files::isRegularFile);
     }
 }

@@ -2,7 +2,7 @@ package io.pgcmp.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pgcmp.internal.io.Escaping;
+import io.pgcmp.Display;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
@@ -62,7 +62,7 @@ final class Console implements Listener {
 
     synchronized void say(String line) {
         clearBar();
-        said.println(Escaping.printable(line));
+        said.println(Display.printable(line));
     }
 
     /** Says what is the command's whole product, and so must not be lost unnoticed. */
@@ -77,14 +77,14 @@ final class Console implements Listener {
     synchronized void error(String description) {
         clearBar();
         for (String part : ("error: " + description).split("\n(?=detail: |hint: )", -1)) {
-            err.println("pgcmp: " + Escaping.printable(part));
+            err.println("pgcmp: " + Display.printable(part));
         }
     }
 
     @Override
     public synchronized void notice(String message) {
         clearBar();
-        err.println("pgcmp: " + Escaping.printable(message));
+        err.println("pgcmp: " + Display.printable(message));
     }
 
     @Override

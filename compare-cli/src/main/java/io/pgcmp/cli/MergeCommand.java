@@ -1,7 +1,6 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
-import io.pgcmp.internal.report.Reports;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -42,8 +41,9 @@ final class MergeCommand implements Command {
 
     @Override
     public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
-        CompareCommand.recordFailure(
-                partial, () -> Reports.open(partial, console.stdout(), paths(operands)), failure, console);
+        if (CompareCommand.hasEarlierOutput(partial)) {
+            Pgcmp.recordFailure(partial, paths(operands), failure, console.stdout());
+        }
     }
 
     private static List<Path> paths(List<String> operands) {

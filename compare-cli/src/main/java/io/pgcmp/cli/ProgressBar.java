@@ -1,6 +1,6 @@
 package io.pgcmp.cli;
 
-import io.pgcmp.internal.text.Units;
+import io.pgcmp.Display;
 import java.time.Duration;
 
 /** Draws how far a run has come, with its average rate and the time that is left at that rate. */
@@ -13,10 +13,10 @@ final class ProgressBar {
         int filled = (int) (WIDTH * done / total);
         double rate = (double) done * 1e9 / (double) Math.max(1, nanos - started);
         String bar = "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + 100 * done / total + "% of "
-                + Units.size(total);
+                + Display.size(total);
         return done == 0
                 ? bar
-                : bar + ", " + Units.size((long) rate) + "/s, about "
-                        + Units.time(Duration.ofSeconds(1 + (long) ((double) (total - done) / rate))) + " left";
+                : bar + ", " + Display.size((long) rate) + "/s, about "
+                        + Display.time(Duration.ofSeconds(1 + (long) ((double) (total - done) / rate))) + " left";
     }
 }

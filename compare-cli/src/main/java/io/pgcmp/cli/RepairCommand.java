@@ -1,7 +1,6 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Pgcmp;
-import io.pgcmp.internal.repair.RepairFiles;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -71,11 +70,11 @@ final class RepairCommand implements Command {
 
     @Override
     public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
-        if (!partial.get(Options.EXPLAIN)) {
-            Request named = partial.get(RepairOptions.APPLY)
-                    ? partial
-                    : partial.with(Options.OUT, RepairFiles.script(partial).toString());
-            CompareCommand.recordFailure(named, () -> RepairFiles.reports(partial, console.stdout()), failure, console);
+        Request named = partial.get(RepairOptions.APPLY) || partial.has(Options.OUT)
+                ? partial
+                : partial.with(Options.OUT, RepairOptions.DEFAULT_SCRIPT);
+        if (!partial.get(Options.EXPLAIN) && CompareCommand.hasEarlierOutput(named)) {
+            Pgcmp.recordRepairFailure(partial, failure, console.stdout());
         }
     }
 

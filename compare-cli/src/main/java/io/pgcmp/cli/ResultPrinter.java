@@ -1,7 +1,6 @@
 package io.pgcmp.cli;
 
-import io.pgcmp.internal.io.Escaping;
-import io.pgcmp.internal.text.Units;
+import io.pgcmp.Display;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Options;
@@ -70,7 +69,7 @@ final class ResultPrinter {
         return result.status() + ": " + found + number(counts.rows1()) + (counts.rows1() == 1 ? " row" : " rows")
                 + " on side 1 and " + number(counts.rows2())
                 + " on side 2" + (shard.count() > 1 ? ", shard " + shard : "") + ", in "
-                + Units.time(result.run().elapsed());
+                + Display.time(result.run().elapsed());
     }
 
     private static void count(StringJoiner found, long number, String what) {
@@ -86,7 +85,7 @@ final class ResultPrinter {
         long total = table.counts().confirmed() + table.counts().unsettled();
         Iterator<Difference> rest = table.differences().iterator();
         for (int i = 0; i < most && rest.hasNext(); i++) {
-            console.say("  " + DifferenceLine.of(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
+            console.say("  " + Display.difference(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
         }
         if (total > most) {
             String file = request.get(Options.OUT).toString();
@@ -123,7 +122,7 @@ final class ResultPrinter {
                 .toList();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("table", "status", "rows 1", "rows 2", "changed", "missing", "extra", "unsettled"));
-        listed.forEach(table -> rows.add(row(Escaping.printable(table.table()), table.status(), table.counts())));
+        listed.forEach(table -> rows.add(row(Display.printable(table.table()), table.status(), table.counts())));
         if (listed.size() < tables.size()) {
             Counts matching = tables.stream()
                     .filter(table -> table.status() == Status.MATCH)

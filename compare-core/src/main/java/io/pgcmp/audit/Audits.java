@@ -1,32 +1,11 @@
 package io.pgcmp.audit;
 
-import io.pgcmp.internal.audit.AuditCheck;
-import io.pgcmp.internal.audit.AuditMetrics;
-import io.pgcmp.internal.audit.AuditRunner;
-import io.pgcmp.internal.audit.config.AuditConfig;
-import io.pgcmp.internal.audit.config.AuditTask;
-import io.pgcmp.internal.audit.config.PathClaims;
-import io.pgcmp.internal.audit.history.RunHistory;
-import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
-import io.pgcmp.internal.io.OutputTarget;
-import io.pgcmp.internal.report.html.AuditIndexPage;
-import io.pgcmp.internal.report.metrics.MetricSeries;
-import io.pgcmp.internal.report.metrics.MetricsFile;
-import io.pgcmp.model.Counts;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
-import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
-import io.pgcmp.model.Status;
-import java.io.OutputStream;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
 
-/** Runs or checks the audits of a configuration file, and writes the outputs that cover them all. */
+/** The options of {@code Pgcmp.audit}. */
 public final class Audits {
     public static final Option<Path> CONFIG =
             Option.of("-c --config FILE", Path::of, "The YAML file that describes the audits.");
@@ -34,97 +13,5 @@ public final class Audits {
             Option.flag("--check", "Check the file, the connections and the selections; read no rows.");
     public static final List<Option<?>> OPTIONS = List.of(CONFIG, CHECK, Options.METRICS, Options.HTML);
 
-    /** Stands for all audits in the metrics when the file cannot be used. No audit can have this name. */
-    private static final MetricSeries.Labels UNSTARTED = new MetricSeries.Labels("(config)", "");
-
     private Audits() {}
-
-    /** See {@code Pgcmp.audit}. The environment is where {@code dsn-env} looks. */
-    public static List<Outcome> run(
-            Request request,
-            List<String> names,
-            Map<String, String> environment,
-            AuditListener listener,
-            OutputStream stdout) {
-        AuditConfig config;
-        List<AuditTask> tasks;
-        try {
-            config = AuditConfig.read(request.get(CONFIG), claims(request));
-            tasks = config.select(names);
-        } catch (PgcmpException e) {
-            recordRefusal(request, e, stdout);
-            throw e;
-        }
-        config.unused().forEach(server -> listener.notice("no audit uses server \"" + server + "\""));
-        try (AuditMetrics gauges = new AuditMetrics(request.find(Options.METRICS), config, stdout)) {
-            AuditRunner fleet = new AuditRunner(
-                    config, new ConnectionBudgets(config, environment), gauges, environment, listener, stdout);
-            return request.get(CHECK) ? check(request, tasks, fleet) : run(request, tasks, fleet);
-        }
-    }
-
-    private static PathClaims claims(Request request) {
-        PathClaims claims = new PathClaims(request.find(CONFIG).orElse(Path.of("")));
-        request.find(Options.METRICS)
-                .flatMap(file -> claims.claim(file, PathClaims.METRICS))
-                .or(() -> request.find(Options.HTML).flatMap(file -> claims.claim(file, "--html")))
-                .ifPresent(conflict -> {
-                    throw new PgcmpException(conflict);
-                });
-        return claims;
-    }
-
-    private static List<Outcome> check(Request request, List<AuditTask> tasks, AuditRunner fleet) {
-        request.find(Options.HTML).ifPresent(AuditCheck::checkCanWrite);
-        List<Outcome> outcomes = new ArrayList<>();
-        for (AuditTask task : tasks) {
-            Outcome outcome = AuditCheck.of(task, fleet);
-            fleet.listener().ended(outcome);
-            outcomes.add(outcome);
-        }
-        return outcomes;
-    }
-
-    /** A page that cannot be written fails the call, but only after the audits have run and can alert. */
-    private static List<Outcome> run(Request request, List<AuditTask> tasks, AuditRunner fleet) {
-        request.find(Options.HTML).ifPresent(OutputTarget::removeEarlier);
-        List<Outcome> outcomes = fleet.run(tasks);
-        request.find(Options.HTML)
-                .ifPresent(file -> AuditIndexPage.write(
-                        file,
-                        fleet.stdout(),
-                        outcomes.stream().map(Audits::part).toList()));
-        return outcomes;
-    }
-
-    private static AuditIndexPage.Part part(Outcome outcome) {
-        Path folder = outcome.folder();
-        return new AuditIndexPage.Part(
-                outcome.name(),
-                outcome.status(),
-                outcome.counts(),
-                folder == null ? null : folder.resolve(RunHistory.PAGE),
-                String.join("\n", outcome.errors()));
-    }
-
-    /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */
-    public static void recordRefusal(Request request, PgcmpException error, OutputStream stdout) {
-        if (request.get(CHECK)) {
-            return;
-        }
-        AuditIndexPage.Part part = new AuditIndexPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
-        Map<Option<Path>, Consumer<Path>> writers = Map.of(
-                Options.HTML, file -> AuditIndexPage.write(file, stdout, List.of(part)),
-                Options.METRICS,
-                        file -> MetricsFile.update(
-                                file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));
-        writers.forEach((option, writer) -> {
-            try {
-                claims(request);
-                request.find(option).ifPresent(writer);
-            } catch (PgcmpException also) {
-                error.addSuppressed(also);
-            }
-        });
-    }
 }

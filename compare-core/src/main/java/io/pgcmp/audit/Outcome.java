@@ -1,11 +1,8 @@
 package io.pgcmp.audit;
 
-import io.pgcmp.internal.audit.config.AuditTask;
-import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
-import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,26 +24,17 @@ public record Outcome(
         Counts counts,
         int schema,
         List<String> errors,
-        AuditTrend.@Nullable Change change,
+        @Nullable Change change,
         @Nullable Path folder) {
 
-    public static Outcome of(
-            AuditTask task, List<TableResult> tables, AuditTrend.@Nullable Change change, @Nullable Path folder) {
-        return new Outcome(
-                task.audit(),
-                task.replica(),
-                tables.stream().map(TableResult::status).reduce(Status.MATCH, Status::worse),
-                tables.size(),
-                tables.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus),
-                tables.stream().mapToInt(table -> table.schema().size()).sum(),
-                tables.stream().flatMap(table -> table.namedError().stream()).toList(),
-                change,
-                folder);
-    }
-
-    public static Outcome failed(AuditTask task, PgcmpException error, @Nullable Path folder) {
-        return of(task, List.of(), null, folder).with(error);
-    }
+    /**
+     * How the differences compare with those of the run before.
+     *
+     * @param added the differences that are new
+     * @param unchecked earlier differences that this run could neither confirm nor rule out
+     * @param deselected earlier differences in what the audit no longer selects
+     */
+    public record Change(long added, long persisting, long gone, long unchecked, long deselected) {}
 
     public Outcome with(PgcmpException error) {
         List<String> all =

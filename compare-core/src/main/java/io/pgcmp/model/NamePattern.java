@@ -1,7 +1,6 @@
 package io.pgcmp.model;
 
 import io.pgcmp.internal.text.NameList;
-import io.pgcmp.internal.text.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -87,9 +86,9 @@ public final class NamePattern {
     }
 
     /** A pattern without a schema matches in every schema; the caller applies the search path. */
-    public boolean matches(TableName table) {
-        return name.regex.matcher(table.name()).matches()
-                && (schema == null || schema.regex.matcher(table.schema()).matches());
+    public boolean matches(String schemaName, String tableName) {
+        return name.regex.matcher(tableName).matches()
+                && (schema == null || schema.regex.matcher(schemaName).matches());
     }
 
     public boolean matchesSchema(String schemaName) {

@@ -1,7 +1,6 @@
 package io.pgcmp.model;
 
 import io.pgcmp.internal.text.Sql;
-import io.pgcmp.internal.text.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,13 +75,13 @@ public final class Request {
     }
 
     /** The options that hold for one table. */
-    public Request at(TableName table) {
+    public Request at(String schema, String table) {
         if (overrides.isEmpty()) {
             return this;
         }
         Map<String, List<String>> merged = new HashMap<>(values);
         overrides.stream()
-                .filter(each -> each.tables.matches(table))
+                .filter(each -> each.tables.matches(schema, table))
                 .forEach(each -> merged.putAll(each.options.values));
         return new Request(merged, List.of());
     }

@@ -1,6 +1,5 @@
 package io.pgcmp.repair;
 
-import io.pgcmp.internal.repair.ScriptWriter;
 import io.pgcmp.model.Option;
 import java.nio.file.Path;
 
@@ -17,11 +16,14 @@ public final class RepairOptions {
             "--unblock",
             "Free a subscription that is stuck on a duplicate key: first delete side 2's rows that pass --filter.");
 
+    /** Where the script goes if {@link #OUT} is not given. */
+    public static final String DEFAULT_SCRIPT = "pgcmp-repair.sql";
+
     /** What {@code --out} means to a repair. */
     public static final Option<Path> OUT = Option.of(
             "-o --out FILE",
             Path::of,
-            "The script; - is standard output. Default: " + ScriptWriter.DEFAULT_NAME
+            "The script; - is standard output. Default: " + DEFAULT_SCRIPT
                     + ". With --apply, a diff file of what remains.");
 
     private RepairOptions() {}

@@ -55,8 +55,7 @@ class TypedTextTest {
             '"a.*"', public, a.b, false
             É, public, É, true""")
     void patternsAreReadAsPsqlReadsThem(String pattern, String schema, String name, boolean matches) {
-        assertThat(NamePattern.parse(pattern).matches(new TableName(schema, name)))
-                .isEqualTo(matches);
+        assertThat(NamePattern.parse(pattern).matches(schema, name)).isEqualTo(matches);
     }
 
     @Test
@@ -64,9 +63,10 @@ class TypedTextTest {
         for (int i = 0; i < 5000; i++) {
             TableName name = new TableName(junk(), junk());
             NamePattern pattern = NamePattern.parse(name.toString());
-            assertThat(pattern.matches(name)).as(name.toString()).isTrue();
-            assertThat(pattern.matches(new TableName(name.schema(), name.name() + "a")))
-                    .isFalse();
+            assertThat(pattern.matches(name.schema(), name.name()))
+                    .as(name.toString())
+                    .isTrue();
+            assertThat(pattern.matches(name.schema(), name.name() + "a")).isFalse();
             assertThat(pattern.literalName()).contains(name.name());
 
             List<String> columns = List.of(junk(), junk());

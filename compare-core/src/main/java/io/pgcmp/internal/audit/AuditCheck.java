@@ -50,7 +50,7 @@ public final class AuditCheck {
             if (Thread.currentThread().isInterrupted()) {
                 throw e;
             }
-            return Outcome.failed(task, e, null);
+            return task.failed(e, null);
         }
     }
 

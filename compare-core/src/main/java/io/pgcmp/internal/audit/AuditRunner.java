@@ -99,7 +99,7 @@ public record AuditRunner(
             // The history and the metrics are left to the run that is under way.
             PgcmpException running =
                     new PgcmpException("audit \"" + audit + "\" is still running, so it was not started again");
-            own.forEach(task -> refused.accept(new Ended(task, Outcome.failed(task, running, null))));
+            own.forEach(task -> refused.accept(new Ended(task, task.failed(running, null))));
         }
         return lock;
     }

@@ -93,7 +93,7 @@ final class AuditTaskRun {
                     request, listener, tempFile, comparison -> comparison.compare(found -> write(found, kept)));
         }
         return measure(
-                Outcome.of(task, result.tables(), history.change(), kept.folder()),
+                task.outcome(result.tables(), history.change(), kept.folder()),
                 metrics -> metrics.put(task.labels(), result));
     }
 
@@ -129,7 +129,7 @@ final class AuditTaskRun {
         }
     }
 
-    private AuditTrend.@Nullable Change changes(Result result, RunHistory kept) {
+    private Outcome.@Nullable Change changes(Result result, RunHistory kept) {
         ChangeTracker changes = new ChangeTracker(result.tables(), task.options(), kept.salt());
         Path file = kept.folder().resolve(RunHistory.CHANGES);
         if (kept.baseline().isPresent()) {
@@ -148,7 +148,7 @@ final class AuditTaskRun {
         Thread.interrupted(); // An interrupted thread cannot write a file, and this one has nothing else left to do.
         reports.stream().skip(written).forEach(each -> each.fail(error, new AuditTrend(history.past(), null)));
         return measure(
-                Outcome.failed(task, error, archive == null || written > 0 ? null : archive.folder()),
+                task.failed(error, archive == null || written > 0 ? null : archive.folder()),
                 metrics -> metrics.putFailure(task.labels(), started));
     }
 

@@ -34,7 +34,7 @@ final class SequenceSelection {
 
     /** Whether the request takes the sequence, by its schema or through the OIDs of the tables that use it. */
     boolean covers(TableName name, List<String> users) {
-        return excluded.stream().noneMatch(pattern -> pattern.matches(name))
+        return excluded.stream().noneMatch(pattern -> pattern.matches(name.schema(), name.name()))
                 && (request.get(Options.ALL)
                         || !TableSelection.selectsTables(request)
                         || schemas.stream().anyMatch(pattern -> pattern.matchesSchema(name.schema()))

@@ -11,7 +11,7 @@ import java.sql.Connection;
 import java.util.Map;
 
 /** Where one side's database is, and how to log in to it. Thread-safe. Nothing that it says holds a password. */
-public final class Dsn {
+public final class Dsn implements ConnectionFactory {
     private final Side side;
     private final ConnectionSettings settings;
     private final HostConnector connector;
@@ -44,12 +44,7 @@ public final class Dsn {
         }
     }
 
-    /**
-     * Opens a pgjdbc connection in simple query mode, without a socket timeout. Every call after the first that
-     * succeeded goes to the same address. An interrupt ends the wait.
-     *
-     * @throws PgcmpException with the server's SQLSTATE, or 08001 if none was reached, or 08004 if we would not go on
-     */
+    @Override
     public Connection open() {
         try {
             return connector.open();

@@ -69,7 +69,7 @@ public record ComparisonPlan(
                         request.names(Options.SUBSCRIPTION),
                         request.names(Options.PUBLICATION),
                         request.get(Options.AS_IS),
-                        table -> request.at(table).has(Options.SETTLE)),
+                        table -> request.at(table.schema(), table.name()).has(Options.SETTLE)),
                 servers,
                 catalogs,
                 relations);
@@ -125,7 +125,8 @@ public record ComparisonPlan(
         for (SelectedTable pick : picks) {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(pick.relations().get(side).oid())));
-            TableSettings options = TableSettings.of(request.at(tables.side1().name()));
+            TableSettings options = TableSettings.of(request.at(
+                    tables.side1().name().schema(), tables.side1().name().name()));
             TableReplication replication = topology.of(pick.relations());
             String selected = Sql.and(outside(sessions, pick.excluded()), pick.condition());
             add(tables.side1(), () -> {
@@ -195,7 +196,8 @@ public record ComparisonPlan(
     private static void requireExcludedColumns(Request request, Collection<Table> tables) {
         Map<String, Boolean> found = new TreeMap<>();
         for (Table table : tables) {
-            for (String typed : request.at(table.name()).names(Options.EXCLUDE_COLUMNS)) {
+            for (String typed :
+                    request.at(table.name().schema(), table.name().name()).names(Options.EXCLUDE_COLUMNS)) {
                 found.merge(
                         typed,
                         NameList.find(

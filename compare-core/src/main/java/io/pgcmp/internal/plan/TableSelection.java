@@ -60,7 +60,7 @@ public final class TableSelection {
             throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
         }
         for (NamePattern pattern : request.overridden()) {
-            if (coverage.selected().stream().noneMatch(pattern::matches)) {
+            if (coverage.selected().stream().noneMatch(name -> pattern.matches(name.schema(), name.name()))) {
                 fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
             }
         }
@@ -227,8 +227,8 @@ public final class TableSelection {
         return everyRelation()
                 .filter(relation -> relation.isTable() || pattern.literalName().isPresent())
                 .map(Relation::name)
-                .filter(name ->
-                        pattern.matches(name) && (pattern.isQualified() || name.equals(visible(name.name(), Side.ONE))))
+                .filter(name -> pattern.matches(name.schema(), name.name())
+                        && (pattern.isQualified() || name.equals(visible(name.name(), Side.ONE))))
                 .toList();
     }
 
@@ -243,7 +243,7 @@ public final class TableSelection {
 
     private void pick(TableName name, PartitionCoverage coverage) {
         Relation side1 = relations.side1().get(name);
-        Optional<NamePattern> renamed = request.at(name).find(Options.TABLE2);
+        Optional<NamePattern> renamed = request.at(name.schema(), name.name()).find(Options.TABLE2);
         Relation side2 = relations
                 .side2()
                 .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));

@@ -2,13 +2,13 @@ package io.pgcmp.internal.repair;
 
 import io.pgcmp.internal.recheck.MemoryBudget;
 import io.pgcmp.internal.repair.sql.BatchBisector;
+import io.pgcmp.internal.repair.sql.KeyEdits;
 import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.WriteTransaction;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.repair.Written;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -157,7 +157,7 @@ final class RepairBatch {
     private void write(List<RepairWriter.Group> groups) {
         Set<KeyRepair> outdated = table.context.writer().write(sessions, mapping, table.inFlightGuard, groups);
         if (outdated.isEmpty()) {
-            table.count(Written.of(RepairWriter.Group.edits(groups)));
+            table.count(KeyEdits.count(RepairWriter.Group.edits(groups)));
             return;
         }
         List<RepairWriter.Group> rest = without(groups, outdated::contains);

@@ -36,7 +36,7 @@ public final class RepairFiles {
 
     /** Where the script goes. */
     public static Path script(Request request) {
-        return request.find(RepairOptions.OUT).orElse(Path.of(ScriptWriter.DEFAULT_NAME));
+        return request.find(RepairOptions.OUT).orElse(Path.of(RepairOptions.DEFAULT_SCRIPT));
     }
 
     static OutputTarget openScript(Request request, OutputStream stdout) {

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a repair as a script for psql, with the statements and guards that {@link DirectWriter} would run. */
 public final class ScriptWriter implements RepairWriter {
-    public static final String DEFAULT_NAME = "pgcmp-repair.sql";
 
     private static final int MAX_REMARK_CHARACTERS = 200;
 

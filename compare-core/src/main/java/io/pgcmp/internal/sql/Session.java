@@ -1,6 +1,6 @@
 package io.pgcmp.internal.sql;
 
-import io.pgcmp.internal.libpq.Dsn;
+import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.sql.Connection;
@@ -37,7 +37,7 @@ public final class Session implements AutoCloseable {
 
     private String afterBegin = "";
 
-    public Session(Dsn dsn, Side side) {
+    public Session(ConnectionFactory dsn, Side side) {
         this.side = side;
         connection = dsn.open();
         majorVersion = call(open -> open.getMetaData().getDatabaseMajorVersion());

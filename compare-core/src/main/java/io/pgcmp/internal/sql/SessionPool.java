@@ -1,7 +1,6 @@
 package io.pgcmp.internal.sql;
 
-import io.pgcmp.internal.libpq.Dsn;
-import io.pgcmp.model.Options;
+import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -32,7 +31,7 @@ public final class SessionPool implements AutoCloseable {
 
     private record Refusal(PgcmpException failure, long nanos) {}
 
-    private final Pair<Dsn> dsns;
+    private final Pair<ConnectionFactory> dsns;
     private final Deque<SessionPair> idle = new java.util.concurrent.ConcurrentLinkedDeque<>();
     private final Deque<SessionPair> reserved = new java.util.concurrent.ConcurrentLinkedDeque<>();
     private final Set<SessionPair> lent =
@@ -44,10 +43,10 @@ public final class SessionPool implements AutoCloseable {
     private volatile Consumer<Session> prepare = session -> {};
 
     public SessionPool(Request request) {
-        dsns = Pair.of(side -> Dsn.parse(request.get(side == Side.ONE ? Options.DSN1 : Options.DSN2), side));
+        dsns = Pair.of(side -> SideSettings.connections(request, side));
     }
 
-    public Pair<Dsn> dsns() {
+    public Pair<ConnectionFactory> dsns() {
         return dsns;
     }
 

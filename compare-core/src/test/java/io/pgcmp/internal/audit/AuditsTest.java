@@ -67,7 +67,7 @@ class AuditsTest {
 
         audit();
 
-        assertThat(audit().get(0).change()).isEqualTo(new AuditTrend.Change(0, 2, 0, 0, 0));
+        assertThat(audit().get(0).change()).isEqualTo(new Outcome.Change(0, 2, 0, 0, 0));
         assertThat(Files.readString(directory.resolve("b.out"))).contains("2 (...) (...)");
         try (Stream<Path> all = Files.walk(directory)) {
             assertThat(all.filter(Files::isRegularFile))
@@ -181,7 +181,7 @@ class AuditsTest {
         configure("one: {replicas: [b, c]}");
         ByteArrayOutputStream stdout = new ByteArrayOutputStream();
 
-        Audits.run(request.with(Options.METRICS, "-"), List.of(), environment(), AuditListener.NONE, stdout);
+        AuditConfigRun.run(request.with(Options.METRICS, "-"), List.of(), environment(), AuditListener.NONE, stdout);
 
         assertThat(stdout.toString(UTF_8))
                 .containsOnlyOnce("# TYPE pgcmp_status")
@@ -199,7 +199,7 @@ class AuditsTest {
 
         assertThat(outcome.status()).isEqualTo(Status.DIFFERENT);
         assertThat(outcome.change()).isNull();
-        assertThat(audit().get(0).change()).isEqualTo(new AuditTrend.Change(0, 1, 0, 0, 0));
+        assertThat(audit().get(0).change()).isEqualTo(new Outcome.Change(0, 1, 0, 0, 0));
     }
 
     @Test
@@ -247,7 +247,8 @@ class AuditsTest {
     }
 
     private List<Outcome> audit() {
-        return Audits.run(request, List.of(), environment(), AuditListener.NONE, OutputStream.nullOutputStream());
+        return AuditConfigRun.run(
+                request, List.of(), environment(), AuditListener.NONE, OutputStream.nullOutputStream());
     }
 
     private String metrics() throws IOException {

@@ -3,8 +3,8 @@ package io.pgcmp.internal.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgcmp.audit.Outcome.Change;
 import io.pgcmp.internal.audit.history.ChangeTracker;
-import io.pgcmp.internal.report.html.AuditTrend.Change;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
 import io.pgcmp.internal.audit.config.PathClaims;
-import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -56,8 +55,7 @@ class ConfigTest {
         assertThat(shop.texts(Options.EXCLUDE_TABLE)).containsExactly("sessions", "tmp_*");
         assertThat(shop.get(Options.MAX_ACTIVE)).isEqualTo(20);
         assertThat(shop.has(Options.FILTER)).isFalse();
-        assertThat(shop.at(new TableName("public", "events")).texts(Options.FILTER))
-                .containsExactly("created_at > current_date - 7");
+        assertThat(shop.at("public", "events").texts(Options.FILTER)).containsExactly("created_at > current_date - 7");
         assertThat(config.unused()).isEmpty();
         assertThat(config.select(List.of("billing"))).map(AuditTask::name).containsExactly("billing/berlin");
         assertThatThrownBy(() -> config.select(List.of("billing", "shpo"))).hasMessage("unknown audit \"shpo\"");

@@ -57,7 +57,7 @@ class PreflightTest {
     }
 
     private static Outcome audit(Request request) {
-        return Audits.run(request, List.of(), Map.of(), AuditListener.NONE, OutputStream.nullOutputStream())
+        return AuditConfigRun.run(request, List.of(), Map.of(), AuditListener.NONE, OutputStream.nullOutputStream())
                 .get(0);
     }
 }

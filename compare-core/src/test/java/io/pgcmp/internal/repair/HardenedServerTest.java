@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgcmp.Comparing;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
+import io.pgcmp.internal.audit.AuditConfigRun;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Server;
@@ -47,7 +48,7 @@ class HardenedServerTest {
                     "B",
                     repairing.sides.side2().dsn());
             Request audit = Request.EMPTY.with(Audits.CONFIG, config.toString());
-            assertThat(Audits.run(audit, List.of(), dsns, AuditListener.NONE, OutputStream.nullOutputStream()))
+            assertThat(AuditConfigRun.run(audit, List.of(), dsns, AuditListener.NONE, OutputStream.nullOutputStream()))
                     .singleElement()
                     .matches(outcome -> outcome.status() == Status.DIFFERENT);
             for (String method : List.of("digest", "blocks")) {

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.report.html.AuditIndexPage;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
@@ -55,7 +56,7 @@ class PageTest {
     void showsAndFiltersDifferences() throws IOException, InterruptedException {
         AuditTrend history = new AuditTrend(
                 List.of(new AuditTrend.Point(RUN.started().minusSeconds(86_400), Status.MATCH, Counts.ZERO)),
-                new AuditTrend.Change(5, 0, 2, 0, 0));
+                new Outcome.Change(5, 0, 2, 0, 0));
         JsonNode seen = browse(page(Request.EMPTY, reports -> reports.write(varied(), history)), """
                 seen.verdict = texts("h1, .sentence");
                 seen.states = texts("summary .dot");

@@ -3,11 +3,11 @@ package io.pgcmp.internal.audit.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.diff.ChangesFile;
 import io.pgcmp.internal.report.diff.ChangesFile.Entry;
 import io.pgcmp.internal.report.diff.ChangesFile.State;
-import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Options;
@@ -61,7 +61,7 @@ public final class ChangeTracker {
     }
 
     /** Writes the file, and counts what it says. Without an earlier one, every difference is new. */
-    public AuditTrend.Change write(Path file, Optional<Path> earlier, long maxBytesAPass) {
+    public Outcome.Change write(Path file, Optional<Path> earlier, long maxBytesAPass) {
         long basis = fingerprint("", List.of());
         Consumer<Consumer<Entry>> known = action -> earlier.ifPresent(path -> ChangesFile.read(path, basis, entry -> {
             if (entry.state().isOpen()) {

@@ -107,7 +107,7 @@ public final class UndoBatch {
     private void write(List<List<Reverse>> groups) {
         List<KeyEdits> edits =
                 groups.stream().flatMap(List::stream).map(Reverse::edits).toList();
-        Written wanted = Written.of(edits);
+        Written wanted = KeyEdits.count(edits);
         if (apply) {
             if (new WriteTransaction(session, target).write(edits).size() < wanted.total()) {
                 throw new BatchBisector.Refusal(new PgcmpException("it has changed since the repair"));

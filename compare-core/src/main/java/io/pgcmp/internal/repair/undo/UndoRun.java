@@ -9,13 +9,14 @@ import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.Escaping;
-import io.pgcmp.internal.libpq.Dsn;
+import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.internal.repair.journal.JournalFormat;
 import io.pgcmp.internal.repair.journal.JournalReader;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.WriteConstraints;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
@@ -61,7 +62,7 @@ public final class UndoRun {
 
     /** Interrupting the calling thread cancels the batch at hand. */
     public static Undone run(Path journal, Request request, Listener listener) {
-        Dsn dsn = Dsn.parse(request.get(Options.DSN2), Side.TWO);
+        ConnectionFactory dsn = SideSettings.connections(request, Side.TWO);
         try (JournalReader reader = new JournalReader(journal)) {
             Optional<JournalFormat.Header> header = reader.check();
             if (reader.isTorn()) {
@@ -83,7 +84,7 @@ public final class UndoRun {
     }
 
     /** Side 1 holds just the rows that the repair wrote, so no guard would keep an undo from overwriting them. */
-    private void requireServer(JournalFormat.Header header, Dsn dsn) {
+    private void requireServer(JournalFormat.Header header, ConnectionFactory dsn) {
         ServerFacts server = ServerFacts.read(session, settings.lockTimeout());
         boolean identified = !header.twin() && server.identified() && ServerFacts.isIdentified(header.identity());
         // An instance ends in the database's OID, which outlasts a restart.

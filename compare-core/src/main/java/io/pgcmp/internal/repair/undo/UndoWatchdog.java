@@ -1,6 +1,6 @@
 package io.pgcmp.internal.repair.undo;
 
-import io.pgcmp.internal.libpq.Dsn;
+import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.internal.text.Units;
@@ -16,11 +16,11 @@ final class UndoWatchdog implements AutoCloseable {
             SELECT FROM pg_catalog.pg_stat_activity WHERE pid = %d AND wait_event_type IS DISTINCT FROM 'Client'""";
 
     private final Session session;
-    private final Dsn dsn;
+    private final ConnectionFactory dsn;
     private final Duration timeout;
     private final CountDownLatch closed = new CountDownLatch(1);
 
-    UndoWatchdog(Session session, Dsn dsn, Duration timeout) {
+    UndoWatchdog(Session session, ConnectionFactory dsn, Duration timeout) {
         this.session = session;
         this.dsn = dsn;
         this.timeout = timeout;

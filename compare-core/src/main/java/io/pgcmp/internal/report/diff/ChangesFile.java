@@ -2,10 +2,10 @@ package io.pgcmp.internal.report.diff;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonObject;
-import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +72,7 @@ public final class ChangesFile {
      *
      * @param basis tells which files' ids can be held against each other
      */
-    public static AuditTrend.Change write(Path file, long basis, boolean keysOnly, Consumer<Consumer<Entry>> source) {
+    public static Outcome.Change write(Path file, long basis, boolean keysOnly, Consumer<Consumer<Entry>> source) {
         Map<State, Long> counts = new java.util.EnumMap<>(State.class);
         AtomicFile.write(file, out -> {
             JsonGenerator json = Json.generator(out, "");
@@ -94,7 +94,7 @@ public final class ChangesFile {
             Json.endLine(json);
             json.flush();
         });
-        return new AuditTrend.Change(
+        return new Outcome.Change(
                 counts.getOrDefault(State.NEW, 0L),
                 counts.getOrDefault(State.PERSISTING, 0L),
                 counts.getOrDefault(State.GONE, 0L),

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.report.html;
 
+import io.pgcmp.audit.Outcome.Change;
 import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Status;
@@ -25,7 +26,4 @@ public record AuditTrend(List<Point> past, @Nullable Change change) {
             return SummaryFile.point(summary);
         }
     }
-
-    /** How many differences are in each {@link ChangesFile.State}. */
-    public record Change(long added, long persisting, long gone, long unchecked, long deselected) {}
 }

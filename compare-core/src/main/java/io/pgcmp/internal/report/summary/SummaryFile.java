@@ -2,6 +2,7 @@ package io.pgcmp.internal.report.summary;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.internal.report.RunFailure;
@@ -26,7 +27,7 @@ public final class SummaryFile {
 
     private SummaryFile() {}
 
-    public static void write(Result result, AuditTrend.@Nullable Change change, OutputStream out) throws IOException {
+    public static void write(Result result, Outcome.@Nullable Change change, OutputStream out) throws IOException {
         JsonGenerator json = start(out, result.status(), result.counts(), null);
         ResultFields.write(json, result);
         if (change != null) {

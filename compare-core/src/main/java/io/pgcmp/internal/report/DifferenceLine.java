@@ -1,4 +1,4 @@
-package io.pgcmp.cli;
+package io.pgcmp.internal.report;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One difference in a line for the terminal: its kind, its key, and just the columns that differ. */
-final class DifferenceLine {
+public final class DifferenceLine {
     private static final int MAX_CHARACTERS = 40;
     private static final int CONTEXT_CHARACTERS = 12;
     private static final int MAX_COLUMNS = 4;
@@ -22,7 +22,7 @@ final class DifferenceLine {
 
     private DifferenceLine() {}
 
-    static String of(Layout layout, Difference difference, boolean keysOnly) {
+    public static String of(Layout layout, Difference difference, boolean keysOnly) {
         String kind = difference.settled() ? difference.kind().toString() : "unsettled";
         StringJoiner line = new StringJoiner("  ").add(kind + " ".repeat(9 - kind.length()));
         List<? extends @Nullable String> row1 = difference.row1();

@@ -1,0 +1,36 @@
+package io.pgcmp;
+
+import io.pgcmp.internal.io.Escaping;
+import io.pgcmp.internal.report.DifferenceLine;
+import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
+import java.time.Duration;
+
+/** Text for people to read, as the command line shows it. Not for parsing: the wording may change. */
+public final class Display {
+    private Display() {}
+
+    /**
+     * Escapes control characters, so that a name, value or message from a database stays one line and cannot act on a
+     * terminal or a log. Backslashes are doubled. Apply it once, to a whole line.
+     */
+    public static String printable(String text) {
+        return Escaping.printable(text);
+    }
+
+    /** A difference's kind, its key and the columns that differ, with long values cut. Not yet {@link #printable}. */
+    public static String difference(Layout layout, Difference difference, boolean keysOnly) {
+        return DifferenceLine.of(layout, difference, keysOnly);
+    }
+
+    /** Such as {@code 64 MB}. */
+    public static String size(long bytes) {
+        return Units.size(bytes);
+    }
+
+    /** Such as {@code 1.5 s}. */
+    public static String time(Duration duration) {
+        return Units.time(duration);
+    }
+}

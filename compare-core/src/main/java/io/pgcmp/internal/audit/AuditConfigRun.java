@@ -1,0 +1,124 @@
+package io.pgcmp.internal.audit;
+
+import io.pgcmp.audit.AuditListener;
+import io.pgcmp.audit.Audits;
+import io.pgcmp.audit.Outcome;
+import io.pgcmp.internal.audit.config.AuditConfig;
+import io.pgcmp.internal.audit.config.AuditTask;
+import io.pgcmp.internal.audit.config.PathClaims;
+import io.pgcmp.internal.audit.history.RunHistory;
+import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
+import io.pgcmp.internal.io.OutputTarget;
+import io.pgcmp.internal.report.html.AuditIndexPage;
+import io.pgcmp.internal.report.metrics.MetricSeries;
+import io.pgcmp.internal.report.metrics.MetricsFile;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Status;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Runs or checks the audits of a configuration file, and writes the outputs that cover them all. */
+public final class AuditConfigRun {
+    /** Stands for all audits in the metrics when the file cannot be used. No audit can have this name. */
+    private static final MetricSeries.Labels UNSTARTED = new MetricSeries.Labels("(config)", "");
+
+    private AuditConfigRun() {}
+
+    /** See {@code Pgcmp.audit}. The environment is where {@code dsn-env} looks. */
+    public static List<Outcome> run(
+            Request request,
+            List<String> names,
+            Map<String, String> environment,
+            AuditListener listener,
+            OutputStream stdout) {
+        AuditConfig config;
+        List<AuditTask> tasks;
+        try {
+            config = AuditConfig.read(request.get(Audits.CONFIG), claims(request));
+            tasks = config.select(names);
+        } catch (PgcmpException e) {
+            recordRefusal(request, e, stdout);
+            throw e;
+        }
+        config.unused().forEach(server -> listener.notice("no audit uses server \"" + server + "\""));
+        try (AuditMetrics metrics = new AuditMetrics(request.find(Options.METRICS), config, stdout)) {
+            AuditRunner runner = new AuditRunner(
+                    config, new ConnectionBudgets(config, environment), metrics, environment, listener, stdout);
+            return request.get(Audits.CHECK) ? check(request, tasks, runner) : run(request, tasks, runner);
+        }
+    }
+
+    private static PathClaims claims(Request request) {
+        PathClaims claims = new PathClaims(request.find(Audits.CONFIG).orElse(Path.of("")));
+        request.find(Options.METRICS)
+                .flatMap(file -> claims.claim(file, PathClaims.METRICS))
+                .or(() -> request.find(Options.HTML).flatMap(file -> claims.claim(file, "--html")))
+                .ifPresent(conflict -> {
+                    throw new PgcmpException(conflict);
+                });
+        return claims;
+    }
+
+    private static List<Outcome> check(Request request, List<AuditTask> tasks, AuditRunner runner) {
+        request.find(Options.HTML).ifPresent(AuditCheck::checkCanWrite);
+        List<Outcome> outcomes = new ArrayList<>();
+        for (AuditTask task : tasks) {
+            Outcome outcome = AuditCheck.of(task, runner);
+            runner.listener().ended(outcome);
+            outcomes.add(outcome);
+        }
+        return outcomes;
+    }
+
+    /** A page that cannot be written fails the call, but only after the audits have run and can alert. */
+    private static List<Outcome> run(Request request, List<AuditTask> tasks, AuditRunner runner) {
+        request.find(Options.HTML).ifPresent(OutputTarget::removeEarlier);
+        List<Outcome> outcomes = runner.run(tasks);
+        request.find(Options.HTML)
+                .ifPresent(file -> AuditIndexPage.write(
+                        file,
+                        runner.stdout(),
+                        outcomes.stream().map(AuditConfigRun::part).toList()));
+        return outcomes;
+    }
+
+    private static AuditIndexPage.Part part(Outcome outcome) {
+        Path folder = outcome.folder();
+        return new AuditIndexPage.Part(
+                outcome.name(),
+                outcome.status(),
+                outcome.counts(),
+                folder == null ? null : folder.resolve(RunHistory.PAGE),
+                String.join("\n", outcome.errors()));
+    }
+
+    /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */
+    public static void recordRefusal(Request request, PgcmpException error, OutputStream stdout) {
+        if (request.get(Audits.CHECK)) {
+            return;
+        }
+        AuditIndexPage.Part part = new AuditIndexPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
+        Map<Option<Path>, Consumer<Path>> writers = Map.of(
+                Options.HTML, file -> AuditIndexPage.write(file, stdout, List.of(part)),
+                Options.METRICS,
+                        file -> MetricsFile.update(
+                                file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));
+        writers.forEach((option, writer) -> {
+            try {
+                claims(request);
+                request.find(option).ifPresent(writer);
+            } catch (PgcmpException also) {
+                error.addSuppressed(also);
+            }
+        });
+    }
+}
