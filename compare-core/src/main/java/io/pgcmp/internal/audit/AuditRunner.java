@@ -8,25 +8,22 @@ import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
 import io.pgcmp.internal.audit.schedule.AuditQueue;
 import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.LockFile;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionService;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -105,35 +102,22 @@ public record AuditRunner(
     }
 
     private void inTurns(AuditQueue<AuditTask> turns, Consumer<Ended> record) {
-        ExecutorService threads = Executors.newCachedThreadPool();
-        CompletionService<Ended> running = new ExecutorCompletionService<>(threads);
-        try {
-            while (!turns.isOver()) {
-                for (AuditTask task : turns.start()) {
-                    Future<Ended> unused = running.submit(() -> new Ended(task, new AuditTaskRun(task, this).run()));
+        Queue<Ended> results = new ConcurrentLinkedQueue<>();
+        WorkerPool.run(WorkerPool.UNLIMITED, failure -> {}, workers -> {
+            try {
+                while (!turns.isOver()) {
+                    turns.start()
+                            .forEach(task -> workers.submit(
+                                    () -> results.add(new Ended(task, new AuditTaskRun(task, this).run()))));
+                    workers.await(() -> !results.isEmpty());
+                    Ended ended = results.remove();
+                    turns.end(ended.task);
+                    record.accept(ended);
                 }
-                Ended ended = Threads.await(running.take());
-                turns.end(ended.task);
-                record.accept(ended);
+            } finally {
+                // What still runs may record that it was cancelled before the locks go.
+                workers.interruptTasks(Duration.ofMinutes(1));
             }
-        } catch (InterruptedException e) {
-            throw Threads.interrupted(e);
-        } finally {
-            stop(threads);
-        }
-    }
-
-    /** Cancels what still runs, and lets it record that before the locks go. */
-    private static void stop(ExecutorService threads) {
-        boolean interrupted = Thread.interrupted();
-        threads.shutdownNow();
-        try {
-            threads.awaitTermination(1, TimeUnit.MINUTES);
-        } catch (InterruptedException again) {
-            interrupted = true;
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        });
     }
 }

@@ -1,9 +1,10 @@
 package io.pgcmp.internal.libpq;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.model.PgcmpException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.postgresql.util.PSQLState;
@@ -20,10 +21,7 @@ final class ConnectTimeout {
     /** Runs the step on a daemon thread. After a failure it may still be running: close what it waits for. */
     static <T> T run(ConnectionSettings settings, Callable<T> step) {
         int seconds = settings.number(ConnectionKeyword.CONNECT_TIMEOUT);
-        FutureTask<T> task = new FutureTask<>(step);
-        Thread thread = new Thread(task, THREAD_NAME);
-        thread.setDaemon(true);
-        thread.start();
+        Future<T> task = WorkerPool.start(THREAD_NAME, step);
         try {
             return seconds > 0 ? task.get(seconds, TimeUnit.SECONDS) : task.get();
         } catch (TimeoutException e) {

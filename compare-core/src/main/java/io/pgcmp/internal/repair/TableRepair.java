@@ -1,6 +1,7 @@
 package io.pgcmp.internal.repair;
 
 import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.TablePlan;
@@ -192,16 +193,16 @@ final class TableRepair {
 
     private void run(Round round, Iterable<List<RepairOrder.Candidate>> groups) {
         int most = Math.min(scans ? MAX_ROWS_UNINDEXED : MAX_ROWS, plan.limits().maxRows());
-        try (Lanes lanes = new Lanes(this::lanes)) {
+        WorkerPool.run(this::lanes, failure -> {}, workers -> {
             // Half of what a batch may hold, so that few turn out too large.
             Spool.inBatches(
                     groups,
                     most,
                     maxBytes() / 2,
                     group -> keyBytes * group.size(),
-                    batch -> lanes.start(() ->
+                    batch -> workers.submit(() ->
                             MemoryBudget.run(batch, maxBytes(), (piece, budget) -> attempt(round, piece, budget))));
-        }
+        });
     }
 
     /** A script's batches stay in the order of their keys. */

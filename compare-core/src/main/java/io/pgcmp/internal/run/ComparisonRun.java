@@ -2,6 +2,7 @@ package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.SequenceCheck;
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.ComparisonPlan;
@@ -14,7 +15,6 @@ import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.ScanProgress;
 import io.pgcmp.internal.scan.Throttle;
 import io.pgcmp.internal.sql.SessionPool;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -57,7 +57,7 @@ public final class ComparisonRun {
         SessionPool sessionPool = context.sessionPool();
 
         SilenceWatchdog watchdog = new SilenceWatchdog(sessionPool, request.get(Options.NET_TIMEOUT));
-        Threads.background(() -> {
+        WorkerPool.background(() -> {
             while (true) {
                 sessionPool.sleep(TICK);
                 watchdog.check();
@@ -76,7 +76,7 @@ public final class ComparisonRun {
         });
         monitor = new LoadMonitor(request, servers, context, watchdog);
         jobs = monitor.jobs();
-        Threads.background(monitor::run);
+        WorkerPool.background(monitor::run);
         comparisonPlan = retry.with("the catalogs", sessions -> ComparisonPlan.read(sessions, request, servers));
         monitor.measureLagBy(comparisonPlan.topology().slots());
         share = new ShardAssignment(comparisonPlan, request);

@@ -65,7 +65,7 @@ final class SliceTask {
     }
 
     /** Hands over the result of one slice, or those of a batch that match in the screen. Returns the batch's other slices. */
-    List<Slice> run(List<Slice> slices, SliceScheduler.Turn turn, Consumer<Map<Slice, TableResult>> done) {
+    List<Slice> run(List<Slice> slices, SliceWorker turn, Consumer<Map<Slice, TableResult>> done) {
         Map<Slice, TableResult> results =
                 slices.size() > 1 ? screen(slices) : Map.of(slices.get(0), compare(slices.get(0), turn));
         done.accept(results);
@@ -124,7 +124,7 @@ final class SliceTask {
      *
      * @param start the snapshots from before the first slice
      */
-    TableResult follow(List<Slice> slices, Pair<String> start, TableResult sofar, SliceScheduler.Turn turn) {
+    TableResult follow(List<Slice> slices, Pair<String> start, TableResult sofar, SliceWorker turn) {
         TablePlan plan = slices.get(0).plan();
         Stopwatch stopwatch = Stopwatch.start();
         try {
@@ -154,7 +154,7 @@ final class SliceTask {
         }
     }
 
-    private TableResult compare(Slice slice, SliceScheduler.Turn turn) {
+    private TableResult compare(Slice slice, SliceWorker turn) {
         TablePlan plan = slice.plan();
         Stopwatch stopwatch = Stopwatch.start();
         try {
@@ -174,7 +174,7 @@ final class SliceTask {
     }
 
     /** Where rows cannot be followed, a match must come twice, unless the caller sees to that. */
-    private Compared attempts(Slice slice, SliceScheduler.Turn turn, boolean once) {
+    private Compared attempts(Slice slice, SliceWorker turn, boolean once) {
         Compared compared = attempt(slice, turn, false);
         Deadline deadline = Deadline.after(slice.plan().limits().settleTime());
         // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
@@ -192,12 +192,12 @@ final class SliceTask {
      * Starts over if the rows that were scanned have left the table since, as by TRUNCATE or DETACH PARTITION. Settling
      * looks at the candidates alone, so it could then clear them all although the table matched at no time.
      */
-    private Compared attempt(Slice slice, SliceScheduler.Turn turn, boolean side2First) {
+    private Compared attempt(Slice slice, SliceWorker turn, boolean side2First) {
         TablePlan plan = slice.plan();
         String what = what(plan);
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             context.throttle().awaitRoom(); // Before connections are taken, since the wait may be long.
-            Scanned scanned = retry.with(what, sessions -> scan(sessions, slice, turn.workers(), side2First));
+            Scanned scanned = retry.with(what, sessions -> scan(sessions, slice, turn.slots(), side2First));
             DifferenceSpool candidates = scanned.found.differences();
             ScanSnapshot origin = scanned.origin;
             if (origin == null) {
@@ -215,7 +215,7 @@ final class SliceTask {
         return "table \"" + plan.name() + "\"";
     }
 
-    private Settler.Outcome settle(TablePlan plan, SliceScheduler.Turn turn, Function<Settler, Settler.Outcome> work) {
+    private Settler.Outcome settle(TablePlan plan, SliceWorker turn, Function<Settler, Settler.Outcome> work) {
         return retry.repeat(
                 what(plan),
                 connected -> work.apply(new Settler(context, plan, new SessionSource() {
@@ -229,12 +229,12 @@ final class SliceTask {
 
                     @Override
                     public long rest(Duration time) {
-                        return turn.rest(time);
+                        return turn.sleep(time).toNanos();
                     }
 
                     @Override
                     public int resting() {
-                        return turn.resting();
+                        return turn.waitingSlices();
                     }
                 })));
     }

@@ -1,11 +1,11 @@
 package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
@@ -85,7 +85,7 @@ public final class ParallelScan {
             int lane = i;
             tasks.add(() -> help(lane, snapshots, queue, atWork, work));
         }
-        Threads.all(tasks, failure -> {
+        WorkerPool.forEach(tasks, Supplier::get, failure -> {
             queue.clear();
             atWork.forEach(sessions -> sessions.abort(failure));
         });

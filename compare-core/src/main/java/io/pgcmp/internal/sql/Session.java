@@ -1,5 +1,6 @@
 package io.pgcmp.internal.sql;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
@@ -8,6 +9,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -148,10 +153,17 @@ public final class Session implements AutoCloseable {
             return;
         }
         // The cancel request travels on a connection of its own, which may be just as dead as this one.
-        Threads.awaitBriefly(Threads.start(() -> {
-            quietly(open -> open.unwrap(PGConnection.class).cancelQuery());
-            return true;
-        }));
+        try {
+            WorkerPool.start(
+                            "pgcmp-cancel",
+                            Executors.callable(() -> quietly(
+                                    open -> open.unwrap(PGConnection.class).cancelQuery())))
+                    .get(1, TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException unanswered) {
+            // The connection is cut either way.
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         quietly(open -> open.abort(Runnable::run));
     }
 

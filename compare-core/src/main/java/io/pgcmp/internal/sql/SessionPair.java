@@ -1,5 +1,6 @@
 package io.pgcmp.internal.sql;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
@@ -14,7 +15,7 @@ public record SessionPair(Session side1, Session side2) {
 
     /** Does the same work on both sides at once. If one side fails, both sessions are aborted. */
     public <T> Pair<T> both(Function<Session, T> work) {
-        return Threads.both(side -> work.apply(get(side)), this::abort);
+        return WorkerPool.both(side -> work.apply(get(side)), this::abort);
     }
 
     public void each(Consumer<Session> work) {

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.sql;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -125,7 +126,7 @@ public final class SessionPool implements AutoCloseable {
         }
         List<Session> opened = new CopyOnWriteArrayList<>();
         try {
-            Pair<Session> sessions = Threads.both(
+            Pair<Session> sessions = WorkerPool.both(
                     side -> {
                         Session session = logIn(side);
                         opened.add(session);
@@ -172,7 +173,9 @@ public final class SessionPool implements AutoCloseable {
 
     /** Runs the work on another thread, so that interrupting this one cancels every query. */
     public <T> T interruptibly(Supplier<T> work) {
-        return Threads.all(List.of(work), this::stop).get(0);
+        List<T> result = new ArrayList<>();
+        WorkerPool.forEach(List.of(work), task -> result.add(task.get()), this::stop);
+        return result.get(0);
     }
 
     /** Cancels all work; whatever is asked from now on fails with {@code reason}. */
@@ -184,15 +187,9 @@ public final class SessionPool implements AutoCloseable {
         synchronized (loggingIn) {
             loggingIn.forEach(Thread::interrupt);
         }
-        List<Supplier<Boolean>> aborts = new ArrayList<>();
-        for (Side side : Side.values()) {
-            lent(side)
-                    .forEach(each -> aborts.add(() -> {
-                        each.session.abort(reason);
-                        return true;
-                    }));
-        }
-        Threads.all(aborts, failure -> {});
+        List<Lent> inUse =
+                Stream.of(Side.values()).flatMap(side -> lent(side).stream()).toList();
+        WorkerPool.forEach(inUse, each -> each.session.abort(reason), failure -> {});
     }
 
     public void checkRunning() {
@@ -209,7 +206,7 @@ public final class SessionPool implements AutoCloseable {
                 checkRunning();
             }
         } catch (InterruptedException e) {
-            throw Threads.interrupted(e);
+            throw WorkerPool.interrupted(e);
         }
     }
 

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.pgcmp.Background;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.history.RunHistory;
 import io.pgcmp.internal.report.Programs;
 import io.pgcmp.internal.report.html.AuditTrend;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -29,8 +29,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -111,7 +111,7 @@ class AuditsTest {
         configure(
                 "{dsn: '" + sides.side1().dsn() + "', connections: 3}",
                 "one" + slow + "\n  two" + slow + "\n  three" + slow);
-        Future<List<Outcome>> running = Threads.start(this::audit);
+        CompletableFuture<List<Outcome>> running = Background.start(this::audit);
         List<Integer> seen = new ArrayList<>();
         Await.until("the audits have ended", () -> {
             // Idle ones count too. A backend that was told to go may linger for a moment, so only a lasting excess is
@@ -122,7 +122,7 @@ class AuditsTest {
             return running.isDone();
         });
 
-        assertThat(Threads.await(running))
+        assertThat(running.join())
                 .map(Outcome::status)
                 .containsExactly(Status.DIFFERENT, Status.DIFFERENT, Status.DIFFERENT);
         assertThat(seen).anyMatch(count -> count >= 2);

@@ -3,13 +3,13 @@ package io.pgcmp.internal.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pgcmp.Background;
 import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
 import io.pgcmp.internal.audit.schedule.AuditQueue;
 import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
 import io.pgcmp.internal.audit.schedule.ConnectionSlots;
 import io.pgcmp.internal.libpq.Dsn;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Side;
 import io.pgcmp.testdata.Await;
@@ -23,8 +23,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -116,17 +116,17 @@ class SharingTest {
                 notices.add(message);
             }
         })) {
-            Future<Boolean> waiting;
+            CompletableFuture<Boolean> waiting;
             try (ConnectionSlots first = new ConnectionSlots(Listener.NONE)) {
                 first.take(directory, needs, limits);
-                waiting = Threads.start(() -> {
+                waiting = Background.start(() -> {
                     second.take(directory, needs, limits);
                     return true;
                 });
                 Await.until("it waits", () -> !notices.isEmpty());
                 assertThat(waiting).isNotDone();
             }
-            assertThat(Threads.await(waiting)).isTrue();
+            assertThat(waiting.join()).isTrue();
         }
         assertThat(notices).singleElement().asString().contains("b:1");
     }

@@ -3,7 +3,7 @@ package io.pgcmp.internal.repair;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.pgcmp.internal.sql.Threads;
+import io.pgcmp.Background;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.testdata.PgBouncer;
@@ -12,7 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -67,17 +67,17 @@ class ConcurrentRepairsTest extends WithSides {
         try (Connection holder = sides.side2().connect();
                 Statement statement = holder.createStatement()) {
             statement.execute("SELECT pg_advisory_lock(1)");
-            Future<Boolean> one = startUntilWaiting(first, 1);
-            Future<Boolean> two = startUntilWaiting(second, 2);
+            CompletableFuture<Boolean> one = startUntilWaiting(first, 1);
+            CompletableFuture<Boolean> two = startUntilWaiting(second, 2);
             statement.execute("SELECT pg_advisory_unlock(1)");
-            Threads.await(one);
-            Threads.await(two);
+            one.join();
+            two.join();
         }
         assertThat(pair.side2()).containsExactly("part (1,a)", "part (2,b)");
     }
 
-    private Future<Boolean> startUntilWaiting(Runnable writer, int waiters) {
-        Future<Boolean> running = Threads.start(() -> {
+    private CompletableFuture<Boolean> startUntilWaiting(Runnable writer, int waiters) {
+        CompletableFuture<Boolean> running = Background.start(() -> {
             writer.run();
             return true;
         });

@@ -1,7 +1,7 @@
 package io.pgcmp.internal.audit.schedule;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.LockFile;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.model.Listener;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ public final class ConnectionSlots implements AutoCloseable {
             try {
                 Thread.sleep(POLL_MILLIS);
             } catch (InterruptedException e) {
-                throw Threads.interrupted(e);
+                throw WorkerPool.interrupted(e);
             }
         }
     }

@@ -8,6 +8,7 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.internal.repair.journal.JournalFormat;
@@ -17,7 +18,6 @@ import io.pgcmp.internal.repair.sql.WriteConstraints;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SideSettings;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Listener;
@@ -70,7 +70,7 @@ public final class UndoRun {
             }
             try (Session session = new Session(dsn, Side.TWO);
                     UndoWatchdog watchdog = new UndoWatchdog(session, dsn, request.get(Options.NET_TIMEOUT))) {
-                Threads.background(watchdog::watch);
+                WorkerPool.background(watchdog::watch);
                 Supplier<Undone> work = () -> {
                     UndoRun undo = new UndoRun(session, request, listener);
                     header.ifPresent(found -> undo.requireServer(found, dsn));
@@ -78,7 +78,9 @@ public final class UndoRun {
                     reader.forEachFromLast(undo::revert);
                     return new Undone(undo.written, undo.leftAlone);
                 };
-                return Threads.all(List.of(work), session::abort).get(0);
+                List<Undone> result = new ArrayList<>();
+                WorkerPool.forEach(List.of(work), task -> result.add(task.get()), session::abort);
+                return result.get(0);
             }
         }
     }

@@ -1,8 +1,8 @@
 package io.pgcmp.internal.repair.undo;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.internal.sql.Session;
-import io.pgcmp.internal.sql.Threads;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
@@ -39,7 +39,7 @@ final class UndoWatchdog implements AutoCloseable {
                 earlier = call < 0 || isAtWork() ? -1 : call;
             }
         } catch (InterruptedException e) {
-            throw Threads.interrupted(e);
+            throw WorkerPool.interrupted(e);
         }
     }
 
