@@ -14,6 +14,9 @@ public final class PgcmpException extends RuntimeException {
     private @Nullable String detail;
     private @Nullable String hint;
     private String sqlState = "";
+    private @Nullable Side side;
+    private @Nullable String serverMessage;
+    private boolean retryable;
 
     public PgcmpException(String message) {
         super(message);
@@ -79,6 +82,36 @@ public final class PgcmpException extends RuntimeException {
     /** The server's or driver's SQLSTATE; empty when the failure is not theirs. */
     public String sqlState() {
         return sqlState;
+    }
+
+    public PgcmpException side(@Nullable Side failed) {
+        side = failed;
+        return this;
+    }
+
+    /** The side on which a query failed; null for any other failure. */
+    public @Nullable Side side() {
+        return side;
+    }
+
+    public PgcmpException serverMessage(@Nullable String text) {
+        serverMessage = text;
+        return this;
+    }
+
+    /** The server's own words, which may quote a value; null if the server sent no error. */
+    public @Nullable String serverMessage() {
+        return serverMessage;
+    }
+
+    public PgcmpException retryable() {
+        retryable = true;
+        return this;
+    }
+
+    /** Whether pgcmp itself gave up work that may succeed if it is begun again. Such a failure has no SQLSTATE. */
+    public boolean isRetryable() {
+        return retryable;
     }
 
     @Override

@@ -1,22 +1,46 @@
 package io.pgcmp.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a comparison found. The differences lie in a temporary file that {@link #close} removes.
  *
  * @param tables in order of name
- * @param notes remarks on the two servers and the run, which change no verdict
+ * @param catalogFindings the findings that belong to no table, such as those about sequences
+ * @param typedNotes remarks on the two servers and the run
  * @param storage closes what holds the differences
  */
-public record Result(Run run, List<TableResult> tables, List<String> notes, Runnable storage) implements AutoCloseable {
-    /** The worst status of any table. */
+public record Result(
+        Run run, List<TableResult> tables, List<Finding> catalogFindings, List<Note> typedNotes, Runnable storage)
+        implements AutoCloseable {
+
+    /** The worst status of any table or finding. */
     public Status status() {
-        return tables.stream().map(TableResult::status).reduce(Status.MATCH, Status::worse);
+        return Stream.concat(
+                        tables.stream().map(TableResult::status),
+                        catalogFindings.stream().map(Finding::status))
+                .reduce(Status.MATCH, Status::worse);
     }
 
     public Counts counts() {
         return tables.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus);
+    }
+
+    /** All findings: those of each table, then the others. */
+    public List<Finding> findings() {
+        return Stream.concat(tables.stream().flatMap(table -> table.findings().stream()), catalogFindings.stream())
+                .toList();
+    }
+
+    /** The text of each note on the servers and the run. */
+    public List<String> notes() {
+        return typedNotes.stream().map(Note::text).toList();
+    }
+
+    /** The same facts about the run, over other results for the tables. */
+    public Result withTables(List<TableResult> others) {
+        return new Result(run, others, catalogFindings, typedNotes, storage);
     }
 
     @Override

@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What was found in one table, or in a part of it.
  *
  * @param table the name on side 1, as {@link TableName#toString} gives it
- * @param schema schema differences, each a phrase
- * @param notes remarks that change no verdict
+ * @param findings what differs besides the rows, such as a column that side 2 lacks
  * @param error why the table could not be compared, as {@link PgcmpException#describe} gives it
  * @param differences confirmed and unsettled rows; can be read many times until the {@link Result} is closed
  */
@@ -20,8 +19,8 @@ public record TableResult(
         @Nullable Method method,
         Counts counts,
         Duration elapsed,
-        List<String> schema,
-        List<String> notes,
+        List<Finding> findings,
+        List<Note> typedNotes,
         @Nullable String error,
         Iterable<Difference> differences) {
 
@@ -39,15 +38,34 @@ public record TableResult(
                 List.of());
     }
 
+    /** A table whose rows were not compared, because of what the catalogs show. */
+    public static TableResult of(String table, List<Finding> findings) {
+        return new TableResult(
+                table, Layout.NONE, null, Counts.ZERO, Duration.ZERO, findings, List.of(), null, List.of());
+    }
+
     /** A table that exists on one side only. */
     public static TableResult absent(String table, Side from) {
-        List<String> schema = List.of("the table does not exist on " + from);
-        return new TableResult(
-                table, Layout.NONE, null, Counts.ZERO, Duration.ZERO, schema, List.of(), null, List.of());
+        String remedy = from == Side.TWO ? "Create it on side 2, as pg_dump --schema-only shows it on side 1." : null;
+        String detail = "the table does not exist on " + from;
+        return of(table, List.of(Finding.blocker(Finding.ObjectKind.TABLE, table, detail, remedy)));
+    }
+
+    /** The schema differences: the detail of each finding that is a blocker. */
+    public List<String> schema() {
+        return findings.stream()
+                .filter(finding -> finding.severity() == Finding.Severity.BLOCKER)
+                .map(Finding::detail)
+                .toList();
+    }
+
+    /** The text of each note. */
+    public List<String> notes() {
+        return typedNotes.stream().map(Note::text).toList();
     }
 
     public TableResult named(String name) {
-        return new TableResult(name, layout, method, counts, elapsed, schema, notes, error, differences);
+        return new TableResult(name, layout, method, counts, elapsed, findings, typedNotes, error, differences);
     }
 
     /** The error, in words that name the table. */
@@ -58,16 +76,15 @@ public record TableResult(
 
     /** The same facts over other differences. */
     public TableResult with(Iterable<Difference> others) {
-        return new TableResult(table, layout, method, counts, elapsed, schema, notes, error, others);
+        return new TableResult(table, layout, method, counts, elapsed, findings, typedNotes, error, others);
     }
 
     public Status status() {
         if (error != null) {
             return Status.ERROR;
         }
-        if (counts.confirmed() > 0 || !schema.isEmpty()) {
-            return Status.DIFFERENT;
-        }
-        return counts.unsettled() > 0 ? Status.INCONCLUSIVE : Status.MATCH;
+        Status rows =
+                counts.confirmed() > 0 ? Status.DIFFERENT : counts.unsettled() > 0 ? Status.INCONCLUSIVE : Status.MATCH;
+        return findings.stream().map(Finding::status).reduce(rows, Status::worse);
     }
 }

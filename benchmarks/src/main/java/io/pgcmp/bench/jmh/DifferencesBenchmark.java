@@ -64,7 +64,7 @@ public class DifferencesBenchmark extends PerRow {
                 "public.t", LAYOUT, Method.BLOCKS, counts, Duration.ZERO, List.of(), List.of(), null, differences);
         Request request = Request.EMPTY.with(Options.OUT, "-").with(Options.FORMAT, format);
         try (Reports reports = Reports.open(request, OutputStream.nullOutputStream())) {
-            reports.write(new Result(RUN, List.of(table), List.of(), () -> {}));
+            reports.write(new Result(RUN, List.of(table), List.of(), List.of(), () -> {}));
         }
     }
 

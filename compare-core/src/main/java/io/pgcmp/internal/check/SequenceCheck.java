@@ -17,6 +17,7 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
@@ -108,17 +109,19 @@ public final class SequenceCheck {
             }
         });
         Counts counts = behind.stream().reduce(Counts.ofRows(next1.size(), next2.size()), Counts::plus, Counts::plus);
-        List<String> notes = new ArrayList<>();
+        List<Note> notes = new ArrayList<>();
         if (counts.confirmed() > 0) {
-            notes.add("a changed sequence is behind on side 2, and would hand out used values");
+            notes.add(Note.Code.SEQUENCE_BEHIND.note(
+                    "a changed sequence is behind on side 2, and would hand out used values"));
         }
         if (counts.unsettled() > 0) {
             notes.add(
-                    "a standby shows a sequence ahead of its primary, so only the primaries can settle those that are close");
+                    Note.Code.UNSETTLED.note(
+                            "a standby shows a sequence ahead of its primary, so only the primaries can settle those that are close"));
         }
         if (!leftOut.isEmpty()) {
-            notes.add("sequences of extensions are left out: "
-                    + leftOut.stream().map(TableName::toString).collect(joining(", ")));
+            notes.add(Note.Code.LEFT_OUT.note("sequences of extensions are left out: "
+                    + leftOut.stream().map(TableName::toString).collect(joining(", "))));
         }
         return new TableResult(
                 TABLE, LAYOUT, Method.BLOCKS, counts, stopwatch.elapsed(), List.of(), notes, null, behind);

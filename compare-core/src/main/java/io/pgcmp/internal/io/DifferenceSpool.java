@@ -111,10 +111,13 @@ public final class DifferenceSpool implements Iterable<Difference> {
                 counts,
                 parts.stream().map(TableResult::elapsed).reduce(Duration.ZERO, Duration::plus),
                 parts.stream()
-                        .flatMap(part -> part.schema().stream())
+                        .flatMap(part -> part.findings().stream())
                         .distinct()
                         .toList(),
-                parts.stream().flatMap(part -> part.notes().stream()).distinct().toList(),
+                parts.stream()
+                        .flatMap(part -> part.typedNotes().stream())
+                        .distinct()
+                        .toList(),
                 parts.stream()
                         .map(TableResult::error)
                         .filter(Objects::nonNull)

@@ -19,6 +19,7 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -46,7 +47,7 @@ public record ComparisonPlan(
         List<TablePlan> plans,
         List<TableResult> decided,
         ReplicationTopology topology,
-        List<String> notes) {
+        List<Note> notes) {
 
     private static final String LOCK_TABLE =
             "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int AS size";
@@ -138,9 +139,10 @@ public record ComparisonPlan(
                                 servers.map(ServerFacts::hashProbe).same())
                         .parts();
                 if (parts.size() > 1) {
-                    notes.add("table \"" + tables.side1().name()
-                            + "\" has too many partitions or children to lock at once, so it is compared in "
-                            + parts.size() + " parts, which go by their names");
+                    notes.add(Note.Code.TABLE_PARTS.note(
+                            "table \"" + tables.side1().name()
+                                    + "\" has too many partitions or children to lock at once, so it is compared in "
+                                    + parts.size() + " parts, which go by their names"));
                 }
                 return parts.stream()
                         .map(part -> new TablePlanner(
@@ -185,7 +187,7 @@ public record ComparisonPlan(
         try {
             plans.addAll(planning.get());
         } catch (PgcmpException e) {
-            if (!e.sqlState().isEmpty()) {
+            if (!e.sqlState().isEmpty() || e.isRetryable()) {
                 throw e; // A failed query has ended the transaction for every table.
             }
             decided.add(TableResult.failed(table.name().toString(), e));

@@ -6,6 +6,7 @@ import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.replication.PublishedTables;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.HashSet;
@@ -125,7 +126,7 @@ final class PartitionCoverage {
     }
 
     /** A table that is compared by itself may be equal, and still be missing from its parent on one side. */
-    List<String> faults(TableName name) {
+    List<Finding> faults(TableName name) {
         return hierarchy
                 .aboveOnEitherSide(name)
                 .filter(parent -> (byPublication || selected.contains(parent)) && isDetached(name, parent))

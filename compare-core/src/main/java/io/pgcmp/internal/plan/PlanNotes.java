@@ -7,6 +7,7 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TransferZone;
 import io.pgcmp.internal.plan.types.ColumnExpressions;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
@@ -18,53 +19,62 @@ import java.util.Map;
 public final class PlanNotes {
     private PlanNotes() {}
 
-    public static List<String> onServers(Pair<ServerFacts> servers) {
-        List<String> notes = new ArrayList<>();
-        contrast(notes, "the PostgreSQL version", servers.map(ServerFacts::version));
-        contrast(notes, "the encoding", servers.map(ServerFacts::encoding));
+    public static List<Note> onServers(Pair<ServerFacts> servers) {
+        List<Note> notes = new ArrayList<>();
+        contrast(notes, Note.Code.SERVER_SETTING, "the PostgreSQL version", servers.map(ServerFacts::version));
+        contrast(notes, Note.Code.SERVER_SETTING, "the encoding", servers.map(ServerFacts::encoding));
         if (ColumnExpressions.comparesBytes(servers)) {
-            notes.add("because of SQL_ASCII, text is compared as bytes and shown with \\ooo for those above 127");
+            notes.add(Note.Code.SQL_ASCII.note(
+                    "because of SQL_ASCII, text is compared as bytes and shown with \\ooo for those above 127"));
         }
         return notes;
     }
 
-    static List<String> onTable(
+    static List<Note> onTable(
             Pair<Table> tables, List<String> key, Collection<ColumnPlan> compared, Map<Side, TransferZone> zones) {
-        List<String> notes = new ArrayList<>();
+        List<Note> notes = new ArrayList<>();
         if (key.isEmpty()) {
-            notes.add("there is no usable key, so whole rows are counted and none is reported as changed");
+            notes.add(Note.Code.NO_KEY.note(
+                    "there is no usable key, so whole rows are counted and none is reported as changed"));
         } else if (tables.side1().isUnique(key) && !tables.side2().isUnique(key)) {
-            notes.add("the key is not declared unique and NOT NULL on side 2");
+            notes.add(Note.Code.KEY_NOT_UNIQUE.note("the key is not declared unique and NOT NULL on side 2"));
         }
         for (Column column : tables.side2().columns()) {
             if (tables.side1().column(column.name()).isEmpty()) {
-                notes.add("column " + column.sql() + " exists only on side 2");
+                notes.add(Note.Code.EXTRA_COLUMN.note("column " + column.sql() + " exists only on side 2"));
             }
         }
         for (ColumnPlan column : compared) {
             Pair<Column> pair = column.columns();
-            contrast(notes, "the type of column " + pair.side1().sql(), pair.map(Column::declared));
+            contrast(
+                    notes,
+                    Note.Code.COLUMN_TYPE,
+                    "the type of column " + pair.side1().sql(),
+                    pair.map(Column::declared));
             if (key.contains(column.name()) && pair.both(each -> each.collation() != null)) {
                 contrast(
                         notes,
+                        Note.Code.KEY_COLLATION,
                         "the collation of key column " + pair.side1().sql(),
                         pair.map(each -> String.valueOf(each.collation())));
                 for (Side side : Side.values()) {
                     if (requireNonNull(pair.get(side).collation()).stale()) {
-                        notes.add("the collation of key column " + pair.side1().sql() + " has changed version on "
-                                + side + " since its indexes were built");
+                        notes.add(Note.Code.KEY_COLLATION.note(
+                                "the collation of key column " + pair.side1().sql() + " has changed version on " + side
+                                        + " since its indexes were built"));
                     }
                 }
             }
         }
-        zones.forEach((side, zone) -> notes.add((side == Side.TWO ? "side 2 read timestamps" : "side 1 sent timestamps")
-                + " in time zone " + zone.name() + " (" + zone.source() + ")"));
+        zones.forEach((side, zone) -> notes.add(
+                Note.Code.TIME_ZONE.note((side == Side.TWO ? "side 2 read timestamps" : "side 1 sent timestamps")
+                        + " in time zone " + zone.name() + " (" + zone.source() + ")")));
         return notes;
     }
 
-    private static void contrast(List<String> notes, String what, Pair<String> values) {
+    private static void contrast(List<Note> notes, Note.Code code, String what, Pair<String> values) {
         if (!values.same()) {
-            notes.add(what + " is " + values.side1() + " on side 1 and " + values.side2() + " on side 2");
+            notes.add(code.note(what + " is " + values.side1() + " on side 1 and " + values.side2() + " on side 2"));
         }
     }
 }

@@ -12,6 +12,7 @@ import io.pgcmp.internal.plan.types.DeparsedExpression;
 import io.pgcmp.internal.plan.types.SafeCasts;
 import io.pgcmp.internal.plan.types.TypeConversions;
 import io.pgcmp.internal.replication.TableReplication;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ final class RowFilter {
     }
 
     /** Empty if there is no filter, or if one of its columns does not arrive on side 2. */
-    String onSide2(TableReplication replication, Pair<Table> tables, Consumer<String> notes) {
+    String onSide2(TableReplication replication, Pair<Table> tables, Consumer<Note> notes) {
         DeparsedExpression filter = new DeparsedExpression(replication.rowFilter());
         if (filter.sql().isEmpty()) {
             return "";
@@ -56,13 +57,14 @@ final class RowFilter {
         for (Column column : used) {
             if (tables.side2().column(column.name()).isEmpty()
                     || !replication.sends(column, servers.side1().majorVersion())) {
-                notes.accept("side 2 does not receive column " + column.sql()
-                        + " of the row filter, so all its rows are compared");
+                notes.accept(Note.Code.ROW_FILTER.note("side 2 does not receive column " + column.sql()
+                        + " of the row filter, so all its rows are compared"));
                 return "";
             }
         }
         return translated(filter, used, tables.side2()).orElseGet(() -> {
-            notes.accept("side 2 cannot evaluate the row filter as side 1 does, so its extra rows stay unsettled");
+            notes.accept(Note.Code.ROW_FILTER.note(
+                    "side 2 cannot evaluate the row filter as side 1 does, so its extra rows stay unsettled"));
             return UNDECIDED;
         });
     }

@@ -2,6 +2,7 @@ package io.pgcmp.internal.plan;
 
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
@@ -69,10 +70,15 @@ final class TableHierarchy {
                 && !Pair.of(side -> above(side, name).contains(parent)).same();
     }
 
-    String describeDetached(TableName name, TableName parent) {
+    Finding describeDetached(TableName name, TableName parent) {
         Side side = above(Side.ONE, name).contains(parent) ? Side.ONE : Side.TWO;
-        return "\"" + name + "\" is a " + (isPartition(side, name) ? "partition" : "child") + " of \"" + parent
+        String detail = "\"" + name + "\" is a " + (isPartition(side, name) ? "partition" : "child") + " of \"" + parent
                 + "\" on " + side + " only";
+        return Finding.blocker(
+                Finding.ObjectKind.PARTITION,
+                name.toString(),
+                detail,
+                side == Side.ONE ? "Attach it on side 2." : "Detach it on side 2.");
     }
 
     /** Whether a comparison of the parent could not stand for one of this inheritance child of side 1. */

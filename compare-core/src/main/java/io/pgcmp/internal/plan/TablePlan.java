@@ -17,8 +17,10 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
@@ -55,8 +57,8 @@ public record TablePlan(
         String filter,
         Map<Side, TransferZone> zones,
         boolean keyComputedOtherwise,
-        List<String> schema,
-        List<String> notes) {
+        List<Finding> findings,
+        List<Note> notes) {
 
     /** The server allows 1,664 output columns, and some queries add a few of their own. */
     private static final int MAX_FIELDS = 1650;
@@ -233,7 +235,7 @@ public record TablePlan(
                 filter,
                 zones,
                 keyComputedOtherwise,
-                schema,
+                findings,
                 notes);
     }
 
@@ -252,7 +254,7 @@ public record TablePlan(
                 filter,
                 zones,
                 keyComputedOtherwise,
-                schema,
+                findings,
                 notes);
     }
 
@@ -276,21 +278,20 @@ public record TablePlan(
                 filter,
                 zones,
                 keyComputedOtherwise,
-                schema,
+                findings,
                 notes);
     }
 
     public TableResult result(
-            Method method, Counts counts, Duration elapsed, List<String> moreNotes, Iterable<Difference> differences) {
-        List<String> allNotes =
-                Stream.concat(notes.stream(), moreNotes.stream()).toList();
+            Method method, Counts counts, Duration elapsed, List<Note> moreNotes, Iterable<Difference> differences) {
+        List<Note> allNotes = Stream.concat(notes.stream(), moreNotes.stream()).toList();
         if (!rowFilterUndecided()) {
-            return new TableResult(name(), layout, method, counts, elapsed, schema, allNotes, null, differences);
+            return new TableResult(name(), layout, method, counts, elapsed, findings, allNotes, null, differences);
         }
         Counts known = counts.plus(new Counts(0, 0, 0, 0, -counts.extra(), counts.extra()));
         Iterable<Difference> doubted = () -> StreamSupport.stream(differences.spliterator(), false)
                 .map(this::asKnown)
                 .iterator();
-        return new TableResult(name(), layout, method, known, elapsed, schema, allNotes, null, doubted);
+        return new TableResult(name(), layout, method, known, elapsed, findings, allNotes, null, doubted);
     }
 }

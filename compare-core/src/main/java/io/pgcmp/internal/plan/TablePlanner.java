@@ -16,7 +16,9 @@ import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
@@ -38,8 +40,8 @@ public final class TablePlanner {
     private final Pair<ServerFacts> servers;
     private final Pair<Table> tables;
     private final TableReplication replication;
-    private final List<String> schema = new ArrayList<>();
-    private final List<String> notes = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
 
     TablePlanner(
             RunSettings runSettings,
@@ -90,8 +92,10 @@ public final class TablePlanner {
                     && !listed.contains(column.name())
                     && !key.contains(column.name())
                     && !canBeKeptEqual(column, key)) {
-                schema.add("column " + column.sql()
-                        + " is generated on side 1, but replication does not fill it on side 2");
+                findings.add(columnFinding(
+                        column,
+                        "is generated on side 1, but replication does not fill it on side 2",
+                        "Make it a generated column on side 2 too."));
                 continue;
             }
             tables.side2()
@@ -106,7 +110,7 @@ public final class TablePlanner {
                                                 forms.of(pair),
                                                 conversions.rescaled(pair.map(Column::type), column.sql())));
                             },
-                            () -> schema.add("column " + column.sql() + " does not exist on side 2"));
+                            () -> findings.add(missingColumn(column)));
         }
         requireReadable(compared.values());
         List<ColumnPlan> keyColumns =
@@ -119,7 +123,7 @@ public final class TablePlanner {
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
         notes.addAll(replication.notes());
-        schema.addAll(replication.faults());
+        findings.addAll(replication.faults());
         return new TablePlan(
                 runSettings,
                 settings,
@@ -134,8 +138,22 @@ public final class TablePlanner {
                 conversions.zonesUsed(),
                 (key.isEmpty() ? others : keyColumns)
                         .stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
-                List.copyOf(schema),
+                List.copyOf(findings),
                 List.copyOf(notes));
+    }
+
+    private Finding missingColumn(Column column) {
+        String add =
+                "ALTER TABLE " + tables.side2().name().sql() + " ADD COLUMN " + column.sql() + " " + column.declared();
+        return columnFinding(
+                column,
+                "does not exist on side 2",
+                column.generated() ? "Add it on side 2, with side 1's expression." : add);
+    }
+
+    private Finding columnFinding(Column column, String fault, String remedy) {
+        String object = tables.side1().name().withColumn(column.name());
+        return Finding.blocker(Finding.ObjectKind.COLUMN, object, "column " + column.sql() + " " + fault, remedy);
     }
 
     /** Side 1's columns that are neither excluded nor unpublished; one that the user names counts as published. */
@@ -154,7 +172,8 @@ public final class TablePlanner {
             } else if (asked.contains(column.name()) || sends(column) || followsFromSent(column, side1)) {
                 wanted.put(column.name(), column);
             } else {
-                notes.add("column " + column.sql() + " is not published, so it is not compared");
+                notes.add(Note.Code.UNPUBLISHED_COLUMN.note(
+                        "column " + column.sql() + " is not published, so it is not compared"));
             }
         }
         if (wanted.isEmpty() && !excluded.isEmpty()) {

@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.text.TableName;
-import io.pgcmp.model.Counts;
-import io.pgcmp.model.Layout;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.NamePattern;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -151,11 +150,12 @@ public final class TableSelection {
         return decided;
     }
 
-    public List<String> notes() {
+    public List<Note> notes() {
         return skipped.isEmpty()
                 ? List.of()
-                : List.of("these tables belong to extensions, and are compared only when named: "
-                        + skipped.stream().map(TableName::toString).collect(Collectors.joining(", ")));
+                : List.of(
+                        Note.Code.LEFT_OUT.note("these tables belong to extensions, and are compared only when named: "
+                                + skipped.stream().map(TableName::toString).collect(Collectors.joining(", "))));
     }
 
     private Set<TableName> named() {
@@ -252,18 +252,9 @@ public final class TableSelection {
                     exact.contains(name) ? "" : requireNonNullElse(side1.facts().dumped(), "");
             coverage.pick(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
                     .ifPresent(picks::add);
-            List<String> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
+            List<Finding> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
             if (!faults.isEmpty()) {
-                decided.add(new TableResult(
-                        name.toString(),
-                        Layout.NONE,
-                        null,
-                        Counts.ZERO,
-                        Duration.ZERO,
-                        faults,
-                        List.of(),
-                        null,
-                        List.of()));
+                decided.add(TableResult.of(name.toString(), faults));
             }
         } else if (renamed.isPresent() && side1 != null) {
             decided.add(TableResult.failed(

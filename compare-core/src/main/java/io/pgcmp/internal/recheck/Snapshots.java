@@ -77,7 +77,7 @@ public final class Snapshots {
     public static void check(Session session, List<Table> tables, List<ResultRow> guard) {
         if (guard.get(0).flag("outdated")) {
             throw new PgcmpException("a table was rewritten on " + session.side() + " just as it was to be read")
-                    .sqlState(SqlStates.SERIALIZATION_FAILURE);
+                    .retryable();
         }
         List<String> definitions = guard.get(0).list("definitions");
         List<String> links = guard.get(0).list("links");

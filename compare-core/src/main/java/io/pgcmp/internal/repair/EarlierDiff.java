@@ -23,6 +23,7 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -93,9 +94,9 @@ final class EarlierDiff {
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         List<TableResult> tables = new ArrayList<>(comparison.comparisonPlan().decided());
         Set<String> decided = tables.stream().map(TableResult::table).collect(Collectors.toSet());
-        List<String> notes = new ArrayList<>(comparison.comparisonPlan().notes());
-        notes.add(
-                "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's");
+        List<Note> notes = new ArrayList<>(comparison.comparisonPlan().notes());
+        notes.add(Note.Code.EARLIER_RUN.note(
+                "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's"));
         boolean keysSuffice = request.get(RepairOptions.APPLY)
                 && !request.get(Options.SEQUENCES)
                 && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
@@ -107,7 +108,7 @@ final class EarlierDiff {
             } else if (table.table().equals(SequenceCheck.TABLE) && request.get(Options.SEQUENCES)) {
                 tables.add(table);
             } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
-                notes.add(table.table() + " differs in the diff file, but is not selected");
+                notes.add(Note.Code.LEFT_OUT.note(table.table() + " differs in the diff file, but is not selected"));
             }
         }
         Set<String> unlisted = new HashSet<>(plans.keySet());
@@ -120,7 +121,8 @@ final class EarlierDiff {
                 new PgcmpException("table \"" + name + "\" is not in diff file \"" + path + "\"")
                         .hint("Select what the comparison did, or a part of it."))));
         tables.sort(Comparator.comparing(TableResult::table));
-        return new Result(comparison.run(), tables, notes, comparison.context().tempFile()::close);
+        return new Result(
+                comparison.run(), tables, List.of(), notes, comparison.context().tempFile()::close);
     }
 
     private TableResult recheck(

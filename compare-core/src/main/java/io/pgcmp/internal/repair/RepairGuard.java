@@ -62,7 +62,7 @@ public final class RepairGuard {
         boolean asIs = plan.runSettings().asIs();
         for (TableSubscription feed : plan.replication().feeds()) {
             if (feed.awaitsCopy()) {
-                throw new PgcmpException(refusal + feed.gaps().get(0))
+                throw new PgcmpException(refusal + feed.gaps().get(0).describe())
                         .detail("The first copy would fail on the rows that a repair writes, or double them.")
                         .hint("After REFRESH PUBLICATION, let the copy finish. If it fails on rows that side 2 has"
                                 + " already, empty the table there.");

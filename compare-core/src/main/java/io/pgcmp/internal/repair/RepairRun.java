@@ -2,6 +2,7 @@ package io.pgcmp.internal.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.io.TempFile;
@@ -13,7 +14,9 @@ import io.pgcmp.internal.run.TableFailure;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Listener;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -89,7 +92,7 @@ public final class RepairRun {
         if (trouble.isEmpty()) {
             return repair(findDifferences(), repairSettings, writer);
         }
-        List<String> fault = List.of("side 2 has not caught up since: " + trouble.get());
+        String detail = "side 2 has not caught up since: " + trouble.get();
         List<TableResult> tables = deleted.tables().stream()
                 .map(table -> new TableResult(
                         table.table(),
@@ -97,12 +100,13 @@ public final class RepairRun {
                         table.method(),
                         table.counts(),
                         table.elapsed(),
-                        fault,
-                        table.notes(),
+                        List.of(Finding.blocker(
+                                Finding.ObjectKind.REPLICATION, table.table(), detail, "See the subscriber's log.")),
+                        table.typedNotes(),
                         null,
                         List.of()))
                 .toList();
-        return new Result(deleted.run(), tables, deleted.notes(), deleted.storage());
+        return deleted.withTables(tables);
     }
 
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
@@ -170,7 +174,7 @@ public final class RepairRun {
             remaining.add(repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, script));
             for (TableResult table : remaining.get(0).tables()) {
                 Stream.of(
-                                table.schema(),
+                                table.findings().stream().map(Finding::describe).toList(),
                                 table.notes(),
                                 Stream.ofNullable(table.error()).toList())
                         .flatMap(List::stream)
@@ -202,7 +206,8 @@ public final class RepairRun {
         List<TableResult> ordered = request.get(RepairOptions.APPLY)
                 ? DifferenceSpool.joinTables(tables, comparison.context().tempFile())
                 : tables;
-        return new Result(comparison.run(), ordered, found.notes(), found.storage());
+        return new Result(
+                comparison.run(), ordered, CatalogRows.findings(ordered), found.typedNotes(), found.storage());
     }
 
     private UnrepairedRows repair(TableRepair.Context context, TableResult table) {
@@ -245,15 +250,15 @@ public final class RepairRun {
                 .plus(unrepaired.differences().counts());
         // The plan's notes say what was compared, and stay. The others tell of differences, and go when those do.
         TablePlan plan = plans.get(found.table());
-        List<String> lasting = plan == null ? List.of() : plan.notes();
-        List<String> notes = applied && unrepaired.differences().isEmpty() ? lasting : found.notes();
+        List<Note> lasting = plan == null ? List.of() : plan.notes();
+        List<Note> notes = applied && unrepaired.differences().isEmpty() ? lasting : found.typedNotes();
         return new TableResult(
                 found.table(),
                 found.layout(),
                 found.method(),
                 applied ? counts : found.counts(),
                 found.elapsed(),
-                found.schema(),
+                found.findings(),
                 Stream.concat(unrepaired.notes().stream(), notes.stream()).toList(),
                 null,
                 applied ? unrepaired.differences().finish() : found.differences());

@@ -1,8 +1,11 @@
 package io.pgcmp.internal.repair;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.PgcmpException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +48,7 @@ final class UnrepairedRows {
         }
         return "side 2 refused it: "
                 + (messages.contains(failure.getMessage())
-                        ? failure.getMessage().replaceFirst("^query failed on side 2: ", "")
+                        ? requireNonNullElse(failure.serverMessage(), failure.getMessage())
                         : "SQLSTATE " + failure.sqlState());
     }
 
@@ -53,10 +56,10 @@ final class UnrepairedRows {
         return differences;
     }
 
-    synchronized List<String> notes() {
-        List<String> notes = new ArrayList<>();
-        counts.forEach(
-                (reason, count) -> notes.add(count + (count == 1 ? " row" : " rows") + " not repaired: " + reason));
+    synchronized List<Note> notes() {
+        List<Note> notes = new ArrayList<>();
+        counts.forEach((reason, count) -> notes.add(
+                Note.Code.NOT_REPAIRED.note(count + (count == 1 ? " row" : " rows") + " not repaired: " + reason)));
         return notes;
     }
 }

@@ -3,6 +3,8 @@ package io.pgcmp.internal.replication;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
@@ -29,7 +31,7 @@ public record TableReplication(
         List<TableSubscription> upstream,
         List<PublishedTables.PublicationEntry> entries,
         List<String> onward,
-        List<String> faults,
+        List<Finding> faults,
         Pair<Boolean> readsLsn,
         boolean side1InRecovery) {
     public static final TableReplication NONE = new TableReplication(
@@ -107,32 +109,38 @@ public record TableReplication(
     }
 
     /** Remarks for the table's result. */
-    public List<String> notes() {
-        List<String> notes = new ArrayList<>();
+    public List<Note> notes() {
+        List<Note> notes = new ArrayList<>();
         for (TableSubscription feed : feeds) {
-            notes.addAll(feed.gaps());
+            feed.gaps().stream()
+                    .filter(gap -> !faults.contains(gap))
+                    .forEach(gap -> notes.add(Note.Code.REPLICATION_GAP.note(gap.describe())));
             if (feed.tied() && feed.gaps().isEmpty()) {
-                notes.add(feed.subscription() + " replicates this table" + (feed.enabled() ? "" : ", but is disabled"));
+                notes.add(Note.Code.REPLICATED.note(
+                        feed.subscription() + " replicates this table" + (feed.enabled() ? "" : ", but is disabled")));
             } else if (!feed.tied() && !sources(feeds).contains(feed)) {
-                notes.add("side 2 may also take this table from another publisher, through " + feed.subscription());
+                notes.add(Note.Code.REPLICATED.note(
+                        "side 2 may also take this table from another publisher, through " + feed.subscription()));
             }
         }
-        notes.removeAll(faults);
+
         upstream.stream()
                 .filter(TableSubscription::tied)
-                .forEach(feed -> notes.add("side 1 takes this table from side 2, through " + feed.subscription()));
+                .forEach(feed -> notes.add(Note.Code.REPLICATED.note(
+                        "side 1 takes this table from side 2, through " + feed.subscription())));
         if (doubt != null && mode != ReplicationMode.NONE) {
-            notes.add(doubt.cause());
+            notes.add(Note.Code.UNKNOWN_SOURCE.note(doubt.cause()));
         }
         if (!entries.isEmpty() && feeds.isEmpty()) {
-            notes.add("the table is published, but no subscription on side 2 takes it from side 1");
+            notes.add(Note.Code.REPLICATION_GAP.note(
+                    "the table is published, but no subscription on side 2 takes it from side 1"));
         }
         if (!rowFilter().isEmpty()) {
-            notes.add("only the published rows are compared: " + rowFilter());
+            notes.add(Note.Code.ROW_FILTER.note("only the published rows are compared: " + rowFilter()));
         }
         if (!leftOut(entries).isEmpty()) {
-            notes.add("the publication leaves out " + String.join(" and ", leftOut(entries))
-                    + ", so differences may be intended");
+            notes.add(Note.Code.REPLICATION_GAP.note("the publication leaves out "
+                    + String.join(" and ", leftOut(entries)) + ", so differences may be intended"));
         }
         return notes;
     }

@@ -2,6 +2,7 @@ package io.pgcmp.internal.replication;
 
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Finding;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,20 +36,31 @@ public record TableSubscription(
     }
 
     /** Why not all of the table is being replicated; empty if all is. */
-    public List<String> gaps() {
-        List<String> gaps = new ArrayList<>();
+    public List<Finding> gaps() {
+        List<Finding> gaps = new ArrayList<>();
         if (!unsubscribed.isEmpty()) {
-            gaps.add(list(unsubscribed) + " is published, but not in " + subscription + "; run ALTER SUBSCRIPTION "
-                    + Sql.name(subscription.name()) + " REFRESH PUBLICATION");
+            gaps.add(gap(
+                    unsubscribed,
+                    list(unsubscribed) + " is published, but not in " + subscription,
+                    "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION"));
         }
         if (!copying.isEmpty()) {
-            gaps.add(subscription + " has not finished its first copy of " + list(copying)
-                    + "; if that lasts, see the subscriber's log");
+            gaps.add(gap(
+                    copying,
+                    subscription + " has not finished its first copy of " + list(copying),
+                    "If that lasts, see the subscriber's log."));
         }
         if (!unpublished.isEmpty()) {
-            gaps.add(list(unpublished) + " is in " + subscription + ", but in none of its publications");
+            gaps.add(gap(
+                    unpublished,
+                    list(unpublished) + " is in " + subscription + ", but in none of its publications",
+                    "Publish it on side 1 again, or refresh the subscription to let it go."));
         }
         return gaps;
+    }
+
+    private static Finding gap(List<TableName> tables, String detail, String remedy) {
+        return Finding.blocker(Finding.ObjectKind.REPLICATION, tables.get(0).toString(), detail, remedy);
     }
 
     private static String list(List<TableName> tables) {

@@ -8,6 +8,7 @@ import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.report.diff.DiffFile;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -189,7 +190,7 @@ final class Checkpoint implements AutoCloseable {
         results.forEach((slice, result) ->
                 slices.addAll(result.error() == null ? List.of(result.named(id(slice))) : List.of()));
         if (!slices.isEmpty()) {
-            Result result = new Result(run, slices, List.of(), () -> {});
+            Result result = new Result(run, slices, List.of(), List.of(), () -> {});
             AtomicFile.write(
                     directory.resolve("done-" + slices.get(0).table() + ".jsonl"),
                     out -> DiffFile.write(result, false, out),
@@ -197,11 +198,11 @@ final class Checkpoint implements AutoCloseable {
         }
     }
 
-    List<String> notes() {
+    List<Note> notes() {
         return restored.get() == 0
                 ? List.of()
-                : List.of("resumed: " + restored + " slices were compared earlier, in a run that began at "
-                        + facts.getProperty("started"));
+                : List.of(Note.Code.EARLIER_RUN.note("resumed: " + restored
+                        + " slices were compared earlier, in a run that began at " + facts.getProperty("started")));
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.check.SequenceCheck;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
@@ -17,6 +18,7 @@ import io.pgcmp.internal.scan.Throttle;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -247,11 +249,11 @@ public final class ComparisonRun {
         }
     }
 
-    private Result result(List<TableResult> tables, List<String> moreNotes) {
+    private Result result(List<TableResult> tables, List<Note> moreNotes) {
 
-        List<String> notes = Stream.of(comparisonPlan.notes(), monitor.notes(), moreNotes)
+        List<Note> notes = Stream.of(comparisonPlan.notes(), monitor.notes(), moreNotes)
                 .flatMap(List::stream)
                 .toList();
-        return new Result(run(), tables, notes, context.tempFile()::close);
+        return new Result(run(), tables, CatalogRows.findings(tables), notes, context.tempFile()::close);
     }
 }

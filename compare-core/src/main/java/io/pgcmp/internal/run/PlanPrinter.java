@@ -21,7 +21,7 @@ public final class PlanPrinter {
     public static List<String> of(ComparisonPlan comparisonPlan, ShardAssignment share, int jobs) {
         List<String> lines = new ArrayList<>();
         lines.add("workers: at most " + jobs + " on each server");
-        comparisonPlan.notes().forEach(note -> lines.add("note: " + note));
+        comparisonPlan.notes().forEach(note -> lines.add("note: " + note.text()));
         for (TablePlan plan : share.plans()) {
             lines.add("");
             lines.add(plan.name());
@@ -30,7 +30,7 @@ public final class PlanPrinter {
         for (TableResult decided : share.decided()) {
             lines.add("");
             lines.add(decided.table());
-            decided.schema().forEach(difference -> lines.add("  schema difference: " + difference));
+            decided.findings().forEach(finding -> lines.add("  schema difference: " + finding.describe()));
             Optional.ofNullable(decided.error())
                     .ifPresent(error -> ("error: " + error).lines().forEach(line -> lines.add("  " + line)));
         }
@@ -70,8 +70,8 @@ public final class PlanPrinter {
                     case BY_TIME -> "by time";
                     case UNKNOWN_SOURCE -> "none; differences stay unsettled, since the table's source is not known";
                 });
-        plan.schema().forEach(difference -> lines.add("schema difference: " + difference));
-        plan.notes().forEach(note -> lines.add("note: " + note));
+        plan.findings().forEach(finding -> lines.add("schema difference: " + finding.describe()));
+        plan.notes().forEach(note -> lines.add("note: " + note.text()));
         for (Side side : Side.values()) {
             lines.add(side + ": " + SliceScanner.sql(slice, side));
         }

@@ -11,9 +11,7 @@ public final class TableFailure {
 
     /** The server does not say that a cast which failed is one that pgcmp made for the row filter. */
     public static TableResult of(TablePlan plan, PgcmpException failure) {
-        if (plan.castsForRowFilter()
-                && failure.sqlState().startsWith("22")
-                && failure.getMessage().startsWith("query failed on " + Side.TWO)) {
+        if (plan.castsForRowFilter() && failure.sqlState().startsWith("22") && failure.side() == Side.TWO) {
             failure.hint("The publication's row filter reads side 2's columns as side 1's types, and a value there may"
                     + " not be valid as such. Correct it, or compare all rows with --table and --as-is.");
         }
@@ -25,10 +23,10 @@ public final class TableFailure {
         if (!keysOnly || !failure.sqlState().matches("(22|23|P0)...")) {
             return TableResult.failed(table, failure);
         }
+        String where = failure.side() == null ? "" : " on " + failure.side();
         return TableResult.failed(
                 table,
-                new PgcmpException(
-                                failure.getMessage().replaceFirst("(?s): .*", " with SQLSTATE " + failure.sqlState()))
+                new PgcmpException("query failed" + where + " with SQLSTATE " + failure.sqlState())
                         .hint("The server's message may hold a value. Run without --keys-only to see it."));
     }
 }

@@ -15,6 +15,7 @@ import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class SliceScanner {
     public static final long SMALL_BYTES = 512 << 10;
 
     /** The method that was used, the counts of rows on each side, and what differs. */
-    public record Outcome(Method method, Counts rows, DifferenceSpool differences, List<String> notes) {}
+    public record Outcome(Method method, Counts rows, DifferenceSpool differences, List<Note> notes) {}
 
     /** An index is proven if it gave every row. One on text may still hold them in an order that is no longer right. */
     private record Scanned(Method method, Counts rows, boolean provesIndex) {}
@@ -94,7 +95,11 @@ public final class SliceScanner {
                 throw IndexCheck.failure();
             }
             new KeyReader(plan).rejudge(sessions, doubtful, found::add);
-            return new Outcome(scanned.method, scanned.rows, found, corrupt ? List.of(IndexCheck.CORRUPT) : List.of());
+            return new Outcome(
+                    scanned.method,
+                    scanned.rows,
+                    found,
+                    corrupt ? List.of(Note.Code.CORRUPT_INDEX.note(IndexCheck.CORRUPT)) : List.of());
         }
     }
 

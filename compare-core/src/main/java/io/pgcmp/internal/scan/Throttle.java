@@ -1,7 +1,6 @@
 package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.sql.SessionPool;
-import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -67,7 +66,7 @@ public final class Throttle {
         for (long since = System.nanoTime(); held; sessionPool.sleep(RECHECK)) {
             if (System.nanoTime() - since > maxHeldNanos) {
                 throw new PgcmpException("let go of a snapshot after waiting longer than " + Options.MAX_SNAPSHOT)
-                        .sqlState(SqlStates.SERIALIZATION_FAILURE);
+                        .retryable();
             }
         }
         if (bytesASecond > 0) {

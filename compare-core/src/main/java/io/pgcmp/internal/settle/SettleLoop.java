@@ -19,6 +19,7 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class SettleLoop {
      *
      * @param doubtful some candidates that were cleared, perhaps only because their row has left the key
      */
-    record Result(List<Difference> doubtful, List<String> notes) {}
+    record Result(List<Difference> doubtful, List<Note> notes) {}
 
     private final RunContext context;
     private final TablePlan plan;
@@ -98,7 +99,7 @@ final class SettleLoop {
         try {
             Spool<PendingKey> open = new Spool<>(watchFile, PendingKey.CODEC);
             PendingKey.startAll(candidates, open::add);
-            List<String> notes = notes(watch(open, stalls));
+            List<Note> notes = notes(watch(open, stalls));
             List<Difference> cleared = new ArrayList<>();
             for (Iterator<Difference> rest = candidates.iterator(); !doubtful.isEmpty() && rest.hasNext(); ) {
                 Difference candidate = rest.next();
@@ -282,11 +283,12 @@ final class SettleLoop {
                 && Collections.disjoint(writers, before.reading().writers());
     }
 
-    private List<String> notes(LsnSample reading) {
-        List<String> notes = new ArrayList<>();
+    private List<Note> notes(LsnSample reading) {
+        List<Note> notes = new ArrayList<>();
         if (mode == ReplicationMode.BY_TIME) {
             notes.add(
-                    "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check");
+                    Note.Code.SETTLED_BY_TIME.note(
+                            "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check"));
         }
         if (settled.counts().unsettled() > 0) {
             List<String> causes = new ArrayList<>(reading.troubles());

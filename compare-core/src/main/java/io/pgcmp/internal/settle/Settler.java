@@ -7,6 +7,7 @@ import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.time.Duration;
@@ -30,8 +31,8 @@ public final class Settler {
      *
      * @param scanAgain whether rows are unsettled only because they could not be followed, which another scan may repair
      */
-    public record Outcome(DifferenceSpool differences, List<String> notes, boolean scanAgain) {
-        public Outcome(DifferenceSpool differences, List<String> notes) {
+    public record Outcome(DifferenceSpool differences, List<Note> notes, boolean scanAgain) {
+        public Outcome(DifferenceSpool differences, List<Note> notes) {
             this(differences, notes, false);
         }
     }
@@ -40,7 +41,7 @@ public final class Settler {
     private final TablePlan plan;
     private final SessionSource source;
     private final DifferenceSpool settled;
-    private final List<String> notes = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
 
     /** Keeps the sessions while it waits. */
     public Settler(RunContext context, TablePlan plan, SessionPair sessions) {
@@ -142,7 +143,7 @@ public final class Settler {
         }
     }
 
-    private void note(String note) {
+    private void note(Note note) {
         if (!notes.contains(note)) {
             notes.add(note);
         }

@@ -4,6 +4,7 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.replication.LsnSample;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Note;
 import java.time.Duration;
 import java.util.Set;
 
@@ -24,8 +25,9 @@ public record TimedLsnSample(TablePlan plan, LsnSample reading, long nanos) {
                 : plan.limits().settleTime();
     }
 
-    static String unsettled(TablePlan plan, String cause) {
-        return "some rows did not settle within " + Units.time(settleTime(plan)) + ": " + cause;
+    static Note unsettled(TablePlan plan, String cause) {
+        return Note.Code.UNSETTLED.note(
+                "some rows did not settle within " + Units.time(settleTime(plan)) + ": " + cause);
     }
 
     /** Whether a difference that has stood still since the earlier mark is drift. */

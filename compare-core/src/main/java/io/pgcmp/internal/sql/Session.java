@@ -205,11 +205,14 @@ public final class Session implements AutoCloseable {
             return new PgcmpException("query failed on " + side + ": " + server.getMessage(), cause)
                     .detail(server.getDetail())
                     .hint(isTooLarge(server) ? TOO_LARGE : server.getHint())
-                    .sqlState(server.getSQLState());
+                    .sqlState(server.getSQLState())
+                    .side(side)
+                    .serverMessage(server.getMessage());
         }
         boolean lost = String.valueOf(cause.getSQLState()).startsWith("08");
         return new PgcmpException(lost ? "lost the connection to " + side : "query failed on " + side, cause)
                 .detail(cause.getMessage())
-                .sqlState(cause.getSQLState());
+                .sqlState(cause.getSQLState())
+                .side(side);
     }
 }

@@ -5,7 +5,7 @@ import io.pgcmp.model.PgcmpException;
 /** Tells failures apart by SQLSTATE. */
 public final class SqlStates {
     public static final String CONNECTION_FAILURE = "08006";
-    public static final String SERIALIZATION_FAILURE = "40001";
+
     public static final String LOCK_NOT_AVAILABLE = "55P03";
     public static final String TOO_MANY_CONNECTIONS = "53300";
 
@@ -32,7 +32,8 @@ public final class SqlStates {
 
     /** The same work may well succeed under a new snapshot: class 40 holds recovery conflicts and deadlocks. */
     public static boolean isTransient(PgcmpException failure) {
-        return lostServer(failure)
+        return failure.isRetryable()
+                || lostServer(failure)
                 || failure.sqlState().startsWith("40")
                 || failure.sqlState().equals(TOO_MANY_CONNECTIONS);
     }

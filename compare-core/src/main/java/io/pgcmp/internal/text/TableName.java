@@ -35,6 +35,11 @@ public record TableName(String schema, String name) implements Comparable<TableN
         return shown(schema) + "." + shown(name);
     }
 
+    /** The qualified name of one of its columns, quoted in the same way. */
+    public String withColumn(String column) {
+        return this + "." + shown(column);
+    }
+
     private static String shown(String part) {
         return PLAIN.matcher(part).matches() ? part : Sql.name(part);
     }

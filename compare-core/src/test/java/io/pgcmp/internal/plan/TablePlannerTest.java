@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.internal.catalog.Collation;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Side;
 import java.util.Arrays;
 import java.util.List;
@@ -18,8 +20,11 @@ class TablePlannerTest {
     void columnsAreMatchedByName() {
         TablePlan plan = plan(SERVERS, TABLE, "id int8, own text, b bool");
         assertThat(plan.layout().columns()).containsExactly("b");
-        assertThat(plan.schema()).containsExactly("column \"a\" does not exist on side 2");
+        assertThat(plan.findings())
+                .extracting(Finding::detail)
+                .containsExactly("column \"a\" does not exist on side 2");
         assertThat(plan.notes())
+                .extracting(Note::text)
                 .containsExactly(
                         "column \"own\" exists only on side 2",
                         "the type of column \"id\" is int4 on side 1 and int8 on side 2");

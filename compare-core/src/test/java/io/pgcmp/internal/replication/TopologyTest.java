@@ -18,6 +18,7 @@ import io.pgcmp.Pgcmp;
 import io.pgcmp.internal.settle.Holding;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
+import io.pgcmp.model.TableResult;
 import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
@@ -187,7 +188,10 @@ class TopologyTest {
 
         Outcome outcome = compare(sides, "--subscription", slot);
         assertThat(outcome.counts().missing()).isEqualTo(1);
-        assertThat(outcome.schema()).hasSize(2).allMatch(fault -> fault.contains("REFRESH PUBLICATION"));
+        assertThat(outcome.tables())
+                .flatExtracting(TableResult::findings)
+                .hasSize(2)
+                .allMatch(fault -> String.valueOf(fault.remedy()).contains("REFRESH PUBLICATION"));
         assertThat(compare(sides, "--table", "empty").status()).isEqualTo(Status.MATCH);
         assertRefused(repair(sides, "--table", "later"), "REFRESH PUBLICATION");
         assertRefused(repair(sides, "--table", "later", "--as-is"), "REFRESH PUBLICATION");

@@ -9,6 +9,7 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
@@ -74,7 +75,12 @@ final class Examples {
     }
 
     static Result result(Run run, TableResult... tables) {
-        return new Result(run, List.of(tables), List.of("the servers' versions differ"), () -> {});
+        return new Result(
+                run,
+                List.of(tables),
+                List.of(),
+                List.of(Note.Code.STORED.note("the servers' versions differ")),
+                () -> {});
     }
 
     /** One of everything that a result can hold. */

@@ -30,8 +30,11 @@ public final class BatchBisector {
 
         /** The same, with a remark after the server's words. */
         public Refusal remarking(String remark) {
-            return new Refusal(new PgcmpException(failure.getMessage() + " (" + remark + ")", failure)
-                    .sqlState(failure.sqlState()));
+            String suffix = " (" + remark + ")";
+            return new Refusal(new PgcmpException(failure.getMessage() + suffix, failure)
+                    .sqlState(failure.sqlState())
+                    .side(failure.side())
+                    .serverMessage(failure.serverMessage() == null ? null : failure.serverMessage() + suffix));
         }
     }
 

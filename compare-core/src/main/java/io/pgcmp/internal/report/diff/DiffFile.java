@@ -71,7 +71,8 @@ public final class DiffFile {
         TempFile tempFile = new TempFile();
         try {
             Result result = reading.apply(tempFile);
-            return new Result(result.run(), result.tables(), result.notes(), tempFile::close);
+            return new Result(
+                    result.run(), result.tables(), result.catalogFindings(), result.typedNotes(), tempFile::close);
         } catch (RuntimeException | OutOfMemoryError e) {
             tempFile.close();
             throw e;

@@ -161,7 +161,7 @@ public final class DiffReader implements AutoCloseable {
         if (parser.nextToken() != null) {
             throw new IllegalArgumentException("something follows the trailer");
         }
-        return new Result(facts.run(), tables, facts.notes(), () -> {});
+        return facts.withTables(tables);
     }
 
     private void addDifference(TableResult table, DifferenceSpool differences, DiffChecksum checksum) {

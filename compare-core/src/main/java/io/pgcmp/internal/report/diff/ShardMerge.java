@@ -4,7 +4,9 @@ import static java.util.Comparator.naturalOrder;
 
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
@@ -44,11 +46,15 @@ public final class ShardMerge {
                 throw new PgcmpException("the diff files hold no values: they were written with --keys-only")
                         .hint("Merge them with --keys-only.");
             }
-            List<String> notes = parts.stream()
-                    .flatMap(part -> part.result.notes().stream())
+            List<Note> notes = parts.stream()
+                    .flatMap(part -> part.result.typedNotes().stream())
                     .distinct()
                     .toList();
-            return new Result(run(parts), tables(parts, tempFile), notes, () -> {});
+            List<Finding> findings = parts.stream()
+                    .flatMap(part -> part.result.catalogFindings().stream())
+                    .distinct()
+                    .toList();
+            return new Result(run(parts), tables(parts, tempFile), findings, notes, () -> {});
         });
     }
 

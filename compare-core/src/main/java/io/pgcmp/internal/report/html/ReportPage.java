@@ -55,7 +55,7 @@ public final class ReportPage {
             samples.add(sample);
             tables.add(table.with(sample));
         }
-        this.result = new Result(whole.run(), tables, whole.notes(), whole.storage());
+        this.result = whole.withTables(tables);
         this.keysOnly = keysOnly;
     }
 

@@ -5,8 +5,10 @@ import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
@@ -55,7 +57,13 @@ public final class ResultFields {
         List<TableResult> tables = fields.list("tables", JsonObject.class).stream()
                 .map(ResultFields::table)
                 .toList();
-        return new Result(run, tables, fields.list("notes", String.class), () -> {});
+        return new Result(run, tables, List.of(), notes(fields), () -> {});
+    }
+
+    private static List<Note> notes(JsonObject fields) {
+        return fields.list("notes", String.class).stream()
+                .map(Note.Code.STORED::note)
+                .toList();
     }
 
     public static Instant started(JsonObject fields) {
@@ -138,8 +146,10 @@ public final class ResultFields {
                 method == null ? null : Option.choice(Method.values()).apply(method),
                 counts(fields),
                 elapsed(fields),
-                fields.list("schema", String.class),
-                fields.list("notes", String.class),
+                fields.list("schema", String.class).stream()
+                        .map(detail -> Finding.blocker(Finding.ObjectKind.SCHEMA, fields.text("table"), detail, null))
+                        .toList(),
+                notes(fields),
                 fields.textOrNull("error"),
                 List.of());
         if (!fields.is("status", table.status().toString())) {

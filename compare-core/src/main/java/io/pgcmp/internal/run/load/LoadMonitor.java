@@ -11,6 +11,7 @@ import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -104,8 +105,8 @@ public final class LoadMonitor {
     }
 
     /** What the monitor could not do, at some time in the run. */
-    public List<String> notes() {
-        return List.copyOf(notes.values());
+    public List<Note> notes() {
+        return notes.values().stream().map(Note.Code.LOAD_UNWATCHED::note).toList();
     }
 
     /** Goes on until the run is stopped. */
@@ -222,7 +223,7 @@ public final class LoadMonitor {
                 lent.owner()
                         .abort(new PgcmpException(
                                         "let go of a table on " + side + " that another session is waiting to lock")
-                                .sqlState(SqlStates.SERIALIZATION_FAILURE));
+                                .retryable());
             } else if (working.contains(pid)) {
                 watchdog.sawAtWork(lent.session());
             }

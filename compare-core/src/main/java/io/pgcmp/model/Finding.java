@@ -1,0 +1,78 @@
+package io.pgcmp.model;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something other than a row that differs between the sides, or that could not be compared.
+ *
+ * @param object its qualified name, such as {@code public.orders.status}; the OID of a large object
+ * @param detail what was found, in words for a person. The wording may change, so go by the kind and the object
+ * @param remedy a statement to run on side 2, or a sentence of advice; null if there is none
+ */
+public record Finding(
+        ObjectKind kind,
+        String object,
+        Severity severity,
+        String detail,
+        @Nullable String remedy) {
+
+    /** What a finding is about. Files hold these names in lower case, so none is ever renamed. */
+    public enum ObjectKind {
+        TABLE,
+        COLUMN,
+        /** A partition or an inheritance child. */
+        PARTITION,
+        /** The way in which a table is replicated. */
+        REPLICATION,
+        SEQUENCE,
+        LARGE_OBJECT,
+        /** A schema difference from a file that was written before findings had kinds. */
+        SCHEMA;
+
+        /** Whether such objects are also listed as the rows of a table of {@code pg_catalog}. */
+        public boolean isListedAsRows() {
+            return this == SEQUENCE || this == LARGE_OBJECT;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** What a finding does to the verdict. */
+    public enum Severity {
+        /** Changes nothing. */
+        WARNING(Status.MATCH),
+        /** The object could not be compared, so the verdict is at best inconclusive. */
+        UNDECIDED(Status.INCONCLUSIVE),
+        /** The sides differ. */
+        BLOCKER(Status.DIFFERENT);
+
+        private final Status bestStatus;
+
+        Severity(Status bestStatus) {
+            this.bestStatus = bestStatus;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public static Finding blocker(ObjectKind kind, String object, String detail, @Nullable String remedy) {
+        return new Finding(kind, object, Severity.BLOCKER, detail, remedy);
+    }
+
+    /** The best verdict that a table or a run with this finding can have. */
+    public Status status() {
+        return severity.bestStatus;
+    }
+
+    /** The detail and the remedy in one line. */
+    public String describe() {
+        return remedy == null ? detail : detail + "; remedy: " + remedy;
+    }
+}

@@ -1,0 +1,51 @@
+package io.pgcmp.model;
+
+/**
+ * A remark that changes no verdict.
+ *
+ * @param text words for a person. The wording may change, so go by the code
+ */
+public record Note(Code code, String text) {
+
+    /** What a note is about. None is ever renamed. */
+    public enum Code {
+        /** The servers' versions or encodings differ. */
+        SERVER_SETTING,
+        /** Text is compared as bytes. */
+        SQL_ASCII,
+        /** Objects that were not compared: those of extensions, or those that a repair did not select. */
+        LEFT_OUT,
+        /** A table is compared in several parts. */
+        TABLE_PARTS,
+        NO_KEY,
+        KEY_NOT_UNIQUE,
+        EXTRA_COLUMN,
+        UNPUBLISHED_COLUMN,
+        COLUMN_TYPE,
+        KEY_COLLATION,
+        TIME_ZONE,
+        ROW_FILTER,
+        /** Which subscriptions carry the table, and which way. */
+        REPLICATED,
+        /** Replication does not carry all of the table or all kinds of change. */
+        REPLICATION_GAP,
+        /** It is not known what feeds the table. */
+        UNKNOWN_SOURCE,
+        SETTLED_BY_TIME,
+        /** Why some differences are unsettled. */
+        UNSETTLED,
+        CORRUPT_INDEX,
+        SEQUENCE_BEHIND,
+        /** The load on a server could not be watched or limited. */
+        LOAD_UNWATCHED,
+        /** Some of the result comes from saved state or from an earlier diff file. */
+        EARLIER_RUN,
+        NOT_REPAIRED,
+        /** The note was read from a file, which holds only its text. */
+        STORED;
+
+        public Note note(String text) {
+            return new Note(this, text);
+        }
+    }
+}
