@@ -11,11 +11,12 @@ import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.plan.TableSelection;
 import io.pgcmp.internal.run.load.LoadMonitor;
+import io.pgcmp.internal.run.load.LoadSettings;
 import io.pgcmp.internal.run.load.SilenceWatchdog;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.ScanProgress;
-import io.pgcmp.internal.scan.Throttle;
 import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Note;
@@ -76,7 +77,7 @@ public final class ComparisonRun {
                 session.endQueriesWithClient();
             }
         });
-        monitor = new LoadMonitor(request, servers, context, watchdog);
+        monitor = new LoadMonitor(LoadSettings.of(request), servers, context, watchdog);
         jobs = monitor.jobs();
         WorkerPool.background(monitor::run);
         comparisonPlan = retry.with("the catalogs", sessions -> ComparisonPlan.read(sessions, request, servers));
@@ -90,12 +91,12 @@ public final class ComparisonRun {
      */
     public static <T> T open(Request request, Listener listener, TempFile tempFile, Function<ComparisonRun, T> work) {
         check(request);
-        try (SessionPool sessionPool = new SessionPool(request)) {
+        try (SessionPool sessionPool = new SessionPool(Pair.of(side -> SideSettings.connections(request, side)))) {
             RunContext context = new RunContext(
                     RunSettings.of(request),
                     sessionPool,
                     tempFile,
-                    new Throttle(request, sessionPool),
+                    LoadSettings.of(request).throttle(sessionPool),
                     new ScanProgress(),
                     listener,
                     RunContext.Purpose.REPORT);
@@ -140,7 +141,7 @@ public final class ComparisonRun {
                 Pair.of(side -> {
                     ServerFacts server = comparisonPlan.servers().get(side);
                     return new Run.Server(
-                            context.sessionPool().dsns().get(side).toString(), server.identity(), server.version());
+                            context.sessionPool().connections(side).toString(), server.identity(), server.version());
                 }),
                 share.checksum(),
                 request.get(Options.SHARD),

@@ -57,7 +57,7 @@ public final class IndexCheck {
                 .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
                 .collect(Collectors.joining(", "));
         scan.parallelScan().leader().each(session -> {
-            scan.parallelScan().tune(session, false, false);
+            scan.parallelScan().setParallelQueryAndJit(session, false, false);
             String inOrder =
                     " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE early IS NOT TRUE"
                             .formatted(key, previous, plan.from(session.side()));

@@ -25,29 +25,29 @@ public final class ParallelScan {
     private final RunContext context;
     private final TablePlan plan;
     private final SessionPair leader;
-    private final int most;
+    private final int maxWorkers;
     private volatile boolean compiling;
 
-    public ParallelScan(RunContext context, TablePlan plan, SessionPair leader, int most) {
+    public ParallelScan(RunContext context, TablePlan plan, SessionPair leader, int maxWorkers) {
         this.context = context;
         this.plan = plan;
         this.leader = leader;
-        this.most = most;
+        this.maxWorkers = maxWorkers;
     }
 
     public SessionPair leader() {
         return leader;
     }
 
-    public int most() {
-        return most;
+    public int maxWorkers() {
+        return maxWorkers;
     }
 
     /** How many processes a scan may take on each side. A scan keeps both sides busy, so on one host they share the default. */
     public int processes() {
         boolean shared = plan.runSettings().jobs().isEmpty()
                 && plan.servers().map(ServerFacts::host).same();
-        return Math.max(1, Math.min(most, context.throttle().workers()) / (shared ? 2 : 1));
+        return Math.max(1, Math.min(maxWorkers, context.throttle().workers()) / (shared ? 2 : 1));
     }
 
     /**
@@ -56,9 +56,9 @@ public final class ParallelScan {
      * @param serverWorkers whether to spend the helpers' share on the server's own parallel workers
      * @param compile whether JIT compilation will pay, where the server has it on
      */
-    public void tune(Session session, boolean serverWorkers, boolean compile) {
+    public void setParallelQueryAndJit(Session session, boolean serverWorkers, boolean compile) {
         int workers = serverWorkers ? processes() - 1 : 0;
-        if (most > 1 || compile || compiling) {
+        if (maxWorkers > 1 || compile || compiling) {
             compiling |= compile;
             // The planner goes by the heap's size and knows nothing of what hashing or TOAST costs.
             session.script("SET LOCAL max_parallel_workers_per_gather = " + workers
@@ -69,8 +69,8 @@ public final class ParallelScan {
     }
 
     /** Does every part once, on as many workers as the throttle allows from moment to moment. */
-    public <P> void share(List<P> parts, BiConsumer<SessionPair, P> work) {
-        int lanes = Math.min(most, parts.size());
+    public <P> void forEachPart(List<P> parts, BiConsumer<SessionPair, P> work) {
+        int lanes = Math.min(maxWorkers, parts.size());
         if (lanes <= 1) {
             parts.forEach(part -> work.accept(leader, part));
             return;

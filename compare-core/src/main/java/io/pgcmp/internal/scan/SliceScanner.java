@@ -85,7 +85,7 @@ public final class SliceScanner {
             if (found.isEmpty() && doubtful.isEmpty()) {
                 return new Outcome(scanned.method, scanned.rows, found, List.of());
             }
-            sessions.each(session -> parallelScan.tune(session, false, false));
+            sessions.each(session -> parallelScan.setParallelQueryAndJit(session, false, false));
             boolean lookedUp = settling || context.purpose() != RunContext.Purpose.REPORT;
             // A later repair can look up the keys of a jsonl file, and goes by this note.
             boolean checks =
@@ -113,7 +113,7 @@ public final class SliceScanner {
             boolean counts = repeatable
                     && plan.ordered()
                     && slice.pieces() == 1
-                    && !context.throttle().paced();
+                    && !context.throttle().hasLimit();
             return blocks(scan, counts ? count(scan.parallelScan().leader()) : null);
         }
         DigestScan digest = new DigestScan(scan);
@@ -135,7 +135,7 @@ public final class SliceScanner {
 
     /** @param inHeap the counts of rows, if known; ranges of keys go through the index, which may lack some */
     private Scanned blocks(SliceScan scan, @Nullable Counts inHeap) {
-        scan.parallelScan().leader().each(session -> scan.parallelScan().tune(session, false, false));
+        scan.parallelScan().leader().each(session -> scan.parallelScan().setParallelQueryAndJit(session, false, false));
         if (!plan.ordered()) {
             return new Scanned(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
         }

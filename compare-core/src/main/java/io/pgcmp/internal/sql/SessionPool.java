@@ -4,7 +4,6 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,12 +42,12 @@ public final class SessionPool implements AutoCloseable {
     private volatile @Nullable Refusal refusal;
     private volatile Consumer<Session> prepare = session -> {};
 
-    public SessionPool(Request request) {
-        dsns = Pair.of(side -> SideSettings.connections(request, side));
+    public SessionPool(Pair<ConnectionFactory> dsns) {
+        this.dsns = dsns;
     }
 
-    public Pair<ConnectionFactory> dsns() {
-        return dsns;
+    public ConnectionFactory connections(Side side) {
+        return dsns.get(side);
     }
 
     /** Sets what is done to a session each time it is lent. */

@@ -12,10 +12,8 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +43,7 @@ public final class LoadMonitor {
 
     private static final String GIVE_WAY = "give way to DDL";
 
-    private final Request request;
+    private final LoadSettings settings;
     private final RunContext context;
     private final SilenceWatchdog watchdog;
     private final WorkerCountController pace;
@@ -62,14 +60,14 @@ public final class LoadMonitor {
     /** Null until the catalogs have been read. */
     private volatile @Nullable ReplicationLag replicationLag;
 
-    public LoadMonitor(Request request, Pair<ServerFacts> servers, RunContext context, SilenceWatchdog watchdog) {
-        this.request = request;
+    public LoadMonitor(LoadSettings settings, Pair<ServerFacts> servers, RunContext context, SilenceWatchdog watchdog) {
+        this.settings = settings;
         this.context = context;
         this.watchdog = watchdog;
-        probes = Pair.of(side -> new RefusableValues(SessionSettings.plain(request.get(Options.LOCK_TIMEOUT))));
+        probes = Pair.of(side -> new RefusableValues(SessionSettings.plain(settings.lockTimeout())));
 
         standby = servers.map(ServerFacts::system).same() && servers.side2().inRecovery();
-        limited = request.has(Options.MAX_ACTIVE) || request.has(Options.MAX_LAG);
+        limited = settings.needsMonitor();
 
         int quarter = Math.max(
                 2, Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers()) / 4);
@@ -79,9 +77,9 @@ public final class LoadMonitor {
         int spare = (Math.min(servers.side1().freeConnections(), servers.side2().freeConnections()) - 1)
                 / (oneCluster ? 2 : 1);
         possible = spare >= 1;
-        jobs = Math.max(1, Math.min(request.find(Options.JOBS).orElse(Math.min(8, quarter)), spare));
+        jobs = Math.max(1, Math.min(settings.jobs().orElse(Math.min(8, quarter)), spare));
         int busy = Math.max(servers.side1().busyBackends(), servers.side2().busyBackends());
-        pace = new WorkerCountController(request.get(Options.MIN_JOBS), jobs, quarter, busy, System.nanoTime());
+        pace = new WorkerCountController(settings.minJobs(), jobs, quarter, busy, System.nanoTime());
         context.throttle().setWorkers(pace.workers());
 
         if (limited && !possible) {
@@ -97,7 +95,7 @@ public final class LoadMonitor {
 
     public void measureLagBy(List<String> slotsOfSide1) {
         ReplicationLag measure = new ReplicationLag(slotsOfSide1, standby);
-        if (request.has(Options.MAX_LAG) && !measure.exists()) {
+        if (settings.maxLagBytes().isPresent() && !measure.exists()) {
             throw new PgcmpException(
                     "--max-lag needs a lag to measure, but side 2 neither subscribes to side 1 nor is its standby");
         }
@@ -168,10 +166,10 @@ public final class LoadMonitor {
             return row;
         });
         checkRefused("blocking", GIVE_WAY, false);
-        checkRefused("busy", "watch the load", request.has(Options.MAX_ACTIVE));
+        checkRefused("busy", "watch the load", settings.maxActive().isPresent());
         checkRefused("free", "count the free connections", false);
-        checkRefused("written", "watch the lag", request.has(Options.MAX_LAG));
-        checkRefused("applied", "watch the lag", request.has(Options.MAX_LAG));
+        checkRefused("written", "watch the lag", settings.maxLagBytes().isPresent());
+        checkRefused("applied", "watch the lag", settings.maxLagBytes().isPresent());
         watchdog.expectNews(!checkRefused("working", "tell a long query from a dead connection", false));
 
         long written = seen.side1().numberOr("written", 0);
@@ -234,16 +232,16 @@ public final class LoadMonitor {
         String limit = "";
         String reason = "";
         for (Side side : Side.values()) {
-            if (busy.get(side) > request.find(Options.MAX_ACTIVE).orElse(Integer.MAX_VALUE)) {
-                limit = Options.MAX_ACTIVE.toString();
+            if (busy.get(side) > settings.maxActive().orElse(Integer.MAX_VALUE)) {
+                limit = "--max-active";
                 reason = side + " has " + busy.get(side) + " busy backends";
             }
         }
-        if (lag > request.find(Options.MAX_LAG).orElse(Long.MAX_VALUE)) {
-            limit = Options.MAX_LAG.toString();
+        if (lag > settings.maxLagBytes().orElse(Long.MAX_VALUE)) {
+            limit = "--max-lag";
             reason = "side 2 is " + Units.size(lag) + " behind";
         }
-        context.throttle().hold(!limit.isEmpty());
+        context.throttle().setPaused(!limit.isEmpty());
         if (!limit.isEmpty() && !limit.equals(holding)) {
             context.listener().notice("waiting: " + reason + ", more than " + limit + " allows");
         }

@@ -106,7 +106,7 @@ public final class HashOrderBlocks {
     private Counts walk(Pair<String> conditions) {
         RowHashes hashes = RowHashes.fresh(scan.plan());
         Pair<Reader> readers = scan.parallelScan().leader().both(session -> {
-            scan.parallelScan().tune(session, true, false);
+            scan.parallelScan().setParallelQueryAndJit(session, true, false);
             return new Reader(
                     session.copy(sql(scan.slice(), session.side(), hashes, conditions.get(session.side())), false));
         });

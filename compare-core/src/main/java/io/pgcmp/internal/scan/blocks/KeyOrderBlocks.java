@@ -57,19 +57,20 @@ public final class KeyOrderBlocks {
     }
 
     public Counts compare() {
-        int workers = scan.parallelScan().most();
+        int workers = scan.parallelScan().maxWorkers();
         SessionPair leader = scan.parallelScan().leader();
         List<KeyRange> ranges = KeyRangeCutter.of(
                 leader.side1(),
                 plan,
                 workers == 1 ? 1 : workers * RANGES_A_WORKER * scan.slice().pieces());
-        scan.parallelScan().share(ranges, this::compare);
+        scan.parallelScan().forEachPart(ranges, this::compare);
         return Counts.ofRows(counts.side1().sum(), counts.side2().sum());
     }
 
     private void compare(SessionPair sessions, KeyRange range) {
         long maxBytes = plan.limits().maxBytes();
-        maxBytes = scan.throttle().paced() ? Math.min(maxBytes, scan.throttle().stepBytes()) : maxBytes;
+        maxBytes =
+                scan.throttle().hasLimit() ? Math.min(maxBytes, scan.throttle().stepBytes()) : maxBytes;
         int maxRows = plan.limits().maxRows();
         boolean byIndex = scan.slice().rows() > maxRows || scan.slice().bytes() > maxBytes;
         if (byIndex) {

@@ -108,7 +108,7 @@ public final class DigestScan {
     public Pair<String> narrow() {
         Pair<String> doubtful = Pair.of(coarse::sieve);
 
-        scan.parallelScan().leader().each(session -> scan.parallelScan().tune(session, false, false));
+        scan.parallelScan().leader().each(session -> scan.parallelScan().setParallelQueryAndJit(session, false, false));
         Optional<String> guessed = coarse.guessKeys(scan.parallelScan().leader());
         if (guessed.isPresent()) {
             return Pair.of(side -> guessed.get());

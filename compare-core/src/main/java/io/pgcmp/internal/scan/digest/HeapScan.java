@@ -40,10 +40,10 @@ public final class HeapScan {
                 / (1 + plan.size().partitions());
         boolean compile =
                 hashesAll && rowsEach > ROWS_WORTH_COMPILING && plan.columns().size() <= MAX_COMPILED_COLUMNS;
-        scan.parallelScan().share(IntStream.range(0, parts).boxed().toList(), (sessions, part) -> {
+        scan.parallelScan().forEachPart(IntStream.range(0, parts).boxed().toList(), (sessions, part) -> {
             scan.throttle().admit(bytes / parts);
             sessions.each(session -> {
-                scan.parallelScan().tune(session, parts == 1, compile);
+                scan.parallelScan().setParallelQueryAndJit(session, parts == 1, compile);
                 read.accept(session, pages(session.side(), part, parts));
             });
             scan.progress().advance(1.0 / parts);
@@ -52,8 +52,8 @@ public final class HeapScan {
 
     int parts(long bytes) {
         TablePlan plan = scan.plan();
-        boolean wanted = scan.throttle().paced()
-                || (scan.parallelScan().most() > 1 && !plan.servers().both(ServerFacts::grantsWorkers));
+        boolean wanted = scan.throttle().hasLimit()
+                || (scan.parallelScan().maxWorkers() > 1 && !plan.servers().both(ServerFacts::grantsWorkers));
         // Before 14 a range of pages is a filter on a whole scan.
         boolean possible =
                 plan.tables().both(Table::physical) && plan.servers().both(server -> server.majorVersion() >= 14);
