@@ -38,16 +38,16 @@ public final class KeyReader {
      *
      * @param bytes about how much memory its rows will take
      */
-    public record Wanted(TextTuple key, long bytes) {
-        public static Wanted of(KeyDifferences found) {
+    public record SizedKey(TextTuple key, long bytes) {
+        public static SizedKey of(KeyDifferences found) {
             long row =
                     Math.max(memory(found.first().row1()), memory(found.first().row2()));
-            return new Wanted(found.key(), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
+            return new SizedKey(found.key(), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
         }
     }
 
     /** Receives the rows that were found. */
-    public interface Found {
+    public interface RowHandler {
         /**
          * Takes one row.
          *
@@ -102,7 +102,8 @@ public final class KeyReader {
      *
      * @param extra SQL for more fields
      */
-    public void read(Session session, Set<? extends List<@Nullable String>> keys, List<String> extra, Found found) {
+    public void read(
+            Session session, Set<? extends List<@Nullable String>> keys, List<String> extra, RowHandler found) {
         List<String> fields = new ArrayList<>(plan.fields(session.side()));
         fields.addAll(extra);
         readFields(session, keys, fields, found);
@@ -110,7 +111,7 @@ public final class KeyReader {
 
     /** The same with just these fields, which must start with those of the key. */
     public void readFields(
-            Session session, Set<? extends List<@Nullable String>> keys, List<String> wanted, Found found) {
+            Session session, Set<? extends List<@Nullable String>> keys, List<String> wanted, RowHandler found) {
         Side side = session.side();
         List<String> fields = new ArrayList<>(wanted);
         fields.add(plan.selected(side).isEmpty() ? "true" : "(" + plan.selected(side) + ")");
@@ -127,13 +128,13 @@ public final class KeyReader {
     }
 
     /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
-    public void rejudge(SessionPair sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
+    public void compareAgain(SessionPair sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
         // Only the keys are kept, since the candidates' rows can be huge.
-        Iterable<Wanted> keys =
+        Iterable<SizedKey> keys =
                 () -> StreamSupport.stream(KeyDifferences.of(candidates).spliterator(), false)
-                        .map(Wanted::of)
+                        .map(SizedKey::of)
                         .iterator();
-        inBatches(keys, Wanted::bytes, (batch, budget) -> {
+        inBatches(keys, SizedKey::bytes, (batch, budget) -> {
             Map<TextTuple, RowsOfKey> byKey = new LinkedHashMap<>();
             batch.forEach(wanted -> byKey.put(wanted.key(), new RowsOfKey(rows)));
             sessions.each(session -> read(

@@ -33,7 +33,7 @@ public final class MemoryBudget {
     }
 
     /** Passes on the rows that fit. {@code keeper} is told whether one is selected, and says whether it holds on to it. */
-    public KeyReader.Found guard(BiPredicate<TextTuple, Boolean> keeper) {
+    public KeyReader.RowHandler guard(BiPredicate<TextTuple, Boolean> keeper) {
         return (row, selected) -> {
             if (isExceeded() || keeper.test(row, selected)) {
                 spent.addAndGet(bytes(row));

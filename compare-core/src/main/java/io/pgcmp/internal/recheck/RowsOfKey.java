@@ -111,7 +111,7 @@ public final class RowsOfKey {
     }
 
     /** Receives the rows of a difference, with all their fields. */
-    public interface Unequal {
+    public interface UnequalRowsHandler {
         void accept(@Nullable TextTuple row1, @Nullable TextTuple row2);
     }
 
@@ -160,7 +160,7 @@ public final class RowsOfKey {
     }
 
     /** Equal rows cancel out, the rest pair up as changed, and what is left over is missing or extra. */
-    public void unequal(Unequal out) {
+    public void unequal(UnequalRowsHandler out) {
         if (spilled != null) {
             moveTo(spilled);
             spilled.unequal(out);

@@ -98,7 +98,7 @@ public final class SpilledRows implements AutoCloseable {
     }
 
     /** As {@link RowsOfKey#unequal}, key after key. Call after the last {@link #add}. */
-    public void unequal(RowsOfKey.Unequal out) {
+    public void unequal(RowsOfKey.UnequalRowsHandler out) {
         surplus = surplus != null ? surplus : cancelEqualRows();
         Pair<Cursor> sides = surplus.map(Cursor::new);
         while (sides.either(side -> side.entry != null)) {

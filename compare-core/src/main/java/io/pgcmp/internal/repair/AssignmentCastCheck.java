@@ -115,7 +115,7 @@ final class AssignmentCastCheck {
             SessionSettings settings,
             List<KeyRepair.RowRepair> rowRepairs,
             Function<ColumnPlan, String> field) {
-        ValuesList grid = new ValuesList(rowRepairs.size())
+        ValuesList valuesList = new ValuesList(rowRepairs.size())
                 .add(
                         target,
                         doubtful.stream().map(column -> column.plan().name()).toList(),
@@ -128,8 +128,8 @@ final class AssignmentCastCheck {
                 + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))
                 + " FROM (SELECT pgcmp_row, " + casts + " FROM change OFFSET 0) t ORDER BY pgcmp_row";
         side2.begin(settings, "");
-        List<TextTuple> rows =
-                BatchBisector.refusable(() -> CopyText.all(side2.copy("WITH " + grid.compact(side2) + select, false)));
+        List<TextTuple> rows = BatchBisector.refusable(
+                () -> CopyText.all(side2.copy("WITH " + valuesList.compact(side2) + select, false)));
         side2.commit();
         return rows;
     }

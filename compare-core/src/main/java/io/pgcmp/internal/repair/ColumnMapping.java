@@ -137,13 +137,13 @@ final class ColumnMapping {
     }
 
     /** The indexes in which rows of different keys can be in each other's way. */
-    List<WriteConstraints.Index> contested() {
+    List<WriteConstraints.ConstraintIndex> contested() {
         return target.constraints().indexes().stream()
                 .filter(index -> !index.plain() || !index.columns().containsAll(target.key()))
                 .map(index ->
                         writable(index.columns()).size() == index.columns().size()
                                 ? index
-                                : new WriteConstraints.Index(
+                                : new WriteConstraints.ConstraintIndex(
                                         plan.layout().columns(), false)) // Any column may feed a generated one.
                 .toList();
     }
@@ -157,12 +157,14 @@ final class ColumnMapping {
         return !replaced.isEmpty();
     }
 
-    RowEdit.Kind kind(Difference difference) {
+    RowEdit.Operation kind(Difference difference) {
         return switch (difference.kind()) {
-            case MISSING -> RowEdit.Kind.INSERT;
-            case EXTRA -> RowEdit.Kind.DELETE;
+            case MISSING -> RowEdit.Operation.INSERT;
+            case EXTRA -> RowEdit.Operation.DELETE;
             case CHANGED ->
-                Collections.disjoint(replaced, difference.columns()) ? RowEdit.Kind.UPDATE : RowEdit.Kind.REPLACE;
+                Collections.disjoint(replaced, difference.columns())
+                        ? RowEdit.Operation.UPDATE
+                        : RowEdit.Operation.REPLACE;
         };
     }
 
@@ -170,7 +172,7 @@ final class ColumnMapping {
     RowEdit edit(Difference difference, @Nullable TextTuple row1, @Nullable TextTuple row2) {
         TextTuple values = row1 == null ? TextTuple.NONE : row1.pick(newFields);
         return row2 == null
-                ? new RowEdit(RowEdit.Kind.INSERT, inserted, values, null, null)
+                ? new RowEdit(RowEdit.Operation.INSERT, inserted, values, null, null)
                 : new RowEdit(
                         kind(difference), writable(difference.columns()), values, digest(row2), row2.pick(oldFields));
     }

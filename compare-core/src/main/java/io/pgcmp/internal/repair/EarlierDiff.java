@@ -138,15 +138,15 @@ final class EarlierDiff {
                 // Each batch reads its rows afresh in any case.
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }
-            Settler.Outcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
+            Settler.SettleOutcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
                 if (plan.mode() != ReplicationMode.NONE) {
                     return new Settler(context, plan, sessions).settle(table.differences(), stalls);
                 }
                 DifferenceSpool now = new DifferenceSpool(context.tempFile());
                 sessions.each(session -> Snapshots.begin(session, plan));
-                new KeyReader(plan).rejudge(sessions, table.differences(), now::add);
+                new KeyReader(plan).compareAgain(sessions, table.differences(), now::add);
                 sessions.each(Session::commit);
-                return new Settler.Outcome(now, List.of());
+                return new Settler.SettleOutcome(now, List.of());
             });
             return plan.result(
                     Method.BLOCKS,
@@ -168,7 +168,7 @@ final class EarlierDiff {
         new KeyReader(plan)
                 .inBatches(
                         KeyDifferences.of(differences),
-                        found -> KeyReader.Wanted.of(found).bytes(),
+                        found -> KeyReader.SizedKey.of(found).bytes(),
                         (batch, budget) -> {
                             List<TextTuple> keys = batch.stream()
                                     .map(KeyDifferences::key)

@@ -74,10 +74,10 @@ final class InFlightGuard {
 
     private List<String> mustOutlast(KeyRepair keyRepair, LsnSample since) {
         boolean hasXmax = keyRepair.versions(Side.ONE).hasXmax();
-        if (hasXmax && keyRepair.makes(RowEdit.Kind.INSERT)) {
+        if (hasXmax && keyRepair.makes(RowEdit.Operation.INSERT)) {
             return since.writers();
         }
-        return hasXmax || keyRepair.makes(RowEdit.Kind.DELETE) ? since.committing() : List.of();
+        return hasXmax || keyRepair.makes(RowEdit.Operation.DELETE) ? since.committing() : List.of();
     }
 
     private LsnSample await(SessionPair sessions, LsnSample first, Duration most, Predicate<LsnSample> enough) {
@@ -106,7 +106,7 @@ final class InFlightGuard {
         Set<KeyRepair> moved = new HashSet<>();
         for (KeyRepair keyRepair : keyRepairs) {
             // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
-            boolean xmax = keyRepair.makes(RowEdit.Kind.INSERT);
+            boolean xmax = keyRepair.makes(RowEdit.Operation.INSERT);
             if (keyRepair.versions(side).sum(xmax)
                     != requireNonNull(versions.get(keyRepair.key())).sum(xmax)) {
                 moved.add(keyRepair);
@@ -144,7 +144,7 @@ final class InFlightGuard {
         }
         String now = KeyRepair.snapshot(side1);
         return keyRepairs.stream()
-                .allMatch(each -> each.snapshot1().equals(now) && !(fed && each.makes(RowEdit.Kind.INSERT)));
+                .allMatch(each -> each.snapshot1().equals(now) && !(fed && each.makes(RowEdit.Operation.INSERT)));
     }
 
     /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */

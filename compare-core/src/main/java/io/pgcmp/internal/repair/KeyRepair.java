@@ -221,7 +221,7 @@ final class KeyRepair {
         return present.size() > 1 && present.stream().distinct().count() < present.size();
     }
 
-    boolean makes(RowEdit.Kind kind) {
+    boolean makes(RowEdit.Operation kind) {
         for (RowRepair rowRepair : rowRepairs) {
             if (rowRepair.edit.kind() == kind) {
                 return true;

@@ -110,7 +110,7 @@ final class RepairBatch {
     private void gather(
             RepairOrder.Candidate candidate, Map<TextTuple, KeyRepair> keyRepairs, UniqueSwapGroups exchanges) {
         KeyRepair keyRepair = keyRepairs.get(candidate.key());
-        if (keyRepair != null && keyRepair.makes(RowEdit.Kind.REPLACE)) {
+        if (keyRepair != null && keyRepair.makes(RowEdit.Operation.REPLACE)) {
             keyRepairs.remove(candidate.key());
             outcome.add(() -> exchanges.add(candidate, keyRepair.differences()));
         }

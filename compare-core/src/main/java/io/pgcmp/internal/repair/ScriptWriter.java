@@ -97,7 +97,7 @@ public final class ScriptWriter implements RepairWriter {
             target.writersLock().ifPresent(sql -> print(sql + " \\gset\n"));
             print(target.preparation() + ";\n");
             EditStatement.of(target, Group.edits(groups)).forEach(step -> print(target, step));
-            target.rechecks().forEach(sql -> print(sql + ";\n"));
+            target.deferredChecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");
         }
         return outdated;
@@ -124,7 +124,7 @@ public final class ScriptWriter implements RepairWriter {
         List<String> remarks =
                 step.edits().stream().map(edit -> before(names, step, edit)).toList();
         print("\nWITH ");
-        statements.grid(step).readable(remarks, this::print);
+        statements.valuesList(step).readable(remarks, this::print);
         print(",\n" + statements.write(step)
                 + "\nSELECT count(*) AS " + done + ", " + step.edits().size()
                 + " - count(*) AS left_alone FROM written;\n");
@@ -137,7 +137,7 @@ public final class ScriptWriter implements RepairWriter {
             return "";
         }
         List<@Nullable String> shown = new ArrayList<>();
-        for (String name : step.kind() == RowEdit.Kind.DELETE ? names : step.columns()) {
+        for (String name : step.kind() == RowEdit.Operation.DELETE ? names : step.columns()) {
             int place = names.indexOf(name);
             int length = Math.min(old.length(place), 4 * MAX_REMARK_CHARACTERS);
             shown.add(length == TextTuple.NULL ? null : new String(old.bytes(), old.start(place), length, UTF_8));

@@ -31,7 +31,7 @@ final class UniqueSwapGroups {
 
     private final ColumnMapping mapping;
     private final TempFile tempFile;
-    private final List<WriteConstraints.Index> contested;
+    private final List<WriteConstraints.ConstraintIndex> contested;
     private final Spool<List<RepairOrder.Candidate>> rows;
     private final LongStream.Builder mentions = LongStream.builder();
 
@@ -47,7 +47,7 @@ final class UniqueSwapGroups {
         long row = rows.size();
         rows.add(List.of(candidate));
         for (Difference difference : differences) {
-            for (WriteConstraints.Index index : contested) {
+            for (WriteConstraints.ConstraintIndex index : contested) {
                 if (!Collections.disjoint(index.columns(), difference.columns())) {
                     for (Side side : Side.values()) {
                         value(index, difference, side).ifPresent(value -> mentions.add(value << ROW_BITS | row));
@@ -58,7 +58,7 @@ final class UniqueSwapGroups {
     }
 
     /** A hash that errs toward equal: an index may ignore case. Empty where NULL keeps the row out of anyone's way. */
-    private OptionalLong value(WriteConstraints.Index index, Difference difference, Side side) {
+    private OptionalLong value(WriteConstraints.ConstraintIndex index, Difference difference, Side side) {
         Layout layout = mapping.plan().layout();
         List<@Nullable String> row = requireNonNull(side == Side.ONE ? difference.row1() : difference.row2());
         long hash = index.hashCode();

@@ -50,7 +50,7 @@ final class SliceTask {
             @Nullable ScanSnapshot origin) {}
 
     /** It is unproven if writes may have made up for a difference, and they cannot be followed. */
-    private record Compared(SliceScanner.Outcome found, Settler.Outcome settled, boolean unproven) {}
+    private record Compared(SliceScanner.Outcome found, Settler.SettleOutcome settled, boolean unproven) {}
 
     private final RunContext context;
     private final Retry retry;
@@ -134,7 +134,8 @@ final class SliceTask {
                 sessions.each(Session::commit);
                 return read;
             });
-            Settler.Outcome outcome = new Settler.Outcome(new DifferenceSpool(context.tempFile()), List.of());
+            Settler.SettleOutcome outcome =
+                    new Settler.SettleOutcome(new DifferenceSpool(context.tempFile()), List.of());
             if (origin.followable()) {
                 outcome = settle(plan, turn, settler -> settler.follow(start, sofar.differences(), stalls));
             } else if (sofar.status() == Status.MATCH && !origin.snapshots().equals(start)) {
@@ -201,9 +202,9 @@ final class SliceTask {
             DifferenceSpool candidates = scanned.found.differences();
             ScanSnapshot origin = scanned.origin;
             if (origin == null) {
-                return new Compared(scanned.found, new Settler.Outcome(candidates, List.of()), false);
+                return new Compared(scanned.found, new Settler.SettleOutcome(candidates, List.of()), false);
             }
-            Settler.Outcome settled = settle(plan, turn, settler -> settler.settle(candidates, origin, stalls));
+            Settler.SettleOutcome settled = settle(plan, turn, settler -> settler.settle(candidates, origin, stalls));
             if (retry.with(what, sessions -> stillHas(sessions, plan, scanned.files))) {
                 return new Compared(scanned.found, settled, origin.overlapped() && !origin.followable());
             }
@@ -215,7 +216,8 @@ final class SliceTask {
         return "table \"" + plan.name() + "\"";
     }
 
-    private Settler.Outcome settle(TablePlan plan, SliceWorker turn, Function<Settler, Settler.Outcome> work) {
+    private Settler.SettleOutcome settle(
+            TablePlan plan, SliceWorker turn, Function<Settler, Settler.SettleOutcome> work) {
         return retry.repeat(
                 what(plan),
                 connected -> work.apply(new Settler(context, plan, new SessionSource() {

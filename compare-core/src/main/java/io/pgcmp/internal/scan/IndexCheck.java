@@ -82,7 +82,7 @@ public final class IndexCheck {
         boolean repeatable = plan.filter().isEmpty();
         lookup.inBatches(
                 plan.unique() ? KeyDifferences.of(differences) : List.<KeyDifferences>of(),
-                each -> KeyReader.Wanted.of(each).bytes(),
+                each -> KeyReader.SizedKey.of(each).bytes(),
                 (batch, budget) -> {
                     Set<TextTuple> keys =
                             batch.stream().map(KeyDifferences::key).collect(Collectors.toSet());

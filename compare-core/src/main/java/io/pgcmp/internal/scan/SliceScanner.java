@@ -94,7 +94,7 @@ public final class SliceScanner {
             if ((corrupt && lookedUp) || !IndexCheck.passes(sessions, plan, doubtful)) {
                 throw IndexCheck.failure();
             }
-            new KeyReader(plan).rejudge(sessions, doubtful, found::add);
+            new KeyReader(plan).compareAgain(sessions, doubtful, found::add);
             return new Outcome(
                     scanned.method,
                     scanned.rows,

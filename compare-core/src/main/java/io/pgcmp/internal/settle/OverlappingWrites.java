@@ -64,7 +64,7 @@ public final class OverlappingWrites {
             });
             lookup.inBatches(
                     touched,
-                    row -> KeyReader.Wanted.of(new KeyDifferences(row, row, 1, 0, 0))
+                    row -> KeyReader.SizedKey.of(new KeyDifferences(row, row, 1, 0, 0))
                             .bytes(),
                     (batch, budget) -> {
                         Map<List<@Nullable String>, Difference> byKey = new HashMap<>();

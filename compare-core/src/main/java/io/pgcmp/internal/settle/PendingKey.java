@@ -24,7 +24,7 @@ import java.util.function.Consumer;
  * @param states hashes of the latest states in which each side was seen
  */
 record PendingKey(
-        KeyReader.Wanted wanted, Difference.Kind kind, Stillness both, Stillness written, Pair<List<Long>> states) {
+        KeyReader.SizedKey wanted, Difference.Kind kind, Stillness both, Stillness written, Pair<List<Long>> states) {
     /** A hash of row versions at the last look, and the round in which they last moved. */
     record Stillness(long versions, int since) {
         static final Stillness UNSEEN = new Stillness(0, -1);
@@ -56,7 +56,7 @@ record PendingKey(
 
         @Override
         public PendingKey read(ByteBuffer in) {
-            KeyReader.Wanted wanted = new KeyReader.Wanted(requireNonNull(SpoolCodec.getTexts(in)), in.getLong());
+            KeyReader.SizedKey wanted = new KeyReader.SizedKey(requireNonNull(SpoolCodec.getTexts(in)), in.getLong());
             Difference.Kind kind = KINDS.get((int) in.getLong());
             Stillness both = new Stillness(in.getLong(), (int) in.getLong());
             Stillness written = new Stillness(in.getLong(), (int) in.getLong());
@@ -74,7 +74,7 @@ record PendingKey(
     static void startAll(Iterable<Difference> candidates, Consumer<PendingKey> out) {
         for (KeyDifferences found : KeyDifferences.of(candidates)) {
             out.accept(new PendingKey(
-                    KeyReader.Wanted.of(found),
+                    KeyReader.SizedKey.of(found),
                     found.last().kind(),
                     Stillness.UNSEEN,
                     Stillness.UNSEEN,

@@ -31,8 +31,8 @@ public final class Settler {
      *
      * @param scanAgain whether rows are unsettled only because they could not be followed, which another scan may repair
      */
-    public record Outcome(DifferenceSpool differences, List<Note> notes, boolean scanAgain) {
-        public Outcome(DifferenceSpool differences, List<Note> notes) {
+    public record SettleOutcome(DifferenceSpool differences, List<Note> notes, boolean scanAgain) {
+        public SettleOutcome(DifferenceSpool differences, List<Note> notes) {
             this(differences, notes, false);
         }
     }
@@ -70,33 +70,33 @@ public final class Settler {
      * Settles candidates whose scan is long past. The run shares {@code stalls}: positions at which side 2 has been
      * waited for in vain.
      */
-    public Outcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
+    public SettleOutcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
         leave(decide(candidates, false, stalls), MOVED + "; compare the table again");
-        return new Outcome(settled, notes);
+        return new SettleOutcome(settled, notes);
     }
 
     /** Settles the candidates of a scan that has just ended. A table in several slices is followed after the last. */
-    public Outcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
+    public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
         // A side 2 that was level and has the row now got it from a later write, so it may be another row.
         List<Difference> doubtful = candidates.isEmpty() ? List.of() : decide(candidates, scan.caughtUp(), stalls);
         if (settled.counts().unsettled() > 0 || !ScanSnapshot.isLogical(plan)) {
-            return new Outcome(settled, notes);
+            return new SettleOutcome(settled, notes);
         }
         if (!scan.followable()) {
             leave(
                     doubtful,
                     MOVED + "; telling which takes a table, SELECT on the whole table and on each partition,"
                             + " and on a standby hot_standby_feedback");
-            return new Outcome(settled, notes, !doubtful.isEmpty());
+            return new SettleOutcome(settled, notes, !doubtful.isEmpty());
         }
         boolean noneCleared = settled.counts().equals(candidates.counts());
         return scan.slice().pieces() == 1 && (scan.overlapped() || !noneCleared)
                 ? follow(scan.snapshots(), List.of(), stalls)
-                : new Outcome(settled, notes);
+                : new SettleOutcome(settled, notes);
     }
 
     /** Accounts for every row that was written since the snapshots, except under keys that are known to differ. */
-    public Outcome follow(Pair<String> snapshots, Iterable<Difference> known, Set<Long> stalls) {
+    public SettleOutcome follow(Pair<String> snapshots, Iterable<Difference> known, Set<Long> stalls) {
         for (Side side : ScanSnapshot.writers(plan)) {
             follow(
                     () -> source.with(sessions -> new UpdateChainFollower(context, plan, sessions, side, stalls)
@@ -104,7 +104,7 @@ public final class Settler {
                     side,
                     stalls);
         }
-        return new Outcome(settled, notes);
+        return new SettleOutcome(settled, notes);
     }
 
     private void follow(Supplier<UpdateChainFollower.Pass> chains, Side side, Set<Long> stalls) {

@@ -173,7 +173,7 @@ public final class JournalFormat {
                 rows.add(new Row(
                         edit.kind(),
                         edit.was(),
-                        edit.kind() == RowEdit.Kind.DELETE ? null : made.get(edit),
+                        edit.kind() == RowEdit.Operation.DELETE ? null : made.get(edit),
                         edit.old()));
             }
             RowEdit any = edits.edits().get(0);
@@ -207,7 +207,7 @@ public final class JournalFormat {
 
     /** One row: its digest before and after, and all its old values. */
     public record Row(
-            RowEdit.Kind action,
+            RowEdit.Operation action,
             @Nullable String was,
             @Nullable String now,
             @Nullable TextTuple old) {
@@ -231,7 +231,7 @@ public final class JournalFormat {
 
         static Row read(JsonObject fields) {
             return new Row(
-                    RowEdit.Kind.valueOf(fields.text("action")),
+                    RowEdit.Operation.valueOf(fields.text("action")),
                     fields.textOrNull("was"),
                     fields.textOrNull("now"),
                     fields.has("old") ? TextTuple.of(fields.texts("old")) : null);

@@ -16,11 +16,11 @@ import java.util.Set;
  * @param columns all that any of the edits writes
  * @param keys the whole batch
  */
-public record EditStatement(RowEdit.Kind kind, List<String> columns, List<RowEdit> edits, List<KeyEdits> keys) {
+public record EditStatement(RowEdit.Operation kind, List<String> columns, List<RowEdit> edits, List<KeyEdits> keys) {
     /** The steps of a batch, in the order in which they must run. */
     public static List<EditStatement> of(TargetTable target, List<KeyEdits> keys) {
         List<EditStatement> steps = new ArrayList<>();
-        for (RowEdit.Kind kind : RowEdit.Kind.values()) {
+        for (RowEdit.Operation kind : RowEdit.Operation.values()) {
             Set<String> columns = new HashSet<>();
             List<RowEdit> edits = new ArrayList<>();
 
@@ -64,7 +64,7 @@ public record EditStatement(RowEdit.Kind kind, List<String> columns, List<RowEdi
         for (RowEdit edit : key.edits()) {
             if (edit.kind().compareTo(kind) < 0) {
                 left.merge(requireNonNull(edit.was()), -1, Integer::sum);
-                left.merge("", edit.kind() == RowEdit.Kind.DELETE ? -1 : 0, Integer::sum);
+                left.merge("", edit.kind() == RowEdit.Operation.DELETE ? -1 : 0, Integer::sum);
             }
         }
         return left;

@@ -42,15 +42,15 @@ public final class GuardedStatements {
         index = target.index();
     }
 
-    public ValuesList grid(EditStatement step) {
-        boolean inserts = step.kind() == RowEdit.Kind.INSERT;
+    public ValuesList valuesList(EditStatement step) {
+        boolean inserts = step.kind() == RowEdit.Operation.INSERT;
         Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? target.key() : index);
         names.addAll(step.columns());
-        ValuesList grid = new ValuesList(step.edits().size()).add(target, names, step.edits());
+        ValuesList valuesList = new ValuesList(step.edits().size()).add(target, names, step.edits());
         if (!inserts) {
-            grid.add("pgcmp_was", step.edits().stream().map(RowEdit::was).toList());
+            valuesList.add("pgcmp_was", step.edits().stream().map(RowEdit::was).toList());
         }
-        return inserts || index.isEmpty() ? grid.add("pgcmp_copies", step.copies()) : grid;
+        return inserts || index.isEmpty() ? valuesList.add("pgcmp_copies", step.copies()) : valuesList;
     }
 
     public String write(EditStatement step) {

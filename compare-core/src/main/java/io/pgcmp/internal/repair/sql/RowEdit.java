@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param old the row as it was read, where there is one
  */
 public record RowEdit(
-        Kind kind,
+        Operation kind,
         Set<String> columns,
         TextTuple values,
         @Nullable String was,
@@ -32,7 +32,7 @@ public record RowEdit(
     }
 
     /** In the order in which a batch runs them, so that a unique value is given up before it is taken. */
-    public enum Kind {
+    public enum Operation {
         DELETE,
         UPDATE,
         /**

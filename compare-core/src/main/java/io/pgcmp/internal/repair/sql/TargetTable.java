@@ -85,12 +85,12 @@ public record TargetTable(
 
     /**
      * Settings under which rows are found by their index. The planner does not know that they are cached, nor that each
-     * is sought in one partition. Triggers and rechecks need their joins, though.
+     * is sought in one partition. Triggers and deferred checks need their joins, though.
      */
     public String planning() {
         boolean onlyLookups = !index().isEmpty()
                 && !constraints.reacts()
-                && constraints.rechecks().isEmpty();
+                && constraints.deferredChecks().isEmpty();
         return onlyLookups
                 ? "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
                 : "SET LOCAL random_page_cost = 1";
@@ -127,9 +127,9 @@ public record TargetTable(
     }
 
     /** What it runs after its writes: statements that fail if those broke a deferrable constraint. */
-    public List<String> rechecks() {
-        return replicaRole || constraints.rechecks().isEmpty()
-                ? constraints.rechecks()
+    public List<String> deferredChecks() {
+        return replicaRole || constraints.deferredChecks().isEmpty()
+                ? constraints.deferredChecks()
                 : List.of("SET CONSTRAINTS ALL IMMEDIATE");
     }
 }

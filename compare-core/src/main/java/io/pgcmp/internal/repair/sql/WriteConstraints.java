@@ -15,22 +15,22 @@ import java.util.List;
  * @param identities the identity columns that are GENERATED ALWAYS
  * @param needsReplicaRole whether a trigger, foreign key or rule acts differently for the apply worker
  * @param reacts whether a trigger or rule fires even for the apply worker
- * @param rechecks one of {@link DeferredConstraintChecks} for each deferrable constraint
+ * @param deferredChecks one of {@link DeferredConstraintChecks} for each deferrable constraint
  * @param mayRefuseOldRows whether a stored row may fail a check: one that is NOT VALID, or whose result can change
  * @param checkedDomains the columns whose types may have such a check
  * @param functionSchemas those of the users' functions that a write calls
  */
 public record WriteConstraints(
         List<String> identities,
-        List<Index> indexes,
+        List<ConstraintIndex> indexes,
         boolean needsReplicaRole,
         boolean reacts,
-        List<String> rechecks,
+        List<String> deferredChecks,
         boolean mayRefuseOldRows,
         List<String> checkedDomains,
         List<String> functionSchemas) {
     /** A unique or exclusion index, with every column that it reads. A plain one has no expression or predicate. */
-    public record Index(List<String> columns, boolean plain) {}
+    public record ConstraintIndex(List<String> columns, boolean plain) {}
 
     static final String REPLICA_ROLE = "SET LOCAL session_replication_role = replica";
 
@@ -92,7 +92,7 @@ public record WriteConstraints(
         return new WriteConstraints(
                 row.list("identities"),
                 results.get(1).stream()
-                        .map(index -> new Index(index.list("columns"), index.flag("plain")))
+                        .map(index -> new ConstraintIndex(index.list("columns"), index.flag("plain")))
                         .toList(),
                 firing.contains("O") || firing.contains("R"),
                 firing.contains("A") || firing.contains("R"),
@@ -104,7 +104,7 @@ public record WriteConstraints(
 
     /** Whether writes are to use the replica role. It is tried, since hosted services grant it in ways of their own. */
     public boolean usesReplicaRole(Session session, Table table, boolean writesNow) {
-        if (!rechecks.isEmpty() && !needsReplicaRole && !reacts) {
+        if (!deferredChecks.isEmpty() && !needsReplicaRole && !reacts) {
             return false; // The server's own check is cheaper, and sees other transactions' rows too.
         }
         String role = session.one("SELECT session_user AS role").text("role");

@@ -69,7 +69,7 @@ public final class WriteTransaction {
         IdentityHashMap<RowEdit, String> made = new IdentityHashMap<>(keys.size());
         for (EditStatement step : EditStatement.of(target, keys)) {
             ResultRow outcome = BatchBisector.refusable(() -> session.one(
-                    "WITH " + statements.grid(step).compact(session) + ", " + statements.write(step) + OUTCOME));
+                    "WITH " + statements.valuesList(step).compact(session) + ", " + statements.write(step) + OUTCOME));
             List<String> rows = words(outcome.optional("rows"));
             List<String> digests = words(outcome.optional("digests"));
             if (rows.size() != digests.size()) {
@@ -81,7 +81,7 @@ public final class WriteTransaction {
                 }
             }
         }
-        target.rechecks().forEach(sql -> BatchBisector.refusable(() -> session.script(sql)));
+        target.deferredChecks().forEach(sql -> BatchBisector.refusable(() -> session.script(sql)));
         return made;
     }
 

@@ -137,11 +137,11 @@ public final class UndoBatch {
     private RowEdit reverse(JournalFormat.Key key, JournalFormat.Row row) {
         TextTuple old = row.old();
         if (old == null) {
-            return new RowEdit(RowEdit.Kind.DELETE, Set.of(), key.key().pick(placesInKey), row.now(), null);
+            return new RowEdit(RowEdit.Operation.DELETE, Set.of(), key.key().pick(placesInKey), row.now(), null);
         }
         return new RowEdit(
-                row.action() == RowEdit.Kind.DELETE ? RowEdit.Kind.INSERT : row.action(),
-                row.action() == RowEdit.Kind.UPDATE ? updatable : stored,
+                row.action() == RowEdit.Operation.DELETE ? RowEdit.Operation.INSERT : row.action(),
+                row.action() == RowEdit.Operation.UPDATE ? updatable : stored,
                 old,
                 row.now(),
                 null);
