@@ -1,7 +1,7 @@
 package io.pgcmp.internal.check;
 
+import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.plan.TableSelection;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Options;
@@ -36,7 +36,7 @@ final class SequenceSelection {
     boolean covers(TableName name, List<String> users) {
         return excluded.stream().noneMatch(pattern -> pattern.matches(name.schema(), name.name()))
                 && (request.get(Options.ALL)
-                        || !TableSelection.selectsTables(request)
+                        || !SelectionSettings.of(request).selectsTables()
                         || schemas.stream().anyMatch(pattern -> pattern.matchesSchema(name.schema()))
                         || publishedSchemas.contains(name.schema())
                         || selectsAny(users));

@@ -3,6 +3,7 @@ package io.pgcmp.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.replication.PublishedTables;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.text.TableName;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 /** Decides which comparison covers the rows of each selected partition and child, so that none is counted twice. */
 final class PartitionCoverage {
     private final Pair<Map<TableName, Relation>> relations;
-    private final TableHierarchy hierarchy;
+    private final Pair<TableHierarchy> hierarchies;
     private final ReplicationTopology topology;
     private final boolean byPublication;
     private final Set<TableName> selected;
@@ -34,13 +35,13 @@ final class PartitionCoverage {
 
     PartitionCoverage(
             Pair<Map<TableName, Relation>> relations,
-            TableHierarchy hierarchy,
+            Pair<TableHierarchy> hierarchies,
             ReplicationTopology topology,
             boolean byPublication,
             Set<TableName> names,
             Set<TableName> excluded) {
         this.relations = relations;
-        this.hierarchy = hierarchy;
+        this.hierarchies = hierarchies;
         this.topology = topology;
         this.byPublication = byPublication;
         this.excluded = excluded;
@@ -49,10 +50,10 @@ final class PartitionCoverage {
         selected.addAll(relations.side1().keySet().stream()
                 .filter(this::hasTwoSelectedParents)
                 .toList());
-        selected.removeIf(name ->
-                excluded.contains(name) || hierarchy.above(name).stream().anyMatch(excluded::contains));
+        selected.removeIf(
+                name -> excluded.contains(name) || ancestors(name).stream().anyMatch(excluded::contains));
         selected.stream()
-                .filter(name -> hierarchy.above(name).stream().noneMatch(parent -> covers(parent, name)))
+                .filter(name -> ancestors(name).stream().noneMatch(parent -> covers(parent, name)))
                 .forEach(compared::add);
     }
 
@@ -67,7 +68,7 @@ final class PartitionCoverage {
 
     private void divide(TableName name) {
         Relation table = relations.side1().get(name);
-        List<Relation> below = hierarchy.below(Side.ONE, name);
+        List<Relation> below = hierarchies.side1().descendants(name);
         if (table == null
                 || below.isEmpty()
                 || (table.isPartitioned() && !topology.ownEntries(table).isEmpty())) {
@@ -89,56 +90,93 @@ final class PartitionCoverage {
 
     private boolean hasTwoSelectedParents(TableName name) {
         return !byPublication
-                && hierarchy.onBothSides(name)
-                && hierarchy.above(name).stream()
+                && onBothSides(name)
+                && ancestors(name).stream()
                                 .filter(parent -> selected.contains(parent)
-                                        && hierarchy.above(parent).stream().noneMatch(selected::contains))
+                                        && ancestors(parent).stream().noneMatch(selected::contains))
                                 .count()
                         > 1;
     }
 
     private boolean covers(TableName parent, TableName name) {
         return selected.contains(parent)
-                && (hierarchy.onBothSides(parent) || !hierarchy.onBothSides(name))
+                && (onBothSides(parent) || !onBothSides(name))
                 && !(divided.contains(parent) && relations.side1().containsKey(name))
                 && !isDetached(name, parent)
-                && !hierarchy.isChildInItsOwnRight(name, parent)
+                && !isChildInItsOwnRight(name, parent)
                 // Replication goes by name, so a table that it lists must be on both sides.
                 && (!byPublication
-                        || (hierarchy.onBothSides(name)
-                                && hierarchy.above(name).stream().noneMatch(this::isUnpublishedChild)));
+                        || (onBothSides(name) && ancestors(name).stream().noneMatch(this::isUnpublishedChild)));
     }
 
     private boolean isUnpublishedChild(TableName name) {
         return byPublication
                 && !selected.contains(name)
-                && !hierarchy.above(Side.ONE, name).isEmpty()
-                && !hierarchy.isPartition(Side.ONE, name);
+                && !hierarchies.side1().ancestors(name).isEmpty()
+                && !hierarchies.side1().isPartition(name);
     }
 
-    /** Partitions that are published through their root may well arrive in a plain table. */
+    /**
+     * Whether both sides have both tables, but the first is below the second on only one of them. Partitions that are
+     * published through their root may well arrive in a plain table, though.
+     */
     private boolean isDetached(TableName name, TableName parent) {
-        return hierarchy.isDetached(name, parent)
-                && !(hierarchy.isPartitioned(Side.ONE, parent)
-                        && hierarchy.below(Side.TWO, parent).isEmpty()
+        return onBothSides(name)
+                && onBothSides(parent)
+                && !hierarchies
+                        .map(side -> side.ancestors(name).contains(parent))
+                        .same()
+                && !(hierarchies.side1().isPartitioned(parent)
+                        && hierarchies.side2().descendants(parent).isEmpty()
                         && !topology.ownEntries(requireNonNull(relations.side1().get(parent)))
                                 .isEmpty());
     }
 
+    private Finding describeDetached(TableName name, TableName parent) {
+        Side side = hierarchies.side1().ancestors(name).contains(parent) ? Side.ONE : Side.TWO;
+        String detail = "\"" + name + "\" is a " + (hierarchies.get(side).isPartition(name) ? "partition" : "child")
+                + " of \"" + parent + "\" on " + side + " only";
+        return Finding.blocker(
+                Finding.ObjectKind.PARTITION,
+                name.toString(),
+                detail,
+                side == Side.ONE ? "Attach it on side 2." : "Detach it on side 2.");
+    }
+
+    /** Whether a comparison of the parent could not stand for one of this inheritance child of side 1. */
+    private boolean isChildInItsOwnRight(TableName name, TableName parent) {
+        Relation child = relations.side1().get(name);
+        Relation above = relations.side1().get(parent);
+        return child != null
+                && above != null
+                && !above.isPartitioned()
+                && (child.facts().columns() > above.facts().columns()
+                        || (onBothSides(name) && !hierarchies.side2().isPartition(name)));
+    }
+
+    private List<TableName> ancestors(TableName name) {
+        return TableHierarchy.ancestors(hierarchies, name);
+    }
+
+    private boolean onBothSides(TableName name) {
+        return relations.both(side -> side.containsKey(name));
+    }
+
     /** A table that is compared by itself may be equal, and still be missing from its parent on one side. */
     List<Finding> faults(TableName name) {
-        return hierarchy
-                .aboveOnEitherSide(name)
+        return Stream.of(Side.values())
+                .flatMap(side -> hierarchies.get(side).ancestors(name).stream())
+                .distinct()
                 .filter(parent -> (byPublication || selected.contains(parent)) && isDetached(name, parent))
-                .map(parent -> hierarchy.describeDetached(name, parent))
+                .map(parent -> describeDetached(name, parent))
                 .toList();
     }
 
     /** Empty if other comparisons cover all of it. */
-    Optional<SelectedTable> pick(Pair<Relation> tables, String condition) {
+    Optional<SelectedTable> select(Pair<Relation> tables, String condition) {
         TableName root = tables.side1().name();
-        Pair<List<Relation>> below =
-                Pair.of(side -> hierarchy.below(side, tables.get(side).name()));
+        Pair<List<Relation>> below = Pair.of(
+                side -> hierarchies.get(side).descendants(tables.get(side).name()));
         Pair<List<Relation>> byBounds = Pair.of(side -> below.get(side).stream()
                 .filter(each -> excluded.contains(each.name())
                         && tables.get(side).isPartitioned()
@@ -146,19 +184,21 @@ final class PartitionCoverage {
                         && (side == Side.ONE || !relations.side1().containsKey(each.name())))
                 .toList());
         Predicate<TableName> leftOut =
-                name -> (compared.contains(name) && (hierarchy.onBothSides(name) || divided.contains(root)))
+                name -> (compared.contains(name) && (onBothSides(name) || divided.contains(root)))
                         || isUnpublishedChild(name)
                         || (excluded.contains(name)
                                 && (divided.contains(root)
-                                        || !hierarchy.isPartition(
-                                                relations.side1().containsKey(name) ? Side.ONE : Side.TWO, name)));
+                                        || !hierarchies
+                                                .get(relations.side1().containsKey(name) ? Side.ONE : Side.TWO)
+                                                .isPartition(name)));
         Pair<List<Relation>> all = Pair.of(side -> Stream.concat(Stream.of(tables.get(side)), below.get(side).stream())
                 .filter(each -> !each.isPartitioned())
                 .toList());
         Pair<List<Relation>> members = Pair.of(side -> all.get(side).stream()
                 .filter(each -> Stream.concat(Stream.of(each.name()), each.ancestors().stream())
-                        .filter(name -> hierarchy
-                                .above(side, name)
+                        .filter(name -> hierarchies
+                                .get(side)
+                                .ancestors(name)
                                 .contains(tables.get(side).name()))
                         .noneMatch(leftOut))
                 .toList());
@@ -170,9 +210,9 @@ final class PartitionCoverage {
         String refusal = Stream.concat(below.side1().stream(), below.side2().stream())
                 .map(Relation::name)
                 .flatMap(name -> tables.map(Relation::name).same() && isDetached(name, root)
-                        ? Stream.of("Table " + hierarchy.describeDetached(name, root)
+                        ? Stream.of("Table " + describeDetached(name, root)
                                 + ", so a repair could delete or double its rows.")
-                        : excluded.contains(name) && leftOut.test(name) && !hierarchy.onBothSides(name)
+                        : excluded.contains(name) && leftOut.test(name) && !onBothSides(name)
                                 ? Stream.of("Only one side has the excluded table \"" + name
                                         + "\", so its rows cannot be told on the other.")
                                 : Stream.<String>empty())

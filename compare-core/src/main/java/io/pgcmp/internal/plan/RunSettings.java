@@ -1,5 +1,6 @@
 package io.pgcmp.internal.plan;
 
+import io.pgcmp.model.Format;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Shard;
@@ -16,7 +17,9 @@ import java.util.Optional;
  * @param maxLag in bytes of WAL
  */
 public record RunSettings(
+        DifferenceUse use,
         String selection,
+        SelectionSettings tables,
         boolean sequences,
         boolean asIs,
         Shard shard,
@@ -31,12 +34,30 @@ public record RunSettings(
         Optional<Integer> maxActive,
         Duration lockTimeout,
         Duration netTimeout,
-        boolean jsonl,
+
         boolean keysOnly) {
 
+    /** What one worker is taken to compare in a second; on the low side, since the disk may be the limit. */
+    private static final long BYTES_A_SECOND = 50L << 20;
+
     public static RunSettings of(Request request) {
+        return of(
+                request,
+                request.get(Options.FORMAT) == Format.JSONL ? DifferenceUse.JSONL_REPORT : DifferenceUse.TEXT_REPORT);
+    }
+
+    /** A script's run reports what it found, and saved state may be resumed by a run that reports. */
+    public static RunSettings forRepair(Request request, boolean apply) {
+        return of(
+                request,
+                apply && !request.has(Options.STATE) ? DifferenceUse.REPAIR_ONLY : DifferenceUse.REPAIR_AND_REPORT);
+    }
+
+    private static RunSettings of(Request request, DifferenceUse use) {
         return new RunSettings(
+                use,
                 request.selection(),
+                SelectionSettings.of(request),
                 request.get(Options.SEQUENCES),
                 request.get(Options.AS_IS),
                 request.get(Options.SHARD),
@@ -51,7 +72,11 @@ public record RunSettings(
                 request.find(Options.MAX_ACTIVE),
                 request.get(Options.LOCK_TIMEOUT),
                 request.get(Options.NET_TIMEOUT),
-                request.get(Options.FORMAT) == io.pgcmp.model.Format.JSONL,
                 request.get(Options.KEYS_ONLY));
+    }
+
+    /** The bytes a second by which the time of a slice is estimated. */
+    public long expectedRate() {
+        return Math.min(BYTES_A_SECOND, maxRate.orElse(BYTES_A_SECOND));
     }
 }

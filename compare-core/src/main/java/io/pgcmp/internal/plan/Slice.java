@@ -12,49 +12,32 @@ import java.util.stream.IntStream;
  *
  * @param share which of the keys' hash classes it holds
  * @param pieces how many slices like it make up the table
+ * @param batched whether it is to be digested together with other small tables
  */
-public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces) {
-    /** What one worker is taken to compare in a second; on the low side, since the disk may be the limit. */
-    private static final long BYTES_A_SECOND = 50L << 20;
-
-    private static final int MAX_PIECES = 1000;
+public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces, boolean batched) {
 
     public static Slice whole(TablePlan plan) {
-        return new Slice(plan, KeyRange.ALL, Shard.WHOLE, 1);
-    }
-
-    /** How many slices a share of the table needs, so that none holds its snapshots for too long. */
-    public static int needed(TablePlan plan, Shard share) {
-        RunSettings settings = plan.runSettings();
-        if (!settings.cutsTables()) {
-            return 1;
-        }
-        double seconds = (double) plan.size().bytes() / share.count() / rate(settings);
-        return (int) Math.max(
-                1,
-                Math.min(
-                        MAX_PIECES,
-                        Math.ceil(
-                                seconds * 1000 / (double) settings.maxSnapshot().toMillis())));
-    }
-
-    /** The bytes a second that slicing reckons with. */
-    public static long rate(RunSettings settings) {
-        return Math.min(BYTES_A_SECOND, settings.maxRate().orElse(BYTES_A_SECOND));
+        return new Slice(plan, KeyRange.ALL, Shard.WHOLE, 1, false);
     }
 
     public static List<Slice> byRange(TablePlan plan, Shard share, List<KeyRange> ranges) {
         return ranges.stream()
-                .map(range -> new Slice(plan, range, share, share.count() * ranges.size()))
+                .map(range -> new Slice(plan, range, share, share.count() * ranges.size(), false))
                 .toList();
     }
 
     public static List<Slice> byHash(TablePlan plan, Shard share, int count) {
         int classes = share.count() * count;
+        boolean batched = classes == 1 && plan.scan().batched();
         return IntStream.range(0, count)
-                .mapToObj(i ->
-                        new Slice(plan, KeyRange.ALL, new Shard(share.index() + i * share.count(), classes), classes))
+                .mapToObj(i -> new Slice(
+                        plan, KeyRange.ALL, new Shard(share.index() + i * share.count(), classes), classes, batched))
                 .toList();
+    }
+
+    /** The same slice, to be compared by itself. */
+    public Slice alone() {
+        return new Slice(plan, range, share, pieces, false);
     }
 
     public long bytes() {

@@ -57,6 +57,7 @@ public record TablePlan(
         String filter,
         Map<Side, TransferZone> zones,
         boolean keyComputedOtherwise,
+        ScanPlan scan,
         List<Finding> findings,
         List<Note> notes) {
 
@@ -84,6 +85,11 @@ public record TablePlan(
 
     public ReplicationMode mode() {
         return replication.mode();
+    }
+
+    /** Whether rows reach side 2 one by one, or may: that is, other than by physical replication. */
+    public boolean isLogicalReplica() {
+        return mode() != ReplicationMode.NONE && mode() != ReplicationMode.STANDBY;
     }
 
     /** A new reader of how far replication of the table has come. */
@@ -222,40 +228,12 @@ public record TablePlan(
                 null);
         Layout brief = new Layout(
                 layout.key(), layout.numericKey(), layout.integerKey(), List.of(hash.name()), layout.table2());
-        return new TablePlan(
-                runSettings,
-                tableSettings,
-                servers,
-                tables,
-                replication,
-                brief,
-                key,
-                List.of(hash),
-                rowFilter,
-                filter,
-                zones,
-                keyComputedOtherwise,
-                findings,
-                notes);
+        return with(tables, replication, brief, List.of(hash), rowFilter, scan);
     }
 
     /** The same columns and key, read from other tables or under other row filters. */
     public TablePlan reading(Pair<Table> others, Pair<String> rowFilters) {
-        return new TablePlan(
-                runSettings,
-                tableSettings,
-                servers,
-                others,
-                replication,
-                layout,
-                key,
-                values,
-                rowFilters,
-                filter,
-                zones,
-                keyComputedOtherwise,
-                findings,
-                notes);
+        return with(others, replication, layout, values, rowFilters, scan);
     }
 
     /** Where side 2 cannot evaluate the row filter, an extra row may be one that the filter leaves to it. */
@@ -265,19 +243,34 @@ public record TablePlan(
 
     /** The same table as if side 1 had no rows and nothing fed side 2. */
     public TablePlan withSide1Empty() {
+        return with(tables, TableReplication.NONE, layout, values, new Pair<>("false", ""), scan);
+    }
+
+    TablePlan withScan(ScanPlan chosen) {
+        return with(tables, replication, layout, values, rowFilter, chosen);
+    }
+
+    private TablePlan with(
+            Pair<Table> tables,
+            TableReplication replication,
+            Layout layout,
+            List<ColumnPlan> values,
+            Pair<String> rowFilter,
+            ScanPlan scan) {
         return new TablePlan(
                 runSettings,
                 tableSettings,
                 servers,
                 tables,
-                TableReplication.NONE,
+                replication,
                 layout,
                 key,
                 values,
-                new Pair<>("false", ""),
+                rowFilter,
                 filter,
                 zones,
                 keyComputedOtherwise,
+                scan,
                 findings,
                 notes);
     }

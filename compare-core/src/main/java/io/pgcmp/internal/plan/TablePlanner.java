@@ -138,6 +138,7 @@ public final class TablePlanner {
                 conversions.zonesUsed(),
                 (key.isEmpty() ? others : keyColumns)
                         .stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
+                ScanPlan.PLAIN,
                 List.copyOf(findings),
                 List.copyOf(notes));
     }

@@ -3,15 +3,14 @@ package io.pgcmp.internal.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
@@ -26,39 +25,39 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
-public final class TableSelection {
-    private final Request request;
+final class TableSelection {
+    private final SelectionSettings settings;
     private final List<String> searchPath;
     private final Pair<Map<TableName, Relation>> relations;
-    private final TableHierarchy hierarchy;
+    private final Pair<TableHierarchy> hierarchies;
 
     /** The tables that are selected by their own name, not by a wildcard or a schema. */
     private final Set<TableName> exact = new TreeSet<>();
 
     private final Set<TableName> skipped = new TreeSet<>();
-    private final List<SelectedTable> picks = new ArrayList<>();
+    private final List<SelectedTable> tables = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
 
-    public TableSelection(
-            Request request,
+    TableSelection(
+            SelectionSettings settings,
             List<String> searchPath,
             Pair<Map<TableName, Relation>> relations,
             ReplicationTopology topology) {
-        this.request = request;
+        this.settings = settings;
         this.searchPath = searchPath;
         this.relations = relations;
-        hierarchy = new TableHierarchy(relations);
-        Set<TableName> names = namesPublications(request) ? replicated(topology) : named();
+        hierarchies = relations.map(TableHierarchy::new);
+        Set<TableName> names = settings.namesPublications() ? replicated(topology) : named();
         Set<TableName> excluded = new TreeSet<>();
-        request.all(Options.EXCLUDE_TABLE).forEach(pattern -> excluded.addAll(matching(pattern)));
+        settings.excludedTables().forEach(pattern -> excluded.addAll(matching(pattern)));
         skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
         PartitionCoverage coverage =
-                new PartitionCoverage(relations, hierarchy, topology, namesPublications(request), names, excluded);
-        coverage.compared().forEach(name -> pick(name, coverage));
-        if (request.has(Options.TABLE2) && picks.size() + decided.size() > 1) {
+                new PartitionCoverage(relations, hierarchies, topology, settings.namesPublications(), names, excluded);
+        coverage.compared().forEach(name -> select(name, coverage));
+        if (settings.table2().isPresent() && tables.size() + decided.size() > 1) {
             throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
         }
-        for (NamePattern pattern : request.overridden()) {
+        for (NamePattern pattern : settings.overridden()) {
             if (coverage.selected().stream().noneMatch(name -> pattern.matches(name.schema(), name.name()))) {
                 fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
             }
@@ -69,23 +68,23 @@ public final class TableSelection {
     private Set<TableName> replicated(ReplicationTopology topology) {
         Set<TableName> listed = new TreeSet<>(topology.listedTables());
         listed.addAll(listed.stream()
-                .flatMap(name -> hierarchy.above(Side.ONE, name).stream())
+                .flatMap(name -> hierarchies.side1().ancestors(name).stream())
                 .distinct()
                 .filter(root -> hasUnlistedPartitions(root, listed, topology))
                 .toList());
         exact.addAll(listed);
-        if (!namesTables(request)) {
+        if (!settings.namesTables()) {
             return listed;
         }
         Set<TableName> named = named();
         Set<TableName> names = new TreeSet<>();
         listed.stream()
-                .filter(name ->
-                        named.contains(name) || hierarchy.above(name).stream().anyMatch(named::contains))
+                .filter(name -> named.contains(name)
+                        || TableHierarchy.ancestors(hierarchies, name).stream().anyMatch(named::contains))
                 .forEach(names::add);
         named.stream()
-                .filter(name -> hierarchy.isPartition(Side.ONE, name)
-                        && hierarchy.above(name).stream().anyMatch(listed::contains))
+                .filter(name -> hierarchies.side1().isPartition(name)
+                        && TableHierarchy.ancestors(hierarchies, name).stream().anyMatch(listed::contains))
                 .forEach(names::add);
         requirePublished(names);
         return names;
@@ -96,12 +95,12 @@ public final class TableSelection {
      * a comparison of the root would see their rows.
      */
     private boolean hasUnlistedPartitions(TableName root, Set<TableName> listed, ReplicationTopology topology) {
-        List<Relation> others = hierarchy.below(Side.TWO, root).stream()
+        List<Relation> others = hierarchies.side2().descendants(root).stream()
                 .filter(each -> !each.isPartitioned() && !isWithin(Side.TWO, each.name(), listed))
                 .toList();
         return !others.isEmpty()
-                && hierarchy.isPartitioned(Side.ONE, root)
-                && hierarchy.below(Side.ONE, root).stream()
+                && hierarchies.side1().isPartitioned(root)
+                && hierarchies.side1().descendants(root).stream()
                         .allMatch(each -> each.isPartitioned() || isWithin(Side.ONE, each.name(), listed))
                 && others.stream()
                         .allMatch(each -> topology.of(new Pair<>(each, each))
@@ -109,48 +108,21 @@ public final class TableSelection {
                                 .isEmpty());
     }
 
-    private boolean isWithin(Side side, TableName name, Set<TableName> tables) {
-        return tables.contains(name) || hierarchy.above(side, name).stream().anyMatch(tables::contains);
+    private boolean isWithin(Side side, TableName name, Set<TableName> roots) {
+        return roots.contains(name)
+                || hierarchies.get(side).ancestors(name).stream().anyMatch(roots::contains);
     }
 
-    public static boolean selectsTables(Request request) {
-        return namesTables(request) || namesPublications(request);
-    }
-
-    static boolean namesPublications(Request request) {
-        return request.has(Options.PUBLICATION) || request.has(Options.SUBSCRIPTION);
-    }
-
-    private static boolean namesTables(Request request) {
-        return request.has(Options.TABLE) || request.has(Options.SCHEMA) || request.get(Options.ALL);
-    }
-
-    /** The only relation names that the request can concern, or null if it takes the whole list to tell. */
-    public static @Nullable Set<String> literalNames(Request request) {
-        List<NamePattern> patterns = Stream.of(Options.TABLE, Options.EXCLUDE_TABLE, Options.TABLE2)
-                .flatMap(option -> request.all(option).stream())
-                .toList();
-        boolean literal = !request.has(Options.SCHEMA)
-                && !request.get(Options.ALL)
-                && request.overridden().isEmpty()
-                && patterns.stream().allMatch(pattern -> pattern.literalName().isPresent());
-        return literal
-                ? patterns.stream()
-                        .flatMap(pattern -> pattern.literalName().stream())
-                        .collect(Collectors.toSet())
-                : null;
-    }
-
-    public List<SelectedTable> picks() {
-        return picks;
+    List<SelectedTable> tables() {
+        return tables;
     }
 
     /** What is known without reading a row: tables on one side only, and patterns that match nothing. */
-    public List<TableResult> decided() {
+    List<TableResult> decided() {
         return decided;
     }
 
-    public List<Note> notes() {
+    List<Note> notes() {
         return skipped.isEmpty()
                 ? List.of()
                 : List.of(
@@ -160,17 +132,17 @@ public final class TableSelection {
 
     private Set<TableName> named() {
         Set<TableName> names = new TreeSet<>();
-        if (request.get(Options.ALL)) {
-            names.addAll(tables(name -> true));
+        if (settings.all()) {
+            names.addAll(tablesWhere(name -> true));
         }
-        for (NamePattern pattern : request.all(Options.SCHEMA)) {
-            List<TableName> found = tables(name -> pattern.matchesSchema(name.schema()));
+        for (NamePattern pattern : settings.schemas()) {
+            List<TableName> found = tablesWhere(name -> pattern.matchesSchema(name.schema()));
             if (found.isEmpty()) {
                 fail(pattern, "neither side has a table in a schema that matches \"" + pattern + "\"");
             }
             names.addAll(found);
         }
-        for (NamePattern pattern : request.all(Options.TABLE)) {
+        for (NamePattern pattern : settings.tables()) {
             List<TableName> found = matching(pattern);
             if (found.isEmpty()) {
                 fail(
@@ -195,12 +167,13 @@ public final class TableSelection {
     }
 
     private void requirePublished(Set<TableName> published) {
-        for (NamePattern pattern : request.all(Options.TABLE)) {
+        for (NamePattern pattern : settings.tables()) {
             Set<TableName> found = Set.copyOf(matching(pattern));
             if (!found.isEmpty()
                     && published.stream()
                             .noneMatch(name -> found.contains(name)
-                                    || hierarchy.above(name).stream().anyMatch(found::contains))) {
+                                    || TableHierarchy.ancestors(hierarchies, name).stream()
+                                            .anyMatch(found::contains))) {
                 fail(pattern, "no table that matches \"" + pattern + "\" is in the publications");
             }
         }
@@ -214,7 +187,7 @@ public final class TableSelection {
         return Stream.concat(relations.side1().values().stream(), relations.side2().values().stream());
     }
 
-    private List<TableName> tables(Predicate<TableName> test) {
+    private List<TableName> tablesWhere(Predicate<TableName> test) {
         return everyRelation()
                 .filter(Relation::isTable)
                 .map(Relation::name)
@@ -241,17 +214,17 @@ public final class TableSelection {
                 .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
     }
 
-    private void pick(TableName name, PartitionCoverage coverage) {
+    private void select(TableName name, PartitionCoverage coverage) {
         Relation side1 = relations.side1().get(name);
-        Optional<NamePattern> renamed = request.at(name.schema(), name.name()).find(Options.TABLE2);
+        Optional<NamePattern> renamed = settings.table2Of().apply(name);
         Relation side2 = relations
                 .side2()
                 .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
         if (side1 != null && side2 != null) {
             String dumped =
                     exact.contains(name) ? "" : requireNonNullElse(side1.facts().dumped(), "");
-            coverage.pick(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
-                    .ifPresent(picks::add);
+            coverage.select(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
+                    .ifPresent(tables::add);
             List<Finding> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
             if (!faults.isEmpty()) {
                 decided.add(TableResult.of(name.toString(), faults));

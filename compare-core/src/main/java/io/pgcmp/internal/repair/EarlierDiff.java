@@ -4,8 +4,8 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.SequenceCheck;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.KeySearch;
+import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.plan.TableSelection;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.recheck.Snapshots;
@@ -65,7 +65,7 @@ final class EarlierDiff {
     Request select(Request request) {
         Request selected = request;
         for (TableResult table : earlier.tables()) {
-            if (!TableSelection.selectsTables(request) && !table.table().startsWith("pg_catalog.")) {
+            if (!SelectionSettings.of(request).selectsTables() && !table.table().startsWith("pg_catalog.")) {
                 selected = selected.with(Options.TABLE, table.table());
             }
         }

@@ -6,6 +6,7 @@ import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.repair.journal.JournalWriter;
 import io.pgcmp.internal.report.diff.DiffReader;
@@ -65,8 +66,8 @@ public final class RepairRun {
     }
 
     private Result findDifferences() {
-        Result found = earlier.map(diff -> diff.recheck(comparison, request, stalls))
-                .orElseGet(() -> comparison.find(request.get(RepairOptions.APPLY)));
+        Result found =
+                earlier.map(diff -> diff.recheck(comparison, request, stalls)).orElseGet(comparison::find);
         // Only now, since the comparison plans a table anew if it is altered meanwhile.
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         found.tables().stream()
@@ -120,10 +121,15 @@ public final class RepairRun {
             Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
 
             Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
-            return ComparisonRun.open(selected, listener, tempFile, comparison -> {
-                RepairRun repair = new RepairRun(comparison, selected, earlier);
-                return target == null ? repair.apply() : repair.script(target, script);
-            });
+            return ComparisonRun.open(
+                    selected,
+                    RunSettings.forRepair(selected, request.get(RepairOptions.APPLY)),
+                    listener,
+                    tempFile,
+                    comparison -> {
+                        RepairRun repair = new RepairRun(comparison, selected, earlier);
+                        return target == null ? repair.apply() : repair.script(target, script);
+                    });
         } catch (RuntimeException | Error e) {
             tempFile.close();
             throw PgcmpException.of(e);

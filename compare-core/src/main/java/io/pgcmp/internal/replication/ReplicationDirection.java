@@ -1,6 +1,7 @@
 package io.pgcmp.internal.replication;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
@@ -19,7 +20,7 @@ final class ReplicationDirection {
 
     private final Side from;
     private final Side to;
-    private final Pair<TableFamilies> families;
+    private final Pair<TableHierarchy> families;
     private final PublishedTables publisher;
     private final List<CheckedSubscription> checked = new ArrayList<>();
 
@@ -34,7 +35,7 @@ final class ReplicationDirection {
             Side from,
             Pair<ServerFacts> servers,
             Pair<ReplicationCatalog> catalogs,
-            Pair<TableFamilies> families,
+            Pair<TableHierarchy> families,
             List<PublicationNames> wanted) {
         this.from = from;
         this.families = families;
@@ -103,14 +104,15 @@ final class ReplicationDirection {
         boolean lists = subscription.engine() == PublicationNames.Engine.NATIVE;
         Predicate<TableName> published =
                 name -> !publisher.entries(name, subscription.publications()).isEmpty();
-        List<TableName> receiving = families.get(to).of(table.get(to));
+        List<TableName> receiving = families.get(to).family(table.get(to));
         List<TableName> written = receiving.stream()
                 .filter(name -> lists ? subscription.tables().contains(name) : !state.tied || published.test(name))
                 .toList();
         // The server sends a partition's rows as the topmost table above it that any of the publications lists.
-        List<TableName> sent = families.get(from).of(table.get(to)).stream()
+        List<TableName> sent = families.get(from).family(table.get(to)).stream()
                 .filter(name -> published.test(name)
-                        && families.get(from).above(name).stream().noneMatch(published))
+                        && families.get(from).partitionedAncestors(name).stream()
+                                .noneMatch(published))
                 .toList();
         List<TableName> unsubscribed = sent.stream()
                 .filter(name -> lists && !subscription.tables().contains(name))
@@ -129,12 +131,15 @@ final class ReplicationDirection {
                         .toList(),
                 written.stream()
                         .filter(name -> state.tied
-                                && families.get(from).above(name).stream().noneMatch(published)
+                                && families.get(from).partitionedAncestors(name).stream()
+                                        .noneMatch(published)
                                 && !published.test(name))
                         .toList(),
-                families.get(to).above(table.get(to)).stream()
+                families.get(to).partitionedAncestors(table.get(to)).stream()
                         .anyMatch(name -> written.contains(name)
-                                && !families.get(from).above(table.get(from)).contains(name)),
+                                && !families.get(from)
+                                        .partitionedAncestors(table.get(from))
+                                        .contains(name)),
                 state.enabled,
                 state.running);
     }

@@ -2,6 +2,7 @@ package io.pgcmp.internal.replication;
 
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.TableName;
@@ -24,7 +25,7 @@ public final class ReplicationTopology {
     private final ReplicationOptions options;
     private final Pair<ServerFacts> servers;
     private final Pair<ReplicationCatalog> catalogs;
-    private final Pair<TableFamilies> families;
+    private final Pair<TableHierarchy> families;
     private final ReplicationDirection forward;
     private final ReplicationDirection backward;
 
@@ -44,7 +45,7 @@ public final class ReplicationTopology {
         this.options = options;
         this.servers = servers;
         this.catalogs = catalogs;
-        families = relations.map(TableFamilies::new);
+        families = relations.map(TableHierarchy::new);
         findNamed();
         forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families, namedPublications);
         backward = new ReplicationDirection(
@@ -122,7 +123,7 @@ public final class ReplicationTopology {
 
     private List<PublishedTables.PublicationEntry> ownEntries(TableName table, List<PublicationNames> publications) {
         List<PublishedTables.PublicationEntry> topmost = entries(table, publications);
-        for (TableName ancestor : families.side1().above(table)) {
+        for (TableName ancestor : families.side1().partitionedAncestors(table)) {
             List<PublishedTables.PublicationEntry> above = entries(ancestor, publications);
             topmost = above.isEmpty() ? topmost : above;
         }
@@ -130,7 +131,8 @@ public final class ReplicationTopology {
     }
 
     private List<PublishedTables.PublicationEntry> entriesBelow(TableName table, List<PublicationNames> publications) {
-        return families.side1().below(table).stream()
+        return families.side1().descendants(table).stream()
+                .map(Relation::name)
                 .flatMap(name -> entries(name, publications).stream())
                 .toList();
     }
@@ -156,7 +158,7 @@ public final class ReplicationTopology {
         boolean physical = arePhysicalCopies(table);
         List<TableSubscription> feeds = physical ? List.of() : forward.feeds(table);
         List<TableSubscription> upstream = physical ? List.of() : backward.feeds(table);
-        List<String> onward = families.side2().of(table.side2()).stream()
+        List<String> onward = families.side2().family(table.side2()).stream()
                 .flatMap(name -> backward.publisher().entries(name).stream())
                 .map(PublishedTables.PublicationEntry::publication)
                 .distinct()

@@ -5,14 +5,13 @@ import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.LockFile;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.KeyRange;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.Shard;
@@ -61,20 +60,20 @@ final class Checkpoint implements AutoCloseable {
     private final Map<String, TableResult> done = new HashMap<>();
     private final AtomicInteger restored = new AtomicInteger();
 
-    Checkpoint(Request request, Run run, TempFile tempFile) {
+    Checkpoint(Path directory, RunSettings settings, Run run, TempFile tempFile) {
         this.run = run;
-        directory = request.get(Options.STATE);
+        this.directory = directory;
         file = directory.resolve("state.properties");
         lock = LockFile.take(directory.resolve("lock"))
                 .orElseThrow(() -> new PgcmpException("another run is using state directory \"" + directory + "\""));
         Map<String, String> expected = new LinkedHashMap<>();
         expected.put("side1", run.servers().side1().identity());
         expected.put("side2", run.servers().side2().identity());
-        expected.put("selection", request.selection());
+        expected.put("selection", settings.selection());
         expected.put("shard", run.shard().toString());
         try {
             delete(AtomicFile::isTemporary); // What kill -9 leaves of a file that was being saved.
-            if (Files.exists(file) && load(expected, request.get(Options.RESUME))) {
+            if (Files.exists(file) && load(expected, settings.resume())) {
                 files(DONE)
                         .forEach(each -> DiffFile.read(each, tempFile)
                                 .tables()

@@ -7,9 +7,11 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.ComparisonPlanner;
+import io.pgcmp.internal.plan.DifferenceUse;
 import io.pgcmp.internal.plan.RunSettings;
+import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.plan.TableSelection;
 import io.pgcmp.internal.run.load.LoadMonitor;
 import io.pgcmp.internal.run.load.LoadSettings;
 import io.pgcmp.internal.run.load.SilenceWatchdog;
@@ -32,6 +34,7 @@ import io.pgcmp.model.TableResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,74 +42,57 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One run against two servers: the survey of their catalogs, and the comparison of what it found. */
+/**
+ * One run against two servers. {@link #open} connects, starts the monitors and makes the plan; {@link #compare} then
+ * compares the tables, once more those that were altered meanwhile, and the sequences, and delivers the result.
+ */
 public final class ComparisonRun {
     private static final int MAX_REPLANS = 3;
-    private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);
 
     private final Instant started = Instant.now();
     private final Request request;
+    private final RunSettings settings;
     private final RunContext context;
     private final Retry retry;
-    private final ComparisonPlan comparisonPlan;
-    private final ShardAssignment share;
     private final LoadMonitor monitor;
-    private final int jobs;
 
-    private ComparisonRun(Request request, RunContext context) {
-        this.request = request;
-        this.context = context;
-        SessionPool sessionPool = context.sessionPool();
-
-        SilenceWatchdog watchdog = new SilenceWatchdog(sessionPool, request.get(Options.NET_TIMEOUT));
-        WorkerPool.background(() -> {
-            while (true) {
-                sessionPool.sleep(TICK);
-                watchdog.check();
-                context.progress().tell(context.listener());
-            }
-        });
-        retry = new Retry(sessionPool, context.listener());
-        sessionPool.with(sessions -> true); // A server that cannot be reached at all is not waited for.
-        Pair<ServerFacts> servers = retry.with(
-                "the catalogs",
-                sessions -> sessions.both(session -> ServerFacts.read(session, request.get(Options.LOCK_TIMEOUT))));
-        sessionPool.prepareWith(session -> {
-            if (servers.get(session.side()).linux()) {
-                session.endQueriesWithClient();
-            }
-        });
-        monitor = new LoadMonitor(LoadSettings.of(request), servers, context, watchdog);
-        jobs = monitor.jobs();
-        WorkerPool.background(monitor::run);
-        comparisonPlan = retry.with("the catalogs", sessions -> ComparisonPlan.read(sessions, request, servers));
-        monitor.measureLagBy(comparisonPlan.topology().slots());
-        share = new ShardAssignment(comparisonPlan, request);
-    }
+    /** Replaced when tables are planned again. */
+    private ComparisonPlan plan;
 
     /**
-     * Connects, surveys, and gives the comparison to {@code work}. Interrupting the calling thread cancels every
-     * query. Differences go to {@code tempFile}, which the caller closes.
+     * Connects, plans, and gives the run to {@code work}. Interrupting the calling thread cancels every query.
+     * Differences go to {@code tempFile}, which the caller closes.
      */
-    public static <T> T open(Request request, Listener listener, TempFile tempFile, Function<ComparisonRun, T> work) {
+    public static <T> T open(
+            Request request,
+            RunSettings settings,
+            Listener listener,
+            TempFile tempFile,
+            Function<ComparisonRun, T> work) {
         check(request);
         try (SessionPool sessionPool = new SessionPool(Pair.of(side -> SideSettings.connections(request, side)))) {
             RunContext context = new RunContext(
-                    RunSettings.of(request),
+                    settings,
                     sessionPool,
                     tempFile,
                     LoadSettings.of(request).throttle(sessionPool),
                     new ScanProgress(),
-                    listener,
-                    RunContext.Purpose.REPORT);
+                    listener);
             return sessionPool.interruptibly(() -> work.apply(new ComparisonRun(request, context)));
         }
     }
 
+    /** The same for a run that only reports. */
+    public static <T> T open(Request request, Listener listener, TempFile tempFile, Function<ComparisonRun, T> work) {
+        return open(request, RunSettings.of(request), listener, tempFile, work);
+    }
+
     /** Refuses a request that no two servers could serve. */
     public static void check(Request request) {
-        if (!TableSelection.selectsTables(request)
+        if (!SelectionSettings.of(request).selectsTables()
                 && !request.get(Options.SEQUENCES)
                 && !request.get(Options.LARGE_OBJECTS)) {
             throw new PgcmpException("nothing is selected")
@@ -117,87 +103,56 @@ public final class ComparisonRun {
         }
     }
 
-    public ComparisonPlan comparisonPlan() {
-        return comparisonPlan;
+    private ComparisonRun(Request request, RunContext context) {
+        this.request = request;
+        this.context = context;
+        settings = context.settings();
+        retry = new Retry(context.sessionPool(), context.listener());
+        SilenceWatchdog watchdog = startWatchdog(context);
+        Pair<ServerFacts> servers = connect(context, retry);
+        monitor = new LoadMonitor(LoadSettings.of(request), servers, context, watchdog);
+        WorkerPool.background(monitor::run);
+        plan = retry.with(
+                "the catalogs", sessions -> ComparisonPlanner.plan(sessions, request, context.settings(), servers));
+        monitor.measureLagBy(plan.topology().slots());
     }
 
-    public RunContext context() {
-        return context;
+    private static SilenceWatchdog startWatchdog(RunContext context) {
+        SilenceWatchdog watchdog =
+                new SilenceWatchdog(context.sessionPool(), context.settings().netTimeout());
+        WorkerPool.background(() -> {
+            while (true) {
+                context.sessionPool().sleep(WATCHDOG_INTERVAL);
+                watchdog.check();
+                context.progress().tell(context.listener());
+            }
+        });
+        return watchdog;
     }
 
-    public Retry retry() {
-        return retry;
-    }
-
-    public Explained explain() {
-        return new Explained(
-                PlanPrinter.of(comparisonPlan, share, jobs),
-                share.decided().stream().allMatch(table -> table.error() == null));
-    }
-
-    /** The facts of this run so far. */
-    public Run run() {
-        return new Run(
-                Pair.of(side -> {
-                    ServerFacts server = comparisonPlan.servers().get(side);
-                    return new Run.Server(
-                            context.sessionPool().connections(side).toString(), server.identity(), server.version());
-                }),
-                share.checksum(),
-                request.get(Options.SHARD),
-                started,
-                Duration.between(started, Instant.now()));
+    private static Pair<ServerFacts> connect(RunContext context, Retry retry) {
+        context.sessionPool().with(sessions -> true); // A server that cannot be reached at all is not waited for.
+        Pair<ServerFacts> servers = retry.with(
+                "the catalogs",
+                sessions -> sessions.both(
+                        session -> ServerFacts.read(session, context.settings().lockTimeout())));
+        context.sessionPool().prepareWith(session -> {
+            if (servers.get(session.side()).linux()) {
+                session.endQueriesWithClient();
+            }
+        });
+        return servers;
     }
 
     /** Compares everything selected. Saved state counts as finished only once {@code deliver} has returned. */
     public Result compare(Consumer<Result> deliver) {
-        return compare(RunContext.Purpose.REPORT, deliver);
-    }
-
-    /** Compares for a repair. If {@code keysSuffice}, the differences are in no order, and tell only keys and kinds. */
-    public Result find(boolean keysSuffice) {
-        // Saved state may be resumed by a run that reports.
-        return compare(
-                keysSuffice && !request.has(Options.STATE) ? RunContext.Purpose.KEYS : RunContext.Purpose.LOOKUP,
-                result -> {});
-    }
-
-    /** Compares these plans for a repair, in place of the survey's. */
-    public Result find(List<TablePlan> plans) {
-        SliceCutter slices = new SliceCutter(context.with(RunContext.Purpose.LOOKUP), retry, Shard.WHOLE, null);
-        return result(DifferenceSpool.joinTables(new ArrayList<>(slices.compare(plans, jobs))), List.of());
-    }
-
-    private Result compare(RunContext.Purpose purpose, Consumer<Result> deliver) {
-
-        try (Checkpoint state =
-                request.has(Options.STATE) ? new Checkpoint(request, run(), context.tempFile()) : null) {
-            List<TableResult> parts = new ArrayList<>(share.decided());
-            SliceCutter slices = new SliceCutter(context.with(purpose), retry, share.ofEachTable(), state);
-            parts.addAll(slices.compare(share.plans(), jobs));
-            for (int round = 0; round < MAX_REPLANS; round++) {
-                List<TablePlan> altered = replan(parts);
-                if (altered.isEmpty()) {
-                    break;
-                }
-                altered.forEach(plan -> parts.removeIf(part -> part.table().equals(plan.name())));
-                parts.addAll(slices.compare(altered, jobs));
-            }
-            sequences().ifPresent(sequences -> {
-                if (comparisonPlan.plans().isEmpty()
-                        && comparisonPlan.decided().isEmpty()
-                        && sequences.error() == null
-                        && sequences.counts().rows1() == 0) {
-                    throw new PgcmpException("no table or sequence is selected");
-                }
-                parts.add(sequences);
-            });
+        try (Checkpoint state = settings.stateDirectory()
+                .map(directory -> new Checkpoint(directory, settings, run(), context.tempFile()))
+                .orElse(null)) {
+            List<TableResult> parts = compareTables(state);
+            sequences().map(this::requireSomethingSelected).ifPresent(parts::add);
             context.sessionPool().checkRunning();
-            Result result = result(
-                    purpose == RunContext.Purpose.KEYS
-                            ? DifferenceSpool.joinTables(parts)
-                            : DifferenceSpool.joinTables(parts, context.tempFile()),
-                    state == null ? List.of() : state.notes());
+            Result result = result(parts, state == null ? List.of() : state.notes());
             deliver.accept(result);
             if (state != null && result.status() != Status.ERROR) {
                 state.finish();
@@ -208,24 +163,40 @@ public final class ComparisonRun {
         }
     }
 
+    /** A result for each slice, and for each table that the plan has decided. */
+    private List<TableResult> compareTables(@Nullable Checkpoint state) {
+        SliceCutter cutter = new SliceCutter(context, retry, plan.shard().ofEachTable(), state);
+        List<TableResult> parts = new ArrayList<>(plan.decidedOfShard());
+        parts.addAll(cutter.compare(plan.plansOfShard(), monitor.jobs()));
+        for (int round = 0; round < MAX_REPLANS; round++) {
+            List<TablePlan> altered = replan(parts);
+            if (altered.isEmpty()) {
+                break;
+            }
+            plan = plan.replacing(altered);
+            altered.forEach(table -> parts.removeIf(part -> part.table().equals(table.name())));
+            parts.addAll(cutter.compare(altered, monitor.jobs()));
+        }
+        return parts;
+    }
+
     /**
-     * New plans for the tables that failed and have been altered since the survey, as by the DDL that pgcmp gave way
-     * to. Shards that split a table would no longer agree on its columns, so for them the failure stands.
+     * New plans for the tables that failed and have been altered since they were planned, as by the DDL that pgcmp gave
+     * way to. Shards that split a table would no longer agree on its columns, so for them the failure stands.
      */
     private List<TablePlan> replan(List<TableResult> parts) {
         Set<String> failed = parts.stream()
                 .filter(part -> part.error() != null)
                 .map(TableResult::table)
                 .collect(Collectors.toSet());
-        if (share.ofEachTable().count() > 1
-                || comparisonPlan.plans().stream().noneMatch(plan -> failed.contains(plan.name()))) {
+        if (plan.shard().ofEachTable().count() > 1
+                || plan.plans().stream().noneMatch(table -> failed.contains(table.name()))) {
             return List.of();
         }
         try {
-            return comparisonPlan.update(
-                    context.sessionPool()
-                            .with(sessions -> ComparisonPlan.read(sessions, request, comparisonPlan.servers())),
-                    failed);
+            return context.sessionPool()
+                    .with(sessions -> ComparisonPlanner.plan(sessions, request, settings, plan.servers()))
+                    .alteredSince(plan, failed);
         } catch (PgcmpException e) {
             return List.of(); // The tables' own failures say more.
         }
@@ -233,28 +204,80 @@ public final class ComparisonRun {
 
     /** Compares the sequences, if this run is to. */
     public Optional<TableResult> sequences() {
-        return share.hasSequences() ? Optional.of(compareSequences()) : Optional.empty();
-    }
-
-    private TableResult compareSequences() {
+        if (!plan.shard().hasSequences()) {
+            return Optional.empty();
+        }
         try {
-            if (comparisonPlan.servers().map(ServerFacts::instance).same()) {
+            if (plan.servers().map(ServerFacts::instance).same()) {
                 throw new PgcmpException("both sides are the same database");
             }
-            return retry.with(
+            return Optional.of(retry.with(
                     "the sequences",
-                    sessions ->
-                            SequenceCheck.compare(sessions, request, comparisonPlan.servers(), comparisonPlan.plans()));
+                    sessions -> SequenceCheck.compare(sessions, request, plan.servers(), plan.plans())));
         } catch (PgcmpException e) {
-            return TableResult.failed(SequenceCheck.TABLE, e);
+            return Optional.of(TableResult.failed(SequenceCheck.TABLE, e));
         }
     }
 
-    private Result result(List<TableResult> tables, List<Note> moreNotes) {
+    private TableResult requireSomethingSelected(TableResult sequences) {
+        if (plan.plans().isEmpty()
+                && plan.decided().isEmpty()
+                && sequences.error() == null
+                && sequences.counts().rows1() == 0) {
+            throw new PgcmpException("no table or sequence is selected");
+        }
+        return sequences;
+    }
 
-        List<Note> notes = Stream.of(comparisonPlan.notes(), monitor.notes(), moreNotes)
+    private Result result(Collection<TableResult> parts, List<Note> moreNotes) {
+        List<TableResult> tables = settings.use() == DifferenceUse.REPAIR_ONLY
+                ? DifferenceSpool.joinTables(parts)
+                : DifferenceSpool.joinTables(parts, context.tempFile());
+        List<Note> notes = Stream.of(plan.notes(), monitor.notes(), moreNotes)
                 .flatMap(List::stream)
                 .toList();
         return new Result(run(), tables, CatalogRows.findings(tables), notes, context.tempFile()::close);
+    }
+
+    /** Compares everything selected, for a repair. */
+    public Result find() {
+        return compare(result -> {});
+    }
+
+    /** Compares these tables for a repair, in place of the selected ones. */
+    public Result find(List<TablePlan> tables) {
+        return result(new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, monitor.jobs()), List.of());
+    }
+
+    public Explained explain() {
+        return new Explained(
+                PlanPrinter.of(plan, monitor.jobs()),
+                plan.decidedOfShard().stream().allMatch(table -> table.error() == null));
+    }
+
+    /** The facts of this run so far. */
+    public Run run() {
+        return new Run(
+                Pair.of(side -> {
+                    ServerFacts server = plan.servers().get(side);
+                    return new Run.Server(
+                            context.sessionPool().connections(side).toString(), server.identity(), server.version());
+                }),
+                plan.shard().checksum(),
+                settings.shard(),
+                started,
+                Duration.between(started, Instant.now()));
+    }
+
+    public ComparisonPlan comparisonPlan() {
+        return plan;
+    }
+
+    public RunContext context() {
+        return context;
+    }
+
+    public Retry retry() {
+        return retry;
     }
 }

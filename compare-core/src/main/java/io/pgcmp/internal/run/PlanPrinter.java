@@ -2,9 +2,15 @@ package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.check.SequenceCheck;
 import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.KeyRange;
+import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.ScanPlan;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.scan.SliceScanner;
+import io.pgcmp.internal.scan.blocks.HashOrderBlocks;
+import io.pgcmp.internal.scan.blocks.KeyOrderBlocks;
+import io.pgcmp.internal.scan.digest.CoarseSums;
+import io.pgcmp.internal.scan.digest.SmallTableDigest;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Side;
@@ -15,34 +21,33 @@ import java.util.List;
 import java.util.Optional;
 
 /** Words the plan for {@code --explain}. */
-public final class PlanPrinter {
+final class PlanPrinter {
     private PlanPrinter() {}
 
-    public static List<String> of(ComparisonPlan comparisonPlan, ShardAssignment share, int jobs) {
+    static List<String> of(ComparisonPlan comparisonPlan, int jobs) {
         List<String> lines = new ArrayList<>();
         lines.add("workers: at most " + jobs + " on each server");
         comparisonPlan.notes().forEach(note -> lines.add("note: " + note.text()));
-        for (TablePlan plan : share.plans()) {
+        for (TablePlan plan : comparisonPlan.plansOfShard()) {
             lines.add("");
             lines.add(plan.name());
-            table(plan, share.ofEachTable()).forEach(line -> lines.add("  " + line));
+            table(plan, comparisonPlan.shard().ofEachTable()).forEach(line -> lines.add("  " + line));
         }
-        for (TableResult decided : share.decided()) {
+        for (TableResult decided : comparisonPlan.decidedOfShard()) {
             lines.add("");
             lines.add(decided.table());
             decided.findings().forEach(finding -> lines.add("  schema difference: " + finding.describe()));
             Optional.ofNullable(decided.error())
                     .ifPresent(error -> ("error: " + error).lines().forEach(line -> lines.add("  " + line)));
         }
-        if (share.hasSequences()) {
+        if (comparisonPlan.shard().hasSequences()) {
             lines.addAll(List.of("", SequenceCheck.TABLE, "  each sequence's next value"));
         }
         return lines;
     }
 
     private static List<String> table(TablePlan plan, Shard share) {
-        int count = Slice.needed(plan, share);
-        Slice slice = Slice.byHash(plan, share, plan.ordered() ? 1 : count).get(0);
+
         List<String> lines = new ArrayList<>();
         lines.add("size: " + Units.size(plan.size().bytes()) + ", about "
                 + plan.size().rows() + " rows");
@@ -51,17 +56,8 @@ public final class PlanPrinter {
                         ? "none"
                         : String.join(", ", plan.layout().key())));
         lines.add("columns: " + String.join(", ", plan.layout().columns()));
-        lines.add("method: " + SliceScanner.method(slice) + "; blocks go by "
-                + (plan.ordered() ? "key range" : "hash of the key"));
-        lines.add("slices: " + count
-                + (count == 1
-                        ? ""
-                        : ", each about "
-                                + Units.time(Duration.ofSeconds(
-                                        plan.size().bytes() / share.count() / count / Slice.rate(plan.runSettings())))
-                                + " at " + Units.size(Slice.rate(plan.runSettings()))
-                                + "/s; at worst each reads the heap again, "
-                                + Units.size(count * plan.size().heapBytes()) + " in all"));
+        lines.add("method: " + method(plan));
+        lines.add("slices: " + slices(plan, share));
         lines.add("settling: "
                 + switch (plan.mode()) {
                     case NONE -> "none; the snapshots are compared as they are";
@@ -73,8 +69,47 @@ public final class PlanPrinter {
         plan.findings().forEach(finding -> lines.add("schema difference: " + finding.describe()));
         plan.notes().forEach(note -> lines.add("note: " + note.text()));
         for (Side side : Side.values()) {
-            lines.add(side + ": " + SliceScanner.sql(slice, side));
+            lines.add(side + ": " + firstQuery(plan, share, side));
         }
         return lines;
+    }
+
+    /** Begins with the method that a table is reported with if it matches. */
+    private static String method(TablePlan plan) {
+        String blocks = "blocks by " + (plan.ordered() ? "key range" : "hash of the key");
+        String alone = switch (plan.scan().method()) {
+            case BLOCKS -> blocks;
+            case DIGEST -> "digest";
+            case DIGEST_OR_BLOCKS -> "digest; if much differs, " + blocks;
+        };
+        return plan.scan().batched() ? "digest with other small tables; if that shows no match, " + alone : alone;
+    }
+
+    private static String slices(TablePlan plan, Shard share) {
+        int count = plan.scan().slices();
+        if (count == 1) {
+            return "1";
+        }
+        long rate = plan.runSettings().expectedRate();
+        return count + ", each about "
+                + Units.time(Duration.ofSeconds(plan.size().bytes() / share.count() / count / rate)) + " at "
+                + Units.size(rate) + "/s; at worst each reads the heap again, "
+                + Units.size(count * plan.size().heapBytes()) + " in all";
+    }
+
+    /** The bounds of key ranges are found by reading rows, so they are left out. */
+    private static String firstQuery(TablePlan plan, Shard share, Side side) {
+        Slice slice = Slice.byHash(plan, share, plan.ordered() ? 1 : plan.scan().slices())
+                .get(0);
+        RowHashes hashes = RowHashes.fresh(plan);
+        if (slice.batched()) {
+            return SmallTableDigest.sql(plan, side, hashes);
+        }
+        if (plan.scan().method() != ScanPlan.ScanMethod.BLOCKS) {
+            return new CoarseSums(slice, plan.key(), hashes).sql(side, "");
+        }
+        return plan.ordered()
+                ? KeyOrderBlocks.sql(slice, side, KeyRange.ALL)
+                : HashOrderBlocks.sql(slice, side, hashes, "");
     }
 }

@@ -45,7 +45,7 @@ final class SliceCutter {
         List<Slice> pending = new ArrayList<>();
         List<Slice> slices = slices(plans, parts);
         Map<TablePlan, List<Slice>> split = slices.stream()
-                .filter(slice -> slice.pieces() > 1 && ScanSnapshot.isLogical(slice.plan()))
+                .filter(slice -> slice.pieces() > 1 && slice.plan().isLogicalReplica())
                 .collect(Collectors.groupingBy(Slice::plan));
         Pair<String> start = split.isEmpty() ? null : start(slices.get(0).plan());
         if (state != null) {
@@ -71,9 +71,6 @@ final class SliceCutter {
         Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
         new SliceScheduler(context, jobs)
                 .run(split.keySet().stream().map(Slice::whole).toList(), (job, turn) -> {
-                    if (job.size() > 1) {
-                        return job;
-                    }
                     TablePlan plan = job.get(0).plan();
                     TableResult sofar = DifferenceSpool.joinTables(requireNonNull(byTable.get(plan.name())))
                             .get(0);
@@ -106,7 +103,7 @@ final class SliceCutter {
 
     /** Key ranges can be read through the index, where a class of hashes always costs a whole scan. */
     private List<Slice> cut(TablePlan plan) {
-        int count = Slice.needed(plan, share);
+        int count = plan.scan().slices();
         if (count == 1 || !plan.ordered()) {
             return Slice.byHash(plan, share, count);
         }

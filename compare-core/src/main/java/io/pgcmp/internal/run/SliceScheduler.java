@@ -4,7 +4,6 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.scan.RunContext;
-import io.pgcmp.internal.scan.digest.SmallTableDigest;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -60,7 +59,7 @@ final class SliceScheduler {
         List<List<Slice>> all = new ArrayList<>();
         Map<String, List<Slice>> small = new LinkedHashMap<>();
         for (Slice slice : slices) {
-            if (SmallTableDigest.suits(slice)) {
+            if (slice.batched()) {
                 small.computeIfAbsent(slice.plan().settings().sql(0), settings -> new ArrayList<>())
                         .add(slice);
             } else {

@@ -67,9 +67,12 @@ final class SliceTask {
     /** Hands over the result of one slice, or those of a batch that match in the screen. Returns the batch's other slices. */
     List<Slice> run(List<Slice> slices, SliceWorker turn, Consumer<Map<Slice, TableResult>> done) {
         Map<Slice, TableResult> results =
-                slices.size() > 1 ? screen(slices) : Map.of(slices.get(0), compare(slices.get(0), turn));
+                slices.get(0).batched() ? screen(slices) : Map.of(slices.get(0), compare(slices.get(0), turn));
         done.accept(results);
-        return slices.stream().filter(slice -> !results.containsKey(slice)).toList();
+        return slices.stream()
+                .filter(slice -> !results.containsKey(slice))
+                .map(Slice::alone)
+                .toList();
     }
 
     private Map<Slice, TableResult> screen(List<Slice> slices) {
@@ -269,7 +272,7 @@ final class SliceTask {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
         ScanSnapshot origin = start == null ? null : ScanSnapshot.read(sessions, slice, caughtUp, start);
-        SliceScanner.Outcome found = new SliceScanner(context, slice).run(sessions, workers, origin != null);
+        SliceScanner.Outcome found = new SliceScanner(context, slice).run(sessions, workers);
         if (start != null && origin != null) {
             OverlappingWrites.addCandidates(context, sessions, origin, start, found.differences());
         }

@@ -12,18 +12,4 @@ public record RunContext(
         TempFile tempFile,
         Throttle throttle,
         ScanProgress progress,
-        Listener listener,
-        Purpose purpose) {
-    /** What the differences are wanted for. */
-    public enum Purpose {
-        REPORT,
-        /** They are also looked up again by key. */
-        LOOKUP,
-        /** They are only looked up again, so their rows need not be the real ones. */
-        KEYS
-    }
-
-    public RunContext with(Purpose other) {
-        return new RunContext(settings, sessionPool, tempFile, throttle, progress, listener, other);
-    }
-}
+        Listener listener) {}

@@ -18,7 +18,7 @@ public record SliceScan(
 
     SliceScan hashed() {
         return new SliceScan(
-                new Slice(plan().hashed(), slice.range(), slice.share(), slice.pieces()),
+                new Slice(plan().hashed(), slice.range(), slice.share(), slice.pieces(), false),
                 parallelScan,
                 throttle,
                 progress,

@@ -2,13 +2,13 @@ package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.KeyRange;
-import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.ScanPlan.IndexPolicy;
+import io.pgcmp.internal.plan.ScanPlan.ScanMethod;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.scan.blocks.HashOrderBlocks;
 import io.pgcmp.internal.scan.blocks.KeyOrderBlocks;
-import io.pgcmp.internal.scan.digest.CoarseSums;
 import io.pgcmp.internal.scan.digest.DigestScan;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Sql;
@@ -22,10 +22,8 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Compares one slice under one pair of snapshots, by whichever method suits it. */
+/** Compares one slice under one pair of snapshots, by the method that its plan names. */
 public final class SliceScanner {
-    /** Below this size, moving the rows is quicker than the digest's round trips. */
-    public static final long SMALL_BYTES = 512 << 10;
 
     /** The method that was used, the counts of rows on each side, and what differs. */
     public record Outcome(Method method, Counts rows, DifferenceSpool differences, List<Note> notes) {}
@@ -43,30 +41,8 @@ public final class SliceScanner {
         plan = slice.plan();
     }
 
-    /** The method that the slice starts with; {@code auto} may still turn from the digest to blocks. */
-    public static Method method(Slice slice) {
-        Method asked = slice.plan().tableSettings().method();
-        boolean blocks = slice.bytes() < SMALL_BYTES
-                || slice.plan().tables().either(table -> table.size().bytes() == 0);
-        return asked != Method.AUTO ? asked : blocks ? Method.BLOCKS : Method.DIGEST;
-    }
-
-    /** The first query that a side is sent. */
-    public static String sql(Slice slice, Side side) {
-        if (method(slice) == Method.DIGEST) {
-            return new CoarseSums(slice, slice.plan().key(), RowHashes.fresh(slice.plan())).sql(side, "");
-        }
-        return slice.plan().ordered()
-                ? KeyOrderBlocks.sql(slice, side, KeyRange.ALL)
-                : HashOrderBlocks.sql(slice, side, RowHashes.fresh(slice.plan()), "");
-    }
-
-    /**
-     * Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken.
-     *
-     * @param settling whether the differences will be settled
-     */
-    public Outcome run(SessionPair sessions, int workers, boolean settling) {
+    /** Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken. */
+    public Outcome run(SessionPair sessions, int workers) {
         DifferenceSpool found = new DifferenceSpool(context.tempFile());
         // A filter hides a row's partner on the other side, so only a changed row with a unique key is certain.
         DifferenceSpool doubtful = new DifferenceSpool(context.tempFile());
@@ -79,19 +55,16 @@ public final class SliceScanner {
         boolean shareable = plan.tables().both(table -> table.size().pages() > 0);
         try (ScanProgress.Task progress = context.progress().start(slice.bytes())) {
             ParallelScan parallelScan = new ParallelScan(context, plan, sessions, shareable ? workers : 1);
-            boolean keysSuffice = context.purpose() == RunContext.Purpose.KEYS && !settling && !filtered;
-            Scanned scanned =
-                    compare(new SliceScan(slice, parallelScan, context.throttle(), progress, sort), keysSuffice);
+
+            Scanned scanned = compare(new SliceScan(slice, parallelScan, context.throttle(), progress, sort));
             if (found.isEmpty() && doubtful.isEmpty()) {
                 return new Outcome(scanned.method, scanned.rows, found, List.of());
             }
             sessions.each(session -> parallelScan.setParallelQueryAndJit(session, false, false));
-            boolean lookedUp = settling || context.purpose() != RunContext.Purpose.REPORT;
-            // A later repair can look up the keys of a jsonl file, and goes by this note.
-            boolean checks =
-                    !scanned.provesIndex && (lookedUp || plan.runSettings().jsonl());
+            IndexPolicy policy = plan.scan().indexPolicy();
+            boolean checks = !scanned.provesIndex && policy != IndexPolicy.SKIP;
             boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
-            if ((corrupt && lookedUp) || !IndexCheck.passes(sessions, plan, doubtful)) {
+            if ((corrupt && policy == IndexPolicy.REQUIRE) || !IndexCheck.passes(sessions, plan, doubtful)) {
                 throw IndexCheck.failure();
             }
             new KeyReader(plan).compareAgain(sessions, doubtful, found::add);
@@ -103,12 +76,12 @@ public final class SliceScanner {
         }
     }
 
-    private Scanned compare(SliceScan scan, boolean keysSuffice) {
+    private Scanned compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
         if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty()) {
             IndexCheck.requireComplete(scan); // The first slice does it for all of them.
         }
-        if (method(slice) == Method.BLOCKS) {
+        if (plan.scan().method() == ScanMethod.BLOCKS) {
             // Where this count will not do, the index is checked by itself, which costs more.
             boolean counts = repeatable
                     && plan.ordered()
@@ -118,13 +91,13 @@ public final class SliceScanner {
         }
         DigestScan digest = new DigestScan(scan);
         Counts rows = digest.sum(context.listener().showsProgress());
-        if (!digest.muchDiffers() || plan.tableSettings().method() == Method.DIGEST) {
+        if (!digest.muchDiffers() || plan.scan().method() == ScanMethod.DIGEST) {
             if (!digest.isEqual()) {
                 new HashOrderBlocks(scan).compare(digest.narrow());
             }
             return new Scanned(Method.DIGEST, rows, false);
         }
-        return blocks(keysSuffice ? scan.hashed() : scan, repeatable ? rows : null);
+        return blocks(plan.scan().hashesValues() ? scan.hashed() : scan, repeatable ? rows : null);
     }
 
     private Counts count(SessionPair sessions) {

@@ -4,10 +4,10 @@ import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.RowHashes;
+import io.pgcmp.internal.plan.ScanPlanner;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.scan.SliceScan;
-import io.pgcmp.internal.scan.SliceScanner;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
@@ -55,7 +55,7 @@ public final class DigestScan {
 
     /** Any part of the key can pick the bucket. Without a key, one good column makes the later passes cheap. */
     private List<ColumnPlan> spread() {
-        if (!plan.layout().keyless() || slice.bytes() < SliceScanner.SMALL_BYTES) {
+        if (!plan.layout().keyless() || slice.bytes() < ScanPlanner.MIN_DIGEST_BYTES) {
             return plan.key();
         }
         TableName name = plan.tables().side1().name();

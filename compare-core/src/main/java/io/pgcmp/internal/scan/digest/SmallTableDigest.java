@@ -2,12 +2,10 @@ package io.pgcmp.internal.scan.digest;
 
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.plan.RowHashes;
-import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
-import io.pgcmp.model.Method;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
@@ -24,11 +22,9 @@ public final class SmallTableDigest {
 
     private SmallTableDigest() {}
 
-    public static boolean suits(Slice slice) {
-        return slice.pieces() == 1
-                && slice.bytes() <= 4 << 20
-                && slice.plan().size().partitions() < 20
-                && slice.plan().tableSettings().method() != Method.BLOCKS;
+    /** The query for one table of a batch. */
+    public static String sql(TablePlan plan, Side side, RowHashes hashes) {
+        return plan.select(side, "count(*) AS rows, coalesce(sum(" + hashes.row(plan, side) + "), 0) AS hash");
     }
 
     /**
@@ -51,9 +47,7 @@ public final class SmallTableDigest {
                     plans.stream().map(plan -> plan.tables().get(side)).toList();
             StringBuilder sql = new StringBuilder();
             for (TablePlan plan : plans) {
-                sql.append(plan.select(
-                                side, "count(*) AS rows, coalesce(sum(" + hashes.row(plan, side) + "), 0) AS hash"))
-                        .append("; ");
+                sql.append(sql(plan, side, hashes)).append("; ");
             }
             // A script is parsed whole before it runs, so the settings that govern a filter's syntax go first.
             session.begin(plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT), "");

@@ -1,0 +1,222 @@
+package io.pgcmp.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DatabaseFacts;
+import io.pgcmp.internal.catalog.PartitionBounds;
+import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.replication.ReplicationCatalog;
+import io.pgcmp.internal.replication.ReplicationOptions;
+import io.pgcmp.internal.replication.ReplicationTopology;
+import io.pgcmp.internal.replication.TableReplication;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Note;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableResult;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Reads the two catalogs, in one transaction on each side, and makes the {@link ComparisonPlan}. */
+public final class ComparisonPlanner {
+    private static final String LOCK_TABLE_SIZE =
+            "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int AS size";
+
+    private final SessionPair sessions;
+    private final Request request;
+    private final RunSettings settings;
+    private final Pair<ServerFacts> servers;
+    private final Pair<DatabaseFacts> databases;
+    private final List<TablePlan> plans = new ArrayList<>();
+    private final List<TableResult> decided = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
+
+    private ComparisonPlanner(SessionPair sessions, Request request, RunSettings settings, Pair<ServerFacts> servers) {
+        this.sessions = sessions;
+        this.request = request;
+        this.settings = settings;
+        this.servers = servers;
+        databases = Pair.of(side -> new DatabaseFacts(() -> sessions.get(side)));
+    }
+
+    public static ComparisonPlan plan(
+            SessionPair sessions, Request request, RunSettings settings, Pair<ServerFacts> servers) {
+        return new ComparisonPlanner(sessions, request, settings, servers).plan();
+    }
+
+    private ComparisonPlan plan() {
+        Pair<ReplicationCatalog> catalogs = sessions.both(session -> {
+            session.begin(SessionSettings.plain(settings.lockTimeout()), "");
+            return ReplicationCatalog.read(session);
+        });
+        Pair<Map<TableName, Relation>> relations = readRelations(catalogs);
+        ReplicationTopology topology =
+                new ReplicationTopology(sessions, replicationOptions(), servers, catalogs, relations);
+        TableSelection selection =
+                new TableSelection(settings.tables(), servers.side1().searchPath(), relations, topology);
+        decided.addAll(selection.decided());
+        notes.addAll(PlanNotes.onServers(servers));
+        notes.addAll(selection.notes());
+
+        planTables(selection.tables(), topology);
+        if (request.get(Options.LARGE_OBJECTS)) {
+            planLargeObjects();
+        }
+        sessions.each(Session::commit);
+        if (plans.isEmpty() && decided.isEmpty() && !settings.sequences()) {
+            throw new PgcmpException("no table is selected");
+        }
+        ShardAssignment shard = new ShardAssignment(settings, plans, decided);
+        return new ComparisonPlan(
+                servers,
+                new ScanPlanner(settings, shard).plan(plans),
+                List.copyOf(decided),
+                shard,
+                topology,
+                List.copyOf(notes));
+    }
+
+    /** A catalog may hold many relations, so only the named ones are read where no others can matter. */
+    private Pair<Map<TableName, Relation>> readRelations(Pair<ReplicationCatalog> catalogs) {
+        Set<String> names =
+                catalogs.both(ReplicationCatalog::isEmpty) ? settings.tables().literalNames() : null;
+        Pair<Map<TableName, Relation>> found = sessions.both(session -> Relation.read(session, names));
+        boolean hasChildren = found.either(
+                side -> side.values().stream().anyMatch(each -> each.facts().hasChildren()));
+        return names != null && hasChildren ? sessions.both(session -> Relation.read(session, null)) : found;
+    }
+
+    private Request requestFor(TableName table) {
+        return request.at(table.schema(), table.name());
+    }
+
+    private ReplicationOptions replicationOptions() {
+        return new ReplicationOptions(
+                request.names(Options.SUBSCRIPTION),
+                request.names(Options.PUBLICATION),
+                settings.asIs(),
+                table -> requestFor(table).has(Options.SETTLE));
+    }
+
+    private void planTables(List<SelectedTable> selection, ReplicationTopology topology) {
+        Pair<Map<Long, Table>> details = sessions.both(session -> TableReader.read(
+                session,
+                selection.stream()
+                        .map(each -> each.toRead().get(session.side()))
+                        .toList()));
+        requireExcludedColumns(details.side1().values());
+        // A zone that does not exist is an error even where no column needs it.
+        request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
+        Pair<Long> maxLocks = maxLocks();
+        for (SelectedTable selected : selection) {
+            Pair<Table> tables = Pair.of(side -> requireNonNull(
+                    details.get(side).get(selected.relations().get(side).oid())));
+            TableReplication replication = topology.of(selected.relations());
+            String condition = Sql.and(outside(selected.excluded()), selected.condition());
+            add(tables.side1(), () -> planParts(selected, tables, replication, condition, maxLocks));
+        }
+    }
+
+    /** One plan, or several if the table has too many partitions to lock at once. */
+    private List<TablePlan> planParts(
+            SelectedTable selected,
+            Pair<Table> tables,
+            TableReplication replication,
+            String condition,
+            Pair<Long> maxLocks) {
+        TableName name = tables.side1().name();
+        TableSettings tableSettings = TableSettings.of(requestFor(name));
+        boolean hashAlike = servers.map(ServerFacts::hashProbe).same();
+        List<PartitionGroups.Part> parts = new PartitionGroups(sessions, selected, tables, maxLocks, hashAlike).parts();
+        if (parts.size() > 1) {
+            notes.add(Note.Code.TABLE_PARTS.note(
+                    "table \"" + name + "\" has too many partitions or children to lock at once, so it is compared in "
+                            + parts.size() + " parts, which go by their names"));
+        }
+        List<TablePlan> planned = new ArrayList<>();
+        for (PartitionGroups.Part part : parts) {
+            Pair<Table> pair =
+                    new Pair<>(part.tables().side1(), part.tables().side2().refusing(selected.refusal()));
+            planned.add(new TablePlanner(settings, tableSettings, servers, pair, replication)
+                    .plan(Sql.and(condition, part.condition()), databases));
+        }
+        return planned;
+    }
+
+    private void planLargeObjects() {
+        Table objects = Table.largeObjects();
+        TablePlanner planner = new TablePlanner(
+                settings,
+                TableSettings.forLargeObjects(TableSettings.of(request).limits()),
+                servers,
+                new Pair<>(objects, objects),
+                TableReplication.NONE);
+        add(objects, () -> List.of(planner.plan("", databases)));
+    }
+
+    /** How many locks each worker may hold, so that all together take a quarter of a server's lock table. */
+    private Pair<Long> maxLocks() {
+        int parallelWorkers =
+                Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers());
+        int jobs = settings.jobs().orElse(Math.min(8, Math.max(2, parallelWorkers / 4)));
+        return sessions.both(session -> session.one(LOCK_TABLE_SIZE).number("size") / 4 / jobs);
+    }
+
+    /** A table that cannot be planned fails by itself. */
+    private void add(Table table, Supplier<List<TablePlan>> planning) {
+        try {
+            plans.addAll(planning.get());
+        } catch (PgcmpException e) {
+            if (!e.sqlState().isEmpty() || e.isRetryable()) {
+                throw e; // A failed query has ended the transaction for every table.
+            }
+            decided.add(TableResult.failed(table.name().toString(), e));
+        }
+    }
+
+    /** Among many tables a column need be in only one, but a name that is in none is a mistake. */
+    private void requireExcludedColumns(Collection<Table> tables) {
+        Map<String, Boolean> found = new TreeMap<>();
+        for (Table table : tables) {
+            List<String> columns = table.columns().stream().map(Column::name).toList();
+            for (String typed : requestFor(table.name()).names(Options.EXCLUDE_COLUMNS)) {
+                found.merge(typed, NameList.find(typed, columns).isPresent(), Boolean::logicalOr);
+            }
+        }
+        found.forEach((typed, exists) -> {
+            if (!exists) {
+                throw new PgcmpException(
+                        "column \"" + typed + "\" of --exclude-columns is in no selected table on side 1");
+            }
+        });
+    }
+
+    /** Side 2 may be partitioned otherwise, so an excluded partition is left out by its bounds. */
+    private String outside(Pair<List<Relation>> partitions) {
+        StringJoiner outside = new StringJoiner(" AND ");
+        for (Side side : Side.values()) {
+            PartitionBounds.conditions(sessions.get(side), partitions.get(side))
+                    .values()
+                    .forEach(condition -> outside.add(condition + " IS NOT TRUE"));
+        }
+        return outside.toString();
+    }
+}
