@@ -3,6 +3,7 @@ package io.pgcmp.cli;
 import io.pgcmp.Display;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
@@ -10,10 +11,13 @@ import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -27,6 +31,7 @@ final class ResultPrinter {
 
     private final Console console;
     private final Request request;
+    private final Set<String> shownRemedies = new HashSet<>();
 
     ResultPrinter(Console console, Request request) {
         this.console = console;
@@ -39,10 +44,11 @@ final class ResultPrinter {
         tables.forEach(table -> table.namedError().ifPresent(console::error));
         console.say(headline(result));
         tables.stream()
-                .filter(table -> !table.schema().isEmpty()
+                .filter(table -> !table.findings().isEmpty()
                         || table.differences().iterator().hasNext())
                 .limit(MAX_TABLES)
                 .forEach(table -> differences(table, tables.size() == 1 ? MAX_DIFFERENCES : MAX_DIFFERENCES_OF_MANY));
+        catalogFindings(result.catalogFindings());
         notes(result);
         if (tables.size() > 1) {
             console.say("");
@@ -54,9 +60,10 @@ final class ResultPrinter {
     private String headline(Result result) {
         Counts counts = result.counts();
         StringJoiner found = new StringJoiner(", ", "", "; ").setEmptyValue("");
-        long schema = result.tables().stream()
-                .mapToLong(table -> table.schema().size())
-                .sum();
+        long schema = result.findings().stream()
+                .filter(finding -> finding.severity() == Finding.Severity.BLOCKER
+                        && !finding.kind().isListedAsRows())
+                .count();
         long failed =
                 result.tables().stream().filter(table -> table.error() != null).count();
         count(found, counts.changed(), "changed");
@@ -78,19 +85,49 @@ final class ResultPrinter {
         }
     }
 
-    private void differences(TableResult table, int most) {
+    private void differences(TableResult table, int maxShown) {
         console.say("");
         console.say(table.table());
-        table.schema().forEach(difference -> console.say("  schema     " + difference));
+        table.findings().forEach(finding -> finding(finding, table.table()));
         long total = table.counts().confirmed() + table.counts().unsettled();
         Iterator<Difference> rest = table.differences().iterator();
-        for (int i = 0; i < most && rest.hasNext(); i++) {
+        for (int i = 0; i < maxShown && rest.hasNext(); i++) {
             console.say("  " + Display.difference(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
         }
-        if (total > most) {
+        if (total > maxShown) {
             String file = request.get(Options.OUT).toString();
-            console.say("  and " + number(total - most) + " more" + (file.equals("-") ? "" : ", in " + file));
+            console.say("  and " + number(total - maxShown) + " more" + (file.equals("-") ? "" : ", in " + file));
         }
+    }
+
+    /** Those that were shown as rows add only their remedies. */
+    private void catalogFindings(List<Finding> findings) {
+        for (Finding finding : findings) {
+            if (finding.kind().isListedAsRows()) {
+                newRemedy(finding).ifPresent(remedy -> {
+                    console.say("");
+                    console.say("remedy: " + remedy);
+                });
+            } else {
+                console.say("");
+                console.say(finding.object());
+                finding(finding, finding.object());
+            }
+        }
+    }
+
+    private void finding(Finding finding, String heading) {
+        String label = finding.severity() == Finding.Severity.BLOCKER
+                ? "schema"
+                : finding.severity().toString();
+        String object = finding.object().equals(heading) ? "" : finding.object() + ": ";
+        console.say("  %-10s %s%s".formatted(label, object, finding.detail()));
+        newRemedy(finding).ifPresent(remedy -> console.say("  remedy     " + remedy));
+    }
+
+    /** A remedy that many findings share is said once. */
+    private Optional<String> newRemedy(Finding finding) {
+        return Optional.ofNullable(finding.remedy()).filter(shownRemedies::add);
     }
 
     /** A note that many tables share is said once. */

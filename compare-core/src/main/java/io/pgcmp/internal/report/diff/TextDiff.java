@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
@@ -39,12 +40,15 @@ public final class TextDiff implements RowListing, Escaping.Sink {
             if (table.status() != Status.MATCH && result.tables().size() > 1) {
                 diff.remark("", table.table());
             }
-            table.schema().forEach(phrase -> diff.remark("schema: ", phrase));
+            table.findings().forEach(finding -> diff.finding(finding, ""));
             diff.addAll(table);
             if (table.error() != null) {
                 diff.error(table.error());
             }
         }
+        result.catalogFindings().stream()
+                .filter(finding -> !finding.kind().isListedAsRows())
+                .forEach(finding -> diff.finding(finding, finding.object() + ": "));
         diff.flush();
     }
 
@@ -77,6 +81,14 @@ public final class TextDiff implements RowListing, Escaping.Sink {
             add("(...)");
         } else {
             Escaping.row(values, this);
+        }
+    }
+
+    private void finding(Finding finding, String prefix) {
+        if (finding.severity() != Finding.Severity.WARNING) {
+            remark(
+                    finding.severity() == Finding.Severity.BLOCKER ? "schema: " : "undecided: ",
+                    prefix + finding.detail());
         }
     }
 

@@ -1,7 +1,7 @@
 // The three charts: the trend, the columns that differ most, and where in the key range differences lie.
 
-const MOST_RUNS = 90;
-const MOST_COLUMNS = 6;
+const MAX_RUNS = 90;
+const MAX_COLUMNS = 6;
 const BINS = 32;
 
 function figure(classes, title, caption, ...body) {
@@ -20,7 +20,7 @@ function bars(items, from, to) {
 }
 
 function trendChart(runs) {
-  const shown = runs.slice(-MOST_RUNS);
+  const shown = runs.slice(-MAX_RUNS);
   const items = shown.map((run) => ({
     count: confirmed(run),
     classes: run.status,
@@ -36,12 +36,12 @@ function trendChart(runs) {
 function columnChart(table) {
   const columns = [...table.sample.columns].sort((a, b) => b.count - a.count || a.name.localeCompare(b.name));
   if (!columns.length) return null;
-  const ranks = columns.slice(0, MOST_COLUMNS).map(({ name, count }) => {
+  const ranks = columns.slice(0, MAX_COLUMNS).map(({ name, count }) => {
     const bar = el("i", "");
     bar.style.width = `max(3px, ${(100 * count) / table.changed}%)`;
     return [el("code", "", visible(name)), el("span", "track", bar), el("span", "count", number(count))];
   });
-  const rest = columns.length > MOST_COLUMNS ? ` Not shown: ${plural(columns.length - MOST_COLUMNS, "column")}.` : "";
+  const rest = columns.length > MAX_COLUMNS ? ` Not shown: ${plural(columns.length - MAX_COLUMNS, "column")}.` : "";
   const caption = `Counted over ${every(table.changed, "changed row")}.${rest}`;
   return figure("columns", "Columns that differ most", caption, el("div", "ranks", ranks));
 }

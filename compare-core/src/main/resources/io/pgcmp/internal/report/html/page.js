@@ -1,15 +1,20 @@
 // The verdict, the tables and their filter, and the servers.
 
-const MOST_OPEN = 3;
+const MAX_OPEN = 3;
 
 const data = shownRun?.data ?? document;
 const [summary, details] = ["summary", "details"].map((id) => JSON.parse(data.getElementById(id).textContent));
-const tables = summary.tables.map((table, i) => ({ ...table, sample: details.samples[i] })).sort(worstFirst);
+const findingsByTable = groupFindings(summary);
+const tables = summary.tables
+  .map((table, i) => ({ ...table, findings: findingsByTable.get(table.table) ?? [], sample: details.samples[i] }))
+  .sort(worstFirst);
+const catalogFindings = findingsByTable.get(null) ?? [];
 const having = (status) => tables.filter((table) => table.status === status).length;
 
 function sentence() {
   if (summary.error) return lines(summary.error);
-  if (!tables.length) return "No table was compared.";
+  const unlisted = catalogFindings.filter((finding) => !isListedAsRows(finding)).length;
+  if (!tables.length && !unlisted) return "No table was compared.";
   if (summary.status === "match")
     return `${plural(summary.rows1, "row")} in ${plural(tables.length, "table")}, the same on both sides.`;
   const differing = tables.filter((table) => confirmed(table) > 0).length;
@@ -19,6 +24,7 @@ function sentence() {
     having("error") > 0 && `${number(having("error"))} of ${all} could not be compared. `,
     differing > 0 && `${plural(confirmed(summary), "differing row")} in ${number(differing)} of ${all}. `,
     reshaped > 0 && `Schema differences in ${plural(reshaped, "table")}. `,
+    unlisted > 0 && `${plural(unlisted, "finding")} outside the tables. `,
     summary.unsettled > 0 && `${plural(summary.unsettled, "row")} did not settle in time.`,
   ];
 }
@@ -53,17 +59,13 @@ function historyView() {
   return el("section", "card history", details.past.length > 0 && trendChart([...details.past, summary]), change);
 }
 
-function remarks(label, classes, texts) {
-  return texts.map((text) => el("p", `remark ${classes}`, el("b", "", label), el("span", "", lines(text))));
-}
-
 function tableBody(table, rows) {
   const charts = [columnChart(table), keyChart(table)].filter(Boolean);
   const facts = `${number(table.rows1)} rows on side 1, ${number(table.rows2)} on side 2 · ${table.method} · ${duration(table.seconds)}`;
   return el("div", "body", [
     table.method && el("p", "facts", facts),
     remarks("Error", "error", table.error ? [table.error] : []),
-    remarks("Schema", "different", table.schema),
+    table.findings.map((finding) => findingView(finding, table.table)),
     remarks("Note", "", table.notes),
     charts.length > 0 && el("div", "charts", charts),
     rowsView(table, rows),
@@ -72,7 +74,8 @@ function tableBody(table, rows) {
 
 function tableView({ table, rows }, open) {
   const tags = kindTags(table);
-  if (table.schema.length) tags.push(el("span", "tag different", "schema"));
+  for (const severity of new Set(table.findings.map((finding) => finding.severity)))
+    tags.push(el("span", `tag ${SEVERITIES[severity].tone}`, SEVERITIES[severity].label));
   const state = el("span", `dot ${table.status}`, table.status);
   const total = table.method && el("span", "total", plural(table.rows1, "row"));
   const view = el(
@@ -129,7 +132,7 @@ function tablesView() {
   const filter = el("div", "filter", search, status, kind);
   filter.oninput = () => {
     const passed = passing(search.value.trim().toLowerCase(), status.value, kind.value);
-    const open = passed.filter(({ table }) => table.status !== "match").slice(0, MOST_OPEN);
+    const open = passed.filter(({ table }) => table.status !== "match").slice(0, MAX_OPEN);
     const list = paged(passed, 200, "table", (each) => tableView(each, open.includes(each)));
     found.replaceChildren(...(passed.length ? list : [el("p", "nothing", nothing)]));
   };
@@ -165,4 +168,5 @@ set(document.getElementById("verdict"), { className: `card ${summary.status}` })
 document.querySelector("h1").textContent = summary.status;
 if (shownRun?.name) document.querySelector(".eyebrow").textContent = `pgcmp audit ${shownRun.name}`;
 document.querySelector("main").prepend(runsView() ?? "");
-document.querySelector("main").append(...[historyView(), tablesView(), serversView()].filter(Boolean));
+const sections = [historyView(), tablesView(), findingsView(catalogFindings), serversView()];
+document.querySelector("main").append(...sections.filter(Boolean));

@@ -1,7 +1,7 @@
 // A table's differing rows, side by side.
 
 const KINDS = ["changed", "missing", "extra", "unsettled"];
-const MOST_CELLS = 8;
+const MAX_CELLS = 8;
 
 const kindOf = (row) => (row.settled ? row.kind : "unsettled");
 
@@ -19,7 +19,7 @@ function cell(name, value, other, marked) {
 
 // The columns to show at first: those that differ, and others while there is room.
 function firstColumns(table, row) {
-  let room = MOST_CELLS - row.columns.length;
+  let room = MAX_CELLS - row.columns.length;
   return [...table.columns.keys()].filter((i) => row.columns.includes(table.columns[i]) || room-- > 0);
 }
 
