@@ -19,6 +19,7 @@ import java.util.Map;
  *     both servers are {@link #identified}
  * @param instance differs between any two running servers or databases, clones included
  * @param host the address at which the server was reached, as it sees it; empty for a Unix socket
+ * @param hasSynchronousStandby whether a commit may wait for a standby before it becomes visible
  * @param searchPath the role's own search path, resolved
  * @param hashProbe differs between servers whose hash functions do, as across byte orders
  * @param parallelWorkers {@code max_parallel_workers}, the best hint that SQL gives of the machine's size
@@ -34,6 +35,7 @@ public record ServerFacts(
         String instance,
         String host,
         boolean inRecovery,
+        boolean hasSynchronousStandby,
         String encoding,
         List<String> searchPath,
         String hashProbe,
@@ -76,6 +78,7 @@ public record ServerFacts(
                    %s AS instance,
                    concat(inet_server_addr()) AS host,
                    pg_is_in_recovery() AS in_recovery, current_setting('server_encoding') AS encoding,
+                   current_setting('synchronous_standby_names') <> '' AS synchronous,
                    hashtextextended('the order of bytes' COLLATE "C", 1) AS probe,
                    current_setting('max_parallel_workers') AS workers,
                    (SELECT reset_val <> '0' FROM pg_settings WHERE name = 'max_parallel_workers_per_gather')
@@ -107,6 +110,7 @@ public record ServerFacts(
                 row.text("instance"),
                 row.text("host"),
                 row.flag("in_recovery"),
+                row.flag("synchronous"),
                 row.text("encoding"),
                 results.get(0).get(0).list("path"),
                 row.text("probe"),

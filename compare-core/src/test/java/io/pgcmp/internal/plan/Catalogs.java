@@ -22,7 +22,22 @@ public final class Catalogs {
 
     static ServerFacts server(String name, String hashProbe) {
         return new ServerFacts(
-                "15.0", 15, true, name, "db", name, "", false, "UTF8", List.of("public"), hashProbe, 8, true, 90, 0);
+                "15.0",
+                15,
+                true,
+                name,
+                "db",
+                name,
+                "",
+                false,
+                false,
+                "UTF8",
+                List.of("public"),
+                hashProbe,
+                8,
+                true,
+                90,
+                0);
     }
 
     /** Table {@code t} from {@code "id int4, v text"}. A column called {@code id} is its primary key. */
