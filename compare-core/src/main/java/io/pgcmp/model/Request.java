@@ -1,5 +1,7 @@
 package io.pgcmp.model;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pgcmp.internal.text.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import javax.sql.DataSource;
 
 /**
  * What to do, as options and their values. Immutable.
@@ -16,20 +19,33 @@ import java.util.StringJoiner;
  * }</pre>
  */
 public final class Request {
-    public static final Request EMPTY = new Request(Map.of(), List.of());
+    public static final Request EMPTY = new Request(Map.of(), List.of(), Map.of());
 
     private record TableOptions(NamePattern tables, Request options) {}
 
     private final Map<String, List<String>> values;
     private final List<TableOptions> overrides;
+    private final Map<Side, DataSource> dataSources;
 
-    private Request(Map<String, List<String>> values, List<TableOptions> overrides) {
+    private Request(Map<String, List<String>> values, List<TableOptions> overrides, Map<Side, DataSource> dataSources) {
         this.values = values;
         this.overrides = overrides;
+        this.dataSources = dataSources;
     }
 
     public static Request of(String dsn1, String dsn2) {
         return EMPTY.with(Options.DSN1, dsn1).with(Options.DSN2, dsn2);
+    }
+
+    public static Request of(DataSource side1, DataSource side2) {
+        return EMPTY.with(Side.ONE, side1).with(Side.TWO, side2);
+    }
+
+    /** Takes a side's connections from a {@code DataSource} of PostgreSQL's JDBC driver, in place of any DSN. */
+    public Request with(Side side, DataSource source) {
+        Map<Side, DataSource> changed = new HashMap<>(dataSources);
+        changed.put(side, requireNonNull(source));
+        return new Request(without(dsnOption(side)).values, overrides, changed);
     }
 
     /**
@@ -43,7 +59,7 @@ public final class Request {
         texts.add(text);
         Map<String, List<String>> changed = new HashMap<>(values);
         changed.put(option.name(), List.copyOf(texts));
-        return new Request(changed, overrides);
+        return new Request(changed, overrides, dataSources);
     }
 
     /** Turns a flag on. */
@@ -54,7 +70,7 @@ public final class Request {
     public Request without(Option<?> option) {
         Map<String, List<String>> changed = new HashMap<>(values);
         changed.remove(option.name());
-        return new Request(changed, overrides);
+        return new Request(changed, overrides, dataSources);
     }
 
     /** Replaces {@link Options#PER_TABLE} options for the tables that match a psql pattern. The last match wins. */
@@ -66,7 +82,7 @@ public final class Request {
         }
         List<TableOptions> changed = new ArrayList<>(overrides);
         changed.add(new TableOptions(Options.TABLE.parse(pattern), options));
-        return new Request(values, changed);
+        return new Request(values, changed, dataSources);
     }
 
     /** The patterns given to {@link #forTables}. */
@@ -83,7 +99,16 @@ public final class Request {
         overrides.stream()
                 .filter(each -> each.tables.matches(schema, table))
                 .forEach(each -> merged.putAll(each.options.values));
-        return new Request(merged, List.of());
+        return new Request(merged, List.of(), dataSources);
+    }
+
+    /** Empty if the side is reached by its DSN. Of a DSN and a {@code DataSource}, the one given last holds. */
+    public Optional<DataSource> dataSource(Side side) {
+        return has(dsnOption(side)) ? Optional.empty() : Optional.ofNullable(dataSources.get(side));
+    }
+
+    private static Option<String> dsnOption(Side side) {
+        return side == Side.ONE ? Options.DSN1 : Options.DSN2;
     }
 
     /** Whether the option was given, as against left at its default. */
