@@ -5,9 +5,9 @@ import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.AuditConfigRun;
 import io.pgcmp.internal.io.TempFile;
-import io.pgcmp.internal.repair.RepairFiles;
 import io.pgcmp.internal.repair.RepairRun;
 import io.pgcmp.internal.repair.undo.UndoRun;
+import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.Reports;
 import io.pgcmp.internal.report.diff.ShardMerge;
 import io.pgcmp.internal.run.ComparisonRun;
@@ -47,13 +47,15 @@ public final class Pgcmp {
      * @param stdout where a file named {@code -} goes
      */
     public static Result compareAndReport(Request request, Listener listener, OutputStream stdout) {
-        return reporting(Reports.open(request, stdout), reports -> compare(request, listener, reports::write));
+        return reporting(
+                Reports.open(OutputSettings.of(request), stdout),
+                reports -> compare(request, listener, reports::write));
     }
 
     /** Joins the jsonl diff files of all the shards of a run, and writes the files that {@code outputs} names. */
     public static Result merge(List<Path> shards, Request outputs, OutputStream stdout) {
         return reporting(
-                Reports.open(outputs, stdout, shards),
+                Reports.open(OutputSettings.of(outputs, shards), stdout),
                 reports -> written(ShardMerge.of(shards, outputs.get(Options.KEYS_ONLY)), reports));
     }
 
@@ -62,7 +64,7 @@ public final class Pgcmp {
      * page and metrics that the request names tell of what remains. The caller closes the result.
      */
     public static Repaired repair(Request request, Listener listener, OutputStream stdout) {
-        return reporting(RepairFiles.reports(request, stdout), reports -> {
+        return reporting(Reports.open(OutputSettings.ofRepair(request), stdout), reports -> {
             Repaired repaired = RepairRun.run(request, listener, stdout);
             written(repaired.remaining(), reports);
             return repaired;
@@ -101,14 +103,14 @@ public final class Pgcmp {
      * @param inputs files that no output may overwrite, such as the shards of a merge
      */
     public static void recordFailure(Request outputs, List<Path> inputs, PgcmpException failure, OutputStream stdout) {
-        try (Reports reports = Reports.open(outputs, stdout, inputs)) {
+        try (Reports reports = Reports.open(OutputSettings.of(outputs, inputs), stdout)) {
             reports.fail(failure);
         }
     }
 
     /** As {@link #recordFailure}, for a repair. It also removes an earlier script. */
     public static void recordRepairFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
-        try (Reports reports = RepairFiles.reports(outputs, stdout)) {
+        try (Reports reports = Reports.open(OutputSettings.ofRepair(outputs), stdout)) {
             reports.fail(failure);
         }
     }

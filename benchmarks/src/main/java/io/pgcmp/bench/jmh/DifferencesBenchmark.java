@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.Reports;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
@@ -63,7 +64,7 @@ public class DifferencesBenchmark extends PerRow {
         TableResult table = new TableResult(
                 "public.t", LAYOUT, Method.BLOCKS, counts, Duration.ZERO, List.of(), List.of(), null, differences);
         Request request = Request.EMPTY.with(Options.OUT, "-").with(Options.FORMAT, format);
-        try (Reports reports = Reports.open(request, OutputStream.nullOutputStream())) {
+        try (Reports reports = Reports.open(OutputSettings.of(request), OutputStream.nullOutputStream())) {
             reports.write(new Result(RUN, List.of(table), List.of(), List.of(), () -> {}));
         }
     }

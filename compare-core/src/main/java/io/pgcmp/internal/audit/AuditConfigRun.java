@@ -5,9 +5,9 @@ import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
-import io.pgcmp.internal.audit.config.PathClaims;
 import io.pgcmp.internal.audit.history.RunHistory;
 import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
+import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.html.AuditIndexPage;
 import io.pgcmp.internal.report.metrics.MetricSeries;
@@ -43,7 +43,7 @@ public final class AuditConfigRun {
         AuditConfig config;
         List<AuditTask> tasks;
         try {
-            config = AuditConfig.read(request.get(Audits.CONFIG), claims(request));
+            config = AuditConfig.read(request.get(Audits.CONFIG), paths(request));
             tasks = config.select(names);
         } catch (PgcmpException e) {
             recordRefusal(request, e, stdout);
@@ -57,22 +57,23 @@ public final class AuditConfigRun {
         }
     }
 
-    private static PathClaims claims(Request request) {
-        PathClaims claims = new PathClaims(request.find(Audits.CONFIG).orElse(Path.of("")));
+    private static OutputPaths paths(Request request) {
+        OutputPaths paths =
+                new OutputPaths().spare(request.find(Audits.CONFIG).orElse(Path.of("")), "the configuration");
         request.find(Options.METRICS)
-                .flatMap(file -> claims.claim(file, PathClaims.METRICS))
-                .or(() -> request.find(Options.HTML).flatMap(file -> claims.claim(file, "--html")))
+                .flatMap(file -> paths.claim(file, AuditConfig.METRICS_OWNER))
+                .or(() -> request.find(Options.HTML).flatMap(file -> paths.claim(file, "--html")))
                 .ifPresent(conflict -> {
                     throw new PgcmpException(conflict);
                 });
-        return claims;
+        return paths;
     }
 
     private static List<Outcome> check(Request request, List<AuditTask> tasks, AuditRunner runner) {
-        request.find(Options.HTML).ifPresent(AuditCheck::checkCanWrite);
+        request.find(Options.HTML).ifPresent(AuditCheckRun::checkCanWrite);
         List<Outcome> outcomes = new ArrayList<>();
         for (AuditTask task : tasks) {
-            Outcome outcome = AuditCheck.of(task, runner);
+            Outcome outcome = AuditCheckRun.of(task, runner);
             runner.listener().ended(outcome);
             outcomes.add(outcome);
         }
@@ -114,7 +115,7 @@ public final class AuditConfigRun {
                                 file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));
         writers.forEach((option, writer) -> {
             try {
-                claims(request);
+                paths(request);
                 request.find(option).ifPresent(writer);
             } catch (PgcmpException also) {
                 error.addSuppressed(also);

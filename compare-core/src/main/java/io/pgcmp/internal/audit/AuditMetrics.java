@@ -5,7 +5,6 @@ import io.pgcmp.internal.audit.config.AuditTask;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.report.metrics.MetricsFile;
-import io.pgcmp.model.Options;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -15,20 +14,20 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The metrics files of one process. A file is updated as each task ends; a pipe gets everything once, at the end. */
-public final class AuditMetrics implements AutoCloseable {
+final class AuditMetrics implements AutoCloseable {
     private final Optional<Path> forAll;
     private final List<MetricSeries.Labels> configured;
     private final OutputStream stdout;
     private final Map<Path, Consumer<MetricSeries>> piped = new LinkedHashMap<>();
 
-    public AuditMetrics(Optional<Path> forAll, AuditConfig config, OutputStream stdout) {
+    AuditMetrics(Optional<Path> forAll, AuditConfig config, OutputStream stdout) {
         this.forAll = forAll;
         this.configured = config.tasks().stream().map(AuditTask::labels).toList();
         this.stdout = stdout;
     }
 
     Optional<Path> file(AuditTask task) {
-        return forAll.or(() -> task.options().find(Options.METRICS));
+        return forAll.or(task::metricsFile);
     }
 
     /** Also drops the series of audits that are no longer configured, which would else be stale for ever. */

@@ -6,46 +6,56 @@ import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
-import io.pgcmp.internal.audit.schedule.AuditQueue;
 import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
+import io.pgcmp.internal.audit.schedule.ConnectionSlots;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.LockFile;
 import io.pgcmp.model.Listener;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** What the tasks of one process share, and the loop that starts each in its turn. */
-public record AuditRunner(
+record AuditRunner(
         AuditConfig config,
         ConnectionBudgets budgets,
-        AuditMetrics gauges,
+        AuditMetrics metrics,
         Map<String, String> environment,
         AuditListener listener,
         OutputStream stdout) {
 
+    /** How often the slots that another process holds are tried. */
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
+
+    /** A shorter wait is not worth a notice: the other process may only be taking its own slots. */
+    private static final int POLLS_BEFORE_NOTICE = 10;
+
     private record Ended(AuditTask task, Outcome outcome) {}
+
+    private record Queued(AuditTask task, ConnectionSlots slots) {}
 
     /** The task's comparison, within its budget. */
     Request request(AuditTask task) {
-        int jobs = budgets.jobs(task);
-        return task.request(environment)
-                .with(Options.JOBS, Integer.toString(jobs))
-                .with(
-                        Options.MIN_JOBS,
-                        Integer.toString(Math.min(jobs, task.options().get(Options.MIN_JOBS))));
+        return task.request(environment, budgets.jobs(task));
     }
 
     Listener listener(AuditTask task) {
@@ -58,7 +68,7 @@ public record AuditRunner(
     }
 
     /** Returns the outcomes in the order of the tasks. */
-    public List<Outcome> run(List<AuditTask> tasks) {
+    List<Outcome> run(List<AuditTask> tasks) {
         Map<AuditTask, Outcome> outcomes = new HashMap<>();
         Consumer<Ended> record = ended -> {
             outcomes.put(ended.task, ended.outcome);
@@ -70,7 +80,7 @@ public record AuditRunner(
         try {
             audits.forEach((audit, own) -> lock(own, record).ifPresent(lock -> locks.put(audit, lock)));
             audits.keySet().retainAll(locks.keySet());
-            inTurns(new AuditQueue<>(audits.values(), budgets::needs, budgets.limits(), config.parallel()), ended -> {
+            runQueue(queue(audits.values()), ended -> {
                 record.accept(ended);
                 if (outcomes.keySet().containsAll(audits.get(ended.task.audit()))) {
                     LockFile.release(requireNonNull(locks.remove(ended.task.audit())));
@@ -101,23 +111,98 @@ public record AuditRunner(
         return lock;
     }
 
-    private void inTurns(AuditQueue<AuditTask> turns, Consumer<Ended> record) {
-        Queue<Ended> results = new ConcurrentLinkedQueue<>();
+    /** Each audit's first replica, then each audit's second, and so on. */
+    private List<Queued> queue(Collection<List<AuditTask>> audits) {
+        List<Queued> queue = new ArrayList<>();
+        int rounds = audits.stream().mapToInt(List::size).max().orElse(0);
+        for (int round = 0; round < rounds; round++) {
+            for (List<AuditTask> tasks : audits) {
+                tasks.stream()
+                        .skip(round)
+                        .limit(1)
+                        .forEach(task -> queue.add(new Queued(
+                                task, new ConnectionSlots(config.history(), budgets.needs(task), budgets.limits()))));
+            }
+        }
+        return queue;
+    }
+
+    private void runQueue(List<Queued> queue, Consumer<Ended> record) {
         WorkerPool.run(WorkerPool.UNLIMITED, failure -> {}, workers -> {
             try {
-                while (!turns.isOver()) {
-                    turns.start()
-                            .forEach(task -> workers.submit(
-                                    () -> results.add(new Ended(task, new AuditTaskRun(task, this).run()))));
-                    workers.await(() -> !results.isEmpty());
-                    Ended ended = results.remove();
-                    turns.end(ended.task);
-                    record.accept(ended);
-                }
+                startInOrder(new ArrayList<>(queue), workers, record);
+            } catch (InterruptedException e) {
+                throw WorkerPool.interrupted(e);
             } finally {
                 // What still runs may record that it was cancelled before the locks go.
                 workers.interruptTasks(Duration.ofMinutes(1));
+                queue.forEach(queued -> queued.slots.release());
             }
+        });
+    }
+
+    /**
+     * A task may pass a waiting one, except on the server that this one waits for. Waiting tasks keep their locks only
+     * while nothing runs here, so that a process with a long queue cannot keep another process out.
+     */
+    private void startInOrder(List<Queued> waiting, WorkerPool workers, Consumer<Ended> record)
+            throws InterruptedException {
+        BlockingQueue<Ended> results = new LinkedBlockingQueue<>();
+        int running = 0;
+        int idlePolls = 0;
+        while (running > 0 || !waiting.isEmpty()) {
+            Set<String> awaited = new HashSet<>();
+            for (Iterator<Queued> rest = waiting.iterator(); rest.hasNext() && running < config.parallel(); ) {
+                Queued next = rest.next();
+                if (!Collections.disjoint(awaited, budgets.needs(next.task).keySet())) {
+                    next.slots.release();
+                } else if (tryStart(next, workers, results::add)) {
+                    rest.remove();
+                    running++;
+                } else {
+                    awaited.add(next.slots.awaitedServer());
+                    if (running > 0) {
+                        next.slots.release();
+                    }
+                }
+            }
+            idlePolls = running == 0 ? idlePolls + 1 : 0;
+            if (idlePolls == POLLS_BEFORE_NOTICE) {
+                Queued first = waiting.get(0);
+                listener(first.task)
+                        .notice("waiting for connections to " + first.slots.awaitedServer()
+                                + ", which another audit is using");
+            }
+            Ended ended = results.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            if (ended != null) {
+                running--;
+                record.accept(ended);
+            }
+            workers.await(() -> true); // Throws if a task has failed without an outcome.
+        }
+    }
+
+    /** Returns false if the task has to wait for connections. */
+    private boolean tryStart(Queued queued, WorkerPool workers, Consumer<Ended> results) {
+        AuditTaskRun run = new AuditTaskRun(queued.task, this);
+        Supplier<Outcome> work;
+        try {
+            if (!queued.slots.tryTake()) {
+                return false;
+            }
+            work = run::run;
+        } catch (PgcmpException e) {
+            work = () -> run.refuse(e);
+        }
+        submit(queued, work, workers, results);
+        return true;
+    }
+
+    private static void submit(Queued queued, Supplier<Outcome> work, WorkerPool workers, Consumer<Ended> results) {
+        workers.submit(() -> {
+            Outcome outcome = work.get();
+            queued.slots.release();
+            results.accept(new Ended(queued.task, outcome));
         });
     }
 }

@@ -27,7 +27,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * Writes a file that is private to its owner and appears whole or not at all.
  *
  * <pre>{@code
- * AtomicFile.write(path, out -> DiffFile.write(result, false, out), OutputFile.Flag.DURABLE);
+ * AtomicFile.write(path, out -> DiffFile.write(result, false, out), AtomicFile.Flag.DURABLE);
  * }</pre>
  */
 public final class AtomicFile {
@@ -74,15 +74,6 @@ public final class AtomicFile {
     static PgcmpException failure(Path path, IOException cause) {
         return PgcmpException.io(
                 path.toString().equals("-") ? "write to standard output" : "write \"" + path + "\"", cause);
-    }
-
-    /** A path in a form that is equal for two which lead to one file, whether or not that exists yet. */
-    public static Path real(Path path) {
-        try {
-            return resolve(path);
-        } catch (IOException reportedWhenOpened) {
-            return path.toAbsolutePath().normalize();
-        }
     }
 
     /** Follows symbolic links, also to a file that does not exist yet, but not past a file descriptor. */

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * which is written in place. Every failure is a {@link PgcmpException}.
  */
 public final class OutputTarget implements AutoCloseable {
+    static final Path DEV_NULL = Path.of("/dev/null");
+
     private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
 
     private final Path path;
@@ -39,13 +41,28 @@ public final class OutputTarget implements AutoCloseable {
         return target;
     }
 
+    /** A form that is equal for all paths that lead to one file, whether or not that exists yet. */
+    static Path resolve(Path path) {
+        try {
+            return resolveOrFail(path);
+        } catch (IOException reportedWhenOpened) {
+            return path.toAbsolutePath().normalize();
+        }
+    }
+
+    private static Path resolveOrFail(Path path) throws IOException {
+        Path file = path.toString().equals("-") ? STANDARD_OUTPUT : AtomicFile.resolve(path);
+        return AtomicFile.isDescriptor(file) && file.endsWith("1") ? STANDARD_OUTPUT : file;
+    }
+
+    public static boolean isStandardOutput(Path path) {
+        return resolve(path).equals(STANDARD_OUTPUT);
+    }
+
     /** Whether a path leads to standard output, a device or a pipe. It is not opened. */
     public static boolean isInPlace(Path path) {
-        try {
-            return path.toString().equals("-") || AtomicFile.isSpecial(AtomicFile.resolve(path));
-        } catch (IOException reportedWhenOpened) {
-            return false;
-        }
+        Path file = resolve(path);
+        return file.equals(STANDARD_OUTPUT) || (AtomicFile.isSpecial(file) && !Files.isDirectory(file));
     }
 
     /** Removes what an earlier run left at a path, so that it cannot pass for the output of one that fails. */
@@ -61,9 +78,9 @@ public final class OutputTarget implements AutoCloseable {
 
     public static OutputTarget locate(Path path, OutputStream stdout) {
         try {
-            Path file = path.toString().equals("-") ? STANDARD_OUTPUT : AtomicFile.resolve(path);
+            Path file = resolveOrFail(path);
             // Opened again by name, these two would get a file position of their own, or fail if they are sockets.
-            if (file.equals(STANDARD_OUTPUT) || (AtomicFile.isDescriptor(file) && file.endsWith("1"))) {
+            if (file.equals(STANDARD_OUTPUT)) {
                 return new OutputTarget(path, STANDARD_OUTPUT, stdout, false);
             }
             if (AtomicFile.isDescriptor(file) && file.endsWith("2")) {
@@ -105,7 +122,12 @@ public final class OutputTarget implements AutoCloseable {
         }
     }
 
-    /** Whether what is written cannot be taken back. */
+    /** Whether someone may read what is written at once, so that it cannot be taken back. */
+    public boolean isIrrevocable() {
+        return inPlace() && !file.equals(DEV_NULL);
+    }
+
+    /** Whether it is not a regular file. */
     public boolean inPlace() {
         return stream != null;
     }

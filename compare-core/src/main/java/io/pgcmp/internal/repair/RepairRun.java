@@ -9,6 +9,7 @@ import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.repair.journal.JournalWriter;
+import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.diff.DiffReader;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.TableFailure;
@@ -114,9 +115,9 @@ public final class RepairRun {
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
         check(request);
         TempFile tempFile = new TempFile();
-        Path script = RepairFiles.script(request);
+        Path script = OutputSettings.script(request);
         Optional<Path> from = request.find(RepairOptions.FROM);
-        try (OutputTarget target = request.get(RepairOptions.APPLY) ? null : RepairFiles.openScript(request, stdout);
+        try (OutputTarget target = request.get(RepairOptions.APPLY) ? null : OutputTarget.open(script, stdout);
                 DiffReader reader = from.map(DiffReader::open).orElse(null)) {
             Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
 

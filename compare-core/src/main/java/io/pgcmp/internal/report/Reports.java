@@ -1,5 +1,7 @@
 package io.pgcmp.internal.report;
 
+import io.pgcmp.internal.io.AtomicFile;
+import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.internal.report.diff.DiffWriter;
@@ -10,34 +12,48 @@ import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.report.metrics.MetricsFile;
 import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Format;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
- * Every output of one run. Open it before comparing, then call {@link #write} or {@link #fail}. Thread-safe, so that
- * a shutdown hook may call {@code fail}.
+ * Every output of one run, handled so that a failure leaves none of them saying {@code match}. Open it before
+ * comparing, then call {@link #write} or {@link #fail}. Thread-safe, so that a shutdown hook may call {@code fail}.
  */
 public final class Reports implements AutoCloseable {
+    /** What goes into each output. */
+    private interface OutputWriter {
+        void write(OutputKind kind, OutputTarget target, OutputStream out) throws IOException;
+    }
+
+    private record Output(OutputKind kind, OutputTarget target) {}
+
     private final Instant started = Instant.now();
-    private final OutputPaths outputs = new OutputPaths();
     private final Format format;
     private final boolean keysOnly;
+
+    /** Files come first, since a failure can take them back. Of the pipes, the diff comes last. */
+    private final List<Output> outputs = new ArrayList<>();
+
+    private final Set<OutputKind> written = EnumSet.noneOf(OutputKind.class);
 
     /** The metrics as they were before this run. */
     private MetricSeries earlier = new MetricSeries();
 
-    private Reports(Request request) {
-        format = request.get(Options.FORMAT);
-        keysOnly = request.get(Options.KEYS_ONLY);
+    private Reports(OutputSettings settings) {
+        format = settings.format();
+        keysOnly = settings.keysOnly();
     }
 
     /**
@@ -45,25 +61,47 @@ public final class Reports implements AutoCloseable {
      *
      * @throws PgcmpException if one cannot be; the others then record that failure
      */
-    public static Reports open(Request request, OutputStream stdout) {
-        return open(request, stdout, List.of());
-    }
-
-    /** The same for a run that uses other files, as {@code merge} does: no output may be one of them. */
-    public static Reports open(Request request, OutputStream stdout, List<Path> inputs) {
-        Reports reports = new Reports(request);
-        try {
-            List<PgcmpException> refusals = reports.outputs.open(request, stdout, inputs);
-            reports.outputs.find(OutputPaths.Kind.METRICS).ifPresent(target -> reports.earlier = metrics(target));
-            if (!refusals.isEmpty()) {
+    public static Reports open(OutputSettings settings, OutputStream stdout) {
+        Reports reports = new Reports(settings);
+        OutputPaths paths = new OutputPaths();
+        settings.inputs().forEach(input -> paths.spare(input, "\"" + input + "\", which the run needs"));
+        // A refusal does not stop this, so that an earlier run's files are gone from the other targets too.
+        List<PgcmpException> refusals = new ArrayList<>();
+        settings.script()
+                .ifPresent(script -> attempt(refusals::add, () -> {
+                    claim(paths, script, "the script");
+                    OutputTarget.removeEarlier(script);
+                }));
+        new TreeMap<>(settings.files())
+                .forEach((kind, path) -> attempt(refusals::add, () -> {
+                    claim(paths, path, kind.option);
+                    reports.add(kind, OutputTarget.locate(path, stdout));
+                }));
+        if (!refusals.isEmpty()) {
+            try (reports) {
+                reports.fail(refusals.get(0));
                 throw refusals.get(0);
             }
-            return reports;
-        } catch (PgcmpException e) {
-            try (reports) {
-                reports.fail(e);
-                throw e;
-            }
+        }
+        return reports;
+    }
+
+    private static void claim(OutputPaths paths, Path path, String owner) {
+        paths.claim(path, owner).ifPresent(conflict -> {
+            throw new PgcmpException(conflict).hint("Give " + owner + " another file than \"" + path + "\".");
+        });
+    }
+
+    private void add(OutputKind kind, OutputTarget target) {
+        if (kind != OutputKind.METRICS) {
+            target.clear();
+        }
+        target.probe();
+        int files = (int)
+                outputs.stream().filter(each -> !each.target.isIrrevocable()).count();
+        outputs.add(files, new Output(kind, target));
+        if (kind == OutputKind.METRICS) {
+            earlier = metrics(target);
         }
     }
 
@@ -77,24 +115,26 @@ public final class Reports implements AutoCloseable {
     }
 
     /** The same, with earlier runs for the page to show. */
-    public synchronized void write(Result result, AuditTrend history) {
+    public synchronized void write(Result result, AuditTrend trend) {
         try {
-            ReportPage page = outputs.find(OutputPaths.Kind.PAGE).isPresent() ? new ReportPage(result, keysOnly) : null;
-            outputs.write((kind, target, out) -> {
+            boolean hasPage = outputs.stream().anyMatch(output -> output.kind == OutputKind.PAGE);
+            ReportPage page = hasPage ? new ReportPage(result, keysOnly) : null;
+            OutputWriter writer = (kind, target, out) -> {
                 switch (kind) {
                     case DIFF -> diff(page == null ? result : page.sampling(), out);
-                    case SUMMARY -> SummaryFile.write(result, history.change(), out);
-                    case PAGE -> Objects.requireNonNull(page).write(history, out);
+                    case SUMMARY -> SummaryFile.write(result, trend.change(), out);
+                    case PAGE -> Objects.requireNonNull(page).write(trend, out);
                     case METRICS -> {
                         MetricSeries metrics = metrics(target);
                         metrics.put(labels(target), result);
                         metrics.writeTo(out);
                     }
                 }
-            });
+            };
+            outputs.forEach(output -> write(output, writer));
         } catch (RuntimeException | OutOfMemoryError e) {
             PgcmpException failure = PgcmpException.of(e);
-            fail(failure, history);
+            fail(failure, trend);
             throw failure;
         }
     }
@@ -104,21 +144,60 @@ public final class Reports implements AutoCloseable {
         fail(error, AuditTrend.NONE);
     }
 
-    /** The same, with earlier runs for the page to show. */
-    public synchronized void fail(PgcmpException error, AuditTrend history) {
+    /** The same, with earlier runs for the page to show. A pipe is never written twice. */
+    public synchronized void fail(PgcmpException error, AuditTrend trend) {
         RunFailure failure = new RunFailure(started, Duration.between(started, Instant.now()), error.describe());
-        outputs.overwrite(error, (kind, target, out) -> {
+        OutputWriter writer = (kind, target, out) -> {
             switch (kind) {
                 case DIFF -> diff(failure, out);
                 case SUMMARY -> SummaryFile.write(failure, out);
-                case PAGE -> ReportPage.write(failure, history, out);
+                case PAGE -> ReportPage.write(failure, trend, out);
                 case METRICS -> {
                     MetricSeries metrics = metrics(target);
                     metrics.putFailure(labels(target), started, earlier);
                     metrics.writeTo(out);
                 }
             }
-        });
+        };
+        // An interrupt is a likely cause of the error, and would close every file as soon as it is opened.
+        boolean interrupted = Thread.interrupted();
+        for (Output output : outputs) {
+            boolean hasResult = written.contains(output.kind);
+            if (hasResult && output.target.isIrrevocable()) {
+                continue;
+            }
+            if (!attempt(error::addSuppressed, () -> write(output, writer)) && hasResult) {
+                attempt(error::addSuppressed, output.target::clear);
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns whether the action succeeded. */
+    private static boolean attempt(Consumer<PgcmpException> onFailure, Runnable action) {
+        try {
+            action.run();
+            return true;
+        } catch (RuntimeException e) {
+            onFailure.accept(PgcmpException.of(e));
+            return false;
+        }
+    }
+
+    private void write(Output output, OutputWriter writer) {
+        if (output.target.isIrrevocable()) {
+            written.add(output.kind);
+        }
+        AtomicFile.Content content = out -> writer.write(output.kind, output.target, out);
+        if (output.kind == OutputKind.METRICS) {
+            // It holds no values, and node_exporter runs as another user.
+            output.target.write(content, AtomicFile.Flag.PUBLIC);
+        } else {
+            output.target.write(content);
+        }
+        written.add(output.kind);
     }
 
     private void diff(Result result, OutputStream out) throws IOException {
@@ -149,6 +228,6 @@ public final class Reports implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        outputs.close();
+        outputs.forEach(output -> output.target.close());
     }
 }

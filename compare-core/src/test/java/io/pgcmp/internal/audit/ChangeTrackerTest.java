@@ -113,7 +113,12 @@ class ChangeTrackerTest {
 
     private Change run(TableResult... tables) {
         Path file = directory.resolve("changes" + runs++);
-        Change change = new ChangeTracker(List.of(tables), request, "salt").write(file, last, maxBytesAPass);
+        Change change = new ChangeTracker(
+                        List.of(tables),
+                        request.selection() + " " + request.get(Options.SHARD),
+                        request.get(Options.KEYS_ONLY),
+                        "salt")
+                .write(file, last, maxBytesAPass);
         last = Optional.of(file);
         return change;
     }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
-import io.pgcmp.internal.audit.config.PathClaims;
+import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -226,6 +226,6 @@ class ConfigTest {
     }
 
     static AuditConfig read(Path file) {
-        return AuditConfig.read(file, new PathClaims(file));
+        return AuditConfig.read(file, new OutputPaths().spare(file, "the configuration"));
     }
 }

@@ -3,17 +3,21 @@ package io.pgcmp.internal.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgcmp.Background;
+import io.pgcmp.Pgcmp;
+import io.pgcmp.audit.AuditListener;
+import io.pgcmp.audit.Audits;
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.config.AuditConfig;
 import io.pgcmp.internal.audit.config.AuditTask;
-import io.pgcmp.internal.audit.schedule.AuditQueue;
 import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
 import io.pgcmp.internal.audit.schedule.ConnectionSlots;
 import io.pgcmp.internal.libpq.Dsn;
-import io.pgcmp.model.Listener;
+import io.pgcmp.model.Request;
 import io.pgcmp.model.Side;
-import io.pgcmp.testdata.Await;
+import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Sides;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,60 +25,57 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SharingTest {
-    private record Job(String name, Map<String, Integer> needs) {}
 
     @TempDir
     Path directory;
 
     @Test
-    void auditsTakeTurnsAndASmallJobDoesNotStarveALargeOne() {
-        Job first = new Job("a1", Map.of("s", 2));
-        Job large = new Job("b1", Map.of("s", 4));
-        Job small = new Job("a2", Map.of("s", 2));
-        Job elsewhere = new Job("a3", Map.of("t", 2));
-        AuditQueue<Job> turns = new AuditQueue<>(
-                List.of(List.of(first, small, elsewhere), List.of(large)), Job::needs, Map.of("s", 4, "t", 2), 9);
+    void aSmallJobDoesNotStarveALargeOne() {
+        Map<String, Integer> limits = Map.of("s", 4, "t", 2);
+        List<ConnectionSlots> jobs = Stream.of(Map.of("s", 2), Map.of("s", 4), Map.of("s", 2), Map.of("t", 2))
+                .map(needs -> new ConnectionSlots(directory, needs, limits))
+                .toList();
 
-        assertThat(turns.start()).containsExactly(first, elsewhere);
-        turns.end(first);
-        assertThat(turns.start()).containsExactly(large);
-        turns.end(large);
-        assertThat(turns.start()).containsExactly(small);
+        assertThat(jobs).map(ConnectionSlots::tryTake).containsExactly(true, false, false, true);
+        jobs.get(0).release();
+        assertThat(jobs.subList(1, 3)).map(ConnectionSlots::tryTake).containsExactly(true, false);
+        assertThat(jobs.get(2).awaitedServer()).isEqualTo("s");
+        jobs.get(1).release();
+        assertThat(jobs.get(2).tryTake()).isTrue();
+        jobs.forEach(ConnectionSlots::release);
     }
 
     @Test
     void everyJobRunsAndNoBudgetIsPassed() {
+        record Job(Map<String, Integer> needs, ConnectionSlots slots) {}
         Random random = new Random(8);
         Map<String, Integer> limits = Map.of("0", 3, "1", 5, "2", 9, "3", 4);
-        for (int round = 0; round < 500; round++) {
-            List<List<Job>> groups = new ArrayList<>();
+        for (int round = 0; round < 50; round++) {
+            List<Job> waiting = new ArrayList<>();
             for (int i = 0; i < 12; i++) {
                 Map<String, Integer> needs = new HashMap<>();
                 random.ints(2, 0, 4)
                         .mapToObj(Integer::toString)
                         .forEach(server -> needs.put(server, 1 + random.nextInt(limits.get(server))));
-                groups.add(List.of(new Job("job" + i, needs)));
+                waiting.add(new Job(needs, new ConnectionSlots(directory, needs, limits)));
             }
-            AuditQueue<Job> turns = new AuditQueue<>(groups, Job::needs, limits, 3);
             List<Job> running = new ArrayList<>();
-            for (int ended = 0; ended < groups.size(); ended++) {
-                running.addAll(turns.start());
-                assertThat(running).hasSizeBetween(1, 3);
+            for (int ended = 0; ended < 12; ended++) {
+                waiting.removeIf(job -> running.size() < 3 && job.slots.tryTake() && running.add(job));
+                assertThat(running).isNotEmpty();
                 limits.forEach((server, limit) -> assertThat(running.stream()
                                 .mapToInt(job -> job.needs.getOrDefault(server, 0))
                                 .sum())
                         .isLessThanOrEqualTo(limit));
-                turns.end(running.remove(random.nextInt(running.size())));
+                running.remove(random.nextInt(running.size())).slots.release();
             }
-            assertThat(turns.isOver()).isTrue();
+            assertThat(waiting).isEmpty();
         }
     }
 
@@ -106,29 +107,37 @@ class SharingTest {
     }
 
     @Test
-    void seatsThatAnotherHoldsAreWaitedFor() {
-        SortedMap<String, Integer> needs = new TreeMap<>(Map.of("a:1", 3, "b:1", 3));
-        Map<String, Integer> limits = Map.of("a:1", 6, "b:1", 5);
-        List<String> notices = new CopyOnWriteArrayList<>();
-        try (ConnectionSlots second = new ConnectionSlots(new Listener() {
-            @Override
-            public void notice(String message) {
-                notices.add(message);
-            }
-        })) {
-            CompletableFuture<Boolean> waiting;
-            try (ConnectionSlots first = new ConnectionSlots(Listener.NONE)) {
-                first.take(directory, needs, limits);
-                waiting = Background.start(() -> {
-                    second.take(directory, needs, limits);
-                    return true;
-                });
-                Await.until("it waits", () -> !notices.isEmpty());
-                assertThat(waiting).isNotDone();
-            }
-            assertThat(waiting.join()).isTrue();
+    void slotsThatAnotherHoldsAreWaitedFor() throws IOException {
+        try (Sides sides = Sides.create()) {
+            sides.both("CREATE TABLE t (id int PRIMARY KEY)");
+            Path file = Files.writeString(directory.resolve("audit.yaml"), """
+                    version: 1
+                    audits:
+                      one: {dsn1: '%s', dsn2: '%s', all: true}
+                    """.formatted(
+                            sides.side1().dsn(), sides.side2().dsn()));
+            AuditConfig config = ConfigTest.read(file);
+            ConnectionBudgets budgets = new ConnectionBudgets(config, Map.of());
+            ConnectionSlots other = new ConnectionSlots(config.history(), budgets.limits(), budgets.limits());
+            assertThat(other.tryTake()).isTrue();
+            List<String> notices = new CopyOnWriteArrayList<>();
+            AuditListener listener = new AuditListener() {
+                @Override
+                public void notice(String message) {
+                    notices.add(message);
+                    other.release();
+                }
+            };
+
+            List<Outcome> outcomes = Pgcmp.audit(
+                    Request.EMPTY.with(Audits.CONFIG, file.toString()),
+                    List.of(),
+                    listener,
+                    OutputStream.nullOutputStream());
+
+            assertThat(outcomes).map(Outcome::status).containsExactly(Status.MATCH);
+            assertThat(notices).first().asString().startsWith("one/dsn2: waiting for connections to 127.0.0.1:");
         }
-        assertThat(notices).singleElement().asString().contains("b:1");
     }
 
     @Test

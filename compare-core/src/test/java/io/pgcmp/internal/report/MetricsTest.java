@@ -80,7 +80,7 @@ class MetricsTest {
     @Test
     void noKindOfFailureMovesTheTimeOfTheLastCompleteRun() throws IOException {
         write(result(orders()), nullOutputStream());
-        try (Reports reports = Reports.open(request, nullOutputStream())) {
+        try (Reports reports = Reports.open(OutputSettings.of(request), nullOutputStream())) {
             assertThat(file).content().contains("status=\"match\"} 1");
             reports.fail(new PgcmpException("could not connect"));
         }
@@ -157,7 +157,7 @@ class MetricsTest {
     }
 
     private void write(Result result, OutputStream stdout) {
-        try (Reports reports = Reports.open(request, stdout)) {
+        try (Reports reports = Reports.open(OutputSettings.of(request), stdout)) {
             reports.write(result);
         }
     }

@@ -232,7 +232,7 @@ class PageTest {
     private Path page(Request options, Consumer<Reports> ending) {
         Path page = directory.resolve("report.html");
         Request request = options.with(Options.OUT, directory + "/diff").with(Options.HTML, page.toString());
-        try (Reports reports = Reports.open(request, OutputStream.nullOutputStream())) {
+        try (Reports reports = Reports.open(OutputSettings.of(request), OutputStream.nullOutputStream())) {
             ending.accept(reports);
         }
         return page;

@@ -63,7 +63,7 @@ class ReportsTest {
     @Test
     void anEarlierMatchIsGoneBeforeComparingStarts() {
         write(request, MATCH);
-        try (Reports reports = Reports.open(request, stdout)) {
+        try (Reports reports = Reports.open(OutputSettings.of(request), stdout)) {
             assertThat(directory).isEmptyDirectory();
             reports.fail(new PgcmpException("could not connect").hint("Is it up?"));
         }
@@ -75,7 +75,7 @@ class ReportsTest {
     void anOutputThatCannotBeWrittenIsRefusedFirstAndLeavesNoMatch() {
         for (Path bad : List.of(directory.resolve("none/diff"), directory, summary.resolve("below"))) {
             write(request, MATCH);
-            assertThatThrownBy(() -> Reports.open(request.with(Options.OUT, bad.toString()), stdout))
+            assertThatThrownBy(() -> Reports.open(OutputSettings.of(request.with(Options.OUT, bad.toString())), stdout))
                     .hasMessageStartingWith("could not write \"" + bad + "\": ");
             assertThat(summary).content().contains("\"status\":\"error\"");
         }
@@ -84,16 +84,17 @@ class ReportsTest {
     @Test
     void refusesTwoNamesForOneFile() throws IOException {
         Files.createSymbolicLink(summary, Path.of("./diff"));
-        assertThatThrownBy(() -> Reports.open(request, stdout))
-                .hasMessageContaining("--out and --summary name the same file");
+        assertThatThrownBy(() -> Reports.open(OutputSettings.of(request), stdout))
+                .hasMessageContaining("--summary would overwrite --out");
         Request twice = request.with(Options.OUT, "-").with(Options.SUMMARY, "/dev/stdout");
-        assertThatThrownBy(() -> Reports.open(twice, stdout)).hasMessageContaining("name the same file");
+        assertThatThrownBy(() -> Reports.open(OutputSettings.of(twice), stdout))
+                .hasMessageContaining("--summary would overwrite --out");
     }
 
     @Test
     void neverOverwritesAnInput() throws IOException {
         Files.writeString(diff, "precious");
-        assertThatThrownBy(() -> Reports.open(request, stdout, List.of(directory.resolve("./diff"))))
+        assertThatThrownBy(() -> Reports.open(OutputSettings.of(request, List.of(directory.resolve("./diff"))), stdout))
                 .hasMessageContaining("--out would overwrite");
         assertThat(diff).hasContent("precious");
     }
@@ -112,7 +113,7 @@ class ReportsTest {
         OutputStream closed = OutputStream.nullOutputStream();
         closed.close();
         for (OutputStream pipe : List.of(closed, new PrintStream(closed, false, UTF_8))) {
-            try (Reports reports = Reports.open(request.with(Options.OUT, "-"), pipe)) {
+            try (Reports reports = Reports.open(OutputSettings.of(request.with(Options.OUT, "-")), pipe)) {
                 assertThatThrownBy(() -> reports.write(MATCH))
                         .hasMessageStartingWith("could not write to standard output");
             }
@@ -122,7 +123,7 @@ class ReportsTest {
 
     @Test
     void standardOutputSaysNoMatchWhenAFileFails() throws IOException {
-        try (Reports reports = Reports.open(request.with(Options.OUT, "-"), stdout)) {
+        try (Reports reports = Reports.open(OutputSettings.of(request.with(Options.OUT, "-")), stdout)) {
             Files.createDirectory(summary);
             assertThatThrownBy(() -> reports.write(MATCH)).hasMessageContaining("it is a directory");
             reports.fail(new PgcmpException("said twice"));
@@ -133,7 +134,7 @@ class ReportsTest {
     }
 
     private void write(Request asked, Result result) {
-        try (Reports reports = Reports.open(asked, stdout)) {
+        try (Reports reports = Reports.open(OutputSettings.of(asked), stdout)) {
             reports.write(result);
         }
     }

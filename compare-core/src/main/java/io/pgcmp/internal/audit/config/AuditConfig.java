@@ -1,5 +1,6 @@
 package io.pgcmp.internal.audit.config;
 
+import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
 import java.nio.file.Path;
@@ -15,12 +16,15 @@ import java.util.Optional;
  * @param tasks in the file's order
  */
 public record AuditConfig(Path history, int parallel, List<ConfiguredServer> servers, List<AuditTask> tasks) {
+    /** One owner for all audits: they can share the file, since its series have labels. */
+    public static final String METRICS_OWNER = "the metrics";
+
     private static final String VERSION = "1";
     private static final int DEFAULT_PARALLEL = 4;
     private static final List<String> KEYS = List.of("version", "history", "parallel", "servers", "defaults", "audits");
 
-    /** Reads the file, where some paths are taken already. */
-    public static AuditConfig read(Path file, PathClaims claims) {
+    /** Reads the file, and adds its outputs to {@code paths}. */
+    public static AuditConfig read(Path file, OutputPaths paths) {
         YamlSetting root = YamlSetting.read(file);
         // Before the keys are checked, since another version may have others.
         YamlSetting version = root.entries().get("version");
@@ -37,13 +41,13 @@ public record AuditConfig(Path history, int parallel, List<ConfiguredServer> ser
                 .map(AuditConfig::named)
                 .orElse(List.of())
                 .forEach(server -> servers.put(server.key(), ConfiguredServer.read(server)));
-        AuditTaskReader reader = new AuditTaskReader(servers, keys.get("defaults"), claims);
+        AuditTaskReader reader = new AuditTaskReader(servers, keys.get("defaults"), paths);
         return new AuditConfig(
                 Optional.ofNullable(keys.get("history"))
                         .map(history -> history.path(text -> text))
                         .orElse(file.resolveSibling("pgcmp-history")),
                 Optional.ofNullable(keys.get("parallel"))
-                        .map(most -> most.parse(Option.between(1, 256)))
+                        .map(setting -> setting.parse(Option.between(1, 256)))
                         .orElse(DEFAULT_PARALLEL),
                 List.copyOf(servers.values()),
                 named(audits).stream()

@@ -3,12 +3,14 @@ package io.pgcmp.internal.audit.config;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.history.RetentionPolicy;
 import io.pgcmp.internal.libpq.Dsn;
+import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
@@ -28,6 +30,9 @@ public record AuditTask(
         Optional<String> database,
         Request options,
         RetentionPolicy keep) {
+    /** The lowest that a comparison's own default can be. Connections are set aside before the server can be asked. */
+    private static final int DEFAULT_JOBS = 2;
+
     public String replica() {
         return servers.side2().name();
     }
@@ -40,21 +45,44 @@ public record AuditTask(
         return new MetricSeries.Labels(audit, replica());
     }
 
-    public Request request(Map<String, String> environment) {
+    public OutputSettings outputs() {
+        return OutputSettings.ofAudit(options);
+    }
+
+    public Optional<Path> metricsFile() {
+        return options.find(Options.METRICS);
+    }
+
+    /** The jobs that it would use if budgets allowed. */
+    public int wantedJobs() {
+        return options.find(Options.JOBS).orElse(Math.max(DEFAULT_JOBS, options.get(Options.MIN_JOBS)));
+    }
+
+    /** What decides which rows are compared, in the form from which the history's fingerprints are made. */
+    public String selection() {
+        return options.selection() + " " + options.get(Options.SHARD);
+    }
+
+    /** The comparison, with the jobs that its budget allows. */
+    public Request request(Map<String, String> environment, int jobs) {
         Pair<String> dsns = Pair.of(side -> {
             String dsn = servers.get(side).dsn(environment);
             return database.map(name -> Dsn.withDatabase(dsn, side, name)).orElse(dsn);
         });
-        return options.with(Options.DSN1, dsns.side1()).with(Options.DSN2, dsns.side2());
+        return options.with(Options.DSN1, dsns.side1())
+                .with(Options.DSN2, dsns.side2())
+                .with(Options.JOBS, Integer.toString(jobs))
+                .with(Options.MIN_JOBS, Integer.toString(Math.min(jobs, options.get(Options.MIN_JOBS))));
     }
 
-    public Outcome outcome(List<TableResult> tables, Outcome.@Nullable Change change, @Nullable Path folder) {
+    public Outcome outcome(Result result, Outcome.@Nullable Change change, Path folder) {
+        List<TableResult> tables = result.tables();
         return new Outcome(
                 audit,
                 replica(),
-                tables.stream().map(TableResult::status).reduce(Status.MATCH, Status::worse),
+                result.status(),
                 tables.size(),
-                tables.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus),
+                result.counts(),
                 tables.stream().mapToInt(table -> table.schema().size()).sum(),
                 tables.stream().flatMap(table -> table.namedError().stream()).toList(),
                 change,
@@ -62,6 +90,6 @@ public record AuditTask(
     }
 
     public Outcome failed(PgcmpException error, @Nullable Path folder) {
-        return outcome(List.of(), null, folder).with(error);
+        return new Outcome(audit, replica(), Status.ERROR, 0, Counts.ZERO, 0, List.of(error.describe()), null, folder);
     }
 }

@@ -1,6 +1,7 @@
 package io.pgcmp.internal.audit.config;
 
 import io.pgcmp.internal.audit.history.RetentionPolicy;
+import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Option;
@@ -33,10 +34,10 @@ final class AuditTaskReader {
 
     private final Map<String, ConfiguredServer> servers;
     private final Map<String, YamlSetting> defaults;
-    private final PathClaims claims;
+    private final OutputPaths paths;
 
-    AuditTaskReader(Map<String, ConfiguredServer> servers, @Nullable YamlSetting defaults, PathClaims claims) {
-        this.claims = claims;
+    AuditTaskReader(Map<String, ConfiguredServer> servers, @Nullable YamlSetting defaults, OutputPaths paths) {
+        this.paths = paths;
         this.servers = servers;
         this.defaults = defaults == null ? Map.of() : defaults.entries(KEYS);
         options(this.defaults, "audit", "replica"); // Checks also those that every audit replaces.
@@ -141,10 +142,11 @@ final class AuditTaskReader {
     private void claimPaths(AuditTask task, Map<String, YamlSetting> keys) {
         for (Option<Path> option : PATHS) {
             YamlSetting setting = keys.get(option.name());
-            String owner =
-                    option.equals(Options.METRICS) ? PathClaims.METRICS : "\"" + option.name() + "\" of " + task.name();
+            String owner = option.equals(Options.METRICS)
+                    ? AuditConfig.METRICS_OWNER
+                    : "\"" + option.name() + "\" of " + task.name();
             if (setting != null) {
-                claims.claim(task.options().get(option), owner).ifPresent(conflict -> {
+                paths.claim(task.options().get(option), owner).ifPresent(conflict -> {
                     throw setting.error(conflict)
                             .hint("Give each its own path, such as one with {audit} and {replica} in it.");
                 });

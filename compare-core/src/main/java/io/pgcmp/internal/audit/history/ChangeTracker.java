@@ -10,8 +10,6 @@ import io.pgcmp.internal.report.diff.ChangesFile.Entry;
 import io.pgcmp.internal.report.diff.ChangesFile.State;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
-import io.pgcmp.model.Options;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.TableResult;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -43,10 +41,10 @@ public final class ChangeTracker {
     private final Map<String, Long> rowScopes = new HashMap<>();
     private final long schemaScope;
 
-    public ChangeTracker(List<TableResult> results, Request request, String salt) {
+    public ChangeTracker(List<TableResult> results, String selection, boolean keysOnly, String salt) {
         this.salt = salt;
-        selection = request.selection() + " " + request.get(Options.SHARD);
-        keysOnly = request.get(Options.KEYS_ONLY);
+        this.selection = selection;
+        this.keysOnly = keysOnly;
         schemaScope = fingerprint(selection, List.of());
         for (TableResult table : results) {
             tables.put(table.table(), table);

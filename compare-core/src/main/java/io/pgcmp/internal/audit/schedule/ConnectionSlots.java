@@ -1,8 +1,6 @@
 package io.pgcmp.internal.audit.schedule;
 
-import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.LockFile;
-import io.pgcmp.model.Listener;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,66 +8,75 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.stream.IntStream;
+import java.util.TreeMap;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
- * Holds budgets between the processes that share a history directory: a server has one lock file for each connection.
- * Only whoever holds a server's door collects its seats, and everyone visits servers in the same order, so there is no
- * deadlock. Whoever stands in the door is next, so a process with a long queue cannot keep another out.
+ * One task's connections, taken from budgets that hold for all processes with the same history directory. A server has
+ * a lock file for each connection that it grants.
+ *
+ * <p>Only the task that holds a server's queue lock may take its slots, and it keeps that lock until it has enough, so
+ * small tasks cannot starve a large one. All tasks go through the servers in the same order, so there is no deadlock.
  */
-public final class ConnectionSlots implements AutoCloseable {
-    private static final long POLL_MILLIS = 100;
+public final class ConnectionSlots {
+    /** Released versions lock the file of this name too. */
+    private static final String QUEUE_LOCK = "door";
 
+    private final Path history;
+    private final Map<String, Integer> needs;
+    private final SortedMap<String, Integer> missing;
+    private final Map<String, Integer> limits;
     private final List<FileChannel> held = new ArrayList<>();
-    private final Listener listener;
-    private boolean waited;
+    private Optional<FileChannel> queueLock = Optional.empty();
 
-    public ConnectionSlots(Listener listener) {
-        this.listener = listener;
+    /** Both maps go by the server's address. */
+    public ConnectionSlots(Path history, Map<String, Integer> needs, Map<String, Integer> limits) {
+        this.history = history;
+        this.needs = needs;
+        this.missing = new TreeMap<>(needs);
+        this.limits = limits;
     }
 
-    /** Waits until it has them all. */
-    public void take(Path history, SortedMap<String, Integer> needs, Map<String, Integer> limits) {
-        needs.forEach((address, need) -> {
-            Path server = history.resolve(".budgets")
-                    .resolve(DigestUtils.sha256Hex(address).substring(0, 16));
-            FileChannel door = await(address, List.of(server.resolve("door")));
-            try {
-                List<Path> seats = IntStream.range(0, limits.getOrDefault(address, need))
-                        .mapToObj(seat -> server.resolve(Integer.toString(seat)))
-                        .toList();
-                for (int i = 0; i < need; i++) {
-                    held.add(await(address, seats));
-                }
-            } finally {
-                LockFile.release(door);
-            }
-        });
-    }
-
-    private FileChannel await(String address, List<Path> anyOf) {
-        for (int attempt = 0; ; attempt++) {
-            Optional<FileChannel> lock =
-                    anyOf.stream().map(LockFile::take).flatMap(Optional::stream).findFirst();
-            if (lock.isPresent()) {
-                return lock.get();
-            }
-            // Not at once, since another thread may only be passing through the door.
-            if (attempt == 10 && !waited) {
-                waited = true;
-                listener.notice("waiting for connections to " + address + ", which another audit is using");
-            }
-            try {
-                Thread.sleep(POLL_MILLIS);
-            } catch (InterruptedException e) {
-                throw WorkerPool.interrupted(e);
-            }
+    /** Takes what is free now, and keeps it. Returns whether the task has all that it needs. */
+    public boolean tryTake() {
+        while (!missing.isEmpty() && tryTake(awaitedServer())) {
+            missing.remove(awaitedServer());
+            leaveQueue();
         }
+        return missing.isEmpty();
     }
 
-    @Override
-    public void close() {
+    /** The address of the server at which {@link #tryTake} stopped. */
+    public String awaitedServer() {
+        return missing.firstKey();
+    }
+
+    private boolean tryTake(String address) {
+        Path server = history.resolve(".budgets")
+                .resolve(DigestUtils.sha256Hex(address).substring(0, 16));
+        queueLock = queueLock.or(() -> LockFile.take(server.resolve(QUEUE_LOCK)));
+        if (queueLock.isEmpty()) {
+            return false;
+        }
+        for (int slot = 0; slot < limits.getOrDefault(address, 0) && missing.getOrDefault(address, 0) > 0; slot++) {
+            LockFile.take(server.resolve(Integer.toString(slot))).ifPresent(lock -> {
+                held.add(lock);
+                missing.merge(address, -1, Integer::sum);
+            });
+        }
+        return missing.getOrDefault(address, 0) == 0;
+    }
+
+    private void leaveQueue() {
+        queueLock.ifPresent(LockFile::release);
+        queueLock = Optional.empty();
+    }
+
+    /** Gives back all that it holds. */
+    public synchronized void release() {
+        leaveQueue();
         held.forEach(LockFile::release);
+        held.clear();
+        missing.putAll(needs);
     }
 }

@@ -25,22 +25,19 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What {@code --check} does for one task: all that a run would do before it reads a row, leaving no file behind. */
-public final class AuditCheck {
-    private AuditCheck() {}
+final class AuditCheckRun {
+    private AuditCheckRun() {}
 
-    public static Outcome of(AuditTask task, AuditRunner fleet) {
+    static Outcome of(AuditTask task, AuditRunner runner) {
         try (TempFile tempFile = new TempFile()) {
-            checkCanMake(fleet.config().history().resolve(task.name()));
-            task.options().find(Options.STATE).ifPresent(AuditCheck::checkCanMake);
-            Stream.of(Options.OUT, Options.SUMMARY, Options.HTML)
-                    .filter(task.options()::has)
-                    .forEach(option -> checkCanWrite(task.options().get(option)));
-            fleet.gauges().file(task).ifPresent(AuditCheck::checkCanWrite);
+            checkCanMake(runner.config().history().resolve(task.name()));
+            task.options().find(Options.STATE).ifPresent(AuditCheckRun::checkCanMake);
+            task.outputs().files().values().forEach(AuditCheckRun::checkCanWrite);
+            runner.metrics().file(task).ifPresent(AuditCheckRun::checkCanWrite);
             List<TableResult> tables =
-                    ComparisonRun.open(fleet.request(task), fleet.listener(task), tempFile, AuditCheck::tryAll);
+                    ComparisonRun.open(runner.request(task), runner.listener(task), tempFile, AuditCheckRun::tryAll);
             List<String> errors = tables.stream()
                     .flatMap(table -> table.namedError().stream())
                     .toList();
@@ -87,7 +84,7 @@ public final class AuditCheck {
         return true;
     }
 
-    public static void checkCanWrite(Path file) {
+    static void checkCanWrite(Path file) {
         if (!OutputTarget.isInPlace(file)) {
             OutputTarget.open(file, OutputStream.nullOutputStream()).close();
         }
