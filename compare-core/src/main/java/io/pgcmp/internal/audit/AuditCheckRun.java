@@ -62,7 +62,7 @@ final class AuditCheckRun {
                 tables.add(TableResult.failed(plan.name(), e));
             }
         }
-        comparison.sequences().ifPresent(tables::add);
+        tables.addAll(comparison.checkCatalogs().tables());
         return tables;
     }
 

@@ -5,39 +5,25 @@ import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableReader;
-import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.io.Spool;
-import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.TableName;
-import io.pgcmp.model.Counts;
-import io.pgcmp.model.Difference;
-import io.pgcmp.model.Layout;
-import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.Request;
-import io.pgcmp.model.TableResult;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Finds the sequences that are behind on side 2, and would hand out used values after a failover. They are reported as
- * the rows of one table.
- */
-public final class SequenceCheck {
-    public static final String TABLE = "pg_catalog.pg_sequences";
-
-    private static final Layout LAYOUT = new Layout(List.of("sequence"), List.of(), false, List.of("next_value"), null);
-    private static final int LOCKS_A_TRANSACTION = 200;
+/** Finds the sequences that are missing or behind on side 2. */
+final class SequenceCheck {
+    private static final int MAX_LOCKS_PER_TRANSACTION = 200;
 
     /** With the tables that own each sequence or draw a default from it, and their partitions. */
     private static final String QUERY = """
@@ -60,79 +46,78 @@ public final class SequenceCheck {
             """;
 
     /** @param internal whether it belongs to an extension that does not have pg_dump dump it */
-    private record Definition(long step, long cache, List<String> users, boolean internal) {}
+    private record SequenceDefinition(long step, long cache, List<String> tableOids, boolean internal) {}
 
     /** On a primary the two are the same. A standby's primary is somewhere between them. */
     private record NextValue(BigInteger shown, BigInteger earliest) {}
 
+    /**
+     * @param counts how many sequences were read on each side
+     * @param leftOut those that belong to extensions
+     */
+    record SequenceComparison(Pair<Integer> counts, List<BehindSequence> behind, List<TableName> leftOut) {
+        List<Note> notes() {
+            List<Note> notes = new ArrayList<>();
+            if (behind.stream().anyMatch(BehindSequence::certain)) {
+                notes.add(Note.Code.SEQUENCE_BEHIND.note(
+                        "a changed sequence is behind on side 2, and would hand out used values"));
+            }
+            if (!behind.stream().allMatch(BehindSequence::certain)) {
+                notes.add(
+                        Note.Code.UNSETTLED.note(
+                                "a standby shows a sequence ahead of its primary, so only the primaries can settle those that are close"));
+            }
+            if (!leftOut.isEmpty()) {
+                notes.add(Note.Code.LEFT_OUT.note("sequences of extensions are left out: "
+                        + leftOut.stream().map(TableName::toString).collect(joining(", "))));
+            }
+            return notes;
+        }
+    }
+
     private SequenceCheck() {}
 
-    /** Compares those that go with the request and its tables. */
-    public static TableResult compare(
-            SessionPair sessions, Request request, Pair<ServerFacts> servers, List<TablePlan> plans) {
-        Stopwatch stopwatch = Stopwatch.start();
-        SessionSettings settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
-        SequenceSelection selection = new SequenceSelection(request, plans);
-        Map<TableName, Definition> selected = definitions(sessions.side1(), settings);
+    /** Compares those that go with the selected tables and schemas. */
+    static SequenceComparison compare(SessionPair sessions, ComparisonPlan plan, RunSettings run) {
+        SessionSettings settings = SessionSettings.plain(run.lockTimeout());
+        SequenceSelection selection = new SequenceSelection(run.tables(), plan.plans());
+        Map<TableName, SequenceDefinition> selected = definitions(sessions.side1(), settings);
         selected.entrySet()
                 .removeIf(
-                        each -> !selection.covers(each.getKey(), each.getValue().users()));
+                        each -> !selection.covers(each.getKey(), each.getValue().tableOids()));
         List<TableName> leftOut = selected.entrySet().stream()
                 .filter(each -> each.getValue().internal()
-                        && !selection.selectsAny(each.getValue().users()))
+                        && !selection.selectsAny(each.getValue().tableOids()))
                 .map(Map.Entry::getKey)
                 .toList();
         leftOut.forEach(selected::remove);
-        Map<TableName, Definition> partners = definitions(sessions.side2(), settings);
-        partners.keySet().retainAll(selected.keySet());
+        Map<TableName, SequenceDefinition> onSide2 = definitions(sessions.side2(), settings);
+        onSide2.keySet().retainAll(selected.keySet());
         // Side 1 first: a side 2 that is kept in step can only have moved on since.
         Map<TableName, NextValue> next1 = nextValues(sessions.side1(), settings, selected);
-        Map<TableName, NextValue> next2 = nextValues(sessions.side2(), settings, partners);
+        Map<TableName, NextValue> next2 = nextValues(sessions.side2(), settings, onSide2);
         // A standby that takes over from its own primary goes on from the values that it shows.
-        boolean physical = servers.map(ServerFacts::identity).same()
-                && plans.stream()
-                        .allMatch(plan -> plan.replication().subscriptions().isEmpty());
-        List<Difference> behind = new ArrayList<>();
+        boolean physical = plan.servers().map(ServerFacts::identity).same()
+                && plan.plans().stream()
+                        .allMatch(table -> table.replication().subscriptions().isEmpty());
+        List<BehindSequence> behind = new ArrayList<>();
         next1.forEach((name, one) -> {
             NextValue two = next2.get(name);
             int ahead = Long.signum(requireNonNull(selected.get(name)).step());
             boolean certain = two == null || one.earliest().compareTo(two.shown()) == ahead;
             if (certain || (two != null && !physical && one.shown().compareTo(two.earliest()) == ahead)) {
-                behind.add(new Difference(
-                        List.<@Nullable String>of(name.toString()),
-                        List.<@Nullable String>of(one.shown().toString()),
-                        two == null
-                                ? null
-                                : List.<@Nullable String>of(two.shown().toString()),
-                        two == null ? List.of() : LAYOUT.columns(),
-                        certain));
+                behind.add(new BehindSequence(name, one.shown(), two == null ? null : two.shown(), certain));
             }
         });
-        Counts counts = behind.stream().reduce(Counts.ofRows(next1.size(), next2.size()), Counts::plus, Counts::plus);
-        List<Note> notes = new ArrayList<>();
-        if (counts.confirmed() > 0) {
-            notes.add(Note.Code.SEQUENCE_BEHIND.note(
-                    "a changed sequence is behind on side 2, and would hand out used values"));
-        }
-        if (counts.unsettled() > 0) {
-            notes.add(
-                    Note.Code.UNSETTLED.note(
-                            "a standby shows a sequence ahead of its primary, so only the primaries can settle those that are close"));
-        }
-        if (!leftOut.isEmpty()) {
-            notes.add(Note.Code.LEFT_OUT.note("sequences of extensions are left out: "
-                    + leftOut.stream().map(TableName::toString).collect(joining(", "))));
-        }
-        return new TableResult(
-                TABLE, LAYOUT, Method.BLOCKS, counts, stopwatch.elapsed(), List.of(), notes, null, behind);
+        return new SequenceComparison(new Pair<>(next1.size(), next2.size()), behind, leftOut);
     }
 
-    private static Map<TableName, Definition> definitions(Session session, SessionSettings settings) {
-        Map<TableName, Definition> definitions = new TreeMap<>();
+    private static Map<TableName, SequenceDefinition> definitions(Session session, SessionSettings settings) {
+        Map<TableName, SequenceDefinition> definitions = new TreeMap<>();
         for (ResultRow row : session.once(settings, QUERY)) {
             definitions.put(
                     new TableName(row.text("nspname"), row.text("relname")),
-                    new Definition(
+                    new SequenceDefinition(
                             row.number("seqincrement"),
                             row.number("seqcache"),
                             row.list("users"),
@@ -143,9 +128,9 @@ public final class SequenceCheck {
 
     /** From the sequences themselves: {@code pg_sequences} shows nothing for one that was restarted and not yet used. */
     private static Map<TableName, NextValue> nextValues(
-            Session session, SessionSettings settings, Map<TableName, Definition> definitions) {
+            Session session, SessionSettings settings, Map<TableName, SequenceDefinition> definitions) {
         Map<TableName, NextValue> next = new TreeMap<>();
-        Spool.inBatches(definitions.entrySet(), LOCKS_A_TRANSACTION, Long.MAX_VALUE, each -> 0, batch -> {
+        Spool.inBatches(definitions.entrySet(), MAX_LOCKS_PER_TRANSACTION, Long.MAX_VALUE, each -> 0, batch -> {
             String sql = batch.stream()
                     .map(each -> NEXT_VALUE.formatted(
                             each.getValue().step(),

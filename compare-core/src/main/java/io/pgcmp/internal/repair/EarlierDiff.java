@@ -1,7 +1,7 @@
 package io.pgcmp.internal.repair;
 
 import io.pgcmp.internal.catalog.ServerFacts;
-import io.pgcmp.internal.check.SequenceCheck;
+import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.KeySearch;
 import io.pgcmp.internal.plan.SelectionSettings;
@@ -105,7 +105,7 @@ final class EarlierDiff {
             TablePlan plan = plans.remove(table.table());
             if (plan != null) {
                 tables.add(recheck(comparison, plan, table, request.get(RepairOptions.APPLY), stalls));
-            } else if (table.table().equals(SequenceCheck.TABLE) && request.get(Options.SEQUENCES)) {
+            } else if (table.table().equals(CatalogRows.SEQUENCES) && request.get(Options.SEQUENCES)) {
                 tables.add(table);
             } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
                 notes.add(Note.Code.LEFT_OUT.note(table.table() + " differs in the diff file, but is not selected"));
@@ -113,8 +113,8 @@ final class EarlierDiff {
         }
         Set<String> unlisted = new HashSet<>(plans.keySet());
         if (request.get(Options.SEQUENCES)
-                && tables.stream().noneMatch(table -> table.table().equals(SequenceCheck.TABLE))) {
-            unlisted.add(SequenceCheck.TABLE);
+                && tables.stream().noneMatch(table -> table.table().equals(CatalogRows.SEQUENCES))) {
+            unlisted.add(CatalogRows.SEQUENCES);
         }
         unlisted.forEach(name -> tables.add(TableResult.failed(
                 name,

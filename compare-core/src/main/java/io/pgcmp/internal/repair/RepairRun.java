@@ -214,7 +214,11 @@ public final class RepairRun {
                 ? DifferenceSpool.joinTables(tables, comparison.context().tempFile())
                 : tables;
         return new Result(
-                comparison.run(), ordered, CatalogRows.findings(ordered), found.typedNotes(), found.storage());
+                comparison.run(),
+                ordered,
+                CatalogRows.afterRepair(found.catalogFindings(), ordered),
+                found.typedNotes(),
+                found.storage());
     }
 
     private UnrepairedRows repair(TableRepair.Context context, TableResult table) {
@@ -238,10 +242,7 @@ public final class RepairRun {
         for (Difference behind : table.differences()) {
             comparison
                     .retry()
-                    .with(
-                            "the sequences",
-                            sessions -> sequences.move(
-                                    sessions, String.valueOf(behind.key().get(0))))
+                    .with("the sequences", sessions -> sequences.move(sessions, CatalogRows.objectName(behind)))
                     .ifPresentOrElse(
                             reason -> unrepaired.add(behind, reason),
                             () -> written.merge(table.table(), new Written(0, 1, 0), Written::plus));

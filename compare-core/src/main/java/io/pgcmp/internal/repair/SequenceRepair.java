@@ -17,7 +17,7 @@ final class SequenceRepair {
             FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
             WHERE c.oid = to_regclass(%s)""";
 
-    private record Sequence(TableName name, long step, long least, long most) {
+    private record SequenceRange(TableName name, long step, long min, long max) {
         String next() {
             return "last_value + is_called::int * (" + step + ")::numeric";
         }
@@ -33,12 +33,12 @@ final class SequenceRepair {
 
     /** Returns why the sequence of this name cannot be moved, if it cannot. */
     Optional<String> move(SessionPair sessions, String name) {
-        Pair<Optional<Sequence>> found = sessions.both(session -> find(session, name));
+        Pair<Optional<SequenceRange>> found = sessions.both(session -> find(session, name));
         if (found.either(Optional::isEmpty)) {
             return Optional.of("the sequence exists on one side only");
         }
-        Sequence one = found.side1().orElseThrow();
-        Sequence two = found.side2().orElseThrow();
+        SequenceRange one = found.side1().orElseThrow();
+        SequenceRange two = found.side2().orElseThrow();
         if (Long.signum(one.step) != Long.signum(two.step)) {
             return Optional.of("the sequence counts the other way on side 2");
         }
@@ -49,7 +49,7 @@ final class SequenceRepair {
         // Marked as used, the value that leads to side 1's next one works at the very end of the range too.
         boolean used = state.flag("is_called") && one.step == two.step;
         BigInteger value = used ? new BigInteger(state.text("last_value")) : next;
-        if (value.compareTo(BigInteger.valueOf(two.least)) < 0 || value.compareTo(BigInteger.valueOf(two.most)) > 0) {
+        if (value.compareTo(BigInteger.valueOf(two.min)) < 0 || value.compareTo(BigInteger.valueOf(two.max)) > 0) {
             return Optional.of("side 1's value is outside the sequence's range on side 2");
         }
         writer.run(
@@ -60,10 +60,10 @@ final class SequenceRepair {
         return Optional.empty();
     }
 
-    private Optional<Sequence> find(Session session, String name) {
+    private Optional<SequenceRange> find(Session session, String name) {
         return session.once(settings, FIND.formatted(Sql.literal(name))).stream()
                 .findFirst()
-                .map(row -> new Sequence(
+                .map(row -> new SequenceRange(
                         new TableName(row.text("nspname"), row.text("relname")),
                         row.number("seqincrement"),
                         row.number("seqmin"),

@@ -1,8 +1,8 @@
 package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.check.CatalogChecks;
 import io.pgcmp.internal.check.CatalogRows;
-import io.pgcmp.internal.check.SequenceCheck;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
@@ -20,6 +20,7 @@ import io.pgcmp.internal.scan.ScanProgress;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.model.Explained;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
@@ -36,7 +37,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -150,9 +150,10 @@ public final class ComparisonRun {
                 .map(directory -> new Checkpoint(directory, settings, run(), context.tempFile()))
                 .orElse(null)) {
             List<TableResult> parts = compareTables(state);
-            sequences().map(this::requireSomethingSelected).ifPresent(parts::add);
+            CatalogChecks.CatalogReport checked = checkCatalogs();
+            parts.addAll(checked.tables());
             context.sessionPool().checkRunning();
-            Result result = result(parts, state == null ? List.of() : state.notes());
+            Result result = result(parts, checked.findings(), state == null ? List.of() : state.notes());
             deliver.accept(result);
             if (state != null && result.status() != Status.ERROR) {
                 state.finish();
@@ -202,41 +203,19 @@ public final class ComparisonRun {
         }
     }
 
-    /** Compares the sequences, if this run is to. */
-    public Optional<TableResult> sequences() {
-        if (!plan.shard().hasSequences()) {
-            return Optional.empty();
-        }
-        try {
-            if (plan.servers().map(ServerFacts::instance).same()) {
-                throw new PgcmpException("both sides are the same database");
-            }
-            return Optional.of(retry.with(
-                    "the sequences",
-                    sessions -> SequenceCheck.compare(sessions, request, plan.servers(), plan.plans())));
-        } catch (PgcmpException e) {
-            return Optional.of(TableResult.failed(SequenceCheck.TABLE, e));
-        }
+    public CatalogChecks.CatalogReport checkCatalogs() {
+        return new CatalogChecks(plan, settings, retry::with).run();
     }
 
-    private TableResult requireSomethingSelected(TableResult sequences) {
-        if (plan.plans().isEmpty()
-                && plan.decided().isEmpty()
-                && sequences.error() == null
-                && sequences.counts().rows1() == 0) {
-            throw new PgcmpException("no table or sequence is selected");
-        }
-        return sequences;
-    }
-
-    private Result result(Collection<TableResult> parts, List<Note> moreNotes) {
+    private Result result(Collection<TableResult> parts, List<Finding> findings, List<Note> moreNotes) {
         List<TableResult> tables = settings.use() == DifferenceUse.REPAIR_ONLY
                 ? DifferenceSpool.joinTables(parts)
                 : DifferenceSpool.joinTables(parts, context.tempFile());
         List<Note> notes = Stream.of(plan.notes(), monitor.notes(), moreNotes)
                 .flatMap(List::stream)
                 .toList();
-        return new Result(run(), tables, CatalogRows.findings(tables), notes, context.tempFile()::close);
+        return new Result(
+                run(), tables, CatalogRows.withLargeObjects(findings, tables), notes, context.tempFile()::close);
     }
 
     /** Compares everything selected, for a repair. */
@@ -246,7 +225,10 @@ public final class ComparisonRun {
 
     /** Compares these tables for a repair, in place of the selected ones. */
     public Result find(List<TablePlan> tables) {
-        return result(new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, monitor.jobs()), List.of());
+        return result(
+                new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, monitor.jobs()),
+                List.of(),
+                List.of());
     }
 
     public Explained explain() {

@@ -1,6 +1,6 @@
 package io.pgcmp.internal.run;
 
-import io.pgcmp.internal.check.SequenceCheck;
+import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.RowHashes;
@@ -41,7 +41,7 @@ final class PlanPrinter {
                     .ifPresent(error -> ("error: " + error).lines().forEach(line -> lines.add("  " + line)));
         }
         if (comparisonPlan.shard().hasSequences()) {
-            lines.addAll(List.of("", SequenceCheck.TABLE, "  each sequence's next value"));
+            lines.addAll(List.of("", CatalogRows.SEQUENCES, "  each sequence's next value"));
         }
         return lines;
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Comparing.Outcome;
-import io.pgcmp.internal.check.SequenceCheck;
+import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
@@ -24,7 +24,7 @@ class SequencesTest {
             sides.subscribe("pub");
             Outcome outcome = Comparing.compare(sides, "--subscription", "sub", "--sequences");
             assertThat(outcome.differences())
-                    .containsExactly(SequenceCheck.TABLE + " changed [public.invoice] [501] [1]");
+                    .containsExactly(CatalogRows.SEQUENCES + " changed [public.invoice] [501] [1]");
             assertThat(outcome.notes()).contains("sequences of extensions are left out: public.internal");
             assertThat(Comparing.compare(sides, "--table", "t", "--sequences").status())
                     .isEqualTo(Status.MATCH);

@@ -1,0 +1,65 @@
+package io.pgcmp.internal.check;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.concurrent.Stopwatch;
+import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.RunSettings;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.TableResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Runs the checks of the catalogs that a run asks for. Each is listed in {@link #run}. */
+public final class CatalogChecks {
+    /** @param tables the same again as rows, for the kinds that {@link CatalogRows} lists */
+    public record CatalogReport(List<Finding> findings, List<TableResult> tables) {}
+
+    /** Lends a check a pair of sessions, and runs it again after a transient failure. */
+    public interface SessionLender {
+        <T> T with(String what, Function<SessionPair, T> check);
+    }
+
+    private final ComparisonPlan plan;
+    private final RunSettings settings;
+    private final SessionLender lender;
+    private final List<Finding> findings = new ArrayList<>();
+    private final List<TableResult> tables = new ArrayList<>();
+
+    public CatalogChecks(ComparisonPlan plan, RunSettings settings, SessionLender lender) {
+        this.plan = plan;
+        this.settings = settings;
+        this.lender = lender;
+    }
+
+    /** Call once. Of a run's shards, only one may do each check. */
+    public CatalogReport run() {
+        if (plan.shard().hasSequences()) {
+            checkSequences();
+        }
+        return new CatalogReport(findings, tables);
+    }
+
+    private void checkSequences() {
+        Stopwatch stopwatch = Stopwatch.start();
+        SequenceCheck.SequenceComparison sequences;
+        try {
+            if (plan.servers().map(ServerFacts::instance).same()) {
+                throw new PgcmpException("both sides are the same database");
+            }
+            sequences = lender.with("the sequences", sessions -> SequenceCheck.compare(sessions, plan, settings));
+        } catch (PgcmpException e) {
+            tables.add(TableResult.failed(CatalogRows.SEQUENCES, e));
+            return;
+        }
+        if (sequences.counts().side1() == 0
+                && plan.plans().isEmpty()
+                && plan.decided().isEmpty()) {
+            throw new PgcmpException("no table or sequence is selected");
+        }
+        sequences.behind().stream().limit(CatalogRows.MAX_FINDINGS).forEach(each -> findings.add(each.finding()));
+        tables.add(CatalogRows.ofSequences(sequences, stopwatch.elapsed()));
+    }
+}
