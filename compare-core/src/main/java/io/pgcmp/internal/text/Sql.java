@@ -123,6 +123,12 @@ public final class Sql {
         return sql.append(')').toString();
     }
 
+    /** The statement with every string constant shown as {@code '?'}. */
+    public static String withoutStrings(String sql) {
+        return TOKEN.matcher(sql)
+                .replaceAll(token -> token.group(1) != null || sql.charAt(token.end() - 1) == '\'' ? "'?'" : "$0");
+    }
+
     private static int endOfComment(String text, int start) {
         int depth = 0;
         for (int at = start; at < text.length(); at++) {
