@@ -1,9 +1,12 @@
 package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.concurrent.WorkerPool;
+import io.pgcmp.internal.settle.SessionSource;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionPool;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 /**
  * The share of {@code --jobs} that one slice holds. A slice that waits for side 2 holds neither a slot nor sessions, so
@@ -27,13 +30,31 @@ final class SliceWorker {
         return worker.slots();
     }
 
-    /** How many slices of the run are waiting without a slot. */
-    int waitingSlices() {
-        return waitingSlices.get();
+    /** Lends sessions to the steps of settling, and runs {@code connected} each time that it has got some. */
+    SessionSource sessionSource(Runnable connected) {
+        return new SessionSource() {
+            @Override
+            public <T> T with(Function<SessionPair, T> step) {
+                return sessionPool.with(sessions -> {
+                    connected.run();
+                    return step.apply(sessions);
+                });
+            }
+
+            @Override
+            public long rest(Duration time) {
+                return sleep(time).toNanos();
+            }
+
+            @Override
+            public int resting() {
+                return waitingSlices.get();
+            }
+        };
     }
 
     /** Call without sessions. Returns how much longer than {@code time} it took to get a slot again. */
-    Duration sleep(Duration time) {
+    private Duration sleep(Duration time) {
         if (time.compareTo(MIN_WAIT_WITHOUT_SLOT) < 0) {
             sessionPool.sleep(time);
             return Duration.ZERO;
