@@ -1,11 +1,12 @@
 package io.pgcmp.internal.run;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SqlStates;
+import io.pgcmp.internal.text.Log;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -15,22 +16,22 @@ import org.jspecify.annotations.Nullable;
 public final class Retry {
     private static final int MAX_RETRIES = 7;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
-    private static final Duration TURN_PAUSE = Duration.ofMillis(300);
+    private static final Duration PAUSE_FOR_SESSIONS = Duration.ofMillis(300);
     public static final Duration MAX_UNREACHABLE = Duration.ofSeconds(20);
 
     private final SessionPool sessionPool;
     private final Listener listener;
 
-    /** Once a server has stayed away for one table, the others do not each wait for it again. */
-    private volatile @Nullable PgcmpException gone;
+    /** Once one table has given up on a server, the others fail at once instead of each waiting for it. */
+    private volatile @Nullable PgcmpException unreachable;
 
-    Retry(SessionPool sessionPool, Listener listener) {
+    public Retry(SessionPool sessionPool, Listener listener) {
         this.sessionPool = sessionPool;
         this.listener = listener;
     }
 
     boolean serverIsGone() {
-        return gone != null;
+        return unreachable != null;
     }
 
     /** Runs the work on a pair of sessions; {@code what} names it in the notice of a retry. */
@@ -45,9 +46,9 @@ public final class Retry {
 
     /** The same for work that borrows its own sessions, and runs its argument whenever it has got some. */
     <T> T repeat(String what, Function<Runnable, T> work) {
-        long reached = System.nanoTime();
+        Deadline giveUp = Deadline.after(MAX_UNREACHABLE);
         for (int retries = 0; ; retries++) {
-            PgcmpException known = gone;
+            PgcmpException known = unreachable;
             if (known != null) {
                 throw known;
             }
@@ -57,20 +58,20 @@ public final class Retry {
             } catch (PgcmpException e) {
                 sessionPool.checkRunning();
                 if (e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS)
-                        && !sessionPool.lent(Side.ONE).isEmpty()) {
-                    // There is room for fewer workers than was thought, so they take turns for as long as it takes.
+                        && !sessionPool.inUse().isEmpty()) {
+                    // There is room for fewer workers than was thought, so they share the sessions, without a time
+                    // limit.
                     retries = -1;
-                    sessionPool.sleep(TURN_PAUSE);
-                    reached = System.nanoTime();
+                    sessionPool.sleep(PAUSE_FOR_SESSIONS);
+                    giveUp = Deadline.after(MAX_UNREACHABLE);
                     continue;
                 }
-                reached = connected.get() ? System.nanoTime() : reached;
-                if (!SqlStates.isTransient(e)
-                        || retries == MAX_RETRIES
-                        || System.nanoTime() - reached > MAX_UNREACHABLE.toNanos()) {
-                    gone = connected.get() ? gone : e;
+                giveUp = connected.get() ? Deadline.after(MAX_UNREACHABLE) : giveUp;
+                if (!SqlStates.isTransient(e) || retries == MAX_RETRIES || giveUp.hasPassed()) {
+                    unreachable = connected.get() ? unreachable : e;
                     throw e;
                 }
+                Log.debug("retry %d of %s after SQLSTATE %s", retries + 1, what, e.sqlState());
                 listener.notice("retrying " + what + ": " + e.getMessage());
                 sessionPool.sleep(FIRST_PAUSE.multipliedBy(1L << retries));
             }

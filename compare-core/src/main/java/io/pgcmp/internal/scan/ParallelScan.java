@@ -9,16 +9,15 @@ import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
-/** The workers on one slice: a leader, who holds the snapshots, and helpers, who import them. */
+/** The workers on one slice: a leader that exports its snapshots, and others that import them. */
 public final class ParallelScan {
     private static final Duration RECHECK = Duration.ofMillis(20);
 
@@ -26,7 +25,7 @@ public final class ParallelScan {
     private final TablePlan plan;
     private final SessionPair leader;
     private final int maxWorkers;
-    private volatile boolean compiling;
+    private volatile boolean jitWasOn;
 
     public ParallelScan(RunContext context, TablePlan plan, SessionPair leader, int maxWorkers) {
         this.context = context;
@@ -53,25 +52,25 @@ public final class ParallelScan {
     /**
      * Sets up a session for its next queries.
      *
-     * @param serverWorkers whether to spend the helpers' share on the server's own parallel workers
-     * @param compile whether JIT compilation will pay, where the server has it on
+     * @param serverWorkers whether to use the server's parallel workers in place of more sessions
+     * @param jit whether JIT compilation will pay, where the server has it on
      */
-    public void setParallelQueryAndJit(Session session, boolean serverWorkers, boolean compile) {
+    public void setParallelQueryAndJit(Session session, boolean serverWorkers, boolean jit) {
         int workers = serverWorkers ? processes() - 1 : 0;
-        if (maxWorkers > 1 || compile || compiling) {
-            compiling |= compile;
+        if (maxWorkers > 1 || jit || jitWasOn) {
+            jitWasOn |= jit;
             // The planner goes by the heap's size and knows nothing of what hashing or TOAST costs.
             session.script("SET LOCAL max_parallel_workers_per_gather = " + workers
                     + "; SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL parallel_tuple_cost = 0.001"
                     + "; SET LOCAL jit_optimize_above_cost = 0; SET LOCAL jit_inline_above_cost = -1; SET LOCAL jit = "
-                    + (compile ? "DEFAULT" : "off"));
+                    + (jit ? "DEFAULT" : "off"));
         }
     }
 
     /** Does every part once, on as many workers as the throttle allows from moment to moment. */
     public <P> void forEachPart(List<P> parts, BiConsumer<SessionPair, P> work) {
-        int lanes = Math.min(maxWorkers, parts.size());
-        if (lanes <= 1) {
+        int workers = Math.min(maxWorkers, parts.size());
+        if (workers <= 1) {
             parts.forEach(part -> work.accept(leader, part));
             return;
         }
@@ -79,20 +78,23 @@ public final class ParallelScan {
                 session -> session.one("SELECT pg_export_snapshot() AS id").text("id"));
         Queue<P> queue = new ConcurrentLinkedQueue<>(parts);
         List<SessionPair> atWork = new CopyOnWriteArrayList<>(List.of(leader));
-        List<Supplier<Boolean>> tasks = new ArrayList<>();
-        tasks.add(() -> drain(0, leader, queue, work));
-        for (int i = 1; i < lanes; i++) {
-            int lane = i;
-            tasks.add(() -> help(lane, snapshots, queue, atWork, work));
-        }
-        WorkerPool.forEach(tasks, Supplier::get, failure -> {
-            queue.clear();
-            atWork.forEach(sessions -> sessions.abort(failure));
-        });
+        WorkerPool.forEach(
+                IntStream.range(0, workers).boxed().toList(),
+                number -> {
+                    if (number == 0) {
+                        drain(number, leader, queue, work);
+                    } else {
+                        joinLeader(number, snapshots, queue, atWork, work);
+                    }
+                },
+                failure -> {
+                    queue.clear();
+                    atWork.forEach(sessions -> sessions.abort(failure));
+                });
     }
 
-    private <P> boolean help(
-            int lane,
+    private <P> void joinLeader(
+            int number,
             Pair<String> snapshots,
             Queue<P> queue,
             List<SessionPair> atWork,
@@ -100,38 +102,36 @@ public final class ParallelScan {
         AtomicBoolean joined = new AtomicBoolean();
         try {
             while (!queue.isEmpty()) {
-                if (lane >= context.throttle().workers()) {
+                if (number >= context.throttle().workers()) {
                     context.sessionPool().sleep(RECHECK);
                     continue;
                 }
-                context.sessionPool().with(helper -> {
-                    helper.each(session -> Snapshots.join(session, plan, snapshots.get(session.side())));
+                context.sessionPool().with(sessions -> {
+                    sessions.each(session -> Snapshots.join(session, plan, snapshots.get(session.side())));
                     joined.set(true);
-                    atWork.add(helper);
-                    drain(lane, helper, queue, work);
-                    atWork.remove(helper);
+                    atWork.add(sessions);
+                    drain(number, sessions, queue, work);
+                    atWork.remove(sessions);
                     joined.set(false);
-                    helper.each(Session::commit);
+                    sessions.each(Session::commit);
                     return true;
                 });
             }
         } catch (PgcmpException e) {
-            // A helper that gets no connection or no lock has taken no part; the others do them all.
+            // A worker that got no connection or no lock has not begun any part, so the others can do them all.
             if (joined.get()) {
                 throw e;
             }
         }
-        return true;
     }
 
-    private <P> boolean drain(int lane, SessionPair sessions, Queue<P> queue, BiConsumer<SessionPair, P> work) {
-        while (lane < context.throttle().workers()) {
+    private <P> void drain(int number, SessionPair sessions, Queue<P> queue, BiConsumer<SessionPair, P> work) {
+        while (number < context.throttle().workers()) {
             P part = queue.poll();
             if (part == null) {
                 break;
             }
             work.accept(sessions, part);
         }
-        return true;
     }
 }

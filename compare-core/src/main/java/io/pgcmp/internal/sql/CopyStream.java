@@ -10,16 +10,22 @@ public final class CopyStream {
     private static final int BINARY_HEADER_BYTES = 19;
 
     private final Session session;
+    private final StatementLog log;
     private final Session.Call<byte @Nullable []> read;
 
-    CopyStream(Session session, CopyOut rows) {
+    CopyStream(Session session, StatementLog log, CopyOut rows) {
+        this.log = log;
         this.session = session;
         read = connection -> rows.readFromCopy();
     }
 
     /** The next row as the server sent it, or null after the last. */
     public byte @Nullable [] next() {
-        return session.<byte @Nullable []>call(read);
+        byte[] row = session.<byte @Nullable []>call(log, read);
+        if (row == null) {
+            log.succeeded();
+        }
+        return row;
     }
 
     /** For the binary format: hands over each row, positioned at the length of its first field. */

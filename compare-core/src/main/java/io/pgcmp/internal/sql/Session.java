@@ -1,7 +1,9 @@
 package io.pgcmp.internal.sql;
 
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
+import io.pgcmp.internal.text.Log;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.sql.Connection;
@@ -22,11 +24,11 @@ import org.postgresql.util.ServerErrorMessage;
 /** One connection to one side. One thread uses it at a time; any thread may {@link #abort} or watch it. */
 public final class Session implements AutoCloseable {
     /** A call to the driver. */
-    public interface Call<T extends @Nullable Object> {
+    interface Call<T extends @Nullable Object> {
         T on(Connection connection) throws SQLException;
     }
 
-    private static final String TOO_LARGE =
+    private static final String ROW_TOO_LARGE_HINT =
             "PostgreSQL sends no row whose text is over 1 GB, and bytea doubles in text. "
                     + "Leave the value out with --exclude-columns or --filter.";
 
@@ -42,11 +44,15 @@ public final class Session implements AutoCloseable {
 
     private String afterBegin = "";
 
-    public Session(ConnectionFactory dsn, Side side) {
+    public Session(ConnectionFactory connections, Side side) {
         this.side = side;
-        connection = dsn.open();
+        Stopwatch stopwatch = Stopwatch.start();
+        connection = connections.open();
         majorVersion = call(open -> open.getMetaData().getDatabaseMajorVersion());
         backendPid = call(open -> open.unwrap(PGConnection.class).getBackendPID());
+        Log.debug(
+                "%s, pid %d, %d ms: logged in to %s",
+                side, backendPid, stopwatch.elapsed().toMillis(), connections);
     }
 
     public Side side() {
@@ -67,7 +73,7 @@ public final class Session implements AutoCloseable {
         return begin("ISOLATION LEVEL REPEATABLE READ READ ONLY", settings, then);
     }
 
-    /** As {@link #begin(Settings, String)}, with other transaction modes. */
+    /** As {@link #begin(SessionSettings, String)}, with other transaction modes. */
     public List<List<ResultRow>> begin(String modes, SessionSettings settings, String then) {
         // Behind a pooler every transaction may get another backend.
         List<List<ResultRow>> results = script("BEGIN " + modes + "; " + settings.sql(majorVersion) + afterBegin + then
@@ -83,7 +89,7 @@ public final class Session implements AutoCloseable {
 
     /**
      * Ends the transaction. A read may prune pages and so write WAL; a commit has it flushed soon, while after a
-     * rollback a subscriber could wait many seconds to reach side 1's position.
+     * rollback a subscriber could wait many seconds to reach side 1's LSN.
      */
     public void commit() {
         script("COMMIT");
@@ -91,7 +97,8 @@ public final class Session implements AutoCloseable {
 
     /** Runs any number of statements in one round trip, and returns the rows of each that has a result. */
     public List<List<ResultRow>> script(String sql) {
-        return call(open -> {
+        StatementLog log = new StatementLog(this, sql);
+        return call(log, open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
                 List<List<ResultRow>> results = new ArrayList<>();
@@ -101,6 +108,7 @@ public final class Session implements AutoCloseable {
                         results.add(ResultRow.readAll(statement.getResultSet()));
                     }
                 }
+                log.succeeded();
                 return results;
             }
         });
@@ -117,12 +125,15 @@ public final class Session implements AutoCloseable {
     /** Streams a query's rows. COPY, unlike a cursor, lets the server run the query in parallel. */
     public CopyStream copy(String select, boolean binary) {
         String sql = "COPY (" + select + ") TO STDOUT" + (binary ? " (FORMAT binary)" : "");
+        StatementLog log = new StatementLog(this, sql);
         return new CopyStream(
-                this, call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql)));
+                this,
+                log,
+                call(log, open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql)));
     }
 
-    /** Every use of the connection goes through here, so that it is watched and its failure put into words. */
-    public <T extends @Nullable Object> T call(Call<T> call) {
+    /** Every use of the connection goes through here, so that the watchdog sees it and its failure names the side. */
+    private <T extends @Nullable Object> T call(Call<T> call) {
         calls++;
         waiting = true;
         try {
@@ -134,8 +145,20 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    <T extends @Nullable Object> T call(StatementLog log, Call<T> call) {
+        try {
+            return call(call);
+        } catch (PgcmpException e) {
+            throw log.failed(e);
+        }
+    }
+
     public long backendPid() {
         return backendPid;
+    }
+
+    public boolean isAmong(List<String> pids) {
+        return pids.contains(Long.toString(backendPid));
     }
 
     /** A number that stays the same for as long as one call waits for the server; negative between calls. */
@@ -152,6 +175,7 @@ public final class Session implements AutoCloseable {
         if (!abortedFor.compareAndSet(null, reason)) {
             return;
         }
+        Log.debug("%s, pid %d: cancelling and disconnecting", side, backendPid);
         // The cancel request travels on a connection of its own, which may be just as dead as this one.
         try {
             WorkerPool.start(
@@ -174,13 +198,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private interface Ending {
+    private interface Cleanup {
         void on(Connection connection) throws SQLException;
     }
 
-    private void quietly(Ending ending) {
+    private void quietly(Cleanup cleanup) {
         try {
-            ending.on(connection);
+            cleanup.on(connection);
         } catch (SQLException alreadyGone) {
             // The connection is being given up; the server cleans up when it notices.
         }
@@ -204,7 +228,7 @@ public final class Session implements AutoCloseable {
         if (server != null) {
             return new PgcmpException("query failed on " + side + ": " + server.getMessage(), cause)
                     .detail(server.getDetail())
-                    .hint(isTooLarge(server) ? TOO_LARGE : server.getHint())
+                    .hint(isTooLarge(server) ? ROW_TOO_LARGE_HINT : server.getHint())
                     .sqlState(server.getSQLState())
                     .side(side)
                     .serverMessage(server.getMessage());

@@ -1,56 +1,63 @@
 package io.pgcmp.internal.sql;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
+import io.pgcmp.internal.text.Log;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All the sessions of one run. They are reused from table to table, and stopped together. Thread-safe. */
 public final class SessionPool implements AutoCloseable {
-    /** A session that is lent out, as the watchdog sees it. */
-    public record Lent(SessionPair owner, Session session, long backendPid, long pendingCall) {}
 
     /** Servers log each failed login, and some lock the role after many. */
     private static final Duration MIN_TIME_AFTER_REFUSAL = Duration.ofSeconds(10);
 
-    private record Refusal(PgcmpException failure, long nanos) {}
+    private record RefusedLogin(PgcmpException failure, Deadline nextAttempt) {}
 
-    private final Pair<ConnectionFactory> dsns;
-    private final Deque<SessionPair> idle = new java.util.concurrent.ConcurrentLinkedDeque<>();
-    private final Deque<SessionPair> reserved = new java.util.concurrent.ConcurrentLinkedDeque<>();
-    private final Set<SessionPair> lent =
-            Collections.synchronizedSet(Collections.newSetFromMap(new java.util.IdentityHashMap<>()));
+    private final Map<Side, ConnectionFactory> connections;
+    private final Deque<SessionPair> idle = new ConcurrentLinkedDeque<>();
+    private final Deque<SessionPair> reserved = new ConcurrentLinkedDeque<>();
+    private final Set<SessionPair> inUse = ConcurrentHashMap.newKeySet();
     private final Set<Thread> loggingIn = new HashSet<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable PgcmpException stoppedFor;
-    private volatile @Nullable Refusal refusal;
+    private volatile @Nullable RefusedLogin refusedLogin;
     private volatile Consumer<Session> prepare = session -> {};
 
-    public SessionPool(Pair<ConnectionFactory> dsns) {
-        this.dsns = dsns;
+    public SessionPool(Pair<ConnectionFactory> connections) {
+        this(Map.of(Side.ONE, connections.side1(), Side.TWO, connections.side2()));
+    }
+
+    /** Connects only to the sides that are given. */
+    public SessionPool(Map<Side, ConnectionFactory> connections) {
+        this.connections = new EnumMap<>(connections);
     }
 
     public ConnectionFactory connections(Side side) {
-        return dsns.get(side);
+        return requireNonNull(connections.get(side));
     }
 
-    /** Sets what is done to a session each time it is lent. */
+    /** Sets what is done to a session each time it is inUse. */
     public void prepareWith(Consumer<Session> action) {
         prepare = action;
     }
@@ -71,14 +78,13 @@ public final class SessionPool implements AutoCloseable {
     private <T> T lend(Deque<SessionPair> pool, Function<SessionPair, T> work) {
         checkRunning();
         SessionPair sessions = take(pool);
-        lent.add(sessions);
+        inUse.add(sessions);
         try {
             checkRunning();
-            prepare.accept(sessions.side1());
-            prepare.accept(sessions.side2());
+            sessions.all().forEach(prepare);
             T result = work.apply(sessions);
-            lent.remove(sessions);
-            if (!sessions.side1().isAborted() && !sessions.side2().isAborted()) {
+            inUse.remove(sessions);
+            if (sessions.all().stream().noneMatch(Session::isAborted)) {
                 pool.push(sessions);
             }
             if (stoppedFor != null) {
@@ -88,9 +94,9 @@ public final class SessionPool implements AutoCloseable {
         } catch (RuntimeException | Error e) {
             PgcmpException failure = PgcmpException.of(e);
             sessions.abort(failure);
-            lent.remove(sessions);
+            inUse.remove(sessions);
             if (SqlStates.lostServer(failure)) {
-                empty(idle); // They have most likely gone the same way. The monitor finds out for itself.
+                closeAll(idle); // These have most likely lost the server too. The monitor checks its own.
             }
             throw failure;
         }
@@ -105,8 +111,8 @@ public final class SessionPool implements AutoCloseable {
             if (!SqlStates.loginRefused(e)) {
                 throw e;
             }
-            if (!lent.isEmpty()) {
-                // The callers take turns with the sessions that there are.
+            if (!inUse.isEmpty()) {
+                // This SQLSTATE makes the caller wait for the sessions that are in use.
                 throw new PgcmpException(e.getMessage(), e).sqlState(SqlStates.TOO_MANY_CONNECTIONS);
             }
             SessionPair last = idle.poll();
@@ -119,24 +125,18 @@ public final class SessionPool implements AutoCloseable {
     }
 
     private SessionPair open() {
-        Refusal latest = refusal;
-        if (latest != null && System.nanoTime() - latest.nanos < MIN_TIME_AFTER_REFUSAL.toNanos()) {
+        RefusedLogin latest = refusedLogin;
+        if (latest != null && !latest.nextAttempt.hasPassed()) {
             throw latest.failure;
         }
-        List<Session> opened = new CopyOnWriteArrayList<>();
+        Map<Side, Session> opened = new ConcurrentHashMap<>();
         try {
-            Pair<Session> sessions = WorkerPool.both(
-                    side -> {
-                        Session session = logIn(side);
-                        opened.add(session);
-                        return session;
-                    },
-                    failure -> {});
-            return new SessionPair(sessions.side1(), sessions.side2());
+            WorkerPool.forEach(List.copyOf(connections.keySet()), side -> opened.put(side, logIn(side)), failure -> {});
+            return new SessionPair(opened);
         } catch (PgcmpException e) {
-            opened.forEach(Session::close);
+            opened.values().forEach(Session::close);
             if (SqlStates.loginRefused(e) && !SqlStates.isTransient(e)) {
-                refusal = new Refusal(e, System.nanoTime());
+                refusedLogin = new RefusedLogin(e, Deadline.after(MIN_TIME_AFTER_REFUSAL));
             }
             throw e;
         }
@@ -149,9 +149,10 @@ public final class SessionPool implements AutoCloseable {
             loggingIn.add(Thread.currentThread());
         }
         try {
-            return new Session(dsns.get(side), side);
+            return new Session(connections(side), side);
         } catch (PgcmpException e) {
             checkRunning();
+            Log.debug("%s: login failed (SQLSTATE %s): %s", side, e.sqlState(), e.getMessage());
             throw e;
         } finally {
             synchronized (loggingIn) {
@@ -160,14 +161,8 @@ public final class SessionPool implements AutoCloseable {
         }
     }
 
-    public List<Lent> lent(Side side) {
-        return Stream.of(lent.toArray(new SessionPair[0]))
-                .map(owner -> new Lent(
-                        owner,
-                        owner.get(side),
-                        owner.get(side).backendPid(),
-                        owner.get(side).pendingCall()))
-                .toList();
+    public List<SessionPair> inUse() {
+        return List.copyOf(inUse);
     }
 
     /** Runs the work on another thread, so that interrupting this one cancels every query. */
@@ -186,9 +181,9 @@ public final class SessionPool implements AutoCloseable {
         synchronized (loggingIn) {
             loggingIn.forEach(Thread::interrupt);
         }
-        List<Lent> inUse =
-                Stream.of(Side.values()).flatMap(side -> lent(side).stream()).toList();
-        WorkerPool.forEach(inUse, each -> each.session.abort(reason), failure -> {});
+        List<Session> sessions =
+                inUse.stream().flatMap(pair -> pair.all().stream()).toList();
+        WorkerPool.forEach(sessions, session -> session.abort(reason), failure -> {});
     }
 
     public void checkRunning() {
@@ -209,16 +204,23 @@ public final class SessionPool implements AutoCloseable {
         }
     }
 
-    /** Gives back to the servers the connections that are not in use. */
-    public void closeIdle() {
-        empty(idle);
-        empty(reserved);
+    /** Ends only by failing, once the run is stopped. */
+    public void repeatEvery(Duration interval, Runnable action) {
+        while (true) {
+            sleep(interval);
+            action.run();
+        }
     }
 
-    private static void empty(Deque<SessionPair> pool) {
+    /** Gives back to the servers the connections that are not in use. */
+    public void closeIdle() {
+        closeAll(idle);
+        closeAll(reserved);
+    }
+
+    private static void closeAll(Deque<SessionPair> pool) {
         for (SessionPair sessions = pool.poll(); sessions != null; sessions = pool.poll()) {
-            sessions.side1().close();
-            sessions.side2().close();
+            sessions.all().forEach(Session::close);
         }
     }
 

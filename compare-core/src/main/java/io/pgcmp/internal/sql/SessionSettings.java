@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param searchPath the schemas to search after {@code pg_catalog}; null leaves the role's own path in place
  */
 public record SessionSettings(String timeZone, @Nullable List<String> searchPath, Duration lockTimeout) {
-    private static final List<String> ALIGNED = List.of(
+    private static final List<String> COMMON_SETTINGS = List.of(
             "DateStyle = 'ISO, MDY'",
             "IntervalStyle = postgres",
             "bytea_output = hex",
@@ -49,7 +49,7 @@ public record SessionSettings(String timeZone, @Nullable List<String> searchPath
 
     /** The statements that apply these settings to the open transaction. None of them takes a snapshot. */
     public String sql(int majorVersion) {
-        List<String> settings = new ArrayList<>(ALIGNED);
+        List<String> settings = new ArrayList<>(COMMON_SETTINGS);
         settings.add("TimeZone = " + Sql.literal(timeZone));
         settings.add("lock_timeout = " + lockTimeout.toMillis());
         if (searchPath != null) {

@@ -1,17 +1,20 @@
 package io.pgcmp.internal.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Written;
 import io.pgcmp.testdata.Proxy;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -67,16 +70,27 @@ class SideEffectsTest extends WithSides {
     }
 
     @Test
-    void undoGivesUpOnASilentConnection() {
+    void undoReplacesASilentConnection() {
         pair.given(TABLE, DRIFT);
+        List<String> before = pair.side2();
         Repairing.Done done = pair.apply();
         try (Proxy proxy = Proxy.start(sides.side2().server())) {
             proxy.silenceNext(3000);
-            Request request =
-                    Request.EMPTY.with(Options.DSN2, proxy.dsn(sides.side2())).with(Options.NET_TIMEOUT, "1s");
-            assertThatThrownBy(() -> Pgcmp.undo(done.file(), request, pair.listener))
-                    .hasMessageContaining("has been silent");
+            Request request = Request.EMPTY
+                    .with(Options.DSN2, proxy.dsn(sides.side2()))
+                    .with(RepairOptions.APPLY)
+                    .with(Options.NET_TIMEOUT, "1s");
+            List<String> notices = new CopyOnWriteArrayList<>();
+            Pgcmp.undo(done.file(), request, new Listener() {
+                @Override
+                public void notice(String message) {
+                    notices.add(message);
+                }
+            });
+            assertThat(notices)
+                    .contains("retrying the undo: side 2 has been silent for " + Units.time(Duration.ofSeconds(1)));
         }
+        assertThat(pair.side2()).isEqualTo(before);
     }
 
     @ParameterizedTest

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
 public final class UndoBatch {
-    private record Reverse(JournalFormat.Key key, KeyEdits edits) {}
+    private record KeyReversal(JournalFormat.Key key, KeyEdits edits) {}
 
     private final Session session;
     private final TargetTable target;
@@ -36,7 +36,6 @@ public final class UndoBatch {
     private final Set<String> stored;
     private final Set<String> updatable;
     private final int[] placesInKey;
-    private Written written = Written.NONE;
 
     public UndoBatch(
             Session session, TargetTable target, boolean apply, BiConsumer<JournalFormat.Key, String> leftAlone) {
@@ -51,37 +50,39 @@ public final class UndoBatch {
         placesInKey = target.names().stream().mapToInt(target.key()::indexOf).toArray();
     }
 
-    Written run(List<List<JournalFormat.Key>> groups) {
+    /** Tells {@code planned} what it is about to write for a key. That key may still be left alone afterwards. */
+    void run(List<List<JournalFormat.Key>> groups, BiConsumer<JournalFormat.Key, Written> planned) {
         session.begin(target.settings(), target.planning());
         Iterator<RowDigests> present =
                 present(groups.stream().flatMap(List::stream).toList()).iterator();
         session.commit();
-        List<List<Reverse>> reverses = new ArrayList<>();
+        List<List<KeyReversal>> reversals = new ArrayList<>();
         for (List<JournalFormat.Key> group : groups) {
-            List<Reverse> due = new ArrayList<>(1);
+            List<KeyReversal> toWrite = new ArrayList<>(1);
             for (JournalFormat.Key key : group) {
                 RowDigests now = present.next();
                 if (now.sum() == key.before().sum()) {
                     continue;
                 }
                 if (now.sum() == sumAfter(key)) {
-                    due.add(new Reverse(key, reverse(key, now)));
+                    KeyEdits edits = reverse(key, now);
+                    toWrite.add(new KeyReversal(key, edits));
+                    planned.accept(key, KeyEdits.count(List.of(edits)));
                 } else {
                     leftAlone.accept(key, "it has changed since the repair");
                 }
             }
-            if (!due.isEmpty()) {
-                reverses.add(due);
+            if (apply && !toWrite.isEmpty()) {
+                reversals.add(toWrite);
             }
         }
         new BatchBisector()
                 .run(
                         session,
-                        reverses,
+                        reversals,
                         this::write,
                         (group, failure) ->
                                 group.forEach(reverse -> leftAlone.accept(reverse.key, failure.getMessage())));
-        return written;
     }
 
     /**
@@ -104,19 +105,17 @@ public final class UndoBatch {
         session.script("ROLLBACK TO rehearsal");
     }
 
-    private void write(List<List<Reverse>> groups) {
+    private void write(List<List<KeyReversal>> groups) {
         List<KeyEdits> edits =
-                groups.stream().flatMap(List::stream).map(Reverse::edits).toList();
-        Written wanted = KeyEdits.count(edits);
-        if (apply) {
-            if (new WriteTransaction(session, target).write(edits).size() < wanted.total()) {
-                throw new BatchBisector.Refusal(new PgcmpException("it has changed since the repair"));
-            }
-            requireRestored(
-                    groups.stream().flatMap(List::stream).map(Reverse::key).toList());
-            session.commit();
+                groups.stream().flatMap(List::stream).map(KeyReversal::edits).toList();
+
+        if (new WriteTransaction(session, target).write(edits).size()
+                < KeyEdits.count(edits).total()) {
+            throw new BatchBisector.Refusal(new PgcmpException("it has changed since the repair"));
         }
-        written = written.plus(wanted);
+        requireRestored(
+                groups.stream().flatMap(List::stream).map(KeyReversal::key).toList());
+        session.commit();
     }
 
     private void requireRestored(List<JournalFormat.Key> keys) {
@@ -152,12 +151,12 @@ public final class UndoBatch {
         List<RowDigests> present = new ArrayList<>();
         keys.forEach(key -> present.add(new RowDigests()));
         List<TextTuple> values = keys.stream().map(JournalFormat.Key::key).toList();
-        ValuesList grid = new ValuesList(keys.size());
+        ValuesList valuesList = new ValuesList(keys.size());
         for (int i = 0; i < target.key().size(); i++) {
-            grid.add(target.key().get(i), TextTuple.column(values, i));
+            valuesList.add(target.key().get(i), TextTuple.column(values, i));
         }
-        CopyStream copy =
-                session.copy("WITH " + grid.compact(session) + " " + new GuardedStatements(target).present(), false);
+        CopyStream copy = session.copy(
+                "WITH " + valuesList.compact(session) + " " + new GuardedStatements(target).present(), false);
         for (byte[] line = copy.next(); line != null; line = copy.next()) {
             TextTuple row = CopyText.fields(line);
             present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1)

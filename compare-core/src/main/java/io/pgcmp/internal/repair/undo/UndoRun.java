@@ -8,14 +8,16 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.concurrent.Deadline;
-import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.internal.repair.journal.JournalFormat;
 import io.pgcmp.internal.repair.journal.JournalReader;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.WriteConstraints;
+import io.pgcmp.internal.run.Retry;
+import io.pgcmp.internal.run.load.SilenceWatchdog;
 import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.internal.text.Sql;
@@ -29,15 +31,18 @@ import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Undone;
 import io.pgcmp.repair.Written;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a repair back, batch by batch from the last. It keeps no state: side 2's rows tell what is left to do. */
 public final class UndoRun {
@@ -45,16 +50,22 @@ public final class UndoRun {
     private static final String STATUS =
             "SELECT CASE WHEN '%1$d' < pg_current_xact_id() THEN pg_xact_status('%1$d') END AS status";
 
-    private final Session session;
+    private final SessionPool sessionPool;
+    private final Retry retry;
+    private final Optional<JournalFormat.Header> header;
     private final SessionSettings settings;
     private final Listener listener;
     private final boolean apply;
     private final Map<JournalFormat.Shape, TargetTable> targets = new HashMap<>();
     private final Map<String, Written> written = new TreeMap<>();
     private long leftAlone;
+    private @Nullable Session verified;
 
-    private UndoRun(Session session, Request request, Listener listener) {
-        this.session = session;
+    private UndoRun(
+            SessionPool sessionPool, Optional<JournalFormat.Header> header, Request request, Listener listener) {
+        this.sessionPool = sessionPool;
+        this.header = header;
+        retry = new Retry(sessionPool, listener);
         this.listener = listener;
         settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         apply = request.get(RepairOptions.APPLY);
@@ -62,35 +73,48 @@ public final class UndoRun {
 
     /** Interrupting the calling thread cancels the batch at hand. */
     public static Undone run(Path journal, Request request, Listener listener) {
-        ConnectionFactory dsn = SideSettings.connections(request, Side.TWO);
+        ConnectionFactory side2 = SideSettings.connections(request, Side.TWO);
         try (JournalReader reader = new JournalReader(journal)) {
             Optional<JournalFormat.Header> header = reader.check();
             if (reader.isTorn()) {
                 listener.notice("the journal's last record is cut off; if a kill did that, its batch never committed");
             }
-            try (Session session = new Session(dsn, Side.TWO);
-                    UndoWatchdog watchdog = new UndoWatchdog(session, dsn, request.get(Options.NET_TIMEOUT))) {
-                WorkerPool.background(watchdog::watch);
-                Supplier<Undone> work = () -> {
-                    UndoRun undo = new UndoRun(session, request, listener);
-                    header.ifPresent(found -> undo.requireServer(found, dsn));
-                    reader.tornTransaction().ifPresent(undo::requireUncommitted);
-                    reader.forEachFromLast(undo::revert);
-                    return new Undone(undo.written, undo.leftAlone);
-                };
-                List<Undone> result = new ArrayList<>();
-                WorkerPool.forEach(List.of(work), task -> result.add(task.get()), session::abort);
-                return result.get(0);
+            try (SessionPool sessionPool = new SessionPool(Map.of(Side.TWO, side2))) {
+                UndoRun undo = new UndoRun(sessionPool, header, request, listener);
+                new SilenceWatchdog(sessionPool, request.get(Options.NET_TIMEOUT)).startWithoutMonitor(undo.settings);
+                return sessionPool.interruptibly(() -> undo.revertAll(reader));
             }
         }
     }
 
+    private Undone revertAll(JournalReader reader) {
+        sessionPool.with(sessions -> true); // A server that cannot be reached at all is not waited for.
+        withSession(
+                session -> reader.tornTransaction().ifPresent(transaction -> requireUncommitted(session, transaction)));
+        reader.forEachFromLast(this::revert);
+        return new Undone(written, leftAlone);
+    }
+
+    /** Each new session is verified first, since after a failover its address may lead to another server. */
+    private void withSession(Consumer<Session> work) {
+        retry.with("the undo", sessions -> {
+            Session session = sessions.side2();
+            if (!session.equals(verified)) {
+                header.ifPresent(found -> requireServer(session, found));
+                verified = session;
+            }
+            work.accept(session);
+            return true;
+        });
+    }
+
     /** Side 1 holds just the rows that the repair wrote, so no guard would keep an undo from overwriting them. */
-    private void requireServer(JournalFormat.Header header, ConnectionFactory dsn) {
+    private void requireServer(Session session, JournalFormat.Header header) {
         ServerFacts server = ServerFacts.read(session, settings.lockTimeout());
         boolean identified = !header.twin() && server.identified() && ServerFacts.isIdentified(header.identity());
         // An instance ends in the database's OID, which outlasts a restart.
-        boolean restarted = header.dsn().equals(dsn.toString())
+        boolean restarted = header.dsn()
+                        .equals(sessionPool.connections(Side.TWO).toString())
                 && header.instance()
                         .endsWith(server.instance().substring(server.instance().lastIndexOf(' ')));
         if (!server.mayBe(header.identity())
@@ -107,32 +131,39 @@ public final class UndoRun {
         }
     }
 
-    /** A batch commits only once its record is whole, so no kill can have cut off that of one which did. */
-    private void requireUncommitted(long transaction) {
-        if (fate(transaction).equals("committed")) {
+    /** A batch commits only once its record is whole, so a kill cannot have cut off the record of a committed batch. */
+    private void requireUncommitted(Session session, long transaction) {
+        if (status(session, transaction).equals("committed")) {
             throw new PgcmpException("the journal is incomplete: its last record is cut off, but that batch committed")
                     .hint("Use a whole copy. If there is none, remove the last line to undo the batches before it.");
         }
     }
 
+    /** Keys are counted only at the end, since a retry finds some restored already and sees the others again. */
     private void revert(JournalFormat.Batch batch) {
-        if (fate(batch.transaction()).equals("aborted")) {
-            return;
-        }
-        TargetTable target = targets.computeIfAbsent(batch.table(), this::target);
-        String table = target.table().name().toString();
-        Written done = new UndoBatch(session, target, apply, (key, reason) -> {
-                    leftAlone++;
-                    listener.notice("left alone: " + table + " " + Escaping.row(key.key()) + ": " + reason);
-                })
-                .run(batch.groups());
-        if (done.total() > 0) {
-            written.merge(table, done, Written::plus);
-        }
+        Map<JournalFormat.Key, Written> planned = new IdentityHashMap<>();
+        Map<JournalFormat.Key, String> reasons = new IdentityHashMap<>();
+        withSession(session -> {
+            reasons.keySet().forEach(planned::remove);
+            reasons.clear();
+            if (!status(session, batch.transaction()).equals("aborted")) {
+                TargetTable target = targets.computeIfAbsent(batch.table(), shape -> target(session, shape));
+                new UndoBatch(session, target, apply, reasons::put).run(batch.groups(), planned::put);
+            }
+        });
+        String table = new TableName(batch.table().schema(), batch.table().name()).toString();
+        batch.groups().stream().flatMap(List::stream).forEach(key -> {
+            if (reasons.containsKey(key)) {
+                leftAlone++;
+                listener.notice("left alone: " + table + " " + Escaping.row(key.key()) + ": " + reasons.get(key));
+            } else if (planned.containsKey(key)) {
+                written.merge(table, planned.get(key), Written::plus);
+            }
+        });
     }
 
     /** Empty where the server no longer knows; then the rows' guards decide. The backend of a killed repair ends within moments. */
-    private String fate(long transaction) {
+    private String status(Session session, long transaction) {
         Deadline deadline = Deadline.after(settings.lockTimeout());
         while (true) {
             String status =
@@ -144,11 +175,11 @@ public final class UndoRun {
                 throw new PgcmpException("transaction " + transaction + " of the repair is still open on side 2")
                         .hint("Wait for the repair to end, or end its backend.");
             }
-            session.script("SELECT pg_catalog.pg_sleep(0.02)");
+            sessionPool.sleep(Duration.ofMillis(20));
         }
     }
 
-    private TargetTable target(JournalFormat.Shape shape) {
+    private TargetTable target(Session session, JournalFormat.Shape shape) {
         TableName name = new TableName(shape.schema(), shape.name());
         session.begin(settings, "");
         Relation relation = Relation.read(session, Set.of(name.name())).get(name);

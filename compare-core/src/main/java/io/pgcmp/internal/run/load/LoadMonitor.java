@@ -1,6 +1,8 @@
 package io.pgcmp.internal.run.load;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.replication.ReplicationLag;
 import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
@@ -10,6 +12,7 @@ import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SqlStates;
+import io.pgcmp.internal.text.Log;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
@@ -19,25 +22,20 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at both servers a few times a second. It sets the throttle, lets go of locks that
- * DDL is waiting for, and tells the watchdog which of pgcmp's backends are at work. Where a server refuses part of
- * this, it does the rest, and says what it cannot do.
+ * Samples both servers a few times a second. It sets the throttle, aborts work whose locks DDL is waiting for, and tells
+ * the watchdog which backends are at work. Where a server refuses part of this, it does the rest and says so.
  */
 public final class LoadMonitor {
     private static final Duration INTERVAL = Duration.ofMillis(333);
 
     /** A run that is over by then never pays for the extra connections. Any later, a login token may have expired. */
-    private static final Duration FIRST_LOOK = Duration.ofMillis(100);
+    private static final Duration START_DELAY = Duration.ofMillis(100);
 
-    private static final String WORKING =
-            "ARRAY(SELECT pid::text FROM pg_stat_get_activity(NULL) WHERE wait_event_type IS DISTINCT FROM 'Client')";
-
-    private static final String BLOCKING = """
+    private static final String BLOCKING_PIDS = """
             ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
                   WHERE NOT granted AND locktype = 'relation' AND mode = 'AccessExclusiveLock')""";
 
@@ -46,16 +44,17 @@ public final class LoadMonitor {
     private final LoadSettings settings;
     private final RunContext context;
     private final SilenceWatchdog watchdog;
-    private final WorkerCountController pace;
+    private final WorkerCountController controller;
+    private final Stopwatch stopwatch = Stopwatch.start();
     private final Pair<RefusableValues> probes;
     private final Map<String, String> notes = new ConcurrentSkipListMap<>();
 
     private final boolean standby;
-    private final boolean limited;
-    private final boolean possible;
+    private final boolean hasLimit;
+    private final boolean hasSpareConnection;
     private final int jobs;
     private boolean enforcing;
-    private String holding = "";
+    private String exceededLimit = "";
 
     /** Null until the catalogs have been read. */
     private volatile @Nullable ReplicationLag replicationLag;
@@ -67,22 +66,23 @@ public final class LoadMonitor {
         probes = Pair.of(side -> new RefusableValues(SessionSettings.plain(settings.lockTimeout())));
 
         standby = servers.map(ServerFacts::system).same() && servers.side2().inRecovery();
-        limited = settings.needsMonitor();
+        hasLimit = settings.needsMonitor();
 
-        int quarter = Math.max(
+        int busyThreshold = Math.max(
                 2, Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers()) / 4);
         // One connection is open already, and one is always left free. Two sides in one cluster share theirs.
         boolean oneCluster = servers.map(ServerFacts::system).same()
                 && servers.map(ServerFacts::inRecovery).same();
         int spare = (Math.min(servers.side1().freeConnections(), servers.side2().freeConnections()) - 1)
                 / (oneCluster ? 2 : 1);
-        possible = spare >= 1;
-        jobs = Math.max(1, Math.min(settings.jobs().orElse(Math.min(8, quarter)), spare));
+        hasSpareConnection = spare >= 1;
+        jobs = Math.max(1, Math.min(settings.jobs().orElse(Math.min(8, busyThreshold)), spare));
         int busy = Math.max(servers.side1().busyBackends(), servers.side2().busyBackends());
-        pace = new WorkerCountController(settings.minJobs(), jobs, quarter, busy, System.nanoTime());
-        context.throttle().setWorkers(pace.workers());
+        controller = new WorkerCountController(settings.minJobs(), jobs, busyThreshold, busy);
+        Log.debug("monitor: starting with %d of %d workers", controller.workers(), jobs);
+        context.throttle().setWorkers(controller.workers());
 
-        if (limited && !possible) {
+        if (hasLimit && !hasSpareConnection) {
             throw new PgcmpException(
                     "--max-active and --max-lag need a second connection, but a server has none to spare");
         }
@@ -110,40 +110,38 @@ public final class LoadMonitor {
     /** Goes on until the run is stopped. */
     public void run() {
         SessionPool sessionPool = context.sessionPool();
-        watchdog.expectNews(possible);
-        sessionPool.sleep(limited ? Duration.ZERO : FIRST_LOOK);
-        if (!possible) {
-            cannot(GIVE_WAY + " or watch the load", "a server has no connection to spare");
+        watchdog.setEnabled(hasSpareConnection);
+        sessionPool.sleep(hasLimit ? Duration.ZERO : START_DELAY);
+        if (!hasSpareConnection) {
+            reportUnable(GIVE_WAY + " or watch the load", "a server has no connection to spare");
         }
-        long seenAt = System.nanoTime();
-        while (possible) {
+        Deadline giveUp = Deadline.after(Retry.MAX_UNREACHABLE);
+        while (hasSpareConnection) {
             try {
-                sessionPool.withReserved(this::look);
-                seenAt = System.nanoTime();
+                sessionPool.withReserved(this::sample);
+                giveUp = Deadline.after(Retry.MAX_UNREACHABLE);
             } catch (PgcmpException e) {
                 sessionPool.checkRunning();
-                // A server that refuses the monitor is alive; one that is gone will fail the workers too.
-                watchdog.expectNews(SqlStates.lostServer(e));
-                boolean lasting =
-                        !SqlStates.isTransient(e) || System.nanoTime() - seenAt > Retry.MAX_UNREACHABLE.toNanos();
-                if (limited && lasting) {
+                watchdog.couldNotReadActivity(e);
+                boolean permanent = !SqlStates.isTransient(e) || giveUp.hasPassed();
+                if (hasLimit && permanent) {
                     sessionPool.stop(e); // The limit can be neither kept nor lifted.
                     return;
                 }
-                boolean crowded = e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS);
-                if (lasting || crowded) {
-                    cannot(GIVE_WAY + " or watch the load", e.getMessage());
+                boolean noFreeConnection = e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS);
+                if (permanent || noFreeConnection) {
+                    reportUnable(GIVE_WAY + " or watch the load", e.getMessage());
                 }
-                if (crowded) {
-                    steer(0, 0, 0);
+                if (noFreeConnection) {
+                    adjustWorkers(0, 0, 0);
                 }
                 sessionPool.sleep(INTERVAL);
             }
-            sessionPool.sleep(limited && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
+            sessionPool.sleep(hasLimit && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
         }
     }
 
-    private boolean look(SessionPair sessions) {
+    private boolean sample(SessionPair sessions) {
         ReplicationLag known = replicationLag;
         ReplicationLag measure = known != null ? known : new ReplicationLag(List.of(), false);
         Pair<ResultRow> seen = sessions.both(session -> {
@@ -154,15 +152,15 @@ public final class LoadMonitor {
                     "free",
                     ServerFacts.FREE_CONNECTIONS,
                     "working",
-                    WORKING,
+                    SilenceWatchdog.WORKING_PIDS,
                     "blocking",
-                    BLOCKING,
+                    BLOCKING_PIDS,
                     "written",
                     side == Side.ONE ? measure.written() : "NULL",
                     "applied",
                     side == measure.appliedOn() ? measure.applied() : "NULL");
             ResultRow row = probes.get(side).read(session, expressions);
-            protect(side, row);
+            checkBackends(side, row);
             return row;
         });
         checkRefused("blocking", GIVE_WAY, false);
@@ -170,16 +168,16 @@ public final class LoadMonitor {
         checkRefused("free", "count the free connections", false);
         checkRefused("written", "watch the lag", settings.maxLagBytes().isPresent());
         checkRefused("applied", "watch the lag", settings.maxLagBytes().isPresent());
-        watchdog.expectNews(!checkRefused("working", "tell a long query from a dead connection", false));
+        watchdog.setEnabled(!checkRefused("working", "tell a long query from a dead connection", false));
 
         long written = seen.side1().numberOr("written", 0);
         long lag = Math.max(0, written - seen.get(measure.appliedOn()).numberOr("applied", written));
         Pair<Long> busy = seen.map(row -> row.numberOr("busy", 0));
         Pair<Long> free = seen.map(row -> row.numberOr("free", Integer.MAX_VALUE));
-        steer(Math.max(busy.side1(), busy.side2()), lag, Math.min(free.side1(), free.side2()));
+        adjustWorkers(Math.max(busy.side1(), busy.side2()), lag, Math.min(free.side1(), free.side2()));
         enforcing = known != null;
         if (enforcing) {
-            enforce(busy, lag);
+            enforceLimits(busy, lag);
         }
         return true;
     }
@@ -193,42 +191,44 @@ public final class LoadMonitor {
                     .detail(refusal.get().getMessage())
                     .hint("Limit the run with --max-rate or --jobs instead.");
         }
-        refusal.ifPresent(failure -> cannot(task, failure.getMessage()));
+        refusal.ifPresent(failure -> reportUnable(task, failure.getMessage()));
         return refusal.isPresent();
     }
 
-    private void cannot(String task, String reason) {
+    private void reportUnable(String task, String reason) {
         String note = "could not " + task + ": " + reason;
         if (notes.putIfAbsent(task, note) == null) {
             context.listener().notice(note);
         }
     }
 
-    private void steer(long busy, long lag, long freeConnections) {
-        pace.observe((int) busy, lag, (int) freeConnections, System.nanoTime());
-        context.throttle().setWorkers(pace.workers());
+    private void adjustWorkers(long busy, long lag, long freeConnections) {
+        controller.observe((int) busy, lag, (int) freeConnections, stopwatch.elapsed());
+        if (controller.workers() != context.throttle().workers()) {
+            Log.debug(
+                    "monitor: %d workers, for %d busy backends, %d bytes of lag and %d free connections",
+                    controller.workers(), busy, lag, freeConnections);
+        }
+        context.throttle().setWorkers(controller.workers());
         if (freeConnections <= 0) {
             context.sessionPool().closeIdle();
         }
     }
 
-    private void protect(Side side, ResultRow seen) {
-        Set<String> working = Set.copyOf(seen.list("working"));
-        for (SessionPool.Lent lent : context.sessionPool().lent(side)) {
-            String pid = Long.toString(lent.backendPid());
-            if (seen.list("blocking").contains(pid)) {
-                // Else the application would queue behind the DDL, which queues behind pgcmp.
-                lent.owner()
-                        .abort(new PgcmpException(
-                                        "let go of a table on " + side + " that another session is waiting to lock")
+    private void checkBackends(Side side, ResultRow seen) {
+        watchdog.sawWorking(side, seen.list("working"));
+        for (SessionPair sessions : context.sessionPool().inUse()) {
+            if (sessions.get(side).isAmong(seen.list("blocking"))) {
+                // Otherwise the application would queue behind the DDL, which queues behind pgcmp.
+                Log.debug("monitor: giving way to DDL on %s", side);
+                sessions.abort(
+                        new PgcmpException("let go of a table on " + side + " that another session is waiting to lock")
                                 .retryable());
-            } else if (working.contains(pid)) {
-                watchdog.sawAtWork(lent.session());
             }
         }
     }
 
-    private void enforce(Pair<Long> busy, long lag) {
+    private void enforceLimits(Pair<Long> busy, long lag) {
         String limit = "";
         String reason = "";
         for (Side side : Side.values()) {
@@ -242,9 +242,12 @@ public final class LoadMonitor {
             reason = "side 2 is " + Units.size(lag) + " behind";
         }
         context.throttle().setPaused(!limit.isEmpty());
-        if (!limit.isEmpty() && !limit.equals(holding)) {
+        if (!limit.isEmpty() && !limit.equals(exceededLimit)) {
             context.listener().notice("waiting: " + reason + ", more than " + limit + " allows");
         }
-        holding = limit;
+        if (!limit.equals(exceededLimit)) {
+            Log.debug("monitor: %s", limit.isEmpty() ? "resuming" : "pausing for " + limit);
+        }
+        exceededLimit = limit;
     }
 }

@@ -2,6 +2,7 @@ package io.pgcmp.internal.run.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -13,7 +14,7 @@ class WorkerCountControllerTest {
     private static final long LOOK_NANOS = 250_000_000;
 
     private final Random random = new Random(1);
-    private final WorkerCountController pace = new WorkerCountController(1, 8, 8, 0, 0);
+    private final WorkerCountController controller = new WorkerCountController(1, 8, 8, 0);
     private long now;
     private long lag = 100 << 20;
 
@@ -50,13 +51,13 @@ class WorkerCountControllerTest {
         List<Integer> steps = new ArrayList<>();
         int lastStep = -8;
         for (int look = 0; look < 480; look++) {
-            int before = pace.workers();
+            int before = controller.workers();
             now += LOOK_NANOS;
-            pace.observe(busy.getAsInt(), lagBytes.getAsLong(), freeConnections, now);
-            if (pace.workers() != before) {
+            controller.observe(busy.getAsInt(), lagBytes.getAsLong(), freeConnections, Duration.ofNanos(now));
+            if (controller.workers() != before) {
                 assertThat(look - lastStep).as("looks between two steps").isGreaterThanOrEqualTo(8);
                 lastStep = look;
-                steps.add(pace.workers());
+                steps.add(controller.workers());
             }
         }
         return steps;
