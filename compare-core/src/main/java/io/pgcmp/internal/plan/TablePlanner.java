@@ -123,7 +123,7 @@ public final class TablePlanner {
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
         notes.addAll(replication.notes());
-        findings.addAll(replication.faults());
+        findings.addAll(replication.findings());
         return new TablePlan(
                 runSettings,
                 settings,

@@ -39,11 +39,12 @@ public final class RepairGuard {
             throw new PgcmpException("writing to table \"" + tables.side2().name() + "\" on side 2 could change side 1")
                     .detail("Side 1 is the same database, or may be a standby of the same cluster.");
         }
-        boolean fed = plan.replication().feeds().stream().anyMatch(TableSubscription::tied);
+        boolean fed = plan.replication().directFeeds().stream().anyMatch(TableSubscription::tied);
         for (TableSubscription back : plan.replication().upstream()) {
             // Where the slot is lost, only the names of the publications tell that side 2 is the publisher.
             if (back.tied()
-                    || (plan.replication().feeds().isEmpty() && !back.entries().isEmpty())) {
+                    || (plan.replication().directFeeds().isEmpty()
+                            && !back.entries().isEmpty())) {
                 throw new PgcmpException((fed ? "two-way replication cannot be repaired: " : "")
                                 + "side 1 subscribes to table \""
                                 + tables.side2().name() + "\" of side 2")
@@ -60,12 +61,17 @@ public final class RepairGuard {
     static void requireKnownSource(TablePlan plan) {
         String refusal = "cannot repair table \"" + plan.name() + "\": ";
         boolean asIs = plan.runSettings().asIs();
-        for (TableSubscription feed : plan.replication().feeds()) {
-            if (feed.awaitsCopy()) {
+        for (TableSubscription feed : plan.replication().directFeeds()) {
+            if (feed.awaitsCopy() && (feed.tied() || !asIs)) {
                 throw new PgcmpException(refusal + feed.gaps().get(0).describe())
                         .detail("The first copy would fail on the rows that a repair writes, or double them.")
                         .hint("After REFRESH PUBLICATION, let the copy finish. If it fails on rows that side 2 has"
                                 + " already, empty the table there.");
+            }
+            if (feed.tied() && feed.route() == TableSubscription.ArrivalRoute.DIVERTED) {
+                throw new PgcmpException(
+                                refusal + "its rows are published through a root, which routes none to it on side 2")
+                        .hint("Name the root with --table.");
             }
             if (asIs && feed.tied() && feed.enabled() && !feed.running()) {
                 throw new PgcmpException(refusal + "the worker of " + feed.subscription() + " has stopped")
@@ -80,6 +86,13 @@ public final class RepairGuard {
                     .detail("A row that is still on its way would be written twice, and stop replication.")
                     .hint("Repair from the table's own publisher. If nothing is on its way, add --as-is.");
         }
+        List<String> publications = plan.replication().publications().side1();
+        if (!asIs && !publications.isEmpty() && plan.replication().directFeeds().isEmpty()) {
+            throw new PgcmpException(
+                            refusal + "it is published (" + String.join(", ", publications) + "), but not subscribed")
+                    .detail("The first copy would fail on the rows that a repair writes, or double them.")
+                    .hint("Subscribe to it, or run REFRESH PUBLICATION. If it will not be copied, add --as-is.");
+        }
     }
 
     /** What the user should know before the table is written to. */
@@ -87,8 +100,9 @@ public final class RepairGuard {
         List<String> warnings = new ArrayList<>();
         TableReplication replication = plan.replication();
         String table = "table \"" + plan.tables().side2().name() + "\"";
-        if (!replication.onward().isEmpty()) {
-            warnings.add(table + " is published on side 2 (" + String.join(", ", replication.onward())
+        if (!replication.publications().side2().isEmpty()) {
+            warnings.add(table + " is published on side 2 ("
+                    + String.join(", ", replication.publications().side2())
                     + "), so a repair reaches its subscribers too");
         }
         if (plan.runSettings().asIs() && (!replication.feeds().isEmpty() || replication.doubt() != null)) {
@@ -100,12 +114,13 @@ public final class RepairGuard {
 
     /** Why side 2's extra rows must stay, if they must. */
     Optional<String> keepsExtraRows(TablePlan plan, RepairSettings settings) {
-        List<TableSubscription> feeds = plan.replication().feeds();
+        List<TableSubscription> feeds = plan.replication().directFeeds();
         if (feeds.size() > 1 || !feeds.stream().allMatch(TableSubscription::tied)) {
             return Optional.of("extra rows are never deleted where another subscription also feeds the table");
         }
-        if (feeds.stream().anyMatch(TableSubscription::routesOthers)) {
-            return Optional.of("extra rows are never deleted where another table of side 1 also feeds the table");
+        if (feeds.stream().anyMatch(feed -> feed.route() == TableSubscription.ArrivalRoute.THROUGH_ROOT)) {
+            return Optional.of(
+                    "extra rows that arrive through a partitioned table are deleted only by a repair of that table");
         }
         return Stream.concat(
                         Stream.of(plan.replication().entries()), feeds.stream().map(TableSubscription::entries))

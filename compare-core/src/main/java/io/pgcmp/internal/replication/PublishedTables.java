@@ -46,16 +46,11 @@ public final class PublishedTables {
 
     private final Map<TableName, List<PublicationEntry>> entries = new HashMap<>();
 
-    /** Reads those of the wanted publications that exist, in the session's open transaction. */
-    PublishedTables(Session session, ReplicationCatalog catalog, List<PublicationNames> wanted) {
+    /** Reads in the session's open transaction. */
+    PublishedTables(Session session, ReplicationCatalog catalog) {
         for (PublicationNames offered : catalog.publications()) {
-            List<String> names = wanted.stream()
-                    .filter(each -> each.engine() == offered.engine())
-                    .flatMap(each -> each.names().stream())
-                    .filter(offered.names()::contains)
-                    .toList();
-            if (!names.isEmpty()) {
-                session.query(query(session.majorVersion(), offered.engine(), names))
+            if (!offered.names().isEmpty()) {
+                session.query(query(session.majorVersion(), offered.engine(), offered.names()))
                         .forEach(row -> add(offered.engine(), row));
             }
         }
@@ -85,7 +80,7 @@ public final class PublishedTables {
         return entries.keySet();
     }
 
-    /** What any publication that was read says of the table. */
+    /** What any publication says of the table. */
     List<PublicationEntry> entries(TableName table) {
         return entries.getOrDefault(table, List.of());
     }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one database says of its own part in replication.
@@ -17,13 +18,15 @@ import java.util.Map;
  * @param slots its logical slots, by name
  * @param readsLsn false where the WAL functions are refused, as on Aurora
  * @param foreignOrigins whether its cluster has a replication origin that is no subscription's
+ * @param replicaTriggers whether it has a trigger that fires for an apply worker
  */
 public record ReplicationCatalog(
         List<Subscription> subscriptions,
         List<PublicationNames> publications,
         Map<String, ReplicationSlot> slots,
         boolean readsLsn,
-        boolean foreignOrigins) {
+        boolean foreignOrigins,
+        boolean replicaTriggers) {
 
     /** An extension is known by its catalog of subscriptions too, in case it was installed under another name. */
     private static final String QUERY =
@@ -35,7 +38,8 @@ public record ReplicationCatalog(
                    (SELECT count(*) FROM pg_namespace n JOIN pg_class c ON relnamespace = n.oid
                     WHERE nspname = 'pglogical' AND relname = ANY (%2$s::name[])
                       AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')) AS readable,
-                   EXISTS (SELECT FROM pg_replication_origin WHERE roname !~ '^(pg_[0-9_]+$|pgl_)') AS foreign_origins""".formatted("'{pglogical,spock,bdr}'::name[]", Sql.array(PglogicalCatalog.CATALOGS));
+                   EXISTS (SELECT FROM pg_replication_origin WHERE roname !~ '^(pg_[0-9_]+$|pgl_)') AS foreign_origins,
+                   EXISTS (SELECT FROM pg_trigger WHERE tgenabled IN ('A', 'R') AND NOT tgisinternal) AS replica_triggers""".formatted("'{pglogical,spock,bdr}'::name[]", Sql.array(PglogicalCatalog.CATALOGS));
 
     /** Reads in the session's open transaction. */
     public static ReplicationCatalog read(Session session) {
@@ -62,7 +66,8 @@ public record ReplicationCatalog(
                 publications,
                 ReplicationSlot.byName(results.get(2)),
                 readsLsn(session),
-                database.flag("foreign_origins"));
+                database.flag("foreign_origins"),
+                database.flag("replica_triggers"));
     }
 
     /** It is tried, since a server can refuse a function that the role has the right to call. */
@@ -83,6 +88,12 @@ public record ReplicationCatalog(
     public boolean isEmpty() {
         return subscriptions.isEmpty()
                 && publications.stream().allMatch(each -> each.names().isEmpty());
+    }
+
+    /** This database's slot of the name that another's subscription uses. */
+    @Nullable
+    ReplicationSlot slotOf(Subscription subscription) {
+        return subscription.slot() == null ? null : slots.get(subscription.slot());
     }
 
     boolean offersAny(PublicationNames wanted) {

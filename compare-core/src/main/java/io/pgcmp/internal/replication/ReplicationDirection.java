@@ -7,9 +7,10 @@ import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,28 +29,27 @@ final class ReplicationDirection {
      * Reads in the sessions' open transactions.
      *
      * @param from the side that publishes
-     * @param wanted its publications that are asked about, besides those of the subscriptions
      */
     ReplicationDirection(
             SessionPair sessions,
             Side from,
             Pair<ServerFacts> servers,
             Pair<ReplicationCatalog> catalogs,
-            Pair<TableHierarchy> families,
-            List<PublicationNames> wanted) {
+            Pair<TableHierarchy> families) {
         this.from = from;
         this.families = families;
         to = from.other();
         ReplicationCatalog source = catalogs.get(from);
         List<Subscription> subscriptions = catalogs.get(to).subscriptions();
-        publisher = new PublishedTables(
-                sessions.get(from),
-                source,
-                Stream.concat(wanted.stream(), subscriptions.stream().map(Subscription::publications))
-                        .toList());
+        publisher = new PublishedTables(sessions.get(from), source);
 
         // In this order, after the slots: then a worker's LSN must lie between its slot's and its publisher's.
         List<ApplyWorker> workers = ApplyWorker.read(sessions.get(to), subscriptions);
+        if (isAnyBehindItsSlot(subscriptions, workers, source)) {
+            // A worker confirms an LSN a moment before it shows it.
+            sessions.get(to).script("SELECT pg_sleep(0.1)");
+            workers = ApplyWorker.read(sessions.get(to), subscriptions);
+        }
         long written = subscriptions.isEmpty() || !source.readsLsn()
                 ? Long.MAX_VALUE
                 : sessions.get(from)
@@ -58,7 +58,7 @@ final class ReplicationDirection {
         for (int i = 0; i < subscriptions.size(); i++) {
             Subscription subscription = subscriptions.get(i);
             ApplyWorker worker = workers.get(i);
-            ReplicationSlot slot = source.slots().get(Objects.toString(subscription.slot(), ""));
+            ReplicationSlot slot = source.slotOf(subscription);
             boolean tied;
             if (servers.get(from).inRecovery()) {
                 // A standby has its primary's publications, but not its slots.
@@ -68,7 +68,7 @@ final class ReplicationDirection {
             } else {
                 // A slot's name is unique in one cluster only, and often the same all along a chain.
                 long received = worker.received();
-                tied = slot != null && (received < 0 || (slot.restartLsn() <= received && received <= written));
+                tied = slot != null && (received < 0 || (slot.confirmedLsn() <= received && received <= written));
             }
             boolean readable = subscription.engine() == PublicationNames.Engine.NATIVE
                     || source.offersAny(subscription.publications());
@@ -80,8 +80,27 @@ final class ReplicationDirection {
         }
     }
 
+    private static boolean isAnyBehindItsSlot(
+            List<Subscription> subscriptions, List<ApplyWorker> workers, ReplicationCatalog source) {
+        return IntStream.range(0, workers.size()).anyMatch(i -> {
+            ReplicationSlot slot = source.slotOf(subscriptions.get(i));
+            return slot != null
+                    && workers.get(i).received() >= 0
+                    && workers.get(i).received() < slot.confirmedLsn();
+        });
+    }
+
     PublishedTables publisher() {
         return publisher;
+    }
+
+    /** The names of the publications that send rows of the table. */
+    List<String> publicationsOf(TableName table) {
+        return families.get(from).family(table).stream()
+                .flatMap(name -> publisher.entries(name).stream())
+                .map(PublishedTables.PublicationEntry::publication)
+                .distinct()
+                .toList();
     }
 
     /** The slots of the subscriptions that are tied to the other side. */
@@ -94,8 +113,29 @@ final class ReplicationDirection {
 
     /** The subscriptions that write to the table, may do so, or will once they are refreshed. */
     List<TableSubscription> feeds(Pair<TableName> table) {
-        return checked.stream()
+        List<TableSubscription> feeds = checked.stream()
                 .flatMap(each -> Stream.ofNullable(feed(each, table)))
+                .toList();
+        // Beside a tied subscription, one that does not list the table just has a publication of the same name.
+        boolean tied = feeds.stream().anyMatch(TableSubscription::tied);
+        return feeds.stream()
+                .filter(feed -> !tied || feed.tied() || feed.route() != TableSubscription.ArrivalRoute.DIVERTED)
+                .toList();
+    }
+
+    /** Every subscription, for a table that none lists and that any may reach through another. */
+    List<TableSubscription> indirectFeeds() {
+        return checked.stream()
+                .map(each -> new TableSubscription(
+                        each.subscription,
+                        each.tied,
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        TableSubscription.ArrivalRoute.INDIRECT,
+                        each.enabled,
+                        each.running))
                 .toList();
     }
 
@@ -135,13 +175,18 @@ final class ReplicationDirection {
                                         .noneMatch(published)
                                 && !published.test(name))
                         .toList(),
-                families.get(to).partitionedAncestors(table.get(to)).stream()
-                        .anyMatch(name -> written.contains(name)
-                                && !families.get(from)
-                                        .partitionedAncestors(table.get(from))
-                                        .contains(name)),
+                route(table.get(to), written),
                 state.enabled,
                 state.running);
+    }
+
+    private TableSubscription.ArrivalRoute route(TableName table, List<TableName> written) {
+        if (written.isEmpty()) {
+            return TableSubscription.ArrivalRoute.DIVERTED;
+        }
+        return Collections.disjoint(families.get(to).partitionedAncestors(table), written)
+                ? TableSubscription.ArrivalRoute.DIRECT
+                : TableSubscription.ArrivalRoute.THROUGH_ROOT;
     }
 
     private List<PublishedTables.PublicationEntry> entries(List<TableName> tables, PublicationNames publications) {

@@ -72,6 +72,9 @@ public final class ReplicationProgress {
     /** A failing worker is started again and again, so one sample may well find it running. */
     private final Set<String> seenStopped = new HashSet<>();
 
+    /** A worker that has once been beyond the other side's LSN has another publisher. */
+    private final Set<String> seenAhead = new HashSet<>();
+
     public ReplicationProgress(TableReplication replication, Pair<Table> tables, Duration lockTimeout) {
         this.replication = replication;
         settings = SessionSettings.plain(lockTimeout);
@@ -224,10 +227,16 @@ public final class ReplicationProgress {
         if (!showsLsn) {
             return slot.confirmedLsn();
         }
-        if (earlier.confirmedLsn() > worker.received()
-                || before.workers.get(place).received() > now.written()) {
+        ApplyWorker previousWorker = before.workers.get(place);
+        if (!before.equals(now) && previousWorker.received() > now.written()) {
+            seenAhead.add(name);
+        }
+        if (earlier.confirmedLsn() > worker.received() || seenAhead.contains(name)) {
             troubles.add("the LSNs of " + name + " are not those of its slot on " + from);
             return -1;
+        }
+        if (worker.received() > now.written()) {
+            return before.equals(now) ? -1 : previousWorker.applied(); // The next sample tells whether it was a race.
         }
         // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
         return Math.max(worker.applied(), Math.min(slot.confirmedLsn(), worker.received()));

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 record ReplicationSlot(
         String name,
         boolean active,
-        long restartLsn,
+
         long confirmedLsn,
         @Nullable String senderRole,
         boolean lost) {
     /** The slots of the session's database. */
     static final String QUERY = """
-            SELECT slot_name, active, coalesce(restart_lsn - '0/0', -1) AS restart, wal_status = 'lost' AS lost,
+            SELECT slot_name, active,  wal_status = 'lost' AS lost,
                    coalesce(confirmed_flush_lsn - '0/0', -1) AS confirmed,
                    (SELECT pg_get_userbyid(usesysid) FROM pg_stat_get_activity(active_pid) WHERE active_pid IS NOT NULL) AS role
             FROM pg_replication_slots WHERE database = current_database()""";
@@ -37,7 +37,6 @@ record ReplicationSlot(
             ReplicationSlot slot = new ReplicationSlot(
                     row.text("slot_name"),
                     row.flag("active"),
-                    row.number("restart"),
                     row.number("confirmed"),
                     row.optional("role"),
                     row.flag("lost"));

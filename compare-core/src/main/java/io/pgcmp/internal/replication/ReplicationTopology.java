@@ -47,14 +47,8 @@ public final class ReplicationTopology {
         this.catalogs = catalogs;
         families = relations.map(TableHierarchy::new);
         findNamed();
-        forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families, namedPublications);
-        backward = new ReplicationDirection(
-                sessions,
-                Side.TWO,
-                servers,
-                catalogs,
-                families,
-                catalogs.side2().publications());
+        forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families);
+        backward = new ReplicationDirection(sessions, Side.TWO, servers, catalogs, families);
     }
 
     private void findNamed() {
@@ -157,12 +151,11 @@ public final class ReplicationTopology {
         Pair<TableName> table = relations.map(Relation::name);
         boolean physical = arePhysicalCopies(table);
         List<TableSubscription> feeds = physical ? List.of() : forward.feeds(table);
+        if (feeds.isEmpty() && !physical && mayBeFedIndirectly(relations.side2())) {
+            feeds = forward.indirectFeeds();
+        }
         List<TableSubscription> upstream = physical ? List.of() : backward.feeds(table);
-        List<String> onward = families.side2().family(table.side2()).stream()
-                .flatMap(name -> backward.publisher().entries(name).stream())
-                .map(PublishedTables.PublicationEntry::publication)
-                .distinct()
-                .toList();
+        List<String> onward = backward.publicationsOf(table.side2());
         SourceDoubt doubt = physical ? unreadableLsn() : doubt(feeds, upstream, !onward.isEmpty());
         List<PublicationNames> publications = publicationsInUse(table);
         List<PublishedTables.PublicationEntry> own = ownEntries(table.side1(), publications);
@@ -178,7 +171,7 @@ public final class ReplicationTopology {
                 own.isEmpty() && relations.side1().kind() == Relation.Kind.PARTITIONED
                         ? entriesBelow(table.side1(), publications)
                         : own,
-                onward,
+                new Pair<>(table.same() ? forward.publicationsOf(table.side1()) : List.of(), onward),
                 feeds.stream()
                         .filter(feed -> namedSubscriptions.stream()
                                 .anyMatch(named ->
@@ -187,6 +180,13 @@ public final class ReplicationTopology {
                         .toList(),
                 catalogs.map(ReplicationCatalog::readsLsn),
                 servers.side1().inRecovery());
+    }
+
+    private boolean mayBeFedIndirectly(Relation side2) {
+        return !servers.map(ServerFacts::instance).same()
+                && (side2.isTable()
+                        ? catalogs.side2().replicaTriggers()
+                        : side2.kind() != Relation.Kind.MATERIALIZED_VIEW);
     }
 
     /** A clone that was promoted keeps its identity, but one that then subscribed has other subscriptions. */
@@ -262,7 +262,8 @@ public final class ReplicationTopology {
                 .toList();
         boolean hidden = servers.side1().inRecovery()
                 && !servers.map(ServerFacts::instance).same();
-        if (tied.isEmpty() && (hidden || !unexplained.isEmpty())) {
+        boolean listed = tied.stream().anyMatch(feed -> feed.route() != TableSubscription.ArrivalRoute.INDIRECT);
+        if ((tied.isEmpty() && hidden) || (!listed && !unexplained.isEmpty())) {
             return new SourceDoubt.UnexplainedSlots(unexplained);
         }
         boolean readable = (tied.isEmpty() || catalogs.side1().readsLsn())

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.replication;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Column;
@@ -8,9 +9,11 @@ import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param feeds side 2's subscriptions that concern it
  * @param upstream side 1's
  * @param entries what the publications in use say of it; none if all its rows and columns are compared
- * @param onward the publications in which side 2 passes it on
+ * @param publications the names of those that send it, on each side
  * @param faults where a subscription that the user named does not replicate it. Each makes the table different
  * @param readsLsn whether each side tells its LSN
  */
@@ -30,7 +33,7 @@ public record TableReplication(
         List<TableSubscription> feeds,
         List<TableSubscription> upstream,
         List<PublishedTables.PublicationEntry> entries,
-        List<String> onward,
+        Pair<List<String>> publications,
         List<Finding> faults,
         Pair<Boolean> readsLsn,
         boolean side1InRecovery) {
@@ -40,7 +43,7 @@ public record TableReplication(
             List.of(),
             List.of(),
             List.of(),
-            List.of(),
+            new Pair<>(List.of(), List.of()),
             List.of(),
             new Pair<>(false, false),
             false);
@@ -54,9 +57,16 @@ public record TableReplication(
 
     /** The subscriptions through which side 1's rows arrive, or may. */
     public List<Subscription> subscriptions() {
-        return sources(feeds).stream()
+        return sources(directFeeds()).stream()
                 .map(TableSubscription::subscription)
                 .filter(each -> each.engine() != PublicationNames.Engine.OPAQUE)
+                .toList();
+    }
+
+    /** Side 2's subscriptions that list the table, or are sent it. */
+    public List<TableSubscription> directFeeds() {
+        return feeds.stream()
+                .filter(feed -> feed.route() != TableSubscription.ArrivalRoute.INDIRECT)
                 .toList();
     }
 
@@ -84,13 +94,31 @@ public record TableReplication(
 
     /** The kinds of change, such as {@code deletes}, that these entries do not send for every row that belongs. */
     public static List<String> leftOut(List<PublishedTables.PublicationEntry> entries) {
+        Collection<List<PublishedTables.PublicationEntry>> byTable = entries.stream()
+                .collect(groupingBy(PublishedTables.PublicationEntry::table))
+                .values();
         return PublishedTables.CHANGES.stream()
-                .filter(change -> {
-                    Set<@Nullable String> sent = filters(entries, change);
+                .filter(change -> byTable.stream().anyMatch(table -> {
+                    Set<@Nullable String> sent = filters(table, change);
                     boolean all = sent.contains(null) || (change.equals("truncates") && !sent.isEmpty());
-                    return !all && !sent.containsAll(belonging(entries));
-                })
+                    return !all && !sent.containsAll(belonging(table));
+                }))
                 .toList();
+    }
+
+    /** What is wrong with the table's replication, or keeps it from being compared in full. */
+    public List<Finding> findings() {
+        Set<@Nullable String> belonging = belonging(entries);
+        if (belonging.contains(null) || belonging.containsAll(filters(entries, "updates"))) {
+            return faults;
+        }
+        Finding uncompared = new Finding(
+                Finding.ObjectKind.REPLICATION,
+                entries.get(0).table().toString(),
+                Finding.Severity.UNDECIDED,
+                "updates are published for more rows than inserts are; those further rows may be on side 2 or not, and are not compared",
+                "Compare them with --publication and the publication that sends the updates.");
+        return Stream.concat(faults.stream(), Stream.of(uncompared)).toList();
     }
 
     /** A row belongs if its insert is sent. Where no inserts are, the first copy went by every filter. */
@@ -111,7 +139,7 @@ public record TableReplication(
     /** Remarks for the table's result. */
     public List<Note> notes() {
         List<Note> notes = new ArrayList<>();
-        for (TableSubscription feed : feeds) {
+        for (TableSubscription feed : directFeeds()) {
             feed.gaps().stream()
                     .filter(gap -> !faults.contains(gap))
                     .forEach(gap -> notes.add(Note.Code.REPLICATION_GAP.note(gap.describe())));
@@ -131,7 +159,7 @@ public record TableReplication(
         if (doubt != null && mode != ReplicationMode.NONE) {
             notes.add(Note.Code.UNKNOWN_SOURCE.note(doubt.cause()));
         }
-        if (!entries.isEmpty() && feeds.isEmpty()) {
+        if (!entries.isEmpty() && directFeeds().isEmpty()) {
             notes.add(Note.Code.REPLICATION_GAP.note(
                     "the table is published, but no subscription on side 2 takes it from side 1"));
         }

@@ -15,7 +15,7 @@ import java.util.List;
  * @param unsubscribed the table or those of its partitions that are published, and that the subscription does not list
  * @param copying those whose first copy has not finished
  * @param unpublished those that it lists, and that are not published
- * @param routesOthers whether it also brings rows of another table, through a partitioned table above this one
+ * @param route how its changes get into the table
  * @param enabled as it was when the catalogs were read
  * @param running whether its worker then had an open stream
  */
@@ -26,9 +26,21 @@ public record TableSubscription(
         List<TableName> unsubscribed,
         List<TableName> copying,
         List<TableName> unpublished,
-        boolean routesOthers,
+        ArrivalRoute route,
         boolean enabled,
         boolean running) {
+
+    /** How a subscription's changes get into a table. */
+    public enum ArrivalRoute {
+        /** Under the table's own name, or those of its partitions. */
+        DIRECT,
+        /** Through a partitioned table above it, which may route rows here that the other side keeps elsewhere. */
+        THROUGH_ROOT,
+        /** Not at all: it is not subscribed, or its rows are sent under the name of a root that routes none here. */
+        DIVERTED,
+        /** Perhaps through another table: this one is a view, or a replica trigger may write to it. */
+        INDIRECT
+    }
 
     /** Whether a first copy is still to come, which fails on the rows that it finds, or doubles them. */
     public boolean awaitsCopy() {

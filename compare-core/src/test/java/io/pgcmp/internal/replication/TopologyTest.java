@@ -240,6 +240,88 @@ class TopologyTest {
     }
 
     @Test
+    void aViewAndATableThatAReplicaTriggerFillsAreSettledToo() {
+        sides.both("""
+                CREATE VIEW v AS TABLE t; CREATE TABLE log (id int PRIMARY KEY);
+                CREATE FUNCTION log() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO public.log VALUES (new.id); RETURN new; END'""");
+        subscribe(a, b, slot, "p");
+        Holding lock = Holding.lock(b, "t", "EXCLUSIVE");
+        try (lock) {
+            a.execute("INSERT INTO t VALUES (11, 'on its way')");
+            assertUnsettled(compare(sides, "--table", "v", "--settle", "300ms"), "of WAL behind");
+        }
+        sides.awaitApplied();
+        sides.both(
+                "CREATE TRIGGER log AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION log(); ALTER TABLE t ENABLE ALWAYS TRIGGER log");
+        Holding again = Holding.lock(b, "t", "EXCLUSIVE");
+        try (again) {
+            a.execute("INSERT INTO t VALUES (12, 'on its way')");
+            assertThat(repair(sides, "--table", "log", "--settle", "300ms").written())
+                    .isZero();
+        }
+        b.awaitTrue("SELECT count(*) = 1 FROM log");
+    }
+
+    @Test
+    void anotherPublishersPublicationOfTheSameNameIsNoObstacle() {
+        subscribe(a, b, slot, "p");
+        try (Database other = a.server().createDatabase()) {
+            new Sides(other, b).both("CREATE TABLE x (id int PRIMARY KEY)");
+            other.execute("CREATE PUBLICATION p FOR TABLE x");
+            subscribe(other, b, slot + "_other", "p");
+            b.execute("UPDATE t SET id = 11 WHERE id = 1");
+
+            assertThat(repair(sides, "--table", "t").written()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aTableWhosePublicationHasNoSubscriberYetIsNotFilled() {
+        assertRefused(repair(sides, "--table", "t"), "but not subscribed");
+    }
+
+    @Test
+    void aPartitionThatIsSentThroughItsRootIsNotEmptiedOrDoubled() {
+        String parts =
+                "CREATE TABLE r (id int) PARTITION BY RANGE (id); CREATE TABLE r1 PARTITION OF r FOR VALUES FROM (0) TO (%d); CREATE TABLE r0 PARTITION OF r DEFAULT;";
+        a.execute(parts.formatted(5)
+                + "CREATE TABLE r2 PARTITION OF r FOR VALUES FROM (8) TO (20); INSERT INTO r SELECT id FROM t;"
+                + "CREATE PUBLICATION root FOR TABLE r WITH (publish_via_partition_root)");
+        b.execute(parts.formatted(7) + "CREATE TABLE r2 (id int)");
+        subscribe(a, b, slot, "root");
+
+        assertThat(repair(sides, "--table", "r1").written()).isZero();
+        assertRefused(repair(sides, "--table", "r2"), "Name the root");
+    }
+
+    @Test
+    void onePartitionWhosePublicationLeavesOutDeletesKeepsItsRows() {
+        sides.both("""
+                CREATE TABLE r (id int PRIMARY KEY) PARTITION BY RANGE (id);
+                CREATE TABLE old PARTITION OF r FOR VALUES FROM (0) TO (5); CREATE TABLE recent PARTITION OF r DEFAULT""");
+        a.execute("""
+                INSERT INTO r SELECT id FROM t; ALTER PUBLICATION p SET TABLE recent;
+                CREATE PUBLICATION archive FOR TABLE old WITH (publish = 'insert, update')""");
+        subscribe(a, b, slot, "p, archive");
+        a.execute("DELETE FROM old");
+
+        assertThat(repair(sides, "--table", "r").written()).isZero();
+    }
+
+    @Test
+    void rowsThatAreUpdatedButNotInsertedLeaveTheVerdictOpen() {
+        assumeTrue(a.server().majorVersion() >= 15);
+        a.execute("""
+                ALTER PUBLICATION p SET (publish = 'update, delete, truncate');
+                CREATE PUBLICATION low FOR TABLE t WHERE (id <= 5) WITH (publish = 'insert')""");
+        subscribe(a, b, slot, "p, low");
+        b.execute("UPDATE t SET v = 'drift' WHERE id = 8");
+
+        assertThat(compare(sides, "--table", "t").status()).isEqualTo(Status.INCONCLUSIVE);
+        assertThat(compare(sides, "--publication", "p").counts().changed()).isEqualTo(1);
+    }
+
+    @Test
     void anExtensionThatCannotBeReadMayFeedAnyTable() {
         b.execute("CREATE SCHEMA spock; CREATE TABLE spock.subscription ()");
 
