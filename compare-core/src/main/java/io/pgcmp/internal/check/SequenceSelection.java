@@ -1,5 +1,6 @@
 package io.pgcmp.internal.check;
 
+import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.text.TableName;
@@ -12,15 +13,17 @@ final class SequenceSelection {
     private final SelectionSettings selection;
     private final Set<String> tableOids = new HashSet<>();
 
-    /** A publication lists no sequences, so the schemas of its tables stand in. */
+    /** A publication lists no sequences, so the schemas of its tables stand in. It may list a table as its partitions. */
     private final Set<String> publishedSchemas = new HashSet<>();
 
     SequenceSelection(SelectionSettings selection, List<TablePlan> plans) {
         this.selection = selection;
         for (TablePlan plan : plans) {
-            tableOids.add(Long.toString(plan.tables().side1().relation().oid()));
+            Relation table = plan.tables().side1().relation();
+            tableOids.add(Long.toString(table.oid()));
             if (selection.namesPublications()) {
-                publishedSchemas.add(plan.tables().side1().name().schema());
+                publishedSchemas.add(table.name().schema());
+                table.ancestors().forEach(parent -> publishedSchemas.add(parent.schema()));
             }
         }
     }

@@ -1,10 +1,9 @@
-package io.pgcmp.internal.scan;
+package io.pgcmp.internal.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Comparing.Outcome;
-import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
@@ -28,6 +27,19 @@ class SequencesTest {
             assertThat(outcome.notes()).contains("sequences of extensions are left out: public.internal");
             assertThat(Comparing.compare(sides, "--table", "t", "--sequences").status())
                     .isEqualTo(Status.MATCH);
+        }
+    }
+
+    @Test
+    void aPublishedTableBringsItsSchemaThoughItsPartitionsAreElsewhere() {
+        try (Sides sides = Sides.create()) {
+            sides.both("""
+                    CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE SEQUENCE invoice;
+                    CREATE SCHEMA parts; CREATE TABLE parts.t1 PARTITION OF t DEFAULT""");
+            sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t; SELECT setval('invoice', 500)");
+            assertThat(Comparing.compare(sides, "--publication", "pub", "--sequences")
+                            .differences())
+                    .containsExactly(CatalogRows.SEQUENCES + " changed [public.invoice] [501] [1]");
         }
     }
 
