@@ -3,6 +3,7 @@ package io.pgcmp.model;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgcmp.internal.text.Log;
 import java.io.IOException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ public final class PgcmpException extends RuntimeException {
         if (failure instanceof PgcmpException known) {
             return known;
         }
+        Log.unexpected(failure);
         if (failure instanceof OutOfMemoryError) {
             return new PgcmpException("pgcmp ran out of memory", failure)
                     .hint("Lower --jobs or --mem, or give Java more with PGCMP_JAVA_OPTS=-Xmx4g.");
