@@ -17,6 +17,7 @@ public final class Throttle {
     private final Duration maxSnapshot;
     private final boolean hasLimit;
     private volatile int workers = 1;
+    private volatile int maxWorkers = Integer.MAX_VALUE;
     private volatile boolean paused;
 
     /** When the bytes that were admitted so far are within the rate; null before the first. */
@@ -32,7 +33,12 @@ public final class Throttle {
     }
 
     public int workers() {
-        return workers;
+        return Math.min(workers, maxWorkers);
+    }
+
+    /** A limit that holds whatever the monitor sets. */
+    public void limitWorkers(int count) {
+        maxWorkers = count;
     }
 
     public void setWorkers(int count) {
