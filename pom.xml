@@ -6,7 +6,7 @@
   <artifactId>pgcmp</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
-  <description>Compares a PostgreSQL replica with its source, and mends it.</description>
+  <description>Compares a PostgreSQL replica with its source, and repairs it.</description>
 
   <licenses>
     <license>

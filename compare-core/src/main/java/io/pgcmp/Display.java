@@ -1,10 +1,12 @@
 package io.pgcmp;
 
 import io.pgcmp.internal.io.Escaping;
+import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.DifferenceLine;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import java.nio.file.Path;
 import java.time.Duration;
 
 /** Text for people to read, as the command line shows it. Not for parsing: the wording may change. */
@@ -22,6 +24,11 @@ public final class Display {
     /** A difference's kind, its key and the columns that differ, with long values cut. Not yet {@link #printable}. */
     public static String difference(Layout layout, Difference difference, boolean keysOnly) {
         return DifferenceLine.of(layout, difference, keysOnly);
+    }
+
+    /** Whether an output of this name goes to standard output, so that text for people must go elsewhere. */
+    public static boolean isStandardOutput(Path output) {
+        return OutputTarget.isStandardOutput(output);
     }
 
     /** Such as {@code 64 MB}. */

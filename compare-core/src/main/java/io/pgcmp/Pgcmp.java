@@ -28,7 +28,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Compares two PostgreSQL databases. Nothing here prints or exits, and any number of calls may run at once.
+ * Compares two PostgreSQL databases. Nothing here prints or exits. Thread-safe: any number of calls may run at
+ * once, so long as they write to different files.
  *
  * <p>A failure of the whole run is a {@link PgcmpException}; a table that could not be compared has an error in its
  * {@link TableResult}. Interrupting the calling thread cancels the run and its queries.

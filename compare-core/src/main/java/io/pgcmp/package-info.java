@@ -1,6 +1,6 @@
 /**
- * The library's entry point, {@link io.pgcmp.Pgcmp}. With the values in {@code io.pgcmp.model} it is the whole public
- * API; the other packages are internal.
+ * The library's entry point, {@link io.pgcmp.Pgcmp}. It, {@link io.pgcmp.Display} and the packages {@code model},
+ * {@code repair} and {@code audit} are the whole API. Anything under {@code internal} may change in any release.
  */
 @NullMarked
 package io.pgcmp;

@@ -43,6 +43,12 @@ final class Arguments {
             HelpText.help(command, named.isEmpty()).forEach(console::say);
             return 0;
         }
+        if (parsed.hasMatchedOption(HelpText.QUIET.name())) {
+            console.beQuiet();
+        }
+        if (parsed.hasMatchedOption(HelpText.VERBOSE.name())) {
+            console.beVerbose();
+        }
         if (named.isEmpty()) {
             checkThatCompareIsMeant(arguments, parsed);
         }

@@ -32,7 +32,8 @@ final class ClassArchive {
     private static final int MAX_SECONDS = 60;
 
     /** Archived whether this run loaded them or not, for runs with other options. */
-    private static final String ALWAYS = "(io/pgcmp|net/openhft|com/fasterxml/jackson/core)/[^-]*\\.class";
+    private static final String ALWAYS =
+            "(io/pgcmp|net/openhft|com/fasterxml/jackson/(core|databind|annotation))/[^-]*\\.class";
 
     private final Path archive;
     private final InputStream loaded;

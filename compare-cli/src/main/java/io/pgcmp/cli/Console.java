@@ -18,12 +18,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The terminal. Whatever is said here is first made printable, so that no name or value can act on it. */
-final class Console implements Listener {
+final class Console implements Listener, AutoCloseable {
     private final OutputStream stdout;
     private final PrintStream err;
     private final @Nullable ProgressBar bar;
     private PrintStream said;
     private boolean barShown;
+    private volatile boolean quiet;
+    private @Nullable VerboseLog log;
 
     Console(OutputStream stdout, OutputStream stderr, boolean interactive) {
         this.stdout = stdout;
@@ -40,6 +42,15 @@ final class Console implements Listener {
                 Boolean.getBoolean("pgcmp.terminal"));
     }
 
+    /** From now on only errors are printed, and what a command {@linkplain #deliver delivers}. */
+    void beQuiet() {
+        quiet = true;
+    }
+
+    void beVerbose() {
+        log = new VerboseLog(line -> printToStderr("debug: " + line));
+    }
+
     /** Standard output, for a file named {@code -}. */
     OutputStream stdout() {
         return new FilterOutputStream(stdout) {
@@ -53,21 +64,20 @@ final class Console implements Listener {
 
     /** Where one of these files is standard output, what is said goes to standard error instead. */
     synchronized void keepClearOf(Request request, List<Option<Path>> files) {
-        if (files.stream()
-                .flatMap(file -> request.find(file).stream())
-                .anyMatch(path -> path.toString().matches("-|/dev/stdout|/(dev|proc/self)/fd/1"))) {
+        if (files.stream().flatMap(file -> request.find(file).stream()).anyMatch(Display::isStandardOutput)) {
             said = err;
         }
     }
 
     synchronized void say(String line) {
-        clearBar();
-        said.println(Display.printable(line));
+        if (!quiet) {
+            print(line);
+        }
     }
 
     /** Says what is the command's whole product, and so must not be lost unnoticed. */
     synchronized void deliver(List<String> lines) {
-        lines.forEach(this::say);
+        lines.forEach(this::print);
         if (said.checkError()) {
             throw new PgcmpException("could not write to standard output");
         }
@@ -75,32 +85,57 @@ final class Console implements Listener {
 
     /** Prints a {@linkplain PgcmpException#describe description}. */
     synchronized void error(String description) {
-        clearBar();
         for (String part : ("error: " + description).split("\n(?=detail: |hint: )", -1)) {
-            err.println("pgcmp: " + Display.printable(part));
+            printToStderr(part);
+        }
+    }
+
+    /** Prints what ended the command. */
+    void failure(PgcmpException failure) {
+        if (log != null) {
+            log.trace(failure);
+        }
+        error(failure.describe());
+    }
+
+    @Override
+    public void notice(String message) {
+        if (!quiet) {
+            printToStderr(message);
         }
     }
 
     @Override
-    public synchronized void notice(String message) {
-        clearBar();
-        err.println("pgcmp: " + Display.printable(message));
-    }
-
-    @Override
     public boolean showsProgress() {
-        return bar != null;
+        return bar != null && !quiet;
     }
 
     @Override
     public synchronized void progress(long doneBytes, long totalBytes) {
-        if (bar != null && doneBytes < totalBytes) {
+        if (bar != null && !quiet && doneBytes < totalBytes) {
             // With wrapping off, so that a narrow terminal does not scroll.
             err.print("\r\u001b[?7l" + bar.line(doneBytes, totalBytes, System.nanoTime()) + "\u001b[K\u001b[?7h");
             barShown = true;
         } else {
             clearBar();
         }
+    }
+
+    @Override
+    public void close() {
+        if (log != null) {
+            log.close();
+        }
+    }
+
+    private synchronized void print(String line) {
+        clearBar();
+        said.println(Display.printable(line));
+    }
+
+    private synchronized void printToStderr(String line) {
+        clearBar();
+        err.println("pgcmp: " + Display.printable(line));
     }
 
     private synchronized void clearBar() {

@@ -14,6 +14,10 @@ import picocli.CommandLine.Help.TextTable;
 
 /** The words that describe commands and options, for {@code --help} and for the {@link Manual}. */
 final class HelpText {
+    static final Option<Boolean> QUIET =
+            Option.flag("-q --quiet", "Print only errors. The exit code and the files say the rest.");
+    static final Option<Boolean> VERBOSE =
+            Option.flag("-v --verbose", "Log SQL, timings and stack traces to standard error.");
     static final Option<Boolean> HELP = Option.flag("-h --help", "Show this help.");
     static final Option<Boolean> VERSION = Option.flag("-V --version", "Show the version.");
 
@@ -36,8 +40,7 @@ final class HelpText {
     /** The command's options and those that every command has. */
     static List<Option<?>> options(Command command) {
         List<Option<?>> options = new ArrayList<>(command.options());
-        options.add(HELP);
-        options.add(VERSION);
+        options.addAll(List.of(QUIET, VERBOSE, HELP, VERSION));
         return options;
     }
 

@@ -53,8 +53,10 @@ public final class Main {
         try {
             return new Arguments(environment, console).dispatch(arguments);
         } catch (RuntimeException | Error e) {
-            console.error(PgcmpException.of(e).describe());
+            console.failure(PgcmpException.of(e));
             return Status.ERROR.exitCode();
+        } finally {
+            console.close();
         }
     }
 }

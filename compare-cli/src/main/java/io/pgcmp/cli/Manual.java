@@ -57,7 +57,7 @@ public final class Manual {
         StringBuilder page = new StringBuilder("""
                 .TH PGCMP 1 "" pgcmp "User Commands"
                 .SH NAME
-                pgcmp \\- compare a PostgreSQL replica with its source, and mend it
+                pgcmp \\- compare a PostgreSQL replica with its source, and repair it
                 .SH SYNOPSIS
                 .nf
                 """);

@@ -25,7 +25,7 @@ final class RepairCommand implements Command {
 
     @Override
     public String description() {
-        return "Write a script that mends side 2, or with --apply mend it and keep a journal.";
+        return "Write a script that repairs side 2; with --apply, repair it and keep a journal.";
     }
 
     @Override

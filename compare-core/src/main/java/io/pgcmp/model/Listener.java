@@ -9,7 +9,7 @@ public interface Listener {
         return false;
     }
 
-    /** So many of the bytes that the tables take on side 1 have been compared. The total is an estimate. */
+    /** How many of the bytes that the tables take on side 1 have been compared. The total is an estimate. */
     default void progress(long doneBytes, long totalBytes) {}
 
     /** The run waits or retries, for this reason. */

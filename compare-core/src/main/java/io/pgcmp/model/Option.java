@@ -56,11 +56,11 @@ public record Option<T>(
     }
 
     /** A parser for a whole number within bounds. */
-    public static Function<String, Integer> between(int least, int most) {
+    public static Function<String, Integer> between(int min, int max) {
         return text -> {
             long number = text.strip().matches("\\d{1,18}") ? Long.parseLong(text.strip()) : -1;
-            if (number < least || number > most) {
-                throw new IllegalArgumentException("expected a whole number from " + least + " to " + most);
+            if (number < min || number > max) {
+                throw new IllegalArgumentException("expected a whole number from " + min + " to " + max);
             }
             return (int) number;
         };

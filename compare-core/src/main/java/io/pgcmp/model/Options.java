@@ -71,7 +71,7 @@ public final class Options {
                     "Cut tables into slices that should each take no longer. Applies with --state, or when given.")
             .orElse("15min");
     public static final Option<Shard> SHARD = Option.of(
-                    "--shard I/N", Shard::parse, "Do share I, counted from 0, of N.")
+                    "--shard I/N", Shard::parse, "Compare part I, counted from 0, of N.")
             .orElse("0/1");
     public static final Option<Long> MAX_RATE = Option.of(
             "--max-rate RATE",
@@ -168,8 +168,8 @@ public final class Options {
                 usage, text -> Duration.ofMillis(within(Units.duration(text).toMillis(), 1L << 30)), help);
     }
 
-    private static long within(long value, long most) {
-        if (value <= 0 || value > most) {
+    private static long within(long value, long max) {
+        if (value <= 0 || value > max) {
             throw new IllegalArgumentException(value <= 0 ? "the value must be above zero" : "the value is too large");
         }
         return value;

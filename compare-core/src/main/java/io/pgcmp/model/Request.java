@@ -12,7 +12,7 @@ import java.util.StringJoiner;
 import javax.sql.DataSource;
 
 /**
- * What to do, as options and their values. Immutable.
+ * What to do, as options and their values. Immutable, and so thread-safe.
  *
  * <pre>{@code
  * Request.of(dsn1, dsn2).with(Options.TABLE, "orders").with(Options.JOBS, "4")
@@ -90,7 +90,7 @@ public final class Request {
         return overrides.stream().map(TableOptions::tables).toList();
     }
 
-    /** The options that hold for one table. */
+    /** The options that hold for one table, whose names are given unquoted. */
     public Request at(String schema, String table) {
         if (overrides.isEmpty()) {
             return this;

@@ -3,7 +3,7 @@ package io.pgcmp.model;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Share {@code index}, counted from 0, of {@code count}. */
+/** One of {@code count} parts of a comparison. {@code index} counts from 0. */
 public record Shard(int index, int count) {
     public static final Shard WHOLE = new Shard(0, 1);
 

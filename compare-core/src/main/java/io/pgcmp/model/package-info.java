@@ -1,6 +1,7 @@
 /**
  * The values that callers see: what was asked ({@link io.pgcmp.model.Request}) and what was found ({@link
- * io.pgcmp.model.Result}). Uses no other package.
+ * io.pgcmp.model.Result}). All but {@link io.pgcmp.model.PgcmpException} can be shared between threads. Uses only
+ * {@code internal.text}.
  */
 @NullMarked
 package io.pgcmp.model;

@@ -29,7 +29,7 @@ public final class DriverHooks extends WrappedFactory implements HostnameVerifie
             "preferQueryMode", "simple",
             // Puts application_name into the start-up packet, which saves a round trip.
             "assumeMinServerVersion", "9.4",
-            // Deadline keeps the time. When the driver's own timeouts expire it tries again without TLS.
+            // ConnectTimeout keeps the time. When the driver's own timeouts expire it tries again without TLS.
             "connectTimeout", "0",
             "sslResponseTimeout", "0",
             "gssResponseTimeout", "0");

@@ -80,10 +80,10 @@ final class LoginAttempt {
         try {
             // Straight to the class: DriverManager is slow to start, and the driver's URL parser logs passwords.
             Connection connection = new PgConnection(server, properties, "jdbc:postgresql://" + route.host() + "/");
-            PgcmpException objection = objection(connection);
-            if (objection != null) {
+            PgcmpException unmet = unmetRequirement(connection);
+            if (unmet != null) {
                 connection.close();
-                throw objection;
+                throw unmet;
             }
             return connection;
         } catch (SQLException e) {
@@ -91,7 +91,7 @@ final class LoginAttempt {
         }
     }
 
-    private @Nullable PgcmpException objection(Connection connection) throws SQLException {
+    private @Nullable PgcmpException unmetRequirement(Connection connection) throws SQLException {
         SSLSocket socket = secured;
         if (settings.is(ConnectionKeyword.SSLCERTMODE, "require")
                 && (socket == null || socket.isClosed() || socket.getSession().getLocalCertificates() == null)) {

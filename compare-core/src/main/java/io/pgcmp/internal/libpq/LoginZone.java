@@ -8,6 +8,9 @@ import java.util.TimeZone;
  * Keeps Java's default time zone out of a login. pgjdbc always sends its name, and a server that lacks the zone refuses
  * the login. This stands in for the default, and behaves just as it does, except that it is called GMT on the threads
  * that log in. The session's own zone is never used: each transaction sets one.
+ *
+ * <p>Nothing less global works. No property of the driver changes the name. The server checks it even if {@code options}
+ * sets another zone. And our socket cannot rewrite the start-up packet under GSS encryption, which the driver does itself.
  */
 final class LoginZone extends TimeZone {
     private static final long serialVersionUID = 1;
