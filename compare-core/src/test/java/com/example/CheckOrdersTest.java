@@ -32,4 +32,11 @@ class CheckOrdersTest {
         assertThat(PAGE).content().contains("```java\n" + source + "```");
         assertThat(source).doesNotContainPattern("io\\.pgcmp\\.(?!Pgcmp;|model\\.)");
     }
+
+    /** A program that was written from the manual of 0.1.0 must go on compiling and running. */
+    @Test
+    void theExampleIsTheReleasedText() {
+        assertThat(Path.of("src/test/java/com/example/CheckOrders.java"))
+                .hasSameTextualContentAs(Path.of("src/test/resources/CheckOrders-0.1.0.txt"));
+    }
 }
