@@ -3,7 +3,7 @@ package io.pgcmp.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pgcmp.internal.report.diff.DiffFile;
+import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Server;
 import java.io.ByteArrayOutputStream;
@@ -142,7 +142,9 @@ class AuditCommandTest {
 
     private List<Status> statuses(String name) throws IOException {
         return runs(name).stream()
-                .map(run -> DiffFile.outline(run.resolve("diff.jsonl")).status())
+                .map(run -> SummaryFile.point(run.resolve("summary.json"))
+                        .orElseThrow()
+                        .status())
                 .toList();
     }
 

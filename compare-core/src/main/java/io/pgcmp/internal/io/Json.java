@@ -15,12 +15,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Jackson's streaming API, set up once. {@code ObjectMapper} takes longer to load than a small run takes in all. */
+/** Jackson's streaming API, for rows. All else goes through {@link JsonBinding}. */
 public final class Json {
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .rootValueSeparator("")
@@ -32,12 +34,12 @@ public final class Json {
             .build();
 
     /** JSON lets some control characters through that a terminal obeys, or that a reader takes for a line's end. */
-    private static final class Escapes extends CharacterEscapes {
+    private static final class ControlEscapes extends CharacterEscapes {
         private static final long serialVersionUID = 1;
 
         private final int[] ascii = standardAsciiEscapesForJSON();
 
-        Escapes(String alsoEscaped) {
+        ControlEscapes(String alsoEscaped) {
             for (char c : (alsoEscaped + (char) 0x7F).toCharArray()) {
                 ascii[c] = ESCAPE_STANDARD;
             }
@@ -50,10 +52,7 @@ public final class Json {
 
         @Override
         public @Nullable SerializableString getEscapeSequence(int c) {
-            return Escaping.isControl(c)
-                    ? new SerializedString(
-                            "\\u" + HexFormat.of().withUpperCase().toHexDigits((char) c))
-                    : null;
+            return Escaping.isControl(c) ? new SerializedString(escape((char) c)) : null;
         }
     }
 
@@ -61,7 +60,7 @@ public final class Json {
 
     /** Flush it and leave it open: closing would complete the JSON of a write that failed half-way. */
     public static JsonGenerator generator(OutputStream out, String alsoEscaped) throws IOException {
-        return FACTORY.createGenerator(out).setCharacterEscapes(new Escapes(alsoEscaped));
+        return FACTORY.createGenerator(out).setCharacterEscapes(new ControlEscapes(alsoEscaped));
     }
 
     public static JsonParser parser(InputStream in) throws IOException {
@@ -89,6 +88,34 @@ public final class Json {
             InputStream value = new ByteArrayInputStream(values.bytes(), values.start(place), values.length(place));
             json.writeString(new InputStreamReader(value, StandardCharsets.UTF_8), -1);
         }
+    }
+
+    /** Writes a string that {@code source} hands over a character at a time, so that it is never whole in memory. */
+    public static void text(JsonGenerator json, Consumer<Escaping.Sink> source) throws IOException {
+        json.writeRawValue("\"");
+        source.accept(c -> {
+            try {
+                if (c == '"' || c == '\\') {
+                    json.writeRaw('\\');
+                }
+                if (Escaping.isControl(c) || Character.isSurrogate(c)) {
+                    json.writeRaw(escape(c));
+                } else {
+                    json.writeRaw(c);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        json.writeRaw('"');
+    }
+
+    private static String escape(char c) {
+        return "\\u" + HexFormat.of().withUpperCase().toHexDigits(c);
+    }
+
+    static IllegalArgumentException invalidField(String name) {
+        return new IllegalArgumentException("\"" + name + "\" is absent or has the wrong type");
     }
 
     public static void endLine(JsonGenerator json) throws IOException {

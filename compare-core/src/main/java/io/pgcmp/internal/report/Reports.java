@@ -1,10 +1,10 @@
 package io.pgcmp.internal.report;
 
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.diff.DiffFile;
-import io.pgcmp.internal.report.diff.DiffWriter;
 import io.pgcmp.internal.report.diff.TextDiff;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.internal.report.html.ReportPage;
@@ -62,6 +62,9 @@ public final class Reports implements AutoCloseable {
      * @throws PgcmpException if one cannot be; the others then record that failure
      */
     public static Reports open(OutputSettings settings, OutputStream stdout) {
+        if (settings.usesJson()) {
+            WorkerPool.background(SummaryFile::prepare); // While the run connects.
+        }
         Reports reports = new Reports(settings);
         OutputPaths paths = new OutputPaths();
         settings.inputs().forEach(input -> paths.spare(input, "\"" + input + "\", which the run needs"));
@@ -210,7 +213,7 @@ public final class Reports implements AutoCloseable {
 
     private void diff(RunFailure failure, OutputStream out) throws IOException {
         if (format == Format.JSONL) {
-            new DiffWriter(out, keysOnly).failure(failure);
+            DiffFile.write(failure, keysOnly, out);
         } else {
             TextDiff.write(failure, out);
         }

@@ -63,7 +63,6 @@ class DiffFileFuzzTest {
         for (int length = 0; length < whole.length - 1; length++) {
             Path file = file(Arrays.copyOf(whole, length));
             assertThatThrownBy(() -> DiffFile.read(file)).isInstanceOf(PgcmpException.class);
-            assertThatThrownBy(() -> DiffFile.outline(file)).isInstanceOf(PgcmpException.class);
         }
     }
 
@@ -80,11 +79,6 @@ class DiffFileFuzzTest {
             } catch (PgcmpException e) {
                 assertThat(e.describe()).contains(file.toString()).doesNotContain("19.90", "Exception");
                 refused++;
-            }
-            try {
-                assertThat(DiffFile.outline(file).counts()).as(damaged).isEqualTo(varied().counts());
-            } catch (PgcmpException e) {
-                assertThat(e).hasMessageContaining(file.toString());
             }
         }
         assertThat(refused).isGreaterThan(ROUNDS * 3 / 4);

@@ -13,12 +13,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.report.diff.DiffFile;
-import io.pgcmp.internal.report.diff.DiffWriter;
-import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
-import io.pgcmp.model.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +59,7 @@ class DiffFileTest {
     void leavesValuesOutOnRequest() throws IOException {
         String keys = jsonl(varied(), true);
         assertThat(keys).doesNotContain("paid", "19.90", "1.5", "é");
-        assertThat(DiffFile.outline(file(keys)).keysOnly()).isTrue();
+        assertThat(keys).contains("\"keys_only\":true");
         try (Result read = DiffFile.read(file(keys))) {
             assertThat(read.tables().get(3).differences())
                     .first()
@@ -77,8 +74,6 @@ class DiffFileTest {
         try (Result read = DiffFile.read(saved)) {
             assertThat(plain(read)).isEqualTo(plain(varied()));
         }
-        assertThat(DiffFile.outline(saved))
-                .isEqualTo(new DiffFile.Outline(RUN, RUN.started(), false, Status.ERROR, varied().counts(), null));
     }
 
     @Test
@@ -106,17 +101,15 @@ class DiffFileTest {
         for (String foreign : List.of("", "match\n", "42 (a) NULL\n", "{\"version\":1}", "[1]")) {
             assertRefused(foreign, "is not a pgcmp diff file");
         }
-        assertThatThrownBy(() -> DiffFile.outline(file(withoutTrailer))).hasMessageContaining("is cut off");
+        assertRefused(WHOLE.replaceFirst("\"object\":\"", "$0x"), "was altered");
         assertThatThrownBy(() -> DiffFile.read(directory.resolve("none"))).hasMessageContaining("no such file");
     }
 
     @Test
-    void aFailedRunHasAnOutlineAndNoResult() throws IOException {
+    void aFailedRunHasAnErrorAndNoResult() throws IOException {
         RunFailure failure = new RunFailure(RUN.started(), Duration.ZERO, "could not connect");
-        Path file = file(written(out -> new DiffWriter(out, false).failure(failure)));
-        assertThat(DiffFile.outline(file))
-                .isEqualTo(new DiffFile.Outline(
-                        null, RUN.started(), false, Status.ERROR, Counts.ZERO, "could not connect"));
+        Path file = file(written(out -> DiffFile.write(failure, false, out)));
+        assertThat(file).content().contains("\"status\":\"error\"", "\"error\":\"could not connect\"");
         assertThatThrownBy(() -> DiffFile.read(file))
                 .isInstanceOfSatisfying(
                         PgcmpException.class,

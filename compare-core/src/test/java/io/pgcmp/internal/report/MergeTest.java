@@ -17,7 +17,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.report.diff.DiffFile;
-import io.pgcmp.internal.report.diff.DiffWriter;
 import io.pgcmp.internal.report.diff.ShardMerge;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Counts;
@@ -112,7 +111,7 @@ class MergeTest {
                 "different keys or columns", first, file(shard(1, 2), table("public.orders", KEYLESS, List.of())));
         assertRefused("in 2 of 3 shards", file(shard(0, 3), orders()), file(shard(1, 3), orders()), file(shard(2, 3)));
         RunFailure failure = new RunFailure(RUN.started(), Duration.ZERO, "could not connect");
-        assertRefused("could not connect", first, file(out -> new DiffWriter(out, false).failure(failure)));
+        assertRefused("could not connect", first, file(out -> DiffFile.write(failure, false, out)));
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.diff.ChangesFile;
 import io.pgcmp.internal.report.diff.ChangesFile.Entry;
 import io.pgcmp.internal.report.diff.ChangesFile.State;
+import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.TableResult;
@@ -26,7 +27,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a run's differences against those known before it. Both are streamed, and only fingerprints are kept in
+ * Compares a run's differences with those known before it. Both are streamed, and only fingerprints are kept in
  * memory; where even those are too many, one class of fingerprints is done at a time.
  */
 public final class ChangeTracker {
@@ -40,11 +41,13 @@ public final class ChangeTracker {
     private final MessageDigest digest = DigestUtils.getSha256Digest();
     private final Map<String, Long> rowScopes = new HashMap<>();
     private final long schemaScope;
+    private final long basis;
 
     public ChangeTracker(List<TableResult> results, String selection, boolean keysOnly, String salt) {
         this.salt = salt;
         this.selection = selection;
         this.keysOnly = keysOnly;
+        basis = fingerprint("", List.of());
         schemaScope = fingerprint(selection, List.of());
         for (TableResult table : results) {
             tables.put(table.table(), table);
@@ -60,39 +63,40 @@ public final class ChangeTracker {
 
     /** Writes the file, and counts what it says. Without an earlier one, every difference is new. */
     public Outcome.Change write(Path file, Optional<Path> earlier, long maxBytesAPass) {
-        long basis = fingerprint("", List.of());
-        Consumer<Consumer<Entry>> known = action -> earlier.ifPresent(path -> ChangesFile.read(path, basis, entry -> {
-            if (entry.state().isOpen()) {
-                action.accept(entry);
-            }
-        }));
+
         long passes = 1 + earlier.map(path -> path.toFile().length()).orElse(0L) / maxBytesAPass;
         return ChangesFile.write(file, basis, keysOnly, out -> {
             for (long pass = 0; pass < passes; pass++) {
-                long unrepaired = pass;
-                Predicate<Entry> due = entry -> Math.floorMod(entry.id(), passes) == unrepaired;
-                pass(known, due, out);
+                long thisPass = pass;
+                Predicate<Entry> inPass = entry -> Math.floorMod(entry.id(), passes) == thisPass;
+                pass(earlier, inPass, out);
             }
         });
     }
 
-    private void pass(Consumer<Consumer<Entry>> known, Predicate<Entry> due, Consumer<Entry> out) {
+    /** The differences that were still open after the earlier run. */
+    private void known(Optional<Path> earlier, boolean withRows, Consumer<Entry> action) {
+        earlier.ifPresent(path -> ChangesFile.read(
+                path, basis, withRows, only(entry -> entry.state().isOpen(), action)));
+    }
+
+    private void pass(Optional<Path> earlier, Predicate<Entry> inPass, Consumer<Entry> out) {
         LongStream.Builder ids = LongStream.builder();
-        known.accept(only(due, entry -> ids.add(entry.id())));
-        FingerprintMultiset tally = new FingerprintMultiset(ids.build().toArray());
-        found(only(due, entry -> out.accept(tally.match(entry.id()) ? entry.as(State.PERSISTING) : entry)));
-        if (!tally.allMatched()) {
-            known.accept(only(due, entry -> {
-                if (!tally.unmatch(entry.id())) {
-                    out.accept(entry.as(fate(entry)));
+        known(earlier, false, only(inPass, entry -> ids.add(entry.id())));
+        FingerprintMultiset earlierIds = new FingerprintMultiset(ids.build().toArray());
+        found(only(inPass, entry -> out.accept(earlierIds.match(entry.id()) ? entry.as(State.PERSISTING) : entry)));
+        if (!earlierIds.allMatched()) {
+            known(earlier, !keysOnly, only(inPass, entry -> {
+                if (!earlierIds.unmatch(entry.id())) {
+                    out.accept(entry.as(stateIfNotFound(entry)));
                 }
             }));
         }
     }
 
-    private static Consumer<Entry> only(Predicate<Entry> due, Consumer<Entry> action) {
+    private static Consumer<Entry> only(Predicate<Entry> inPass, Consumer<Entry> action) {
         return entry -> {
-            if (due.test(entry)) {
+            if (inPass.test(entry)) {
                 action.accept(entry);
             }
         };
@@ -107,11 +111,12 @@ public final class ChangeTracker {
                 action.accept(new Entry(State.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope));
             }
             long scope = requireNonNull(rowScopes.get(name));
-            for (Difference difference : table.differences()) {
+            // A loop's variable would keep one huge row in memory while the next is read.
+            table.differences().iterator().forEachRemaining(difference -> {
                 if (difference.settled()) {
                     action.accept(entry(table, difference, scope));
                 }
-            }
+            });
         }
     }
 
@@ -125,14 +130,14 @@ public final class ChangeTracker {
                 kind,
                 Escaping.key(layout, difference),
                 layout.keyless()
-                        ? Escaping.row(difference.row1() == null ? difference.row2() : difference.row1())
+                        ? out -> Escaping.row(difference.row1() == null ? difference.row2() : difference.row1(), out)
                         : null,
                 fingerprint(table.table() + "\0" + (layout.keyless() ? kind : layout.key()), difference.key()),
                 scope);
     }
 
     /** What became of a difference that this run did not confirm. It is gone only if the run would have found it. */
-    private State fate(Entry entry) {
+    private State stateIfNotFound(Entry entry) {
         TableResult table = tables.get(entry.table());
         if (table == null) {
             return State.DESELECTED;
@@ -148,10 +153,12 @@ public final class ChangeTracker {
 
     /** No text of PostgreSQL's holds a NUL, so it can end a value. */
     private long fingerprint(String context, List<? extends @Nullable String> values) {
-        StringBuilder text = new StringBuilder(salt).append(context);
-        for (String value : values) {
-            text.append(value == null ? "\0n" : "\0v" + value);
+        digest.update((salt + context).getBytes(UTF_8));
+        TextTuple texts = TextTuple.of(values);
+        for (int i = 0; i < texts.size(); i++) {
+            digest.update((texts.length(i) == TextTuple.NULL ? "\0n" : "\0v").getBytes(UTF_8));
+            texts.forEachPiece(i, piece -> digest.update(piece.getBytes(UTF_8)));
         }
-        return ByteBuffer.wrap(digest.digest(text.toString().getBytes(UTF_8))).getLong();
+        return ByteBuffer.wrap(digest.digest()).getLong();
     }
 }

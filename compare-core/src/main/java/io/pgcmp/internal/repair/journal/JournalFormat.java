@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonParser;
 import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.repair.sql.KeyEdits;
 import io.pgcmp.internal.repair.sql.RowDigests;
 import io.pgcmp.internal.repair.sql.RowEdit;
@@ -28,8 +32,6 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PrimitiveIterator;
-import java.util.function.Function;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -41,36 +43,13 @@ public final class JournalFormat {
     static final int CHECKSUM_BYTES = 9;
     private static final int BUFFER_BYTES = 1 << 16;
 
-    /** Writes the fields of a JSON object. */
-    interface Writing {
-        void to(JsonGenerator json) throws IOException;
-    }
-
     /**
      * Says which database was repaired.
      *
      * @param twin whether side 1 is another server with the same identity, as a clone is
      */
-    public record Header(String started, String dsn, String identity, String instance, boolean twin) {
-        void write(JsonGenerator json) throws IOException {
-            json.writeStringField("format", NAME);
-            json.writeNumberField("version", VERSION);
-            json.writeStringField("started", started);
-            json.writeStringField("dsn", dsn);
-            json.writeStringField("identity", identity);
-            json.writeStringField("instance", instance);
-            json.writeBooleanField("twin", twin);
-        }
-
-        static Header read(JsonObject fields) {
-            return new Header(
-                    fields.text("started"),
-                    fields.text("dsn"),
-                    fields.text("identity"),
-                    fields.text("instance"),
-                    fields.flag("twin"));
-        }
-    }
+    public record Header(
+            String format, int version, String started, String dsn, String identity, String instance, boolean twin) {}
 
     /** One transaction. The keys of a group can be put back only together. */
     public record Batch(long transaction, Shape table, List<List<Key>> groups) {
@@ -89,30 +68,33 @@ public final class JournalFormat {
             return new Batch(id, Shape.of(target), all);
         }
 
-        void write(JsonGenerator json) throws IOException {
-            json.writeNumberField("transaction", transaction);
-            table.write(json);
-            json.writeArrayFieldStart("keys");
+        StoredBatch stored() {
+            List<StoredKey> keys = new ArrayList<>();
             for (int group = 0; group < groups.size(); group++) {
                 for (Key key : groups.get(group)) {
-                    json.writeStartObject();
-                    json.writeNumberField("group", group);
-                    key.write(json);
-                    json.writeEndObject();
+                    Iterable<String> before =
+                            () -> key.before.stream().mapToObj(Long::toString).iterator();
+                    keys.add(new StoredKey(group, key.key, before, key.rows));
                 }
             }
-            json.writeEndArray();
-        }
-
-        static Batch read(JsonObject fields) {
-            Map<Long, List<Key>> groups = new LinkedHashMap<>();
-            for (JsonObject key : fields.list("keys", JsonObject.class)) {
-                groups.computeIfAbsent(key.number("group", 0), group -> new ArrayList<>(1))
-                        .add(Key.read(key));
-            }
-            return new Batch(fields.number("transaction", 0), Shape.read(fields), List.copyOf(groups.values()));
+            return new StoredBatch(transaction, table, keys);
         }
     }
+
+    /** A batch as its line has it. The transaction comes first, so that it can be read from a line that is cut off. */
+    record StoredBatch(long transaction, @JsonUnwrapped Shape table, List<StoredKey> keys) {
+        Batch toBatch() {
+            Map<Integer, List<Key>> groups = new LinkedHashMap<>();
+            for (StoredKey key : keys) {
+                RowDigests before = new RowDigests();
+                key.before.forEach(digest -> before.add(Long.parseLong(digest)));
+                groups.computeIfAbsent(key.group, group -> new ArrayList<>(1)).add(new Key(key.key, before, key.rows));
+            }
+            return new Batch(transaction, table, List.copyOf(groups.values()));
+        }
+    }
+
+    private record StoredKey(int group, TextTuple key, Iterable<String> before, List<Row> rows) {}
 
     /** A table as it was, and the settings under which its rows were printed and digested. */
     public record Shape(
@@ -124,7 +106,7 @@ public final class JournalFormat {
             boolean escaped,
             String timeZone,
             List<String> searchPath,
-            long seed) {
+            @JsonFormat(shape = JsonFormat.Shape.STRING) long seed) {
         public static Shape of(TargetTable target) {
             TableName table = target.table().name();
             return new Shape(
@@ -137,31 +119,6 @@ public final class JournalFormat {
                     target.settings().timeZone(),
                     requireNonNull(target.settings().searchPath()),
                     requireNonNull(target.seed()));
-        }
-
-        void write(JsonGenerator json) throws IOException {
-            json.writeStringField("schema", schema);
-            json.writeStringField("name", name);
-            Json.texts(json, "columns", columns);
-            Json.texts(json, "types", types);
-            Json.texts(json, "key", key);
-            json.writeBooleanField("escaped", escaped);
-            json.writeStringField("time_zone", timeZone);
-            Json.texts(json, "search_path", searchPath);
-            json.writeStringField("seed", Long.toString(seed));
-        }
-
-        static Shape read(JsonObject fields) {
-            return new Shape(
-                    fields.text("schema"),
-                    fields.text("name"),
-                    fields.list("columns", String.class),
-                    fields.list("types", String.class),
-                    fields.list("key", String.class),
-                    fields.flag("escaped"),
-                    fields.text("time_zone"),
-                    fields.list("search_path", String.class),
-                    Long.parseLong(fields.text("seed")));
         }
     }
 
@@ -179,78 +136,26 @@ public final class JournalFormat {
             RowEdit any = edits.edits().get(0);
             return new Key(requireNonNullElse(any.old(), any.values()).pick(keyPlaces), edits.present(), rows);
         }
-
-        void write(JsonGenerator json) throws IOException {
-            Json.texts(json, "key", key);
-            json.writeArrayFieldStart("before");
-            for (PrimitiveIterator.OfLong digests = before.stream().iterator(); digests.hasNext(); ) {
-                json.writeString(Long.toString(digests.nextLong()));
-            }
-            json.writeEndArray();
-            json.writeArrayFieldStart("rows");
-            for (Row row : rows) {
-                json.writeStartObject();
-                row.write(json);
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        }
-
-        static Key read(JsonObject fields) {
-            List<Row> rows = new ArrayList<>(1);
-            fields.list("rows", JsonObject.class).forEach(row -> rows.add(Row.read(row)));
-            RowDigests before = new RowDigests();
-            fields.list("before", String.class).forEach(digest -> before.add(Long.parseLong(digest)));
-            return new Key(TextTuple.of(fields.texts("key")), before, rows);
-        }
     }
 
     /** One row: its digest before and after, and all its old values. */
     public record Row(
             RowEdit.Operation action,
-            @Nullable String was,
-            @Nullable String now,
-            @Nullable TextTuple old) {
-        void write(JsonGenerator json) throws IOException {
-            json.writeStringField("action", action.name());
-            json.writeStringField("was", was);
-            json.writeStringField("now", now);
-            if (old != null) {
-                // Straight from the bytes: the old rows are most of a journal.
-                json.writeArrayFieldStart("old");
-                for (int i = 0; i < old.size(); i++) {
-                    if (old.length(i) == TextTuple.NULL) {
-                        json.writeNull();
-                    } else {
-                        json.writeUTF8String(old.bytes(), old.start(i), old.length(i));
-                    }
-                }
-                json.writeEndArray();
-            }
-        }
+            @JsonSetter(nulls = Nulls.SET) @Nullable String was,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String now,
 
-        static Row read(JsonObject fields) {
-            return new Row(
-                    RowEdit.Operation.valueOf(fields.text("action")),
-                    fields.textOrNull("was"),
-                    fields.textOrNull("now"),
-                    fields.has("old") ? TextTuple.of(fields.texts("old")) : null);
-        }
-    }
+            @JsonSetter(nulls = Nulls.SET) @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TextTuple old) {}
 
     private JournalFormat() {}
 
     /** A record is not held in memory, so its checksum is filled in afterwards, but before the line gets its end. */
-    static void append(FileChannel file, Writing record) throws IOException {
+    static void append(FileChannel file, Object record) throws IOException {
         long start = file.position();
         CRC32 sum = new CRC32();
         OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
         out.write(head(sum));
-        JsonGenerator json = Json.generator(new CheckedOutputStream(out, sum), "");
-        json.writeStartObject();
-        record.to(json);
-        json.writeEndObject();
-        json.flush();
+        JsonBinding.write(Json.generator(new CheckedOutputStream(out, sum), ""), record);
         out.flush();
         long end = file.position();
         file.position(start);
@@ -269,12 +174,11 @@ public final class JournalFormat {
                 && Arrays.equals(head(sum), head);
     }
 
-    static <T> T parse(InputStream line, Function<JsonObject, T> reading) throws IOException {
+    static <T> T parse(InputStream line, Class<T> record) throws IOException {
         line.skipNBytes(CHECKSUM_BYTES);
         try (JsonParser parser = Json.parser(line)) {
-            parser.nextToken();
-            return reading.apply(new JsonObject(parser));
-        } catch (IllegalArgumentException | ArithmeticException e) {
+            return JsonBinding.read(parser, record);
+        } catch (IllegalArgumentException e) {
             throw new IOException(e.getMessage(), e);
         }
     }

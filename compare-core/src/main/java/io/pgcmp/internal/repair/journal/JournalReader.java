@@ -1,6 +1,5 @@
 package io.pgcmp.internal.repair.journal;
 
-import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,6 +22,9 @@ public final class JournalReader implements AutoCloseable {
     private static final Pattern BATCH_HEAD = Pattern.compile("\\w{8} \\{\"transaction\":(\\d{1,18}),");
 
     private record Line(long start, long end) {}
+
+    /** What the header of every version has. */
+    private record FormatVersion(String format, int version) {}
 
     private final Path path;
     private final RandomAccessFile file;
@@ -88,7 +90,8 @@ public final class JournalReader implements AutoCloseable {
     public void forEachFromLast(Consumer<JournalFormat.Batch> action) {
         try {
             for (int i = lines.size() - (torn ? 2 : 1); i > 0; i--) {
-                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.Batch::read));
+                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.StoredBatch.class)
+                        .toBatch());
             }
         } catch (IOException e) {
             throw failure(e);
@@ -98,15 +101,15 @@ public final class JournalReader implements AutoCloseable {
     private JournalFormat.Header header() throws IOException {
         boolean whole =
                 !lines.isEmpty() && lines.get(0).end <= MAX_HEADER_BYTES && JournalFormat.isWhole(read(lines.get(0)));
-        JsonObject header = whole ? JournalFormat.parse(read(lines.get(0)), fields -> fields) : null;
-        if (header == null || !header.is("format", JournalFormat.NAME)) {
+        FormatVersion header = whole ? JournalFormat.parse(read(lines.get(0)), FormatVersion.class) : null;
+        if (header == null || !header.format.equals(JournalFormat.NAME)) {
             throw new PgcmpException("\"" + path + "\" is not a pgcmp journal");
         }
-        if (header.number("version", 0) != JournalFormat.VERSION) {
-            throw new PgcmpException("journal \"" + path + "\" has version " + header.number("version", 0)
+        if (header.version != JournalFormat.VERSION) {
+            throw new PgcmpException("journal \"" + path + "\" has version " + header.version
                     + ", and this pgcmp reads version " + JournalFormat.VERSION);
         }
-        return JournalFormat.parse(read(lines.get(0)), JournalFormat.Header::read);
+        return JournalFormat.parse(read(lines.get(0)), JournalFormat.Header.class);
     }
 
     /** A line runs from its first printable ASCII byte to its last, which leaves out a BOM, CR and blank lines. */

@@ -44,11 +44,13 @@ public final class JournalWriter implements AutoCloseable {
         try (FileChannel directory =
                 FileChannel.open(requireNonNull(path.toAbsolutePath().getParent()))) {
             journal.write(new JournalFormat.Header(
+                    JournalFormat.NAME,
+                    JournalFormat.VERSION,
                     run.started().toString(),
                     run.servers().side2().dsn(),
                     servers.side2().identity(),
                     servers.side2().instance(),
-                    RepairGuard.areTwins(servers))::write);
+                    RepairGuard.areTwins(servers)));
             directory.force(true);
             return journal;
         } catch (IOException e) {
@@ -78,14 +80,14 @@ public final class JournalWriter implements AutoCloseable {
         }
         try {
             hasBatches = true;
-            write(batch::write);
+            write(batch.stored());
         } catch (IOException | RuntimeException | Error e) {
             broken = e instanceof IOException cause ? failure(path, cause) : PgcmpException.of(e);
             throw broken;
         }
     }
 
-    private void write(JournalFormat.Writing record) throws IOException {
+    private void write(Object record) throws IOException {
         JournalFormat.append(file, record);
         file.force(false);
     }

@@ -1,20 +1,29 @@
 package io.pgcmp.internal.report.diff;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.AtomicFile;
+import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.JsonBinding;
+import io.pgcmp.internal.io.JsonLine;
+import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +57,7 @@ public final class ChangesFile {
      * One difference.
      *
      * @param key as the text diff shows it, or the phrase of a schema difference
-     * @param row the values of a row that has no key
+     * @param row prints the values of a row that has no key, which may be too long to be made into a string
      * @param id the same in every run that finds this difference
      * @param scope the same for runs that compare the same things of its table
      */
@@ -57,7 +66,7 @@ public final class ChangesFile {
             String table,
             String kind,
             String key,
-            @Nullable String row,
+            @Nullable Consumer<Escaping.Sink> row,
             long id,
             long scope) {
         public Entry as(State changed) {
@@ -65,34 +74,32 @@ public final class ChangesFile {
         }
     }
 
+    private record ChangesHeader(String type, String format, int version, String basis) {
+        ChangesHeader(long basis) {
+            this("header", FORMAT, VERSION, HexFormat.of().toHexDigits(basis));
+        }
+    }
+
+    private record ChangesTrailer(String type, long entries) {}
+
     private ChangesFile() {}
 
     /**
      * Writes the entries that {@code source} hands over, and counts them.
      *
-     * @param basis tells which files' ids can be held against each other
+     * @param basis tells which files' ids can be compared with each other
      */
     public static Outcome.Change write(Path file, long basis, boolean keysOnly, Consumer<Consumer<Entry>> source) {
-        Map<State, Long> counts = new java.util.EnumMap<>(State.class);
+        Map<State, Long> counts = new EnumMap<>(State.class);
         AtomicFile.write(file, out -> {
             JsonGenerator json = Json.generator(out, "");
-            json.writeStartObject();
-            json.writeStringField("type", "header");
-            json.writeStringField("format", FORMAT);
-            json.writeNumberField("version", VERSION);
-            json.writeStringField("basis", HexFormat.of().toHexDigits(basis));
-            Json.endLine(json);
+            JsonBinding.writeLine(json, new ChangesHeader(basis));
             source.accept(entry -> {
                 counts.merge(entry.state, 1L, Long::sum);
                 write(json, entry, keysOnly);
             });
-            json.writeStartObject();
-            json.writeStringField("type", "trailer");
-            json.writeNumberField(
-                    "entries",
-                    counts.values().stream().mapToLong(count -> count).sum());
-            Json.endLine(json);
-            json.flush();
+            long entries = counts.values().stream().mapToLong(count -> count).sum();
+            JsonBinding.writeLine(json, new ChangesTrailer("trailer", entries));
         });
         return new Outcome.Change(
                 counts.getOrDefault(State.NEW, 0L),
@@ -110,7 +117,8 @@ public final class ChangesFile {
             json.writeStringField("kind", entry.kind);
             json.writeStringField("key", entry.key);
             if (entry.row != null && !keysOnly) {
-                json.writeStringField("row", entry.row);
+                json.writeFieldName("row");
+                Json.text(json, entry.row);
             }
             json.writeStringField("id", HexFormat.of().toHexDigits(entry.id));
             json.writeStringField("scope", HexFormat.of().toHexDigits(entry.scope));
@@ -121,43 +129,44 @@ public final class ChangesFile {
     }
 
     /** Hands over each entry; then throws {@link PgcmpException} if the file was not whole. */
-    public static void read(Path file, long basis, Consumer<Entry> action) {
-        try (InputStream in = Files.newInputStream(file);
+    public static void read(Path file, long basis, boolean withRows, Consumer<Entry> action) {
+        try (TempFile tempFile = new TempFile();
+                InputStream in = Files.newInputStream(file);
                 JsonParser parser = Json.parser(in)) {
-            JsonObject line = next(parser);
-            if (!line.is("format", FORMAT)
-                    || line.number("version", 0) != VERSION
-                    || HexFormat.fromHexDigitsToLong(line.text("basis")) != basis) {
+            parser.nextToken();
+            if (!JsonLine.read(parser).as(ChangesHeader.class).equals(new ChangesHeader(basis))) {
                 throw new PgcmpException("\"" + file + "\" is of another version, or from another history");
             }
             long entries = 0;
-            for (line = next(parser); !line.is("type", "trailer"); line = next(parser)) {
+            Set<String> skipped = withRows ? Set.of() : Set.of("row");
+            JsonLine line = next(parser, skipped, tempFile);
+            for (; !line.is("type", "trailer"); line = next(parser, skipped, tempFile)) {
                 action.accept(entry(line));
                 entries++;
             }
-            if (entries != line.number("entries", 0)) {
+            if (entries != line.as(ChangesTrailer.class).entries) {
                 throw new IllegalArgumentException("lines were added or removed");
             }
-        } catch (com.fasterxml.jackson.core.JacksonException | IllegalArgumentException | ArithmeticException e) {
+        } catch (JacksonException | IllegalArgumentException e) {
             throw new PgcmpException("\"" + file + "\" is damaged", e);
         } catch (IOException e) {
             throw PgcmpException.io("read \"" + file + "\"", e);
         }
     }
 
-    private static JsonObject next(JsonParser parser) throws IOException {
+    private static JsonLine next(JsonParser parser, Set<String> skipped, TempFile tempFile) throws IOException {
         parser.nextToken();
-        return new JsonObject(parser);
+        return JsonLine.read(parser, skipped, tempFile);
     }
 
-    private static Entry entry(JsonObject line) {
+    private static Entry entry(JsonLine line) {
         return new Entry(
-                State.valueOf(line.text("type").toUpperCase(Locale.ROOT)),
-                line.text("table"),
-                line.text("kind"),
-                line.text("key"),
-                line.has("row") ? line.text("row") : null,
-                HexFormat.fromHexDigitsToLong(line.text("id")),
-                HexFormat.fromHexDigitsToLong(line.text("scope")));
+                State.valueOf(line.get("type", String.class).toUpperCase(Locale.ROOT)),
+                line.get("table", String.class),
+                line.get("kind", String.class),
+                requireNonNullElse(line.texts(List.of("key")).get(0), ""),
+                line.has("row") ? out -> line.texts(List.of("row")).forEachPiece(0, out::add) : null,
+                HexFormat.fromHexDigitsToLong(line.get("id", String.class)),
+                HexFormat.fromHexDigitsToLong(line.get("scope", String.class)));
     }
 }

@@ -1,47 +1,40 @@
 package io.pgcmp.internal.report.diff;
 
 import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.report.RunFailure;
+import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
-import io.pgcmp.model.Run;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The diff file in JSON Lines, which holds a whole {@link Result}. Reading throws a {@link
  * io.pgcmp.model.PgcmpException} for a file that is cut off, altered, foreign or of another version.
  */
 public final class DiffFile {
-    /**
-     * What a file's header and trailer say.
-     *
-     * @param run null if the run failed as a whole
-     * @param error why it did
-     */
-    public record Outline(
-            @Nullable Run run,
-            Instant started,
-            boolean keysOnly,
-            Status status,
-            Counts counts,
-            @Nullable String error) {}
 
     private DiffFile() {}
 
     /** Writes and flushes, and leaves the stream open. */
     public static void write(Result result, boolean keysOnly, OutputStream out) throws IOException {
         DiffWriter writer = new DiffWriter(out, keysOnly);
-        writer.header(result);
+        writer.header(ResultFields.of(result));
         for (TableResult table : result.tables()) {
             writer.addAll(table);
         }
         writer.trailer(result.status(), result.counts(), null);
+    }
+
+    /** The same for a run that failed as a whole. */
+    public static void write(RunFailure failure, boolean keysOnly, OutputStream out) throws IOException {
+        DiffWriter writer = new DiffWriter(out, keysOnly);
+        writer.header(ResultFields.of(failure));
+        writer.trailer(Status.ERROR, Counts.ZERO, failure.error());
     }
 
     /**
@@ -59,14 +52,7 @@ public final class DiffFile {
         }
     }
 
-    /** Takes the same time however many differences there are, and so does not verify the checksum. */
-    public static Outline outline(Path file) {
-        try (DiffReader reader = DiffReader.open(file)) {
-            return reader.outline();
-        }
-    }
-
-    /** Gives a result a scratch file that is closed with it. */
+    /** Gives a result a temporary file that is closed with it. */
     static Result withOwnTempFile(Function<TempFile, Result> reading) {
         TempFile tempFile = new TempFile();
         try {

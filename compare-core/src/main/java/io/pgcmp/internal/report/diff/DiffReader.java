@@ -8,7 +8,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.JsonLine;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.internal.text.TextTuple;
@@ -16,14 +16,9 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
-import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.RandomAccessFile;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -37,23 +32,23 @@ import org.jspecify.annotations.Nullable;
 public final class DiffReader implements AutoCloseable {
     private static final Set<String> ROWS = Set.of("row1", "row2");
 
-    private interface Reading<T> {
+    private interface ReadAction<T> {
         T read() throws IOException;
     }
 
     private final Path file;
     private final JsonParser parser;
-    private final JsonObject header;
+    private final JsonLine header;
 
     /** The object that was read last. */
-    private JsonObject line;
+    private JsonLine line;
 
     private boolean skipsValues;
 
     private DiffReader(Path file, JsonParser parser) {
         this.file = file;
         this.parser = parser;
-        header = inWords(this::header);
+        header = translatingErrors(this::header);
         line = header;
     }
 
@@ -72,23 +67,23 @@ public final class DiffReader implements AutoCloseable {
         }
     }
 
-    private JsonObject header() throws IOException {
+    private JsonLine header() throws IOException {
         if (!startsWithObject(parser)) {
             throw foreign();
         }
-        JsonObject first = new JsonObject(parser);
+        JsonLine first = JsonLine.read(parser);
         if (!first.is("type", "header") || !first.is("format", DiffWriter.FORMAT)) {
             throw foreign();
         }
-        if (first.number("version", 0) != DiffWriter.VERSION) {
-            throw refusal(file, "has format version " + first.number("version", 0))
+        if (!first.is("version", DiffWriter.VERSION)) {
+            throw refusal(file, "has format version " + first.get("version", Integer.class))
                     .detail("This pgcmp reads version " + DiffWriter.VERSION + ".")
                     .hint("Read it with the pgcmp that wrote it, or a newer one.");
         }
         return first;
     }
 
-    private <T> T inWords(Reading<T> reading) {
+    private <T> T translatingErrors(ReadAction<T> reading) {
         try {
             return reading.read();
         } catch (JsonEOFException e) {
@@ -113,38 +108,38 @@ public final class DiffReader implements AutoCloseable {
     }
 
     boolean keysOnly() {
-        return header.flag("keys_only");
+        return translatingErrors(() -> header.get("keys_only", Boolean.class));
     }
 
     /** The result without its differences, as the header has it. It is not yet known to be unaltered. */
     public Result facts() {
-        return inWords(() -> {
+        return translatingErrors(() -> {
             if (failed()) {
                 throw refusal(file, "comes from a run that failed")
-                        .detail(next(null).text("error"));
+                        .detail(next(null).get("error", String.class));
             }
-            return ResultFields.read(header);
+            return header.as(ResultFields.class).toResult();
         });
     }
 
     /**
-     * Reads the rest of the file. Closing the result does nothing: the caller owns the scratch file.
+     * Reads the rest of the file. Closing the result does nothing: the caller owns the temporary file.
      *
-     * @param keysSuffice whether the rows may come empty, which is much quicker
+     * @param valuesOptional whether the rows may come empty, which is much quicker
      */
-    public Result result(TempFile tempFile, boolean keysSuffice) {
+    public Result result(TempFile tempFile, boolean valuesOptional) {
         Result facts = facts();
-        skipsValues = keysSuffice
+        skipsValues = valuesOptional
                 && facts.tables().stream()
                         .noneMatch(table -> table.layout().keyless()
                                 && !table.layout().columns().isEmpty());
-        return inWords(() -> result(facts, tempFile));
+        return translatingErrors(() -> result(facts, tempFile));
     }
 
     private Result result(Result facts, TempFile tempFile) throws IOException {
 
         DiffChecksum checksum = new DiffChecksum(keysOnly());
-        checksum.add(facts);
+        checksum.add(header.as(ResultFields.class));
         next(tempFile);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : facts.tables()) {
@@ -154,10 +149,7 @@ public final class DiffReader implements AutoCloseable {
             }
             tables.add(table.with(differences.finish()));
         }
-        checkTrailer(line, facts);
-        if (!line.is("checksum", checksum.keys()) || (!skipsValues && !line.is("values_checksum", checksum.values()))) {
-            throw refusal(file, "was altered after it was written").detail("Its contents do not match its checksum.");
-        }
+        checkTrailer(facts, checksum);
         if (parser.nextToken() != null) {
             throw new IllegalArgumentException("something follows the trailer");
         }
@@ -168,41 +160,6 @@ public final class DiffReader implements AutoCloseable {
         Difference difference = difference(table.layout());
         differences.add(difference);
         checksum.add(table, difference);
-    }
-
-    /** Reads only the file's last line besides. */
-    DiffFile.Outline outline() {
-        return inWords(this::readOutline);
-    }
-
-    private DiffFile.Outline readOutline() throws IOException {
-        if (failed()) {
-            String error = next(null).text("error");
-            return new DiffFile.Outline(
-                    null, ResultFields.started(header), keysOnly(), Status.ERROR, ResultFields.counts(line), error);
-        }
-        Result facts = ResultFields.read(header);
-        try (JsonParser last = Json.parser(lastLine())) {
-            if (!startsWithObject(last)) {
-                throw cutOff(file);
-            }
-            checkTrailer(new JsonObject(last), facts);
-        } catch (JacksonException | IllegalArgumentException e) {
-            throw cutOff(file);
-        }
-        return new DiffFile.Outline(
-                facts.run(), facts.run().started(), keysOnly(), facts.status(), facts.counts(), null);
-    }
-
-    private InputStream lastLine() throws IOException {
-        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
-            // The trailer of a run that has a result is far shorter.
-            byte[] tail = new byte[(int) Math.min(in.length(), 4096)];
-            in.seek(in.length() - tail.length);
-            in.readFully(tail);
-            int start = new String(tail, StandardCharsets.ISO_8859_1).lastIndexOf('{');
-            return new ByteArrayInputStream(tail, Math.max(start, 0), tail.length);
-        }
     }
 
     private boolean failed() {
@@ -226,28 +183,33 @@ public final class DiffReader implements AutoCloseable {
         } else {
             key = row1 != null ? row1 : Objects.requireNonNull(row2);
         }
-        return new Difference(key, row1, row2, line.list("columns", String.class), line.is("type", "difference"));
+        return new Difference(key, row1, row2, line.strings("columns"), line.is("type", "difference"));
     }
 
     private List<@Nullable String> row(String field, Layout layout) {
         return skipsValues || keysOnly() ? TextTuple.NONE : line.object(field).texts(layout.columns());
     }
 
-    private JsonObject next(@Nullable TempFile tempFile) throws IOException {
+    private JsonLine next(@Nullable TempFile tempFile) throws IOException {
         if (parser.nextToken() == null) {
             throw cutOff(file);
         }
-        line = new JsonObject(parser, null, skipsValues ? ROWS : Set.of(), tempFile);
+        line = JsonLine.read(parser, skipsValues ? ROWS : Set.of(), tempFile);
         return line;
     }
 
-    private void checkTrailer(JsonObject trailer, Result facts) {
-        if (!trailer.is("type", "trailer")) {
+    private void checkTrailer(Result facts, DiffChecksum checksum) {
+        if (!line.is("type", "trailer")) {
             throw new IllegalArgumentException("a difference in table order, or the trailer, was expected");
         }
-        if (!trailer.is("status", facts.status().toString())
-                || !ResultFields.counts(trailer).equals(facts.counts())) {
+        DiffWriter.DiffTrailer trailer = line.as(DiffWriter.DiffTrailer.class);
+        if (trailer.status() != facts.status() || !trailer.counts().equals(facts.counts())) {
             throw refusal(file, "was altered after it was written").detail("Its header and trailer disagree.");
+        }
+        if (!trailer.checksum().equals(checksum.keys())
+                || !Objects.equals(trailer.findingsChecksum(), checksum.findings())
+                || (!skipsValues && !trailer.valuesChecksum().equals(checksum.values()))) {
+            throw refusal(file, "was altered after it was written").detail("Its contents do not match its checksum.");
         }
     }
 

@@ -1,14 +1,16 @@
 package io.pgcmp.internal.report.diff;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.report.RunFailure;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
-import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
@@ -17,33 +19,39 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the lines of a JSON Lines diff file. */
-public final class DiffWriter implements RowListing {
+final class DiffWriter implements RowListing {
     static final String FORMAT = "pgcmp-diff";
     static final int VERSION = 2;
+
+    private record DiffHeader(
+            String type,
+            String format,
+            int version,
+            boolean keysOnly,
+            @JsonUnwrapped ResultFields result) {}
+
+    record DiffTrailer(
+            String type,
+            Status status,
+            @JsonUnwrapped Counts counts,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String error,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String findingsChecksum,
+            String checksum,
+            String valuesChecksum) {}
 
     private final DiffChecksum checksum;
     private final JsonGenerator json;
     private final boolean keysOnly;
 
-    public DiffWriter(OutputStream out, boolean keysOnly) throws IOException {
+    DiffWriter(OutputStream out, boolean keysOnly) throws IOException {
         this.json = Json.generator(out, "");
         checksum = new DiffChecksum(keysOnly);
         this.keysOnly = keysOnly;
     }
 
-    void header(Result result) throws IOException {
-        startHeader();
-        ResultFields.write(json, result);
+    void header(ResultFields result) throws IOException {
+        JsonBinding.writeLine(json, new DiffHeader("header", FORMAT, VERSION, keysOnly, result));
         checksum.add(result);
-        Json.endLine(json);
-    }
-
-    /** The whole file of a run that failed. */
-    public void failure(RunFailure failure) throws IOException {
-        startHeader();
-        ResultFields.write(json, failure);
-        Json.endLine(json);
-        trailer(Status.ERROR, Counts.ZERO, failure.error());
     }
 
     @Override
@@ -69,23 +77,10 @@ public final class DiffWriter implements RowListing {
 
     void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
 
-        json.writeStartObject();
-        json.writeStringField("type", "trailer");
-        json.writeStringField("status", status.toString());
-        ResultFields.counts(json, counts);
-        json.writeStringField("error", error);
-        json.writeStringField("checksum", checksum.keys());
-        json.writeStringField("values_checksum", checksum.values());
-        Json.endLine(json);
-        json.flush();
-    }
-
-    private void startHeader() throws IOException {
-        json.writeStartObject();
-        json.writeStringField("type", "header");
-        json.writeStringField("format", FORMAT);
-        json.writeNumberField("version", VERSION);
-        json.writeBooleanField("keys_only", keysOnly);
+        JsonBinding.writeLine(
+                json,
+                new DiffTrailer(
+                        "trailer", status, counts, error, checksum.findings(), checksum.keys(), checksum.values()));
     }
 
     private void values(String field, List<String> names, @Nullable List<@Nullable String> values) throws IOException {

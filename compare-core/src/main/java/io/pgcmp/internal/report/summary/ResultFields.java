@@ -1,73 +1,181 @@
 package io.pgcmp.internal.report.summary;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Option;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
+import io.pgcmp.model.Shard;
+import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** All of a result but its differences, as the JSON fields that the summary, the diff file and the page share. */
-public final class ResultFields {
-    private ResultFields() {}
+/**
+ * All of a result but its differences, as the summary, the diff file and the page hold it. A diff file's checksum is
+ * taken of this JSON, so the fields and their order are fixed.
+ *
+ * @param shard like the next three, absent if the run failed as a whole
+ * @param findings absent from older files
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record ResultFields(
+        String started,
+        BigDecimal seconds,
+        @Nullable String shard,
+        @Nullable String selection,
+        Run.@Nullable Server side1,
+        Run.@Nullable Server side2,
+        List<String> notes,
+        List<TableFields> tables,
+        @JsonSetter(nulls = Nulls.SET) @Nullable List<FindingFields> findings) {
 
-    public static void write(JsonGenerator json, Result result) throws IOException {
-        Run run = result.run();
-        time(json, run.started(), run.elapsed());
-        json.writeStringField("shard", run.shard().toString());
-        json.writeStringField("selection", run.selection());
-        server(json, "side1", run.servers().side1());
-        server(json, "side2", run.servers().side2());
-        Json.texts(json, "notes", result.notes());
-        json.writeArrayFieldStart("tables");
-        for (TableResult table : result.tables()) {
-            table(json, table);
+    record TableFields(
+            String table,
+            Status status,
+            @JsonSetter(nulls = Nulls.SET) @Nullable Method method,
+            @JsonUnwrapped Counts counts,
+            List<String> schema,
+            List<String> notes,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String error,
+            BigDecimal seconds,
+            List<String> key,
+            List<String> numericKey,
+            boolean integerKey,
+            List<String> columns,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String table2) {
+        TableFields {
+            seconds = seconds.stripTrailingZeros();
         }
-        json.writeEndArray();
+
+        static TableFields of(TableResult table) {
+            Layout layout = table.layout();
+            return new TableFields(
+                    table.table(),
+                    table.status(),
+                    table.method(),
+                    table.counts(),
+                    table.schema(),
+                    table.notes(),
+                    table.error(),
+                    ResultFields.seconds(table.elapsed()),
+                    layout.key(),
+                    layout.numericKey(),
+                    layout.integerKey(),
+                    layout.columns(),
+                    layout.table2());
+        }
+
+        TableResult toResult(List<Finding> findings) {
+            Layout layout = new Layout(key, numericKey, integerKey, columns, table2);
+            return new TableResult(
+                    table, layout, method, counts, toDuration(seconds), findings, toNotes(notes), error, List.of());
+        }
+
+        /** An older file has only the text of each schema difference. */
+        List<Finding> schemaFindings() {
+            return schema.stream()
+                    .map(detail -> Finding.blocker(Finding.ObjectKind.SCHEMA, table, detail, null))
+                    .toList();
+        }
     }
 
-    public static void write(JsonGenerator json, RunFailure failure) throws IOException {
-        time(json, failure.started(), failure.elapsed());
-        Json.texts(json, "notes", List.of());
-        Json.texts(json, "tables", List.of());
+    /** {@code table} names the entry of {@code tables} that it belongs to, if any. */
+    public record FindingFields(
+            Finding.ObjectKind kind,
+            String object,
+            Finding.Severity severity,
+            String detail,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String remedy,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String table) {
+        static FindingFields of(Finding finding, @Nullable String table) {
+            return new FindingFields(
+                    finding.kind(), finding.object(), finding.severity(), finding.detail(), finding.remedy(), table);
+        }
+
+        Finding toFinding() {
+            return new Finding(kind, object, severity, detail, remedy);
+        }
     }
 
-    /** The result, with no differences in its tables. */
-    public static Result read(JsonObject fields) {
+    public ResultFields {
+        seconds = seconds.stripTrailingZeros();
+    }
+
+    public static ResultFields of(Result result) {
+        List<FindingFields> findings = new ArrayList<>();
+        for (TableResult table : result.tables()) {
+            table.findings().forEach(finding -> findings.add(FindingFields.of(finding, table.table())));
+        }
+        result.catalogFindings().forEach(finding -> findings.add(FindingFields.of(finding, null)));
+        Run run = result.run();
+        return new ResultFields(
+                run.started().toString(),
+                ResultFields.seconds(run.elapsed()),
+                run.shard().toString(),
+                run.selection(),
+                run.servers().side1(),
+                run.servers().side2(),
+                result.notes(),
+                result.tables().stream().map(TableFields::of).toList(),
+                findings);
+    }
+
+    public static ResultFields of(RunFailure failure) {
+        String started = failure.started().toString();
+        return new ResultFields(
+                started,
+                ResultFields.seconds(failure.elapsed()),
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    public ResultFields withoutFindings() {
+        return new ResultFields(started, seconds, shard, selection, side1, side2, notes, tables, null);
+    }
+
+    /** The result of a run that did not fail as a whole, with no differences in its tables. */
+    public Result toResult() {
+        Map<Optional<String>, List<Finding>> byTable = requireNonNullElse(findings, List.<FindingFields>of()).stream()
+                .collect(Collectors.groupingBy(
+                        finding -> Optional.ofNullable(finding.table),
+                        Collectors.mapping(FindingFields::toFinding, Collectors.toList())));
+        List<TableResult> results = tables.stream()
+                .map(table -> table.toResult(byTable.getOrDefault(Optional.of(table.table), table.schemaFindings())))
+                .toList();
+        Pair<Run.Server> servers = new Pair<>(requireNonNull(side1), requireNonNull(side2));
         Run run = new Run(
-                new Pair<>(server(fields.object("side1")), server(fields.object("side2"))),
-                fields.text("selection"),
-                Options.SHARD.parser().apply(fields.text("shard")),
-                started(fields),
-                elapsed(fields));
-        List<TableResult> tables = fields.list("tables", JsonObject.class).stream()
-                .map(ResultFields::table)
-                .toList();
-        return new Result(run, tables, List.of(), notes(fields), () -> {});
-    }
-
-    private static List<Note> notes(JsonObject fields) {
-        return fields.list("notes", String.class).stream()
-                .map(Note.Code.STORED::note)
-                .toList();
-    }
-
-    public static Instant started(JsonObject fields) {
-        return Instant.parse(fields.text("started"));
+                servers,
+                requireNonNull(selection),
+                toShard(requireNonNull(shard)),
+                Instant.parse(started),
+                toDuration(seconds));
+        return new Result(run, results, byTable.getOrDefault(Optional.empty(), List.of()), toNotes(notes), () -> {});
     }
 
     public static BigDecimal seconds(Duration elapsed) {
@@ -83,78 +191,16 @@ public final class ResultFields {
         json.writeNumberField("unsettled", counts.unsettled());
     }
 
-    public static Counts counts(JsonObject fields) {
-        return new Counts(
-                fields.number("rows1", 0),
-                fields.number("rows2", 0),
-                fields.number("changed", 0),
-                fields.number("missing", 0),
-                fields.number("extra", 0),
-                fields.number("unsettled", 0));
+    private static Shard toShard(String text) {
+        return new Shard(
+                Integer.parseInt(text.replaceFirst("/.*", "")), Integer.parseInt(text.replaceFirst(".*/", "")));
     }
 
-    private static void time(JsonGenerator json, Instant started, Duration elapsed) throws IOException {
-        json.writeStringField("started", started.toString());
-        json.writeNumberField("seconds", seconds(elapsed));
+    private static Duration toDuration(BigDecimal seconds) {
+        return Duration.ofNanos(seconds.scaleByPowerOfTen(9).longValueExact());
     }
 
-    private static Duration elapsed(JsonObject fields) {
-        return Duration.ofNanos(fields.number("seconds", 9));
-    }
-
-    private static void server(JsonGenerator json, String side, Run.Server server) throws IOException {
-        json.writeObjectFieldStart(side);
-        json.writeStringField("dsn", server.dsn());
-        json.writeStringField("identity", server.identity());
-        json.writeStringField("version", server.version());
-        json.writeEndObject();
-    }
-
-    private static Run.Server server(JsonObject fields) {
-        return new Run.Server(fields.text("dsn"), fields.text("identity"), fields.text("version"));
-    }
-
-    private static void table(JsonGenerator json, TableResult table) throws IOException {
-        json.writeStartObject();
-        json.writeStringField("table", table.table());
-        json.writeStringField("status", table.status().toString());
-        json.writeStringField(
-                "method", table.method() == null ? null : table.method().toString());
-        counts(json, table.counts());
-        Json.texts(json, "schema", table.schema());
-        Json.texts(json, "notes", table.notes());
-        json.writeStringField("error", table.error());
-        json.writeNumberField("seconds", seconds(table.elapsed()));
-        Json.texts(json, "key", table.layout().key());
-        Json.texts(json, "numeric_key", table.layout().numericKey());
-        json.writeBooleanField("integer_key", table.layout().integerKey());
-        Json.texts(json, "columns", table.layout().columns());
-        json.writeStringField("table2", table.layout().table2());
-        json.writeEndObject();
-    }
-
-    private static TableResult table(JsonObject fields) {
-        String method = fields.textOrNull("method");
-        TableResult table = new TableResult(
-                fields.text("table"),
-                new Layout(
-                        fields.list("key", String.class),
-                        fields.list("numeric_key", String.class),
-                        fields.flag("integer_key"),
-                        fields.list("columns", String.class),
-                        fields.textOrNull("table2")),
-                method == null ? null : Option.choice(Method.values()).apply(method),
-                counts(fields),
-                elapsed(fields),
-                fields.list("schema", String.class).stream()
-                        .map(detail -> Finding.blocker(Finding.ObjectKind.SCHEMA, fields.text("table"), detail, null))
-                        .toList(),
-                notes(fields),
-                fields.textOrNull("error"),
-                List.of());
-        if (!fields.is("status", table.status().toString())) {
-            throw new IllegalArgumentException("a table's status does not follow from its counts");
-        }
-        return table;
+    private static List<Note> toNotes(List<String> texts) {
+        return texts.stream().map(Note.Code.STORED::note).toList();
     }
 }

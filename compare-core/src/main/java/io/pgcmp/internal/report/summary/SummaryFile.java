@@ -1,14 +1,16 @@
 package io.pgcmp.internal.report.summary;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonParser;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.JsonBinding;
+import io.pgcmp.internal.io.JsonLine;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
-import io.pgcmp.model.Option;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import java.io.IOException;
@@ -16,63 +18,70 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON summary. */
 public final class SummaryFile {
     private static final int VERSION = 1;
 
+    /** The page holds the summary in a script element, which this character could end. */
+    private static final String ALSO_ESCAPED = "<";
+
+    private record Summary(
+            int version,
+            Status status,
+            @JsonUnwrapped Counts counts,
+            @Nullable String error,
+            @JsonUnwrapped ResultFields result,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            ChangeFields change) {}
+
+    private record ChangeFields(
+            @JsonProperty("new") long added, long persisting, long gone, long unchecked, long deselected) {
+        static ChangeFields of(Outcome.Change change) {
+            return new ChangeFields(
+                    change.added(), change.persisting(), change.gone(), change.unchecked(), change.deselected());
+        }
+    }
+
+    private record SummaryStart(
+            int version, Status status, @JsonUnwrapped Counts counts, String started) {}
+
     private SummaryFile() {}
 
+    /** Loads what writing a result as JSON needs, which is slow the first time. */
+    public static void prepare() {
+        JsonBinding.prepare(Summary.class, ResultFields.TableFields.class);
+    }
+
     public static void write(Result result, Outcome.@Nullable Change change, OutputStream out) throws IOException {
-        JsonGenerator json = start(out, result.status(), result.counts(), null);
-        ResultFields.write(json, result);
-        if (change != null) {
-            json.writeObjectFieldStart("change");
-            json.writeNumberField("new", change.added());
-            json.writeNumberField("persisting", change.persisting());
-            json.writeNumberField("gone", change.gone());
-            json.writeNumberField("unchecked", change.unchecked());
-            json.writeNumberField("deselected", change.deselected());
-            json.writeEndObject();
-        }
-        Json.endLine(json);
-        json.flush();
+        ChangeFields counted = change == null ? null : ChangeFields.of(change);
+        Summary summary =
+                new Summary(VERSION, result.status(), result.counts(), null, ResultFields.of(result), counted);
+        JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
     public static void write(RunFailure failure, OutputStream out) throws IOException {
-        JsonGenerator json = start(out, Status.ERROR, Counts.ZERO, failure.error());
-        ResultFields.write(json, failure);
-        Json.endLine(json);
-        json.flush();
+        Summary summary =
+                new Summary(VERSION, Status.ERROR, Counts.ZERO, failure.error(), ResultFields.of(failure), null);
+        JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
+    /** What the trend shows of an earlier run. Empty if the start of its summary is absent or damaged. */
     public static Optional<AuditTrend.Point> point(Path file) {
         try (InputStream in = Files.newInputStream(file);
                 JsonParser parser = Json.parser(in)) {
             parser.nextToken();
-            JsonObject head = new JsonObject(parser, "seconds", Set.of());
-            Status status = Option.choice(Status.values()).apply(head.text("status"));
-            return head.number("version", 0) == VERSION
-                    ? Optional.of(new AuditTrend.Point(ResultFields.started(head), status, ResultFields.counts(head)))
+            SummaryStart run = JsonLine.readUpTo(parser, "seconds").as(SummaryStart.class);
+            return run.version == VERSION
+                    ? Optional.of(new AuditTrend.Point(Instant.parse(run.started), run.status, run.counts))
                     : Optional.empty();
-        } catch (IOException | IllegalArgumentException | ArithmeticException | DateTimeParseException e) {
+        } catch (IOException | IllegalArgumentException | DateTimeParseException e) {
             return Optional.empty();
         }
-    }
-
-    private static JsonGenerator start(OutputStream out, Status status, Counts counts, @Nullable String error)
-            throws IOException {
-        // The page holds the summary in a script element, which "<" could end.
-        JsonGenerator json = Json.generator(out, "<");
-        json.writeStartObject();
-        json.writeNumberField("version", VERSION);
-        json.writeStringField("status", status.toString());
-        ResultFields.counts(json, counts);
-        json.writeStringField("error", error);
-        return json;
     }
 }
