@@ -15,12 +15,14 @@ import java.util.Set;
  *
  * @param plans the tables to compare, in order of name, whichever shard has them
  * @param decided the tables whose result needs no rows: absent from one side, or not comparable
+ * @param maxWorkers how many workers the servers' lock tables have room for
  */
 public record ComparisonPlan(
         Pair<ServerFacts> servers,
         List<TablePlan> plans,
         List<TableResult> decided,
         ShardAssignment shard,
+        int maxWorkers,
         ReplicationTopology topology,
         List<Note> notes) {
 
@@ -51,7 +53,7 @@ public record ComparisonPlan(
         altered.forEach(plan -> newer.put(plan.name(), plan));
         List<TablePlan> replaced =
                 plans.stream().map(old -> newer.getOrDefault(old.name(), old)).toList();
-        return new ComparisonPlan(servers, replaced, decided, shard, topology, notes);
+        return new ComparisonPlan(servers, replaced, decided, shard, maxWorkers, topology, notes);
     }
 
     private static Pair<String> definition(TablePlan plan) {

@@ -48,6 +48,7 @@ public final class ComparisonPlanner {
     private final List<TablePlan> plans = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
+    private int maxWorkers = Integer.MAX_VALUE;
 
     private ComparisonPlanner(SessionPair sessions, Request request, RunSettings settings, Pair<ServerFacts> servers) {
         this.sessions = sessions;
@@ -90,6 +91,7 @@ public final class ComparisonPlanner {
                 new ScanPlanner(settings, shard).plan(plans),
                 List.copyOf(decided),
                 shard,
+                maxWorkers,
                 topology,
                 List.copyOf(notes));
     }
@@ -125,13 +127,14 @@ public final class ComparisonPlanner {
         requireExcludedColumns(details.side1().values());
         // A zone that does not exist is an error even where no column needs it.
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
-        Pair<Long> maxLocks = maxLocks();
+        Pair<Long> lockTableSize =
+                sessions.both(session -> session.one(LOCK_TABLE_SIZE).number("size"));
         for (SelectedTable selected : selection) {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(selected.relations().get(side).oid())));
             TableReplication replication = topology.of(selected.relations());
             String condition = Sql.and(outside(selected.excluded()), selected.condition());
-            add(tables.side1(), () -> planParts(selected, tables, replication, condition, maxLocks));
+            add(tables.side1(), () -> planParts(selected, tables, replication, condition, lockTableSize));
         }
     }
 
@@ -141,18 +144,22 @@ public final class ComparisonPlanner {
             Pair<Table> tables,
             TableReplication replication,
             String condition,
-            Pair<Long> maxLocks) {
+            Pair<Long> lockTableSize) {
         TableName name = tables.side1().name();
         TableSettings tableSettings = TableSettings.of(requestFor(name));
         boolean hashAlike = servers.map(ServerFacts::hashProbe).same();
-        List<PartitionGroups.Part> parts = new PartitionGroups(sessions, selected, tables, maxLocks, hashAlike).parts();
+        PartitionGroups groups = new PartitionGroups(sessions, selected, tables, lockTableSize, hashAlike);
+        List<PartitionGroups.TablePart> parts = groups.parts();
+        // Two databases of one cluster share its lock table.
+        int sidesSharing = servers.map(ServerFacts::system).same() ? 2 : 1;
+        maxWorkers = (int) Math.max(1, Math.min(maxWorkers, groups.maxWorkers() / sidesSharing));
         if (parts.size() > 1) {
             notes.add(Note.Code.TABLE_PARTS.note(
                     "table \"" + name + "\" has too many partitions or children to lock at once, so it is compared in "
                             + parts.size() + " parts, which go by their names"));
         }
         List<TablePlan> planned = new ArrayList<>();
-        for (PartitionGroups.Part part : parts) {
+        for (PartitionGroups.TablePart part : parts) {
             Pair<Table> pair =
                     new Pair<>(part.tables().side1(), part.tables().side2().refusing(selected.refusal()));
             planned.add(new TablePlanner(settings, tableSettings, servers, pair, replication)
@@ -170,14 +177,6 @@ public final class ComparisonPlanner {
                 new Pair<>(objects, objects),
                 TableReplication.NONE);
         add(objects, () -> List.of(planner.plan("", databases)));
-    }
-
-    /** How many locks each worker may hold, so that all together take a quarter of a server's lock table. */
-    private Pair<Long> maxLocks() {
-        int parallelWorkers =
-                Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers());
-        int jobs = settings.jobs().orElse(Math.min(8, Math.max(2, parallelWorkers / 4)));
-        return sessions.both(session -> session.one(LOCK_TABLE_SIZE).number("size") / 4 / jobs);
     }
 
     /** A table that cannot be planned fails by itself. */

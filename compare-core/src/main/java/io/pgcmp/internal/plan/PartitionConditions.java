@@ -97,21 +97,21 @@ final class PartitionConditions {
     /** The condition that a row is in one of these. Each row is hashed once for each modulus, not for each partition. */
     String of(List<Relation> partitions) {
         List<String> any = new ArrayList<>(partitions.isEmpty() ? List.of("false") : List.of());
-        Map<String, List<String>> unrepairedRows = new LinkedHashMap<>();
+        Map<String, List<String>> remainders = new LinkedHashMap<>();
         for (Relation partition : partitions) {
             String condition = HASH_BOUND
                     .matcher(requireNonNull(conditions.get(partition)))
                     .replaceAll(REMAINDER);
             Matcher alone = REMAINDER_ALONE.matcher(condition);
             if (hashed && alone.matches()) {
-                unrepairedRows
+                remainders
                         .computeIfAbsent(alone.group(1), hash -> new ArrayList<>())
                         .add(alone.group(2));
             } else {
                 any.add(condition);
             }
         }
-        unrepairedRows.forEach((hash, values) -> any.add(hash + "::int IN (" + String.join(", ", values) + ")"));
+        remainders.forEach((hash, values) -> any.add(hash + "::int IN (" + String.join(", ", values) + ")"));
         return any.stream().collect(joining(" OR ", "(", ")"));
     }
 }

@@ -17,10 +17,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which comparison covers the rows of each selected partition and child, so that none is counted twice. */
 final class PartitionCoverage {
+    /** What one publication sends of a table. */
+    private record Restriction(
+            @Nullable String rowFilter, @Nullable Set<String> columns, List<String> leftOut) {}
+
     private final Pair<Map<TableName, Relation>> relations;
     private final Pair<TableHierarchy> hierarchies;
     private final ReplicationTopology topology;
@@ -30,6 +36,9 @@ final class PartitionCoverage {
 
     /** The tables whose partitions or children have row filters or column lists of their own. */
     private final Set<TableName> divided = new HashSet<>();
+
+    /** Those that would have to be divided, but whose own rows side 2 mixes with their children's. */
+    private final Set<TableName> indivisible = new HashSet<>();
 
     private final Set<TableName> compared = new TreeSet<>();
 
@@ -77,15 +86,37 @@ final class PartitionCoverage {
         Stream<PublishedTables.PublicationEntry> entries = table.isPartitioned()
                 ? topology.entriesBelow(table).stream()
                 : Stream.concat(Stream.of(table), below.stream()).flatMap(each -> topology.ownEntries(each).stream());
-        if (entries.anyMatch(PublishedTables.PublicationEntry::restricted)) {
-            divided.add(name);
-            below.stream()
-                    .filter(each -> !byPublication
-                            && (!each.isPartitioned()
-                                    || !topology.ownEntries(each).isEmpty()))
-                    .forEach(each -> selected.add(each.name()));
-            below.stream().filter(each -> !table.isPartitioned()).forEach(each -> divided.add(each.name()));
+        if (entries.noneMatch(PublishedTables.PublicationEntry::restricted)) {
+            return;
         }
+        if (hierarchies.side2().isPartitioned(name)
+                && !topology.ownEntries(table).isEmpty()) {
+            // Side 2 routes an inheritance parent's own rows into its partitions, so the tree can only be compared as
+            // one.
+            if (!below.stream().allMatch(child -> restrictions(child).equals(restrictions(table)))) {
+                indivisible.add(name);
+            }
+            return;
+        }
+        divided.add(name);
+        below.stream()
+                .filter(each -> !byPublication
+                        && (!each.isPartitioned() || !topology.ownEntries(each).isEmpty()))
+                .forEach(each -> selected.add(each.name()));
+        below.stream().filter(each -> !table.isPartitioned()).forEach(each -> divided.add(each.name()));
+    }
+
+    private Set<Restriction> restrictions(Relation table) {
+        return topology.ownEntries(table).stream()
+                .map(entry -> new Restriction(
+                        entry.rowFilter(),
+                        entry.columns() == null ? null : Set.copyOf(entry.columns()),
+                        entry.leftOut()))
+                .collect(Collectors.toSet());
+    }
+
+    boolean isIndivisible(TableName name) {
+        return indivisible.contains(name);
     }
 
     private boolean hasTwoSelectedParents(TableName name) {
@@ -183,14 +214,17 @@ final class PartitionCoverage {
                         && each.ancestors().stream().noneMatch(excluded::contains)
                         && (side == Side.ONE || !relations.side1().containsKey(each.name())))
                 .toList());
-        Predicate<TableName> leftOut =
-                name -> (compared.contains(name) && (onBothSides(name) || divided.contains(root)))
-                        || isUnpublishedChild(name)
-                        || (excluded.contains(name)
-                                && (divided.contains(root)
-                                        || !hierarchies
-                                                .get(relations.side1().containsKey(name) ? Side.ONE : Side.TWO)
-                                                .isPartition(name)));
+        // Under --table2, a table below side 2's has nothing to do with its namesake, unless that is below side 1's.
+        Predicate<TableName> comparedApart = name -> compared.contains(name)
+                && (onBothSides(name) || divided.contains(root))
+                && (tables.map(Relation::name).same() || ancestors(name).contains(root));
+        Predicate<TableName> leftOut = name -> comparedApart.test(name)
+                || isUnpublishedChild(name)
+                || (excluded.contains(name)
+                        && (divided.contains(root)
+                                || !hierarchies
+                                        .get(relations.side1().containsKey(name) ? Side.ONE : Side.TWO)
+                                        .isPartition(name)));
         Pair<List<Relation>> all = Pair.of(side -> Stream.concat(Stream.of(tables.get(side)), below.get(side).stream())
                 .filter(each -> !each.isPartitioned())
                 .toList());

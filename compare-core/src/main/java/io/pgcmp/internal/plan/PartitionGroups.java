@@ -27,34 +27,43 @@ import java.util.stream.Stream;
  */
 final class PartitionGroups {
     /** Some rows of the table on both sides: those that meet the condition, which may be empty. */
-    record Part(Pair<Table> tables, String condition) {}
+    record TablePart(Pair<Table> tables, String condition) {}
 
-    private static final String PARTIAL =
+    private static final String PARTIAL_READ_REFUSAL =
             "Only some of its partitions or children are read, and through a query. A repair needs their own names, and privileges on each.";
 
+    /** A table is divided if it needs more than one such share of the lock table. Parts must not depend on --jobs. */
+    private static final int LOCK_TABLE_SHARES = 8;
+
     private final SessionPair sessions;
-    private final SelectedTable pick;
+    private final SelectedTable selected;
     private final Pair<Table> tables;
 
-    /** How many locks one worker may hold. */
-    private final Pair<Long> maxLocks;
+    private final Pair<Long> lockTableSize;
+
+    /** The most locks that any one part takes on each side. */
+    private final Map<Side, Long> peakLocks = new EnumMap<>(Side.class);
 
     private final boolean hashesAgree;
     private final Map<Side, PartitionConditions> bounds = new EnumMap<>(Side.class);
-    private final List<Part> parts = new ArrayList<>();
+    private final List<TablePart> parts = new ArrayList<>();
 
     PartitionGroups(
-            SessionPair sessions, SelectedTable pick, Pair<Table> tables, Pair<Long> maxLocks, boolean hashesAgree) {
+            SessionPair sessions,
+            SelectedTable selected,
+            Pair<Table> tables,
+            Pair<Long> lockTableSize,
+            boolean hashesAgree) {
         this.hashesAgree = hashesAgree;
         this.sessions = sessions;
-        this.pick = pick;
+        this.selected = selected;
         this.tables = tables;
-        this.maxLocks = maxLocks;
+        this.lockTableSize = lockTableSize;
     }
 
-    List<Part> parts() {
-        if (!fits(Side.ONE, pick.members().side1())
-                || !fits(Side.TWO, pick.members().side2())) {
+    List<TablePart> parts() {
+        if (!fits(Side.ONE, selected.members().side1())
+                || !fits(Side.TWO, selected.members().side2())) {
             if (divide()
                     && parts.stream()
                                     .map(part -> part.tables.side1().name())
@@ -64,15 +73,24 @@ final class PartitionGroups {
                 return parts;
             }
             Stream.of(Side.values())
-                    .forEach(side -> requireRoom(side, pick.members().get(side)));
+                    .forEach(side -> requireRoom(side, selected.members().get(side)));
         }
-        return List.of(new Part(Pair.of(this::whole), ""));
+        return List.of(new TablePart(Pair.of(this::whole), ""));
+    }
+
+    /** How many workers can read such parts at once in half of the lock table. To be asked after {@link #parts}. */
+    long maxWorkers() {
+        return peakLocks.entrySet().stream()
+                .mapToLong(peak -> lockTableSize.get(peak.getKey()) / 2 / Math.max(1, peak.getValue()))
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     private Table whole(Side side) {
-        return pick.whole().get(side) || pick.isAlone(side)
+        peakLocks.merge(side, locks(selected.members().get(side)), Math::max);
+        return selected.whole().get(side) || selected.isAlone(side)
                 ? tables.get(side)
-                : read(side, tables.get(side).name(), pick.members().get(side), "");
+                : read(side, tables.get(side).name(), selected.members().get(side), "");
     }
 
     private static long locks(List<Relation> members) {
@@ -80,37 +98,48 @@ final class PartitionGroups {
     }
 
     private boolean fits(Side side, List<Relation> members) {
-        return members.size() <= 1 || locks(members) <= maxLocks.get(side);
+        return members.size() <= 1 || locks(members) <= maxLocks(side);
     }
 
-    /** What cannot be divided may take twice the usual share. */
+    private long maxLocks(Side side) {
+        return lockTableSize.get(side) / LOCK_TABLE_SHARES;
+    }
+
+    /** What cannot be divided may take half of the lock table, and is then read by one worker. */
     private void requireRoom(Side side, List<Relation> members) {
-        if (members.size() > 1 && locks(members) > 2 * maxLocks.get(side)) {
+        if (members.size() > 1 && locks(members) > lockTableSize.get(side) / 2) {
             throw new PgcmpException("table \"" + tables.get(side).name() + "\" needs " + locks(members)
                             + " locks at once on " + side + ", too many for the server's lock table")
                     .detail("It cannot be read in parts with these layouts and privileges.")
-                    .hint("Grant SELECT on the partitions, lower --jobs, or raise max_locks_per_transaction.");
+                    .hint("Grant SELECT on the partitions, or raise max_locks_per_transaction.");
         }
     }
 
     private boolean divide() {
         Pair<Map<String, Relation>> unpaired = Pair.of(side -> new LinkedHashMap<>());
         for (Side side : Side.values()) {
-            pick.members().get(side).forEach(member -> unpaired.get(side).put(identity(side, member), member));
+            selected.members().get(side).forEach(member -> unpaired.get(side).put(identity(side, member), member));
         }
         if (!Pair.of(side -> unpaired.get(side).size()
-                                == pick.members().get(side).size())
+                                == selected.members().get(side).size())
                         .both(Boolean::booleanValue)
                 || Stream.of(Side.values()).anyMatch(side -> !isDivisible(side))) {
             return false;
         }
         Pair<Map<Long, Table>> details = sessions.both(session -> TableReader.read(
                 session,
-                pick.members().get(session.side()).stream().map(Relation::alone).toList()));
+                selected.members().get(session.side()).stream()
+                        .map(Relation::alone)
+                        .toList()));
+        // A partitioned table routes rows by its bounds, whichever table holds them on the other side, so names pair
+        // nothing.
+        // Nor is a plain table the counterpart of a parent's own rows.
+        boolean pairable = selected.relations().map(Relation::isPartitioned).same()
+                && !selected.isAlone(Side.ONE)
+                && !selected.isAlone(Side.TWO);
         for (String identity : List.copyOf(unpaired.side1().keySet())) {
-            // A plain table is not the counterpart of a parent's own rows.
-            if (unpaired.side2().containsKey(identity) && !pick.isAlone(Side.ONE) && !pick.isAlone(Side.TWO)) {
-                parts.add(new Part(
+            if (pairable && unpaired.side2().containsKey(identity)) {
+                parts.add(new TablePart(
                         Pair.of(side ->
                                 member(side, requireNonNull(unpaired.get(side).remove(identity)), details)),
                         ""));
@@ -128,12 +157,13 @@ final class PartitionGroups {
                         partition.name(),
                         rest.side1(),
                         bounds(Side.TWO).of(List.of(partition)));
-                parts.add(new Part(new Pair<>(side1, member(Side.TWO, partition, details)), ""));
+                parts.add(new TablePart(new Pair<>(side1, member(Side.TWO, partition, details)), ""));
             }
-            Table homeless = read(Side.ONE, name, rest.side1(), bounds(Side.TWO).of(rest.side2()) + " IS NOT TRUE");
-            parts.add(new Part(
+            Table outOfBounds =
+                    read(Side.ONE, name, rest.side1(), bounds(Side.TWO).of(rest.side2()) + " IS NOT TRUE");
+            parts.add(new TablePart(
                     new Pair<>(
-                            homeless,
+                            outOfBounds,
                             read(Side.TWO, tables.side2().name(), List.of(), "")
                                     .refusing("Side 2 has no partition for these rows.")),
                     ""));
@@ -142,20 +172,21 @@ final class PartitionGroups {
             TableName first = (rest.side1().isEmpty() ? rest.side2() : rest.side1())
                     .get(0)
                     .name();
-            parts.add(new Part(Pair.of(side -> read(side, first, rest.get(side), "")), ""));
-        } else if (fits(Side.TWO, pick.members().side2()) && bounds(Side.ONE).arePortable()) {
+            parts.add(new TablePart(Pair.of(side -> read(side, first, rest.get(side), "")), ""));
+        } else if (fits(Side.TWO, selected.members().side2())
+                && bounds(Side.ONE).arePortable()) {
             parts.clear();
             Spool.inBatches(
-                    pick.members().side1(),
+                    selected.members().side1(),
                     Integer.MAX_VALUE,
-                    maxLocks.side1(),
+                    maxLocks(Side.ONE),
                     member -> (long) member.facts().locks(),
-                    group -> parts.add(new Part(
+                    group -> parts.add(new TablePart(
                             new Pair<>(read(Side.ONE, group.get(0).name(), group, ""), whole(Side.TWO)),
                             bounds(Side.ONE).of(group))));
-            parts.add(new Part(
+            parts.add(new TablePart(
                     new Pair<>(read(Side.ONE, name, List.of(), ""), whole(Side.TWO)),
-                    bounds(Side.ONE).of(pick.members().side1()) + " IS NOT TRUE"));
+                    bounds(Side.ONE).of(selected.members().side1()) + " IS NOT TRUE"));
         } else {
             return false;
         }
@@ -164,15 +195,15 @@ final class PartitionGroups {
 
     /** What makes two members counterparts: partitions' bounds, or else the name. */
     private String identity(Side side, Relation member) {
-        return pick.relations().both(Relation::isPartitioned)
+        return selected.relations().both(Relation::isPartitioned)
                 ? bounds(side).identity(member)
                 : member.name().toString();
     }
 
     private boolean isDivisible(Side side) {
-        List<Relation> members = pick.members().get(side);
+        List<Relation> members = selected.members().get(side);
         return (fits(side, members) || areGranted(members) || bounds(side).prune())
-                && (!pick.relations().both(Relation::isPartitioned)
+                && (!selected.relations().both(Relation::isPartitioned)
                         || bounds(side).routeAlike());
     }
 
@@ -184,7 +215,7 @@ final class PartitionGroups {
         return bounds.computeIfAbsent(
                 side,
                 each -> new PartitionConditions(
-                        sessions.get(side), tables, pick.members().get(side), hashesAgree));
+                        sessions.get(side), tables, selected.members().get(side), hashesAgree));
     }
 
     private Table member(Side side, Relation member, Pair<Map<Long, Table>> details) {
@@ -195,6 +226,7 @@ final class PartitionGroups {
 
     /** The rows of some members that meet a condition. Only what the query has to read is locked. */
     private Table read(Side side, TableName name, List<Relation> members, String condition) {
+        peakLocks.merge(side, locks(members), Math::max);
         Table table = tables.get(side);
         String select = Stream.concat(
                         table.physical() ? Stream.of("tableoid", "ctid", "xmin", "xmax") : Stream.empty(),
@@ -220,6 +252,6 @@ final class PartitionGroups {
         }
         Table part =
                 table.part(name, query, members.size() / (1.0 + table.size().partitions()));
-        return side == Side.TWO ? part.refusing(PARTIAL) : part;
+        return side == Side.TWO ? part.refusing(PARTIAL_READ_REFUSAL) : part;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.replication.ReplicationTopology;
+import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.NamePattern;
@@ -70,7 +71,7 @@ final class TableSelection {
         listed.addAll(listed.stream()
                 .flatMap(name -> hierarchies.side1().ancestors(name).stream())
                 .distinct()
-                .filter(root -> hasUnlistedPartitions(root, listed, topology))
+                .flatMap(root -> coverUnfedPartitions(root, listed, topology).stream())
                 .toList());
         exact.addAll(listed);
         if (!settings.namesTables()) {
@@ -91,21 +92,33 @@ final class TableSelection {
     }
 
     /**
-     * Whether all of side 1's partitions of a table are published, but side 2 has others too that nothing feeds. Only
-     * a comparison of the root would see their rows.
+     * All of side 1's partitions of a table may be published while side 2 has further ones that nothing feeds. Returns what
+     * must be selected for their rows to be seen: the root, or they alone if their siblings have rows from elsewhere.
      */
-    private boolean hasUnlistedPartitions(TableName root, Set<TableName> listed, ReplicationTopology topology) {
-        List<Relation> others = hierarchies.side2().descendants(root).stream()
-                .filter(each -> !each.isPartitioned() && !isWithin(Side.TWO, each.name(), listed))
+    private List<TableName> coverUnfedPartitions(TableName root, Set<TableName> listed, ReplicationTopology topology) {
+        if (!hierarchies.side1().isPartitioned(root)
+                || !unlistedPartitions(Side.ONE, root, listed).isEmpty()) {
+            return List.of();
+        }
+        List<Relation> further = unlistedPartitions(Side.TWO, root, listed);
+        List<TableName> unfed = further.stream()
+                .filter(each -> !isFed(topology.of(new Pair<>(each, each))))
+                .map(Relation::name)
                 .toList();
-        return !others.isEmpty()
-                && hierarchies.side1().isPartitioned(root)
-                && hierarchies.side1().descendants(root).stream()
-                        .allMatch(each -> each.isPartitioned() || isWithin(Side.ONE, each.name(), listed))
-                && others.stream()
-                        .allMatch(each -> topology.of(new Pair<>(each, each))
-                                .subscriptions()
-                                .isEmpty());
+        return !unfed.isEmpty() && unfed.size() == further.size() ? List.of(root) : unfed;
+    }
+
+    private List<Relation> unlistedPartitions(Side side, TableName root, Set<TableName> listed) {
+        return hierarchies.get(side).descendants(root).stream()
+                .filter(each -> !each.isPartitioned() && !isWithin(side, each.name(), listed))
+                .toList();
+    }
+
+    /** Until it is refreshed, a subscription still lists a partition that side 1 has dropped. */
+    private static boolean isFed(TableReplication replication) {
+        return replication.feeds().stream()
+                .anyMatch(feed -> replication.subscriptions().contains(feed.subscription())
+                        && feed.unpublished().isEmpty());
     }
 
     private boolean isWithin(Side side, TableName name, Set<TableName> roots) {
@@ -220,7 +233,14 @@ final class TableSelection {
         Relation side2 = relations
                 .side2()
                 .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
-        if (side1 != null && side2 != null) {
+        if (coverage.isIndivisible(name)) {
+            decided.add(TableResult.failed(
+                    name.toString(),
+                    new PgcmpException("cannot tell which rows of table \"" + name + "\" belong on side 2")
+                            .detail(
+                                    "Its inheritance children are published with other row filters or column lists than it is, and side 2 routes its own rows into their partitions.")
+                            .hint("Publish them all alike, or compare with --table and --as-is.")));
+        } else if (side1 != null && side2 != null) {
             String dumped =
                     exact.contains(name) ? "" : requireNonNullElse(side1.facts().dumped(), "");
             coverage.select(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")

@@ -114,6 +114,7 @@ public final class ComparisonRun {
         WorkerPool.background(monitor::run);
         plan = retry.with(
                 "the catalogs", sessions -> ComparisonPlanner.plan(sessions, request, context.settings(), servers));
+        context.throttle().limitWorkers(plan.maxWorkers());
         monitor.measureLagBy(plan.topology().slots());
     }
 
@@ -168,7 +169,7 @@ public final class ComparisonRun {
     private List<TableResult> compareTables(@Nullable Checkpoint state) {
         SliceCutter cutter = new SliceCutter(context, retry, plan.shard().ofEachTable(), state);
         List<TableResult> parts = new ArrayList<>(plan.decidedOfShard());
-        parts.addAll(cutter.compare(plan.plansOfShard(), monitor.jobs()));
+        parts.addAll(cutter.compare(plan.plansOfShard(), jobs()));
         for (int round = 0; round < MAX_REPLANS; round++) {
             List<TablePlan> altered = replan(parts);
             if (altered.isEmpty()) {
@@ -176,7 +177,7 @@ public final class ComparisonRun {
             }
             plan = plan.replacing(altered);
             altered.forEach(table -> parts.removeIf(part -> part.table().equals(table.name())));
-            parts.addAll(cutter.compare(altered, monitor.jobs()));
+            parts.addAll(cutter.compare(altered, jobs()));
         }
         return parts;
     }
@@ -218,6 +219,10 @@ public final class ComparisonRun {
                 run(), tables, CatalogRows.withLargeObjects(findings, tables), notes, context.tempFile()::close);
     }
 
+    private int jobs() {
+        return Math.min(monitor.jobs(), plan.maxWorkers());
+    }
+
     /** Compares everything selected, for a repair. */
     public Result find() {
         return compare(result -> {});
@@ -226,15 +231,14 @@ public final class ComparisonRun {
     /** Compares these tables for a repair, in place of the selected ones. */
     public Result find(List<TablePlan> tables) {
         return result(
-                new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, monitor.jobs()),
+                new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, jobs()),
                 List.of(),
                 List.of());
     }
 
     public Explained explain() {
         return new Explained(
-                PlanPrinter.of(plan, monitor.jobs()),
-                plan.decidedOfShard().stream().allMatch(table -> table.error() == null));
+                PlanPrinter.of(plan, jobs()), plan.decidedOfShard().stream().allMatch(table -> table.error() == null));
     }
 
     /** The facts of this run so far. */

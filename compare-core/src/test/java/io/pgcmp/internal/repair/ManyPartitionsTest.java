@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Comparing.Outcome;
+import io.pgcmp.Pgcmp;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
@@ -76,7 +77,7 @@ class ManyPartitionsTest {
 
     @Test
     void settlesWithGrantsOnTheRootAloneAndSeesADroppedPartition() {
-        try (Sides sides = new Sides(create("range", true), create("range", false))) {
+        try (Sides sides = new Sides(createFilled("range"), create("range", PARTITIONS))) {
             sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t WITH (publish_via_partition_root)");
             sides.subscribeWith("copy_data = false", "pub");
             fill(sides.side2(), "range");
@@ -85,6 +86,31 @@ class ManyPartitionsTest {
             assertThat(found.errors()).isEmpty();
             assertThat(found.counts().confirmed()).isEqualTo(3);
             assertThat(found.differences()).allMatch(row -> row.matches(".* missing \\[[238]].*"));
+        }
+    }
+
+    @Test
+    void findsAnInheritanceParentsOwnRowsInThePartitionsOfSide2() {
+        try (Sides sides = new Sides(create("inherits", 10), create("range", 10))) {
+            sides.side2().execute("CREATE INDEX ON t (v)");
+            sides.side1().execute("INSERT INTO t VALUES (1, 0), (2, 0); INSERT INTO t_2 VALUES (4, 0)");
+            sides.side2().execute("INSERT INTO t VALUES (1, 0), (2, 0), (4, 0)");
+            Outcome found = Comparing.compare(sides, "--table", "t");
+            assertThat(found.tables().size() > 1).as("compared in parts").isEqualTo(PARTITIONS <= 1000);
+            assertThat(found.status()).isEqualTo(Status.MATCH);
+            assertThat(found.counts().rows1()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void takesFewerWorkersForATableThatCannotBeDivided() {
+        try (Sides sides = new Sides(create("hash", 20), create("plain", 0))) {
+            sides.both("INSERT INTO t VALUES (1, 0)");
+            Request request = asAuditor(sides).with(Options.JOBS, "8");
+            assertThat(Comparing.compare(request).status()).isEqualTo(Status.MATCH);
+            if (PARTITIONS <= 1000) {
+                assertThat(Pgcmp.explain(request).lines()).contains("workers: at most 1 on each server");
+            }
         }
     }
 
@@ -105,7 +131,7 @@ class ManyPartitionsTest {
     }
 
     private static Sides sides(String layout1, String layout2) {
-        return new Sides(create(layout1, true), create(layout2, true));
+        return new Sides(createFilled(layout1), createFilled(layout2));
     }
 
     /** Found one by one, since a query on the parent would lock them all. */
@@ -116,7 +142,13 @@ class ManyPartitionsTest {
                 : String.valueOf(database.value("SELECT tableoid::regclass FROM t WHERE id = " + id));
     }
 
-    private static Database create(String layout, boolean filled) {
+    private static Database createFilled(String layout) {
+        Database database = create(layout, PARTITIONS);
+        fill(database, layout);
+        return database;
+    }
+
+    private static Database create(String layout, int partitions) {
         Database database = server.createDatabase();
         boolean partitioned = !layout.equals("plain") && !layout.equals("inherits");
         database.execute("CREATE TABLE t (id int PRIMARY KEY, v int)"
@@ -124,29 +156,29 @@ class ManyPartitionsTest {
         if (!layout.equals("plain")) {
             forEachPartition(
                     database,
+                    partitions,
                     "CREATE TABLE t_%1$s "
                             + switch (layout) {
                                 case "range" -> "PARTITION OF t FOR VALUES FROM (%2$s) TO (%3$s + 1)";
                                 case "list" -> "PARTITION OF t FOR VALUES IN (%2$s, %3$s)";
                                 case "hash" ->
-                                    "PARTITION OF t FOR VALUES WITH (MODULUS " + PARTITIONS + ", REMAINDER %1$s)";
+                                    "PARTITION OF t FOR VALUES WITH (MODULUS " + partitions + ", REMAINDER %1$s)";
                                 default -> "(PRIMARY KEY (id)) INHERITS (t)";
                             });
         }
-        if (filled) {
-            fill(database, layout);
-        }
+
         return database;
     }
 
     private static void fill(Database database, String layout) {
         forEachPartition(
                 database,
+                PARTITIONS,
                 "INSERT INTO " + (layout.equals("inherits") ? "t_%1$s" : "t") + " VALUES (%2$s, 0), (%3$s, 0)");
     }
 
-    private static void forEachPartition(Database database, String format) {
-        database.execute("DO $$ BEGIN FOR i IN 0.." + (PARTITIONS - 1) + " LOOP EXECUTE format('" + format
+    private static void forEachPartition(Database database, int partitions, String format) {
+        database.execute("DO $$ BEGIN FOR i IN 0.." + (partitions - 1) + " LOOP EXECUTE format('" + format
                 + "', i, 2 * i, 2 * i + 1); COMMIT; END LOOP; END $$");
     }
 }
