@@ -46,8 +46,10 @@ public record Table(
      * @param searchable whether = on its columns can use it
      * @param deferrable if so the table can hold duplicates: the apply worker skips the deferred check. The index of
      *     an inheritance parent counts as such, since it does not cover the children
+     * @param identity whether it is the primary key or the replica identity
      */
-    public record UniqueKey(List<String> columns, boolean ordinary, boolean searchable, boolean deferrable) {}
+    public record UniqueKey(
+            List<String> columns, boolean ordinary, boolean searchable, boolean deferrable, boolean identity) {}
 
     /**
      * Sizes, summed over partitions.
@@ -80,7 +82,7 @@ public record Table(
                 List.of(
                         new Column("oid", DataType.builtIn("oid"), "oid", null, true, false, true),
                         new Column("checksum", DataType.builtIn("text"), "text", null, true, false, true)),
-                List.of(new UniqueKey(List.of("oid"), false, true, false)),
+                List.of(new UniqueKey(List.of("oid"), false, true, false, true)),
                 Size.UNKNOWN,
                 false,
                 "");
@@ -95,13 +97,13 @@ public record Table(
      *
      * @param fraction about how much of the table they are
      */
-    public Table part(TableName name, String query, double fraction) {
+    public Table part(TableName name, String query, double fraction, boolean physical) {
         return new Table(
                 new Relation(relation.oid(), name, relation.kind(), relation.ancestors(), relation.facts()),
                 "(" + query + ")",
                 columns,
                 uniqueKeys.stream()
-                        .map(key -> new UniqueKey(key.columns, false, key.searchable, key.deferrable))
+                        .map(key -> new UniqueKey(key.columns, false, key.searchable, key.deferrable, key.identity))
                         .toList(),
                 new Size(
                         (long) (size.bytes * fraction),

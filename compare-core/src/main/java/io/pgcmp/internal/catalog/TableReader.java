@@ -74,7 +74,7 @@ public final class TableReader {
             FROM pg_attribute WHERE attrelid = ANY (%s) AND attnum > 0 AND NOT attisdropped ORDER BY attrelid, attnum""";
 
     private static final String UNIQUE_KEYS = """
-            SELECT indrelid, NOT indimmediate AS deferrable, key.* FROM pg_index i, LATERAL (
+            SELECT indrelid, NOT indimmediate AS deferrable, indisprimary, indisreplident, key.* FROM pg_index i, LATERAL (
               SELECT array_agg(attname::text ORDER BY place) AS columns,
                      bool_and(indoption[place] = 0 AND indcollation[place] = attcollation AND opcdefault) AS ordinary,
                      bool_and(indcollation[place] = attcollation AND (opcdefault OR opcname ~ '_pattern_ops$')) AS searchable
@@ -129,7 +129,10 @@ public final class TableReader {
                                             key.list("columns"),
                                             key.flag("ordinary"),
                                             key.flag("searchable") && !inherited,
-                                            key.flag("deferrable") || inherited))
+                                            key.flag("deferrable") || inherited,
+                                            // Partitions inherit a primary key, but no replica identity.
+                                            key.flag("indisprimary")
+                                                    || (key.flag("indisreplident") && !relation.isPartitioned())))
                                     .toList(),
                             row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                             row.flag("stored") && row.flag("granted"),

@@ -163,7 +163,7 @@ public final class ComparisonPlanner {
             Pair<Table> pair =
                     new Pair<>(part.tables().side1(), part.tables().side2().refusing(selected.refusal()));
             planned.add(new TablePlanner(settings, tableSettings, servers, pair, replication)
-                    .plan(Sql.and(condition, part.condition()), databases));
+                    .plan(name.name(), Sql.and(condition, part.condition()), databases));
         }
         return planned;
     }
@@ -176,7 +176,7 @@ public final class ComparisonPlanner {
                 servers,
                 new Pair<>(objects, objects),
                 TableReplication.NONE);
-        add(objects, () -> List.of(planner.plan("", databases)));
+        add(objects, () -> List.of(planner.plan(objects.name().name(), "", databases)));
     }
 
     /** A table that cannot be planned fails by itself. */

@@ -140,6 +140,18 @@ final class PartitionCoverage {
                         || (onBothSides(name) && ancestors(name).stream().noneMatch(this::isUnpublishedChild)));
     }
 
+    /** The inheritance children of compared tables that are left out because no publication lists them. */
+    List<TableName> unpublishedChildren() {
+        return compared.stream()
+                .flatMap(name -> hierarchies.side1().descendants(name).stream())
+                .map(Relation::name)
+                .filter(name -> isUnpublishedChild(name)
+                        && !excluded.contains(name)
+                        && ancestors(name).stream().noneMatch(excluded::contains))
+                .distinct()
+                .toList();
+    }
+
     private boolean isUnpublishedChild(TableName name) {
         return byPublication
                 && !selected.contains(name)

@@ -88,9 +88,15 @@ final class PartitionGroups {
 
     private Table whole(Side side) {
         peakLocks.merge(side, locks(selected.members().get(side)), Math::max);
-        return selected.whole().get(side) || selected.isAlone(side)
-                ? tables.get(side)
-                : read(side, tables.get(side).name(), selected.members().get(side), "");
+        if (selected.whole().get(side) || selected.isAlone(side)) {
+            return tables.get(side);
+        }
+        List<Relation> members = selected.members().get(side);
+        Table table = tables.get(side);
+        // A repair writes to one table of an inheritance tree at a time in any case.
+        return !table.relation().isPartitioned() && areGranted(members)
+                ? query(side, table.name(), members, "")
+                : read(side, table.name(), members, "");
     }
 
     private static long locks(List<Relation> members) {
@@ -224,12 +230,22 @@ final class PartitionGroups {
                 : read(side, member.name(), List.of(member), "");
     }
 
-    /** The rows of some members that meet a condition. Only what the query has to read is locked. */
+    /** A {@link #query} through which side 2 cannot be repaired. */
     private Table read(Side side, TableName name, List<Relation> members, String condition) {
+        return query(side, name, members, condition).refusing(side == Side.TWO ? PARTIAL_READ_REFUSAL : null);
+    }
+
+    /** The rows of some members that meet a condition. Only what the query has to read is locked. */
+    private Table query(Side side, TableName name, List<Relation> members, String condition) {
         peakLocks.merge(side, locks(members), Math::max);
         Table table = tables.get(side);
+        // A foreign child that is left out does not hide the others' system columns.
+        boolean physical = table.physical()
+                || (!members.isEmpty()
+                        && areGranted(members)
+                        && members.stream().allMatch(Relation::isTable));
         String select = Stream.concat(
-                        table.physical() ? Stream.of("tableoid", "ctid", "xmin", "xmax") : Stream.empty(),
+                        physical ? Stream.of("tableoid", "ctid", "xmin", "xmax") : Stream.empty(),
                         table.columns().stream().filter(Column::readable).map(Column::sql))
                 .collect(joining(", ", "SELECT ", " FROM "));
         String query;
@@ -250,8 +266,6 @@ final class PartitionGroups {
                                             members.stream().map(Relation::oid).toList()) + "::oid[])",
                             condition);
         }
-        Table part =
-                table.part(name, query, members.size() / (1.0 + table.size().partitions()));
-        return side == Side.TWO ? part.refusing(PARTIAL_READ_REFUSAL) : part;
+        return table.part(name, query, members.size() / (1.0 + table.size().partitions()), physical);
     }
 }

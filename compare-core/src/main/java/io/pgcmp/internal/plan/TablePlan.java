@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything decided about one table.
  *
+ * @param alias what both sides' rows go by in a query: the selected table's name, so that a filter may use it
  * @param key what identifies a row: the key's columns, or every compared column of a table without a key
  * @param values the other compared columns
  * @param rowFilter the publication's row filter on each side; empty if there is none
@@ -49,6 +50,7 @@ public record TablePlan(
         TableSettings tableSettings,
         Pair<ServerFacts> servers,
         Pair<Table> tables,
+        String alias,
         TableReplication replication,
         Layout layout,
         List<ColumnPlan> key,
@@ -149,11 +151,6 @@ public record TablePlan(
                 && tables.both(table -> table.uniqueKeys().stream()
                         .anyMatch(index -> index.ordinary() && index.columns().equals(layout.key())))
                 && key.stream().allMatch(column -> column.ordersAlike(servers));
-    }
-
-    /** Both sides' rows go by side 1's name, so that a filter may use it. */
-    public String alias() {
-        return Sql.name(tables.side1().name().name());
     }
 
     public String from(Side side) {
@@ -262,6 +259,7 @@ public record TablePlan(
                 tableSettings,
                 servers,
                 tables,
+                alias,
                 replication,
                 layout,
                 key,

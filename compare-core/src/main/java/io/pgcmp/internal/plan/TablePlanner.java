@@ -66,13 +66,21 @@ public final class TablePlanner {
                 session.begin(SessionSettings.plain(plan.runSettings().lockTimeout()), ""));
         TablePlan whole = new TablePlanner(
                         plan.runSettings(), settings, plan.servers(), plan.tables(), plan.replication())
-                .plan("", Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
+                .plan(
+                        plan.tables().side1().name().name(),
+                        "",
+                        Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
         sessions.each(Session::commit);
         return whole;
     }
 
-    /** Makes the plan, once. {@code condition} is what rows must meet besides {@code --filter}, and may be empty. */
-    public TablePlan plan(String condition, Pair<DatabaseFacts> databases) {
+    /**
+     * Makes the plan, once.
+     *
+     * @param selectedName the unqualified name of the selected table, of which this may be a part
+     * @param condition what rows must meet besides {@code --filter}; may be empty
+     */
+    TablePlan plan(String selectedName, String condition, Pair<DatabaseFacts> databases) {
         if (servers.map(ServerFacts::instance).same() && tables.map(Table::name).same()) {
             throw new PgcmpException("both sides are the same table of the same database")
                     .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2.");
@@ -129,6 +137,7 @@ public final class TablePlanner {
                 settings,
                 servers,
                 tables,
+                Sql.name(selectedName),
                 replication,
                 layout(keyColumns, others),
                 key.isEmpty() ? others : keyColumns,
@@ -198,12 +207,15 @@ public final class TablePlanner {
     }
 
     /**
-     * Without a key the apply worker finds a row by all its columns, and expects NULL in a plain one that is not sent.
-     * If a repair filled that column, updates and deletes would no longer find their rows.
+     * Unless side 2 has a primary key or replica identity index, the apply worker finds a row by all its columns, and
+     * expects NULL in a plain one that is not sent. If a repair filled that column, updates and deletes would no longer
+     * find their rows.
      */
     private boolean canBeKeptEqual(Column unsent, List<String> key) {
         return tables.side2().column(unsent.name()).orElseThrow().generated()
-                || (!key.isEmpty() && !tables.side2().uniqueKeys().isEmpty());
+                || (!key.isEmpty()
+                        && tables.side2().uniqueKeys().stream()
+                                .anyMatch(index -> index.identity() && !index.deferrable()));
     }
 
     private boolean mayComputeOtherwise(ColumnPlan column, Pair<DatabaseFacts> databases) {

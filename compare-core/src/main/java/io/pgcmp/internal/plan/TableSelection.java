@@ -15,6 +15,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ final class TableSelection {
     private final Set<TableName> skipped = new TreeSet<>();
     private final List<SelectedTable> tables = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
 
     TableSelection(
             SelectionSettings settings,
@@ -55,6 +57,10 @@ final class TableSelection {
         PartitionCoverage coverage =
                 new PartitionCoverage(relations, hierarchies, topology, settings.namesPublications(), names, excluded);
         coverage.compared().forEach(name -> select(name, coverage));
+        noteLeftOut("these tables belong to extensions, and are compared only when named: ", skipped);
+        noteLeftOut(
+                "these inheritance children are not published, so their rows are not compared: ",
+                coverage.unpublishedChildren());
         if (settings.table2().isPresent() && tables.size() + decided.size() > 1) {
             throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
         }
@@ -136,11 +142,14 @@ final class TableSelection {
     }
 
     List<Note> notes() {
-        return skipped.isEmpty()
-                ? List.of()
-                : List.of(
-                        Note.Code.LEFT_OUT.note("these tables belong to extensions, and are compared only when named: "
-                                + skipped.stream().map(TableName::toString).collect(Collectors.joining(", "))));
+        return notes;
+    }
+
+    private void noteLeftOut(String why, Collection<TableName> names) {
+        if (!names.isEmpty()) {
+            notes.add(Note.Code.LEFT_OUT.note(
+                    why + names.stream().map(TableName::toString).collect(Collectors.joining(", "))));
+        }
     }
 
     private Set<TableName> named() {

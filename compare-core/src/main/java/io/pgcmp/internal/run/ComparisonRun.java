@@ -230,10 +230,7 @@ public final class ComparisonRun {
 
     /** Compares these tables for a repair, in place of the selected ones. */
     public Result find(List<TablePlan> tables) {
-        return result(
-                new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, jobs()),
-                List.of(),
-                List.of());
+        return result(new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, jobs()), List.of(), List.of());
     }
 
     public Explained explain() {

@@ -58,7 +58,7 @@ public final class Catalogs {
                 "t",
                 columns,
                 definition.startsWith("id ")
-                        ? List.of(new Table.UniqueKey(List.of("id"), true, true, false))
+                        ? List.of(new Table.UniqueKey(List.of("id"), true, true, false, true))
                         : List.of(),
                 new Table.Size(0, 0, 0, 0, 0),
                 true,
@@ -79,6 +79,7 @@ public final class Catalogs {
                         new Pair<>(table(side1), table(side2)),
                         TableReplication.NONE)
                 .plan(
+                        "t",
                         "",
                         Pair.of(side -> new DatabaseFacts(() -> {
                             throw new IllegalStateException("this plan needs a server");

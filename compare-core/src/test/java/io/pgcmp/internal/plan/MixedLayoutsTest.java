@@ -29,6 +29,17 @@ class MixedLayoutsTest {
     }
 
     @Test
+    void namesAChildThatWasCreatedAfterItsParentWasPublished() {
+        try (Sides sides = Sides.create()) {
+            sides.both(
+                    "CREATE TABLE t (id int); CREATE PUBLICATION pub FOR TABLE t; CREATE TABLE late () INHERITS (t)");
+            assertThat(compare(sides, "--publication", "pub").notes())
+                    .contains(
+                            "these inheritance children are not published, so their rows are not compared: public.late");
+        }
+    }
+
+    @Test
     void readsAllOfTable2ThoughAPartitionHasSide1sName() {
         try (Sides sides = Sides.create()) {
             sides.side1().execute("CREATE TABLE t1 (id int PRIMARY KEY); INSERT INTO t1 VALUES (1), (51)");

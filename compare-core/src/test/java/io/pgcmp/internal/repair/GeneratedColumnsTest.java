@@ -64,6 +64,17 @@ class GeneratedColumnsTest extends WithSides {
                 .isEqualTo("2");
     }
 
+    @Test
+    void norIsItFilledUnderAUniqueIndexThatTheApplyWorkerDoesNotSearch() {
+        String unique = "id int NOT NULL UNIQUE, v int, g int";
+        assertThat(replicate(unique + TWICE, unique, "").schema())
+                .singleElement()
+                .asString()
+                .contains("replication does not fill it");
+        pair.apply();
+        assertThat(sides.side2().value("SELECT count(g) FROM t")).isEqualTo("0");
+    }
+
     private Outcome replicate(String side1, String side2, String columnList) {
         sides.side1()
                 .execute("CREATE TABLE t (" + side1 + "); INSERT INTO t VALUES (1, 2), (2, 3);"

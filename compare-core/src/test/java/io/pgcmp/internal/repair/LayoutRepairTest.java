@@ -42,6 +42,27 @@ class LayoutRepairTest extends WithSides {
     }
 
     @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE apart () INHERITS (t); INSERT INTO apart VALUES (4, pg_backend_pid())",
+                "CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w; CREATE FOREIGN TABLE apart () INHERITS (t) SERVER s"
+            })
+    void repairsAnInheritanceTreeButForAnExcludedChild(String child) {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY, v int); CREATE TABLE child () INHERITS (t); " + child);
+        sides.side1().execute("INSERT INTO t VALUES (1, 1), (2, 2); INSERT INTO child VALUES (3, 3)");
+        sides.side2().execute("INSERT INTO t VALUES (2, 0), (4, 0)");
+        Repairing.Done done = pair.apply("--table", "t", "--exclude-table", "apart");
+        assertThat(done.written()).isEqualTo(new Written(2, 1, 1));
+        assertThat(
+                        sides.side2()
+                                .value(
+                                        "SELECT string_agg(id || '=' || v, ' ' ORDER BY id) FROM (TABLE ONLY t UNION ALL TABLE child) rows"))
+                .isEqualTo("1=1 2=2 3=3");
+        assertThat(sides.side2().value("SELECT id FROM child")).isEqualTo("3");
+        assertThat(Repairing.total(pair.undo(done.file()).written()).total()).isEqualTo(4);
+    }
+
+    @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void neitherDeletesNorDoublesTheRowsOfADetachedPartition(int side) {
         sides.both(PARTITIONS + "INSERT INTO t VALUES (1), (51)");

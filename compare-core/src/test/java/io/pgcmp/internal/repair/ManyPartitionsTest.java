@@ -55,7 +55,7 @@ class ManyPartitionsTest {
             side2.execute(
                     "DELETE FROM " + leaf + " WHERE id = 5; UPDATE " + leafOf(side2, 8) + " SET v = 1 WHERE id = 8");
 
-            Outcome found = Comparing.compare(pair.request("--table", "t"));
+            Outcome found = Comparing.compare(pair.request("--table", "t", "--filter", "t.id >= 0"));
             assertThat(found.errors()).isEmpty();
             assertThat(found.counts().rows1()).isEqualTo(ROWS);
             assertThat(found.counts().rows2()).isEqualTo(ROWS - 1);
