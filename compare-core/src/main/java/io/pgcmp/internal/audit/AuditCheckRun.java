@@ -75,7 +75,7 @@ final class AuditCheckRun {
         Snapshots.begin(session, plan);
         session.script(plan.select(side, String.join(", ", plan.fields(side))) + " LIMIT 0");
         Relation relation = plan.tables().get(side).relation();
-        if (relation.kind() == Relation.Kind.FOREIGN_TABLE) {
+        if (relation.kind() == Relation.RelationKind.FOREIGN_TABLE) {
             session.script("SELECT" + plan.from(side) + " LIMIT 1");
         } else if (relation.equals(Table.largeObjects().relation())) {
             session.script("SELECT count(lo_get(oid, 0, 0)) FROM pg_largeobject_metadata");

@@ -16,7 +16,7 @@ import java.util.List;
 public record DataType(
         String schema,
         String name,
-        Kind kind,
+        TypeKind kind,
         int modifier,
         List<DataType> parts,
         List<String> labels,
@@ -24,7 +24,7 @@ public record DataType(
         boolean nameable) {
 
     /** How the type is built. */
-    public enum Kind {
+    public enum TypeKind {
         SCALAR,
         ENUM,
         COMPOSITE,
@@ -34,7 +34,7 @@ public record DataType(
     }
 
     static DataType builtIn(String name) {
-        return new DataType("pg_catalog", name, Kind.SCALAR, -1, List.of(), List.of(), "=", true);
+        return new DataType("pg_catalog", name, TypeKind.SCALAR, -1, List.of(), List.of(), "=", true);
     }
 
     public boolean isBuiltIn() {
@@ -48,7 +48,7 @@ public record DataType(
 
     /** SQL that is true if a column is equal to a value. A domain over an enum has no = until it is cast. */
     public String equal(String column, String value) {
-        return column + (kind == Kind.ENUM ? "::" + sql() : "") + " " + equality + " " + value;
+        return column + (kind == TypeKind.ENUM ? "::" + sql() : "") + " " + equality + " " + value;
     }
 
     public boolean isInteger() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ancestors the tables whose queries see its rows, nearest first: partitioned tables or inheritance parents
  */
-public record Relation(long oid, TableName name, Kind kind, List<TableName> ancestors, Facts facts) {
+public record Relation(long oid, TableName name, RelationKind kind, List<TableName> ancestors, RelationFacts facts) {
     /**
      * What decides whether it is selected, and how it is read.
      *
@@ -25,19 +25,19 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
      * @param granted whether the role may read it by its own name
      * @param dumped the condition on the rows that pg_dump dumps: empty for all, null for an extension's own table
      */
-    public record Facts(
+    public record RelationFacts(
             boolean hasChildren,
             int columns,
             int locks,
             boolean granted,
             @Nullable String dumped) {}
 
-    public Relation(long oid, TableName name, Kind kind, List<TableName> ancestors) {
-        this(oid, name, kind, ancestors, new Facts(false, 0, 1, true, ""));
+    public Relation(long oid, TableName name, RelationKind kind, List<TableName> ancestors) {
+        this(oid, name, kind, ancestors, new RelationFacts(false, 0, 1, true, ""));
     }
 
     /** What {@code relkind} says. */
-    public enum Kind {
+    public enum RelationKind {
         TABLE,
         PARTITIONED,
         MATERIALIZED_VIEW,
@@ -73,15 +73,15 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
         String only = names == null ? "" : " AND c.relname = ANY (" + Sql.array(names) + "::name[])";
         for (ResultRow row : session.query(QUERY + only)) {
             TableName name = new TableName(row.text("nspname"), row.text("relname"));
-            Kind kind = switch (row.text("relkind")) {
-                case "r" -> Kind.TABLE;
-                case "p" -> Kind.PARTITIONED;
-                case "m" -> Kind.MATERIALIZED_VIEW;
-                case "v" -> Kind.VIEW;
-                default -> Kind.FOREIGN_TABLE;
+            RelationKind kind = switch (row.text("relkind")) {
+                case "r" -> RelationKind.TABLE;
+                case "p" -> RelationKind.PARTITIONED;
+                case "m" -> RelationKind.MATERIALIZED_VIEW;
+                case "v" -> RelationKind.VIEW;
+                default -> RelationKind.FOREIGN_TABLE;
             };
             String dumped = row.optional("dumped");
-            Facts facts = new Facts(
+            RelationFacts facts = new RelationFacts(
                     row.flag("has_children"),
                     (int) row.number("columns"),
                     (int) row.number("locks"),
@@ -100,16 +100,20 @@ public record Relation(long oid, TableName name, Kind kind, List<TableName> ance
     }
 
     public boolean isTable() {
-        return kind == Kind.TABLE || kind == Kind.PARTITIONED;
+        return kind == RelationKind.TABLE || kind == RelationKind.PARTITIONED;
     }
 
     public boolean isPartitioned() {
-        return kind == Kind.PARTITIONED;
+        return kind == RelationKind.PARTITIONED;
     }
 
     /** The same relation, to be read without its inheritance children. */
     public Relation alone() {
         return new Relation(
-                oid, name, kind, ancestors, new Facts(false, facts.columns, facts.locks, facts.granted, facts.dumped));
+                oid,
+                name,
+                kind,
+                ancestors,
+                new RelationFacts(false, facts.columns, facts.locks, facts.granted, facts.dumped));
     }
 }

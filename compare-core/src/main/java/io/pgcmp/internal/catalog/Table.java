@@ -77,7 +77,7 @@ public record Table(
     /** The database's large objects, as if they were a view of OIDs and checksums. */
     public static Table largeObjects() {
         return new Table(
-                new Relation(0, new TableName("pg_catalog", "pg_largeobject"), Relation.Kind.VIEW, List.of()),
+                new Relation(0, new TableName("pg_catalog", "pg_largeobject"), Relation.RelationKind.VIEW, List.of()),
                 LARGE_OBJECT_ROWS,
                 List.of(
                         new Column("oid", DataType.builtIn("oid"), "oid", null, true, false, true),

@@ -71,14 +71,14 @@ final class TypeReader {
         if (row.text("typtype").equals("d")) {
             return parts.get(0);
         }
-        DataType.Kind kind = row.flag("is_array")
-                ? DataType.Kind.ARRAY
+        DataType.TypeKind kind = row.flag("is_array")
+                ? DataType.TypeKind.ARRAY
                 : switch (row.text("typtype")) {
-                    case "e" -> DataType.Kind.ENUM;
-                    case "c" -> DataType.Kind.COMPOSITE;
-                    case "r" -> DataType.Kind.RANGE;
-                    case "m" -> DataType.Kind.MULTIRANGE;
-                    default -> DataType.Kind.SCALAR;
+                    case "e" -> DataType.TypeKind.ENUM;
+                    case "c" -> DataType.TypeKind.COMPOSITE;
+                    case "r" -> DataType.TypeKind.RANGE;
+                    case "m" -> DataType.TypeKind.MULTIRANGE;
+                    default -> DataType.TypeKind.SCALAR;
                 };
         String operatorSchema = row.optional("operator_schema");
         String equality = operatorSchema == null ? "=" : "OPERATOR(" + operatorSchema + ".=)";

@@ -56,7 +56,7 @@ public final class KeyRangeCutter {
                 Sql.literal(table.name().schema()),
                 Sql.literal(table.name().name()),
                 Sql.literal(leading.name()),
-                table.relation().kind() == Relation.Kind.PARTITIONED,
+                table.relation().kind() == Relation.RelationKind.PARTITIONED,
                 table.relation().oid(),
                 table.size().rows() / 2);
     }

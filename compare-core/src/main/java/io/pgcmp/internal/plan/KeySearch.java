@@ -43,7 +43,7 @@ public final class KeySearch {
     private final TablePlan plan;
     private final Side side;
 
-    /** For each key column that a unique index is searched by, by its place: the texts that its type accepts. */
+    /** For each key column that a unique index is searched by, by its position: the texts that its type accepts. */
     private final Map<Integer, Predicate<String>> indexed = new TreeMap<>();
 
     public KeySearch(TablePlan plan, Side side) {
@@ -53,16 +53,17 @@ public final class KeySearch {
         plan.tables().get(side).uniqueKeys().stream()
                 .filter(Table.UniqueKey::searchable)
                 .map(index -> index.columns().stream().map(key::indexOf).toList())
-                .filter(places -> places.stream()
-                        .allMatch(place -> place >= 0
-                                && plan.key().get(place).forms().get(side).keepsValue()))
+                .filter(positions -> positions.stream()
+                        .allMatch(position -> position >= 0
+                                && plan.key().get(position).forms().get(side).keepsValue()))
                 // An index that was built under another version of its collation may not find its own rows.
-                .filter(places -> places.stream()
-                        .map(place -> plan.key().get(place).columns().get(side).collation())
+                .filter(positions -> positions.stream()
+                        .map(position ->
+                                plan.key().get(position).columns().get(side).collation())
                         .noneMatch(collation -> collation != null && collation.stale()))
                 .findFirst()
                 .orElse(List.of())
-                .forEach(place -> indexed.put(place, readable(plan.key().get(place))));
+                .forEach(position -> indexed.put(position, readable(plan.key().get(position))));
     }
 
     /**
@@ -98,7 +99,7 @@ public final class KeySearch {
 
     private static boolean isHuge(TextTuple key) {
         return key.bytes().length > MAX_SENT_BYTES
-                && IntStream.range(0, key.size()).anyMatch(place -> key.length(place) > MAX_SENT_BYTES);
+                && IntStream.range(0, key.size()).anyMatch(position -> key.length(position) > MAX_SENT_BYTES);
     }
 
     private boolean fitsIndex(List<@Nullable String> key) {
@@ -119,13 +120,13 @@ public final class KeySearch {
         // The reg* types read names, which this side's catalog may lack.
         if (!type.nameable() || (type.isBuiltIn() && type.name().matches("_?reg.*"))) {
             valid = value -> false;
-        } else if (type.kind() == DataType.Kind.ENUM) {
+        } else if (type.kind() == DataType.TypeKind.ENUM) {
             valid = Set.copyOf(type.labels())::contains;
         } else if (type.is("text", "varchar", "bpchar")
                 || column.columns().both(each -> each.type().isInteger())
                 || (same
                         && (type.isBuiltIn()
-                                || (type.kind() == DataType.Kind.SCALAR
+                                || (type.kind() == DataType.TypeKind.SCALAR
                                         && !type.equality().equals("="))))) {
             valid = value -> true;
         } else if (type.isInteger() || type.is("numeric", "uuid")) {

@@ -15,11 +15,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** Words the ways in which the two sides differ that change no verdict. */
-public final class PlanNotes {
+/** The notes on differences between the two sides that change no verdict. */
+final class PlanNotes {
     private PlanNotes() {}
 
-    public static List<Note> onServers(Pair<ServerFacts> servers) {
+    static List<Note> onServers(Pair<ServerFacts> servers) {
         List<Note> notes = new ArrayList<>();
         contrast(notes, Note.Code.SERVER_SETTING, "the PostgreSQL version", servers.map(ServerFacts::version));
         contrast(notes, Note.Code.SERVER_SETTING, "the encoding", servers.map(ServerFacts::encoding));

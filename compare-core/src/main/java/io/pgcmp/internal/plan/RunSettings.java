@@ -14,7 +14,6 @@ import java.util.Optional;
  * @param selection {@link Request#selection}
  * @param cutsTables whether large tables are cut into slices that each take at most {@code maxSnapshot}
  * @param maxRate in bytes a second
- * @param maxLag in bytes of WAL
  */
 public record RunSettings(
         DifferenceUse use,
@@ -24,14 +23,13 @@ public record RunSettings(
         boolean asIs,
         Shard shard,
         Optional<Integer> jobs,
-        int minJobs,
+
         Optional<Path> stateDirectory,
         boolean resume,
         boolean cutsTables,
         Duration maxSnapshot,
         Optional<Long> maxRate,
-        Optional<Long> maxLag,
-        Optional<Integer> maxActive,
+
         Duration lockTimeout,
         Duration netTimeout,
 
@@ -62,14 +60,11 @@ public record RunSettings(
                 request.get(Options.AS_IS),
                 request.get(Options.SHARD),
                 request.find(Options.JOBS),
-                request.get(Options.MIN_JOBS),
                 request.find(Options.STATE),
                 request.get(Options.RESUME),
                 request.has(Options.STATE) || request.has(Options.MAX_SNAPSHOT),
                 request.get(Options.MAX_SNAPSHOT),
                 request.find(Options.MAX_RATE),
-                request.find(Options.MAX_LAG),
-                request.find(Options.MAX_ACTIVE),
                 request.get(Options.LOCK_TIMEOUT),
                 request.get(Options.NET_TIMEOUT),
                 request.get(Options.KEYS_ONLY));

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param condition what its rows must meet; may be empty
  * @param refusal why side 2's table must not be written to, if that is so
  */
-public record SelectedTable(
+record SelectedTable(
         Pair<Relation> relations,
         Pair<List<Relation>> members,
         Pair<Boolean> whole,
@@ -24,11 +24,11 @@ public record SelectedTable(
         @Nullable String refusal) {
 
     /** The relations to read, each without its inheritance children if none of those is wanted. */
-    public Pair<Relation> toRead() {
+    Pair<Relation> toRead() {
         return Pair.of(side -> isAlone(side) ? relations.get(side).alone() : relations.get(side));
     }
 
-    public boolean isAlone(Side side) {
+    boolean isAlone(Side side) {
         return members.get(side).equals(List.of(relations.get(side)));
     }
 }

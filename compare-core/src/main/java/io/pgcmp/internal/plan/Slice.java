@@ -10,34 +10,38 @@ import java.util.stream.IntStream;
  * The part of a table that is compared under one pair of snapshots. It is defined by key, so it means the same rows
  * to another process and at another time.
  *
- * @param share which of the keys' hash classes it holds
+ * @param hashClass which of the keys' hash classes it holds
  * @param pieces how many slices like it make up the table
  * @param batched whether it is to be digested together with other small tables
  */
-public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces, boolean batched) {
+public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces, boolean batched) {
 
     public static Slice whole(TablePlan plan) {
         return new Slice(plan, KeyRange.ALL, Shard.WHOLE, 1, false);
     }
 
-    public static List<Slice> byRange(TablePlan plan, Shard share, List<KeyRange> ranges) {
+    public static List<Slice> byRange(TablePlan plan, Shard hashClass, List<KeyRange> ranges) {
         return ranges.stream()
-                .map(range -> new Slice(plan, range, share, share.count() * ranges.size(), false))
+                .map(range -> new Slice(plan, range, hashClass, hashClass.count() * ranges.size(), false))
                 .toList();
     }
 
-    public static List<Slice> byHash(TablePlan plan, Shard share, int count) {
-        int classes = share.count() * count;
+    public static List<Slice> byHash(TablePlan plan, Shard hashClass, int count) {
+        int classes = hashClass.count() * count;
         boolean batched = classes == 1 && plan.scan().batched();
         return IntStream.range(0, count)
                 .mapToObj(i -> new Slice(
-                        plan, KeyRange.ALL, new Shard(share.index() + i * share.count(), classes), classes, batched))
+                        plan,
+                        KeyRange.ALL,
+                        new Shard(hashClass.index() + i * hashClass.count(), classes),
+                        classes,
+                        batched))
                 .toList();
     }
 
     /** The same slice, to be compared by itself. */
     public Slice alone() {
-        return new Slice(plan, range, share, pieces, false);
+        return new Slice(plan, range, hashClass, pieces, false);
     }
 
     public long bytes() {
@@ -50,10 +54,10 @@ public record Slice(TablePlan plan, KeyRange range, Shard share, int pieces, boo
 
     /** Empty for a whole table. */
     public String condition(Side side) {
-        String inShare = share.count() == 1
+        String inClass = hashClass.count() == 1
                 ? ""
-                : "(" + RowHashes.fixed(plan).of(plan.key(), side) + " & 2147483647) % " + share.count() + " = "
-                        + share.index();
-        return Sql.and(range.condition(plan, side), inShare);
+                : "(" + RowHashes.fixed(plan).of(plan.key(), side) + " & 2147483647) % " + hashClass.count() + " = "
+                        + hashClass.index();
+        return Sql.and(range.condition(plan, side), inClass);
     }
 }

@@ -130,7 +130,7 @@ public record TablePlan(
     public SessionSettings settings() {
         boolean usersSql = !filter.isEmpty()
                 || rowFilterUndecided()
-                || tables.either(table -> table.relation().kind() == Relation.Kind.VIEW);
+                || tables.either(table -> table.relation().kind() == Relation.RelationKind.VIEW);
         TransferZone printing = zones.get(Side.ONE);
         return new SessionSettings(
                 printing == null ? "UTC" : printing.name(),

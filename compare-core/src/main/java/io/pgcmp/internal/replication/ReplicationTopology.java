@@ -168,7 +168,7 @@ public final class ReplicationTopology {
                 doubt,
                 feeds,
                 upstream,
-                own.isEmpty() && relations.side1().kind() == Relation.Kind.PARTITIONED
+                own.isEmpty() && relations.side1().kind() == Relation.RelationKind.PARTITIONED
                         ? entriesBelow(table.side1(), publications)
                         : own,
                 new Pair<>(table.same() ? forward.publicationsOf(table.side1()) : List.of(), onward),
@@ -186,7 +186,7 @@ public final class ReplicationTopology {
         return !servers.map(ServerFacts::instance).same()
                 && (side2.isTable()
                         ? catalogs.side2().replicaTriggers()
-                        : side2.kind() != Relation.Kind.MATERIALIZED_VIEW);
+                        : side2.kind() != Relation.RelationKind.MATERIALIZED_VIEW);
     }
 
     /** A clone that was promoted keeps its identity, but one that then subscribed has other subscriptions. */

@@ -47,7 +47,7 @@ import org.apache.commons.codec.digest.DigestUtils;
  */
 final class Checkpoint implements AutoCloseable {
     private static final String VERSION = "1";
-    private static final Duration TIME_TO_MEND = Duration.ofHours(12);
+    private static final Duration MAX_TIME_TO_RESUME = Duration.ofHours(12);
     private static final String CHECKSUM = "checksum";
     private static final Predicate<String> DONE =
             Pattern.compile("done-\\p{XDigit}{32}\\.jsonl").asMatchPredicate();
@@ -56,7 +56,7 @@ final class Checkpoint implements AutoCloseable {
     private final Path file;
     private final Run run;
     private final FileChannel lock;
-    private final Properties facts = new Properties();
+    private final Properties properties = new Properties();
     private final Map<String, TableResult> done = new HashMap<>();
     private final AtomicInteger restored = new AtomicInteger();
 
@@ -79,9 +79,9 @@ final class Checkpoint implements AutoCloseable {
                                 .tables()
                                 .forEach(slice -> done.put(slice.table(), slice)));
             } else {
-                facts.clear();
-                facts.putAll(expected);
-                facts.putAll(Map.of(
+                properties.clear();
+                properties.putAll(expected);
+                properties.putAll(Map.of(
                         "version",
                         VERSION,
                         "phase",
@@ -101,25 +101,26 @@ final class Checkpoint implements AutoCloseable {
     /** Returns whether there is a run to go on with. */
     private boolean load(Map<String, String> expected, boolean resume) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            facts.load(in);
+            properties.load(in);
         } catch (IllegalArgumentException damaged) {
-            facts.clear();
+            properties.clear();
         }
-        if (!VERSION.equals(facts.getProperty("version", VERSION))) {
-            throw refusal("has format version " + facts.getProperty("version") + ", which this pgcmp does not know");
+        if (!VERSION.equals(properties.getProperty("version", VERSION))) {
+            throw refusal(
+                    "has format version " + properties.getProperty("version") + ", which this pgcmp does not know");
         }
-        if (!Objects.equals(facts.remove(CHECKSUM), checksum())) {
+        if (!Objects.equals(properties.remove(CHECKSUM), checksum())) {
             throw refusal("is damaged");
         }
-        String expires = facts.getProperty("expires");
-        boolean finished = facts.getProperty("phase").equals("finished")
+        String expires = properties.getProperty("expires");
+        boolean finished = properties.getProperty("phase").equals("finished")
                 || (expires != null && Instant.parse(expires).isBefore(run.started()));
         if (!resume && !finished) {
             throw refusal("holds an unfinished run")
                     .hint("Add --resume to go on with it, or remove the directory to start over.");
         }
         expected.forEach((name, value) -> {
-            String stored = facts.getProperty(name, "");
+            String stored = properties.getProperty(name, "");
             // A server that hides its identifier gets another with each restart, and a finished run is not reused.
             boolean checked = !finished
                     || !name.startsWith("side")
@@ -138,41 +139,41 @@ final class Checkpoint implements AutoCloseable {
     }
 
     /** The ranges that a table was cut into before, else those that {@code cut} makes now. */
-    List<Slice> slices(TablePlan plan, Shard share, Supplier<List<Slice>> cut) {
-        String key = "table." + id(plan, share.toString());
-        if (facts.getProperty(key) == null) {
+    List<Slice> slices(TablePlan plan, Shard hashClass, Supplier<List<Slice>> cut) {
+        String key = "table." + id(plan, hashClass.toString());
+        if (properties.getProperty(key) == null) {
             List<Slice> slices = cut.get();
             for (int i = 0; i < slices.size(); i++) {
                 List<String> bound = slices.get(i).range().upTo();
                 for (int column = 0; column < bound.size(); column++) {
-                    facts.setProperty(key + "." + i + "." + column, bound.get(column));
+                    properties.setProperty(key + "." + i + "." + column, bound.get(column));
                 }
             }
-            facts.setProperty(key, Integer.toString(slices.size()));
+            properties.setProperty(key, Integer.toString(slices.size()));
             return slices;
         }
-        int count = Integer.parseInt(facts.getProperty(key));
-        if (!facts.containsKey(key + ".0.0")) {
-            return Slice.byHash(plan, share, count);
+        int count = Integer.parseInt(properties.getProperty(key));
+        if (!properties.containsKey(key + ".0.0")) {
+            return Slice.byHash(plan, hashClass, count);
         }
         List<List<String>> bounds = IntStream.range(0, count - 1)
                 .mapToObj(i -> IntStream.range(0, plan.key().size())
-                        .mapToObj(column -> facts.getProperty(key + "." + i + "." + column))
+                        .mapToObj(column -> properties.getProperty(key + "." + i + "." + column))
                         .filter(Objects::nonNull)
                         .toList())
                 .toList();
-        return Slice.byRange(plan, share, KeyRange.around(bounds));
+        return Slice.byRange(plan, hashClass, KeyRange.around(bounds));
     }
 
     /** The snapshot that the run began with, else this one. */
     String firstSnapshot(Side side, String now) {
-        return (String) facts.computeIfAbsent("snapshot." + side.name(), absent -> now);
+        return (String) properties.computeIfAbsent("snapshot." + side.name(), absent -> now);
     }
 
     /** Must come between the call of {@link #slices} for a table and any of {@link #save} for it. */
     void savePlan() {
         Properties saved = new Properties();
-        saved.putAll(facts);
+        saved.putAll(properties);
         saved.setProperty(CHECKSUM, checksum());
         AtomicFile.write(file, out -> saved.store(out, "pgcmp's progress; not for editing"), AtomicFile.Flag.DURABLE);
     }
@@ -200,21 +201,22 @@ final class Checkpoint implements AutoCloseable {
     List<Note> notes() {
         return restored.get() == 0
                 ? List.of()
-                : List.of(Note.Code.EARLIER_RUN.note("resumed: " + restored
-                        + " slices were compared earlier, in a run that began at " + facts.getProperty("started")));
+                : List.of(Note.Code.EARLIER_RUN.note(
+                        "resumed: " + restored + " slices were compared earlier, in a run that began at "
+                                + properties.getProperty("started")));
     }
 
     /**
-     * The run came to its end, but some tables failed. There is time to repair the cause and resume, but a table that always
+     * The run came to its end, but some tables failed. There is time to remove the cause and resume, but a table that always
      * fails must not keep a schedule on the other tables' old results.
      */
     void endWithErrors() {
-        facts.putIfAbsent("expires", Instant.now().plus(TIME_TO_MEND).toString());
+        properties.putIfAbsent("expires", Instant.now().plus(MAX_TIME_TO_RESUME).toString());
         savePlan();
     }
 
     void finish() {
-        facts.setProperty("phase", "finished");
+        properties.setProperty("phase", "finished");
         savePlan();
         try {
             delete(DONE);
@@ -233,7 +235,7 @@ final class Checkpoint implements AutoCloseable {
                 side -> plan.tables().get(side).fingerprint() + plan.select(side, String.join(",", plan.fields(side))));
         return DigestUtils.sha256Hex(String.join(
                         "\0",
-                        facts.getProperty("started"),
+                        properties.getProperty("started"),
                         sides.side1(),
                         sides.side2(),
                         plan.settings().timeZone(),
@@ -242,7 +244,7 @@ final class Checkpoint implements AutoCloseable {
     }
 
     private String checksum() {
-        return DigestUtils.sha256Hex(new TreeMap<>(facts).toString());
+        return DigestUtils.sha256Hex(new TreeMap<>(properties).toString());
     }
 
     private List<Path> files(Predicate<String> names) throws IOException {

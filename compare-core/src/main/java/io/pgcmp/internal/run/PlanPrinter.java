@@ -20,7 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Words the plan for {@code --explain}. */
+/** Prints the plan for {@code --explain}, and decides nothing. */
 final class PlanPrinter {
     private PlanPrinter() {}
 
@@ -46,7 +46,7 @@ final class PlanPrinter {
         return lines;
     }
 
-    private static List<String> table(TablePlan plan, Shard share) {
+    private static List<String> table(TablePlan plan, Shard hashClass) {
 
         List<String> lines = new ArrayList<>();
         lines.add("size: " + Units.size(plan.size().bytes()) + ", about "
@@ -57,7 +57,7 @@ final class PlanPrinter {
                         : String.join(", ", plan.layout().key())));
         lines.add("columns: " + String.join(", ", plan.layout().columns()));
         lines.add("method: " + method(plan));
-        lines.add("slices: " + slices(plan, share));
+        lines.add("slices: " + slices(plan, hashClass));
         lines.add("settling: "
                 + switch (plan.mode()) {
                     case NONE -> "none; the snapshots are compared as they are";
@@ -69,7 +69,7 @@ final class PlanPrinter {
         plan.findings().forEach(finding -> lines.add("schema difference: " + finding.describe()));
         plan.notes().forEach(note -> lines.add("note: " + note.text()));
         for (Side side : Side.values()) {
-            lines.add(side + ": " + firstQuery(plan, share, side));
+            lines.add(side + ": " + firstQuery(plan, hashClass, side));
         }
         return lines;
     }
@@ -85,21 +85,22 @@ final class PlanPrinter {
         return plan.scan().batched() ? "digest with other small tables; if that shows no match, " + alone : alone;
     }
 
-    private static String slices(TablePlan plan, Shard share) {
+    private static String slices(TablePlan plan, Shard hashClass) {
         int count = plan.scan().slices();
         if (count == 1) {
             return "1";
         }
         long rate = plan.runSettings().expectedRate();
         return count + ", each about "
-                + Units.time(Duration.ofSeconds(plan.size().bytes() / share.count() / count / rate)) + " at "
+                + Units.time(Duration.ofSeconds(plan.size().bytes() / hashClass.count() / count / rate)) + " at "
                 + Units.size(rate) + "/s; at worst each reads the heap again, "
                 + Units.size(count * plan.size().heapBytes()) + " in all";
     }
 
     /** The bounds of key ranges are found by reading rows, so they are left out. */
-    private static String firstQuery(TablePlan plan, Shard share, Side side) {
-        Slice slice = Slice.byHash(plan, share, plan.ordered() ? 1 : plan.scan().slices())
+    private static String firstQuery(TablePlan plan, Shard hashClass, Side side) {
+        Slice slice = Slice.byHash(
+                        plan, hashClass, plan.ordered() ? 1 : plan.scan().slices())
                 .get(0);
         RowHashes hashes = RowHashes.fresh(plan);
         if (slice.batched()) {

@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
 final class SliceCutter {
     private final RunContext context;
     private final Retry retry;
-    private final Shard share;
+    private final Shard hashClass;
     private final @Nullable Checkpoint state;
 
-    /** Takes the same share of each table. */
-    SliceCutter(RunContext context, Retry retry, Shard share, @Nullable Checkpoint state) {
+    /** Takes the same class of key hashes of each table. */
+    SliceCutter(RunContext context, Retry retry, Shard hashClass, @Nullable Checkpoint state) {
         this.context = context;
         this.retry = retry;
-        this.share = share;
+        this.hashClass = hashClass;
         this.state = state;
     }
 
@@ -57,11 +57,11 @@ final class SliceCutter {
                     .ifPresentOrElse(parts::add, () -> pending.add(slice));
         }
         pending.forEach(slice -> context.progress().plan(slice.bytes()));
-        SliceTask worker = new SliceTask(context, retry);
+        SliceTask task = new SliceTask(context, retry);
         new SliceScheduler(context, jobs)
                 .run(
                         pending,
-                        (job, turn) -> worker.run(job, turn, results -> {
+                        (job, worker) -> task.run(job, worker, results -> {
                             if (state != null) {
                                 state.save(results);
                             }
@@ -70,12 +70,12 @@ final class SliceCutter {
                         }));
         Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
         new SliceScheduler(context, jobs)
-                .run(split.keySet().stream().map(Slice::whole).toList(), (job, turn) -> {
+                .run(split.keySet().stream().map(Slice::whole).toList(), (job, worker) -> {
                     TablePlan plan = job.get(0).plan();
-                    TableResult sofar = DifferenceSpool.joinTables(requireNonNull(byTable.get(plan.name())))
+                    TableResult soFar = DifferenceSpool.joinTables(requireNonNull(byTable.get(plan.name())))
                             .get(0);
-                    if (sofar.error() == null && sofar.counts().unsettled() == 0) {
-                        parts.add(worker.follow(requireNonNull(split.get(plan)), requireNonNull(start), sofar, turn));
+                    if (soFar.error() == null && soFar.counts().unsettled() == 0) {
+                        parts.add(task.follow(requireNonNull(split.get(plan)), requireNonNull(start), soFar, worker));
                     }
                     return List.of();
                 });
@@ -93,7 +93,7 @@ final class SliceCutter {
         List<Slice> slices = new ArrayList<>();
         for (TablePlan plan : plans) {
             try {
-                slices.addAll(state == null ? cut(plan) : state.slices(plan, share, () -> cut(plan)));
+                slices.addAll(state == null ? cut(plan) : state.slices(plan, hashClass, () -> cut(plan)));
             } catch (PgcmpException e) {
                 failed.add(TableResult.failed(plan.name(), e));
             }
@@ -105,13 +105,13 @@ final class SliceCutter {
     private List<Slice> cut(TablePlan plan) {
         int count = plan.scan().slices();
         if (count == 1 || !plan.ordered()) {
-            return Slice.byHash(plan, share, count);
+            return Slice.byHash(plan, hashClass, count);
         }
         return retry.with("table \"" + plan.name() + "\"", sessions -> {
             Snapshots.begin(sessions.side1(), plan);
             List<KeyRange> ranges = KeyRangeCutter.of(sessions.side1(), plan, count);
             sessions.side1().commit();
-            return Slice.byRange(plan, share, ranges);
+            return Slice.byRange(plan, hashClass, ranges);
         });
     }
 }

@@ -38,11 +38,11 @@ final class SliceTask {
     /** The snapshot is null if there is nothing to settle. */
     private record ScannedSlice(
             Pair<Set<String>> files,
-            SliceScanner.Outcome found,
+            SliceScanner.ScanResult found,
             @Nullable ScanSnapshot snapshot) {}
 
     /** It is unproven if writes during the scan may have hidden a difference, and they cannot be followed. */
-    private record ComparedSlice(SliceScanner.Outcome found, Settler.SettleOutcome settled, boolean unproven) {}
+    private record ComparedSlice(SliceScanner.ScanResult found, Settler.SettleOutcome settled, boolean unproven) {}
 
     private final RunContext context;
     private final Retry retry;
@@ -146,7 +146,7 @@ final class SliceTask {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
         ScanSnapshot snapshot = start == null ? null : ScanSnapshot.read(sessions, slice, caughtUp, start);
-        SliceScanner.Outcome found = new SliceScanner(context, slice).run(sessions, workers);
+        SliceScanner.ScanResult found = new SliceScanner(context, slice).run(sessions, workers);
         if (start != null && snapshot != null) {
             OverlappingWrites.addCandidates(context, sessions, snapshot, start, found.differences());
         }

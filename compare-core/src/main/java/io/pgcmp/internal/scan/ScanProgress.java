@@ -11,7 +11,7 @@ public final class ScanProgress {
     /** One slice at work. */
     public final class Task implements AutoCloseable {
         private final long bytes;
-        private double share;
+        private double fraction;
         private long since;
         private long expectedNanos;
 
@@ -19,11 +19,11 @@ public final class ScanProgress {
             this.bytes = bytes;
         }
 
-        public synchronized void advance(double moreShare) {
-            share += moreShare;
+        public synchronized void advance(double moreFraction) {
+            fraction += moreFraction;
         }
 
-        /** One long query says nothing until it ends, so its share is told by the clock. */
+        /** One long query says nothing until it ends, so its progress is estimated from the time. */
         public synchronized void expect(Duration time) {
             since = System.nanoTime();
             expectedNanos = time.toNanos();
@@ -31,7 +31,7 @@ public final class ScanProgress {
 
         private synchronized long done() {
             double timed = expectedNanos == 0 ? 0 : (double) (System.nanoTime() - since) / (double) expectedNanos;
-            return (long) ((double) bytes * Math.min(0.99, Math.max(share, timed)));
+            return (long) ((double) bytes * Math.min(0.99, Math.max(fraction, timed)));
         }
 
         @Override

@@ -18,7 +18,7 @@ public record SliceScan(
 
     SliceScan hashed() {
         return new SliceScan(
-                new Slice(plan().hashed(), slice.range(), slice.share(), slice.pieces(), false),
+                new Slice(plan().hashed(), slice.range(), slice.hashClass(), slice.pieces(), false),
                 parallelScan,
                 throttle,
                 progress,
@@ -27,8 +27,8 @@ public record SliceScan(
 
     /** Accounts for so many rows having been read, and waits if that was too fast. */
     public void passed(long rows) {
-        double share = (double) rows / (double) Math.max(1, slice.rows());
-        progress.advance(share);
-        throttle.admit((long) (share * (double) slice.bytes()));
+        double fraction = (double) rows / (double) Math.max(1, slice.rows());
+        progress.advance(fraction);
+        throttle.admit((long) (fraction * (double) slice.bytes()));
     }
 }

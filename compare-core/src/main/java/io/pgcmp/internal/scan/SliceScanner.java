@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 public final class SliceScanner {
 
     /** The method that was used, the counts of rows on each side, and what differs. */
-    public record Outcome(Method method, Counts rows, DifferenceSpool differences, List<Note> notes) {}
+    public record ScanResult(Method method, Counts rows, DifferenceSpool differences, List<Note> notes) {}
 
     /** An index is proven if it gave every row. One on text may still hold them in an order that is no longer right. */
-    private record Scanned(Method method, Counts rows, boolean provesIndex) {}
+    private record RowsRead(Method method, Counts rows, boolean provesIndex) {}
 
     private final RunContext context;
     private final Slice slice;
@@ -42,41 +42,43 @@ public final class SliceScanner {
     }
 
     /** Reads in the {@linkplain Snapshots#begin snapshots} that the sessions have taken. */
-    public Outcome run(SessionPair sessions, int workers) {
+    public ScanResult run(SessionPair sessions, int workers) {
         DifferenceSpool found = new DifferenceSpool(context.tempFile());
         // A filter hides a row's partner on the other side, so only a changed row with a unique key is certain.
-        DifferenceSpool doubtful = new DifferenceSpool(context.tempFile());
+        DifferenceSpool unconfirmed = new DifferenceSpool(context.tempFile());
         boolean filtered = !plan.selected(Side.ONE).isEmpty();
         boolean unique = plan.unique();
-        Consumer<Difference> sort =
-                difference -> (filtered && !(unique && difference.kind() == Difference.Kind.CHANGED) ? doubtful : found)
+        Consumer<Difference> collect =
+                difference -> (filtered && !(unique && difference.kind() == Difference.Kind.CHANGED)
+                                ? unconfirmed
+                                : found)
                         .add(difference);
         // Another connection would see a foreign table, or a view of one, at another time.
         boolean shareable = plan.tables().both(table -> table.size().pages() > 0);
         try (ScanProgress.Task progress = context.progress().start(slice.bytes())) {
             ParallelScan parallelScan = new ParallelScan(context, plan, sessions, shareable ? workers : 1);
 
-            Scanned scanned = compare(new SliceScan(slice, parallelScan, context.throttle(), progress, sort));
-            if (found.isEmpty() && doubtful.isEmpty()) {
-                return new Outcome(scanned.method, scanned.rows, found, List.of());
+            RowsRead read = compare(new SliceScan(slice, parallelScan, context.throttle(), progress, collect));
+            if (found.isEmpty() && unconfirmed.isEmpty()) {
+                return new ScanResult(read.method, read.rows, found, List.of());
             }
             sessions.each(session -> parallelScan.setParallelQueryAndJit(session, false, false));
             IndexPolicy policy = plan.scan().indexPolicy();
-            boolean checks = !scanned.provesIndex && policy != IndexPolicy.SKIP;
+            boolean checks = !read.provesIndex && policy != IndexPolicy.SKIP;
             boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
-            if ((corrupt && policy == IndexPolicy.REQUIRE) || !IndexCheck.passes(sessions, plan, doubtful)) {
+            if ((corrupt && policy == IndexPolicy.REQUIRE) || !IndexCheck.passes(sessions, plan, unconfirmed)) {
                 throw IndexCheck.failure();
             }
-            new KeyReader(plan).compareAgain(sessions, doubtful, found::add);
-            return new Outcome(
-                    scanned.method,
-                    scanned.rows,
+            new KeyReader(plan).compareAgain(sessions, unconfirmed, found::add);
+            return new ScanResult(
+                    read.method,
+                    read.rows,
                     found,
                     corrupt ? List.of(Note.Code.CORRUPT_INDEX.note(IndexCheck.CORRUPT)) : List.of());
         }
     }
 
-    private Scanned compare(SliceScan scan) {
+    private RowsRead compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
         if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty()) {
             IndexCheck.requireComplete(scan); // The first slice does it for all of them.
@@ -95,7 +97,7 @@ public final class SliceScanner {
             if (!digest.isEqual()) {
                 new HashOrderBlocks(scan).compare(digest.narrow());
             }
-            return new Scanned(Method.DIGEST, rows, false);
+            return new RowsRead(Method.DIGEST, rows, false);
         }
         return blocks(plan.scan().hashesValues() ? scan.hashed() : scan, repeatable ? rows : null);
     }
@@ -107,10 +109,10 @@ public final class SliceScanner {
     }
 
     /** @param inHeap the counts of rows, if known; ranges of keys go through the index, which may lack some */
-    private Scanned blocks(SliceScan scan, @Nullable Counts inHeap) {
+    private RowsRead blocks(SliceScan scan, @Nullable Counts inHeap) {
         scan.parallelScan().leader().each(session -> scan.parallelScan().setParallelQueryAndJit(session, false, false));
         if (!plan.ordered()) {
-            return new Scanned(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
+            return new RowsRead(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
         }
         KeyOrderBlocks blocks = new KeyOrderBlocks(scan);
         Counts rows = blocks.compare();
@@ -122,6 +124,6 @@ public final class SliceScanner {
         }
         boolean text =
                 plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));
-        return new Scanned(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !text);
+        return new RowsRead(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !text);
     }
 }

@@ -46,7 +46,8 @@ public final class Catalogs {
                 .map(column -> column.split(" "))
                 .map(words -> new Column(
                         words[0],
-                        new DataType("pg_catalog", words[1], DataType.Kind.SCALAR, -1, List.of(), List.of(), "=", true),
+                        new DataType(
+                                "pg_catalog", words[1], DataType.TypeKind.SCALAR, -1, List.of(), List.of(), "=", true),
                         words[1],
                         null,
                         true,
@@ -54,7 +55,7 @@ public final class Catalogs {
                         true))
                 .toList();
         return new Table(
-                new Relation(1, new TableName("public", "t"), Relation.Kind.TABLE, List.of()),
+                new Relation(1, new TableName("public", "t"), Relation.RelationKind.TABLE, List.of()),
                 "t",
                 columns,
                 definition.startsWith("id ")

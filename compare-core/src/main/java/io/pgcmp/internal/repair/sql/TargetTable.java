@@ -38,7 +38,7 @@ public record TargetTable(
 
     /** Never inheritance children, whose rows could not be put back through their parent. */
     public String from() {
-        return (table.relation().kind() == Relation.Kind.PARTITIONED ? "" : "ONLY ")
+        return (table.relation().kind() == Relation.RelationKind.PARTITIONED ? "" : "ONLY ")
                 + table.name().sql();
     }
 

@@ -27,17 +27,17 @@ import java.util.Map;
 public final class HashOrderBlocks {
     private static final long END = Long.MAX_VALUE;
     private static final byte[] NO_LINE = {};
-    private static final int ROWS_A_REPORT = 1 << 12;
+    private static final int ROWS_PER_PROGRESS_STEP = 1 << 12;
 
     /** One side's stream, with its next line. */
-    private static final class Reader {
+    private static final class SortedStream {
         private final CopyStream copy;
         private byte[] line = NO_LINE;
         private long hash;
         private int start;
         private long count;
 
-        Reader(CopyStream copy) {
+        SortedStream(CopyStream copy) {
             this.copy = copy;
             advance();
         }
@@ -97,28 +97,28 @@ public final class HashOrderBlocks {
     /** Compares the slice's rows that meet each side's condition, which must hold or fail for a key as a whole. */
     public Counts compare(Pair<String> conditions) {
         try (spilled) {
-            Counts counts = walk(conditions);
+            Counts counts = merge(conditions);
             spilled.unequal((row1, row2) -> scan.found().accept(rows.difference(row1, row2)));
             return counts;
         }
     }
 
-    private Counts walk(Pair<String> conditions) {
+    private Counts merge(Pair<String> conditions) {
         RowHashes hashes = RowHashes.fresh(scan.plan());
-        Pair<Reader> readers = scan.parallelScan().leader().both(session -> {
+        Pair<SortedStream> streams = scan.parallelScan().leader().both(session -> {
             scan.parallelScan().setParallelQueryAndJit(session, true, false);
-            return new Reader(
+            return new SortedStream(
                     session.copy(sql(scan.slice(), session.side(), hashes, conditions.get(session.side())), false));
         });
-        Reader one = readers.side1();
-        Reader two = readers.side2();
+        SortedStream one = streams.side1();
+        SortedStream two = streams.side2();
         int rowBits = rowBits(scan.plan());
         long block = 0;
         long reported = 0;
         while (one.hash != END || two.hash != END) {
             long next = Math.min(one.hash, two.hash);
             if (next >> rowBits != block) {
-                report();
+                finishBlock();
                 block = next >> rowBits;
             }
             if (one.hash == two.hash
@@ -126,14 +126,14 @@ public final class HashOrderBlocks {
                 one.advance();
                 two.advance();
             } else {
-                hold(readers, next);
+                hold(streams, next);
             }
-            if (one.count - reported >= ROWS_A_REPORT) {
+            if (one.count - reported >= ROWS_PER_PROGRESS_STEP) {
                 scan.passed(one.count - reported);
                 reported = one.count;
             }
         }
-        report();
+        finishBlock();
         scan.passed(one.count - reported);
         return Counts.ofRows(one.count, two.count);
     }
@@ -142,10 +142,10 @@ public final class HashOrderBlocks {
         return CopyText.endWithoutLast(line, 0, line.length, rows.shownFields());
     }
 
-    private void hold(Pair<Reader> readers, long hash) {
+    private void hold(Pair<SortedStream> streams, long hash) {
         for (Side side : Side.values()) {
-            for (Reader reader = readers.get(side); reader.hash == hash; reader.advance()) {
-                hold(side, CopyText.fields(reader.line, reader.start));
+            for (SortedStream stream = streams.get(side); stream.hash == hash; stream.advance()) {
+                hold(side, CopyText.fields(stream.line, stream.start));
             }
         }
     }
@@ -161,7 +161,7 @@ public final class HashOrderBlocks {
         }
     }
 
-    private void report() {
+    private void finishBlock() {
         release();
         blockIsSpilled = false;
     }
@@ -170,11 +170,11 @@ public final class HashOrderBlocks {
         if (held.isEmpty()) {
             return;
         }
-        for (RowsOfKey copies : held.values()) {
+        for (RowsOfKey rowsOfKey : held.values()) {
             if (blockIsSpilled) {
-                copies.moveTo(spilled);
+                rowsOfKey.moveTo(spilled);
             } else {
-                copies.differences(scan.found());
+                rowsOfKey.differences(scan.found());
             }
         }
         held.clear();

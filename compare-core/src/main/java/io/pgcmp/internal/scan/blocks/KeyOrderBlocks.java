@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.LongAdder;
  * as it arrives; side 2's rows for each block's keys are then streamed past it.
  */
 public final class KeyOrderBlocks {
-    private static final int RANGES_A_WORKER = 4;
+    private static final int RANGES_PER_WORKER = 4;
 
     private final SliceScan scan;
     private final TablePlan plan;
@@ -34,7 +34,7 @@ public final class KeyOrderBlocks {
     private final Queue<Block> spareBlocks = new ConcurrentLinkedQueue<>();
     private final Pair<LongAdder> counts = Pair.of(side -> new LongAdder());
 
-    private volatile boolean scanned;
+    private volatile boolean usedHeapScan;
 
     public KeyOrderBlocks(SliceScan scan) {
         this.scan = scan;
@@ -53,7 +53,7 @@ public final class KeyOrderBlocks {
 
     /** Whether every row came through an index. */
     public boolean wentByIndex() {
-        return !scanned;
+        return !usedHeapScan;
     }
 
     public Counts compare() {
@@ -62,7 +62,7 @@ public final class KeyOrderBlocks {
         List<KeyRange> ranges = KeyRangeCutter.of(
                 leader.side1(),
                 plan,
-                workers == 1 ? 1 : workers * RANGES_A_WORKER * scan.slice().pieces());
+                workers == 1 ? 1 : workers * RANGES_PER_WORKER * scan.slice().pieces());
         scan.parallelScan().forEachPart(ranges, this::compare);
         return Counts.ofRows(counts.side1().sum(), counts.side2().sum());
     }
@@ -94,7 +94,7 @@ public final class KeyOrderBlocks {
             scan.passed(block.rows());
             KeyRange keys = new KeyRange(after, upTo);
             if (!byIndex || keys.equals(KeyRange.ALL)) {
-                scanned = true;
+                usedHeapScan = true;
             }
             match(block, sessions.side2().copy(sql(scan.slice(), Side.TWO, keys), false));
             after = upTo;

@@ -36,7 +36,7 @@ public final class BucketSums {
     }
 
     /** The condition that a row is in one of the wanted buckets, given the SQL for its bucket. */
-    static String sieve(String bucket, BitSet wanted, int count) {
+    static String inDifferingBucket(String bucket, BitSet wanted, int count) {
         if (wanted.cardinality() == count) {
             return "";
         }

@@ -26,7 +26,7 @@ public final class CoarseSums {
      */
     private static final int SAMPLE_BUCKETS = 256;
 
-    /** Primes, so that keys which rise in steps still spread. More buckets make this step dearer and the next smaller. */
+    /** Primes, so that keys which rise in steps still spread. More buckets make this step slower and the next smaller. */
     private static final int FEW_BUCKETS = 251;
 
     private static final int MANY_BUCKETS = 4093;
@@ -41,26 +41,26 @@ public final class CoarseSums {
 
     private final Slice slice;
     private final TablePlan plan;
-    private final List<ColumnPlan> spread;
+    private final List<ColumnPlan> bucketColumns;
     private final RowHashes hashes;
-    private final int count;
+    private final int bucketCount;
     private final boolean xor;
     private final boolean hinted;
     private final Pair<BucketSums> sums;
     private final Pair<BucketSums> hints;
     private final Pair<LongAdder> rows = Pair.of(side -> new LongAdder());
 
-    /** The {@code spread} columns, some or all of the key, pick a row's bucket. */
-    public CoarseSums(Slice slice, List<ColumnPlan> spread, RowHashes hashes) {
+    /** The {@code bucketColumns}, some or all of the key, pick a row's bucket. */
+    public CoarseSums(Slice slice, List<ColumnPlan> bucketColumns, RowHashes hashes) {
         this.slice = slice;
-        this.spread = spread;
+        this.bucketColumns = bucketColumns;
         this.hashes = hashes;
         plan = slice.plan();
-        count = slice.bytes() < 32 << 20 ? FEW_BUCKETS : MANY_BUCKETS;
+        bucketCount = slice.bytes() < 32 << 20 ? FEW_BUCKETS : MANY_BUCKETS;
         xor = plan.unique() && plan.servers().both(server -> server.majorVersion() >= 14);
         hinted = xor && plan.layout().integerKey();
-        sums = Pair.of(side -> new BucketSums(count + SAMPLE_BUCKETS, xor));
-        hints = Pair.of(side -> new BucketSums(count + SAMPLE_BUCKETS, true));
+        sums = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, xor));
+        hints = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, true));
     }
 
     /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, and maybe eight of hint. */
@@ -68,14 +68,14 @@ public final class CoarseSums {
         // Where the whole row's hash picks the bucket, it must not be worked out twice.
         String bucket = "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
                 .formatted(
-                        bucket(byWholeRow() ? "hash" : spread(side)),
-                        count,
-                        byWholeRow() ? "hash" : spread(side),
+                        bucket(byWholeRow() ? "hash" : bucketInput(side)),
+                        bucketCount,
+                        byWholeRow() ? "hash" : bucketInput(side),
                         SAMPLE_BUCKETS - 1);
         String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS bucket") + (hinted ? ", %s AS key" : "");
         String rowsSql = plan.select(
                         side,
-                        fields.formatted(hashes.row(plan, side), bucket, spread(side)),
+                        fields.formatted(hashes.row(plan, side), bucket, bucketInput(side)),
                         slice.condition(side),
                         condition)
                 // This branch is planned away, but hides the key's statistics. With them the planner expects a group
@@ -110,22 +110,23 @@ public final class CoarseSums {
         return BucketSums.differing(sums).isEmpty() && rows.map(LongAdder::sum).same();
     }
 
-    /** The share of the buckets, and so of the rows, that has to be looked at again. */
-    double doubtfulShare() {
-        return (double) differing().cardinality() / count;
+    /** The fraction of the buckets, and so of the rows, that has to be read again. */
+    double differingBucketFraction() {
+        return (double) differing().cardinality() / bucketCount;
     }
 
-    /** The share of the rows that differ, as far as the sample tells. */
-    double differingShare() {
-        int sampled =
-                BucketSums.differing(sums).get(count, count + SAMPLE_BUCKETS).cardinality();
-        double rowsEach = (double) Math.max(rows.side1().sum(), rows.side2().sum()) / count / SAMPLE_BUCKETS;
+    /** The fraction of the rows that differ, as far as the sample tells. */
+    double differingRowFraction() {
+        int sampled = BucketSums.differing(sums)
+                .get(bucketCount, bucketCount + SAMPLE_BUCKETS)
+                .cardinality();
+        double rowsEach = (double) Math.max(rows.side1().sum(), rows.side2().sum()) / bucketCount / SAMPLE_BUCKETS;
         return -Math.log(1 - (double) sampled / SAMPLE_BUCKETS) / rowsEach;
     }
 
     /** The condition that a row is in a bucket which disagrees. */
-    String sieve(Side side) {
-        return BucketSums.sieve(bucket(spread(side)), differing(), count);
+    String inDifferingBucket(Side side) {
+        return BucketSums.inDifferingBucket(bucket(bucketInput(side)), differing(), bucketCount);
     }
 
     /**
@@ -135,7 +136,7 @@ public final class CoarseSums {
     Optional<String> guessKeys(SessionPair sessions) {
         BitSet differing = BucketSums.differing(sums);
         // Among more differences than this, two are likely to share a bucket.
-        if (!hinted || differing.isEmpty() || differing.cardinality() > 2 * Math.sqrt(count)) {
+        if (!hinted || differing.isEmpty() || differing.cardinality() > 2 * Math.sqrt(bucketCount)) {
             return Optional.empty();
         }
         List<Long> keys = new ArrayList<>();
@@ -143,52 +144,54 @@ public final class CoarseSums {
             List<Long> found = KeyHint.keys(
                     BucketSums.difference(sums, bucket),
                     BucketSums.difference(hints, bucket),
-                    count,
-                    bucket < count ? bucket : 0);
+                    bucketCount,
+                    bucket < bucketCount ? bucket : 0);
             if (found.isEmpty()) {
                 return Optional.empty();
             }
             keys.addAll(found);
         }
         String condition = plan.key().get(0).columns().side1().sql() + " = ANY (" + Sql.array(keys) + "::int8[])";
-        CoarseSums guessed = new CoarseSums(slice, spread, hashes);
+        CoarseSums guessed = new CoarseSums(slice, bucketColumns, hashes);
         sessions.each(session -> guessed.read(session, condition));
-        boolean right = IntStream.range(0, count + SAMPLE_BUCKETS)
+        boolean right = IntStream.range(0, bucketCount + SAMPLE_BUCKETS)
                 .allMatch(bucket -> BucketSums.difference(sums, bucket) == BucketSums.difference(guessed.sums, bucket));
-        return right && surplus() == guessed.surplus() ? Optional.of(condition) : Optional.empty();
+        return right && rowCountDifference() == guessed.rowCountDifference()
+                ? Optional.of(condition)
+                : Optional.empty();
     }
 
-    private long surplus() {
+    private long rowCountDifference() {
         return rows.side1().sum() - rows.side2().sum();
     }
 
     /** Without the sample's split. If only the counts of rows disagree, no bucket can be trusted. */
     private BitSet differing() {
         BitSet all = BucketSums.differing(sums);
-        BitSet differing = all.get(0, count);
-        differing.set(0, all.nextSetBit(count) >= 0);
-        if (differing.isEmpty() && surplus() != 0) {
-            differing.set(0, count);
+        BitSet differing = all.get(0, bucketCount);
+        differing.set(0, all.nextSetBit(bucketCount) >= 0);
+        if (differing.isEmpty() && rowCountDifference() != 0) {
+            differing.set(0, bucketCount);
         }
         return differing;
     }
 
     private boolean byWholeRow() {
-        return plan.layout().keyless() && spread.size() == plan.key().size();
+        return plan.layout().keyless() && bucketColumns.size() == plan.key().size();
     }
 
     /** A bigint that follows from the key alone. */
-    private String spread(Side side) {
+    private String bucketInput(Side side) {
         if (byWholeRow()) {
             return hashes.row(plan, side);
         }
-        Pair<Column> first = spread.get(0).columns();
-        return spread.size() == 1 && first.both(column -> column.type().isInteger())
+        Pair<Column> first = bucketColumns.get(0).columns();
+        return bucketColumns.size() == 1 && first.both(column -> column.type().isInteger())
                 ? "coalesce(" + first.get(side).sql() + "::int8, 0)"
-                : hashes.of(spread, side);
+                : hashes.of(bucketColumns, side);
     }
 
     private String bucket(String value) {
-        return "abs(" + value + " % " + count + ")::int4";
+        return "abs(" + value + " % " + bucketCount + ")::int4";
     }
 }

@@ -22,16 +22,16 @@ import java.util.Optional;
  * are left are compared exactly.
  */
 public final class DigestScan {
-    /** So few bytes are fetched sooner than narrowed down by another pass. */
-    private static final long FEW_BYTES = 64 << 10;
+    /** Fetching fewer bytes than this is quicker than another pass to narrow them down. */
+    private static final long MIN_BYTES_TO_NARROW = 64 << 10;
 
-    /** Above this share of differing rows, narrowing down costs more than it saves. */
-    private static final double MUCH = 0.04;
+    /** Above this fraction of differing rows, narrowing down costs more than it saves. */
+    private static final double MAX_DIFFERING_FRACTION = 0.04;
 
     private static final long TRIAL_BYTES = 16 << 20;
 
     /** The narrowest column whose values are many and evenly spread, by side 1's statistics. */
-    private static final String SPREAD = """
+    private static final String BEST_BUCKET_COLUMN = """
             SELECT attname FROM pg_stats WHERE schemaname = %s AND tablename = %s AND attname = ANY (%s::name[])
               AND (n_distinct < -0.01 OR n_distinct > 20000) AND null_frac + coalesce(most_common_freqs[1], 0) < 0.002
               AND avg_width <= 64 ORDER BY avg_width, n_distinct < 0 DESC, n_distinct LIMIT 1""";
@@ -39,27 +39,27 @@ public final class DigestScan {
     private final SliceScan scan;
     private final Slice slice;
     private final TablePlan plan;
-    private final HeapScan passes;
+    private final HeapScan heapScan;
     private final CoarseSums coarse;
-    private final boolean even;
+    private final boolean evenBuckets;
 
     public DigestScan(SliceScan scan) {
         this.scan = scan;
         slice = scan.slice();
         plan = scan.plan();
-        passes = new HeapScan(scan);
-        List<ColumnPlan> spread = spread();
-        even = plan.unique() || spread.size() < plan.key().size();
-        coarse = new CoarseSums(slice, spread, RowHashes.fresh(plan));
+        heapScan = new HeapScan(scan);
+        List<ColumnPlan> bucketColumns = bucketColumns();
+        evenBuckets = plan.unique() || bucketColumns.size() < plan.key().size();
+        coarse = new CoarseSums(slice, bucketColumns, RowHashes.fresh(plan));
     }
 
     /** Any part of the key can pick the bucket. Without a key, one good column makes the later passes cheap. */
-    private List<ColumnPlan> spread() {
+    private List<ColumnPlan> bucketColumns() {
         if (!plan.layout().keyless() || slice.bytes() < ScanPlanner.MIN_DIGEST_BYTES) {
             return plan.key();
         }
         TableName name = plan.tables().side1().name();
-        String sql = SPREAD.formatted(
+        String sql = BEST_BUCKET_COLUMN.formatted(
                 Sql.literal(name.schema()),
                 Sql.literal(name.name()),
                 Sql.array(plan.layout().columns()));
@@ -74,17 +74,17 @@ public final class DigestScan {
     public Counts sum(boolean showsProgress) {
         Table.Size size = plan.size();
         long bytes = size.heapBytes() + (size.bytes() - size.heapBytes()) / slice.pieces();
-        if (showsProgress && slice.bytes() > 8 * TRIAL_BYTES && passes.parts(bytes) == 1) {
-            timeATrial();
+        if (showsProgress && slice.bytes() > 8 * TRIAL_BYTES && heapScan.parts(bytes) == 1) {
+            estimateDuration();
         }
-        passes.run(bytes, true, coarse::read);
+        heapScan.run(bytes, true, coarse::read);
         return coarse.rows();
     }
 
     /** Hashes some rows and keeps nothing, to learn how long the scan will take. */
-    private void timeATrial() {
-        double share = (double) TRIAL_BYTES / (double) slice.bytes();
-        long rows = 1 + (long) (share * (double) slice.rows());
+    private void estimateDuration() {
+        double fraction = (double) TRIAL_BYTES / (double) slice.bytes();
+        long rows = 1 + (long) (fraction * (double) slice.rows());
         Stopwatch stopwatch = Stopwatch.start();
         scan.parallelScan()
                 .leader()
@@ -93,7 +93,7 @@ public final class DigestScan {
                         + " LIMIT " + rows + ") trial"));
         // Grouping, which the trial lacks, adds about a third.
         scan.progress()
-                .expect(Duration.ofNanos((long) ((double) stopwatch.elapsed().toNanos() * 1.3 / share)));
+                .expect(Duration.ofNanos((long) ((double) stopwatch.elapsed().toNanos() * 1.3 / fraction)));
     }
 
     public boolean isEqual() {
@@ -101,33 +101,33 @@ public final class DigestScan {
     }
 
     public boolean muchDiffers() {
-        return coarse.differingShare() > MUCH && coarse.doubtfulShare() > 0.5;
+        return coarse.differingRowFraction() > MAX_DIFFERING_FRACTION && coarse.differingBucketFraction() > 0.5;
     }
 
     /** Returns conditions that every differing key meets, and few others. */
     public Pair<String> narrow() {
-        Pair<String> doubtful = Pair.of(coarse::sieve);
+        Pair<String> inCoarseBucket = Pair.of(coarse::inDifferingBucket);
 
         scan.parallelScan().leader().each(session -> scan.parallelScan().setParallelQueryAndJit(session, false, false));
         Optional<String> guessed = coarse.guessKeys(scan.parallelScan().leader());
         if (guessed.isPresent()) {
             return Pair.of(side -> guessed.get());
         }
-        if (muchDiffers() || coarse.doubtfulShare() * (double) slice.bytes() < FEW_BYTES) {
-            return doubtful;
+        if (muchDiffers() || coarse.differingBucketFraction() * (double) slice.bytes() < MIN_BYTES_TO_NARROW) {
+            return inCoarseBucket;
         }
         FineSums fine = new FineSums(
                 slice,
-                (long) (coarse.doubtfulShare()
+                (long) (coarse.differingBucketFraction()
                         * (double) Math.max(coarse.rows().rows1(), coarse.rows().rows2())),
-                even);
-        passes.run(
+                evenBuckets);
+        heapScan.run(
                 plan.size().heapBytes(),
-                coarse.doubtfulShare() > 0.5,
-                (session, part) -> fine.read(session, Sql.and(doubtful.get(session.side()), part)));
-        if (!fine.placed()) {
+                coarse.differingBucketFraction() > 0.5,
+                (session, part) -> fine.read(session, Sql.and(inCoarseBucket.get(session.side()), part)));
+        if (!fine.locatesRows()) {
             scan.throttle().admit(plan.size().heapBytes()); // The last step will scan.
         }
-        return Pair.of(side -> Sql.and(doubtful.get(side), fine.sieve(side)));
+        return Pair.of(side -> Sql.and(inCoarseBucket.get(side), fine.inDifferingBucket(side)));
     }
 }
