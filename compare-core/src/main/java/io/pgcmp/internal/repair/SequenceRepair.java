@@ -46,7 +46,8 @@ final class SequenceRepair {
                 .once(settings, "SELECT last_value, is_called, " + one.next() + " AS next FROM " + one.name.sql())
                 .get(0);
         BigInteger next = new BigInteger(state.text("next"));
-        // Marked as used, the value that leads to side 1's next one works at the very end of the range too.
+        // At the end of its range, side 1's next value is not valid. So its last value is set, as used, where that
+        // works.
         boolean used = state.flag("is_called") && one.step == two.step;
         BigInteger value = used ? new BigInteger(state.text("last_value")) : next;
         if (value.compareTo(BigInteger.valueOf(two.min)) < 0 || value.compareTo(BigInteger.valueOf(two.max)) > 0) {

@@ -1,6 +1,7 @@
 package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
@@ -9,7 +10,7 @@ import io.pgcmp.model.TableResult;
 public final class TableFailure {
     private TableFailure() {}
 
-    /** The server does not say that a cast which failed is one that pgcmp made for the row filter. */
+    /** Adds a hint where a cast may have failed that pgcmp made for the row filter, since the server cannot say so. */
     public static TableResult of(TablePlan plan, PgcmpException failure) {
         if (plan.castsForRowFilter() && failure.sqlState().startsWith("22") && failure.side() == Side.TWO) {
             failure.hint("The publication's row filter reads side 2's columns as side 1's types, and a value there may"
@@ -18,9 +19,9 @@ public final class TableFailure {
         return of(plan.name(), plan.runSettings().keysOnly(), failure);
     }
 
-    /** The server's words for a data exception, or for one that a function raised, may quote a value. */
+    /** With {@code keysOnly}, the server's message is left out wherever it may quote a value. */
     public static TableResult of(String table, boolean keysOnly, PgcmpException failure) {
-        if (!keysOnly || !failure.sqlState().matches("(22|23|P0)...")) {
+        if (!keysOnly || !SqlStates.mayQuoteValue(failure)) {
             return TableResult.failed(table, failure);
         }
         String where = failure.side() == null ? "" : " on " + failure.side();

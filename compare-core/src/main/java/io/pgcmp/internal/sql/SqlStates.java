@@ -24,6 +24,11 @@ public final class SqlStates {
         return failure.sqlState().matches("(42|0A|P0|XX)...|55000");
     }
 
+    /** A data exception, a violated constraint, or an error that a function raised. */
+    public static boolean mayQuoteValue(PgcmpException failure) {
+        return failure.sqlState().matches("(22|23|P0)...");
+    }
+
     /** A login failed though the server is up: it has no room, or no longer takes the role or its token. */
     static boolean loginRefused(PgcmpException failure) {
         // PgBouncer answers a wrong password with 08P01.

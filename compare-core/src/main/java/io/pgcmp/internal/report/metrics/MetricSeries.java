@@ -21,9 +21,6 @@ import java.util.regex.Pattern;
  * The series of a Prometheus text file, which may come from many runs. Putting a run replaces the series with its
  * labels and keeps the rest.
  *
- * <pre>{@code
- * MetricsFile.update(file, stdout, metrics -> metrics.put(new Metrics.Labels("shop", "berlin"), result));
- * }</pre>
  */
 public final class MetricSeries {
     private static final String FIRST_LINE = "# pgcmp metrics, format version 1";
@@ -88,11 +85,7 @@ public final class MetricSeries {
         long ended = started.plus(elapsed).getEpochSecond();
         status(MetricFamily.STATUS, run, "", status);
         add(MetricFamily.LAST_RUN_TIMESTAMP_SECONDS, run, "", ended);
-        add(
-                MetricFamily.DURATION_SECONDS,
-                run,
-                "",
-                ResultFields.seconds(elapsed).toPlainString());
+        add(MetricFamily.DURATION_SECONDS, run, "", seconds(elapsed));
         if (status == Status.ERROR) {
             series.addAll(carried);
         } else {
@@ -103,23 +96,20 @@ public final class MetricSeries {
     private void table(String run, TableResult table) {
         String name = label("table", table.table());
         Counts counts = table.counts();
+        int schema = table.schema().size();
         status(MetricFamily.TABLE_STATUS, run, name, table.status());
-        add(
-                MetricFamily.TABLE_DURATION_SECONDS,
-                run,
-                name,
-                ResultFields.seconds(table.elapsed()).toPlainString());
+        add(MetricFamily.TABLE_DURATION_SECONDS, run, name, seconds(table.elapsed()));
         add(MetricFamily.TABLE_ROWS, run, name + label("side", "1"), counts.rows1());
         add(MetricFamily.TABLE_ROWS, run, name + label("side", "2"), counts.rows2());
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "changed"), counts.changed());
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "missing"), counts.missing());
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "extra"), counts.extra());
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "unsettled"), counts.unsettled());
-        add(
-                MetricFamily.TABLE_DIFFERENCES,
-                run,
-                name + label("kind", "schema"),
-                table.schema().size());
+        add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "schema"), schema);
+    }
+
+    private static String seconds(Duration elapsed) {
+        return ResultFields.seconds(elapsed).toPlainString();
     }
 
     private void status(MetricFamily family, String run, String others, Status status) {
