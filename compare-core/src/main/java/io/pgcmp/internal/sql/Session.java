@@ -12,7 +12,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +30,10 @@ public final class Session implements AutoCloseable {
     private static final String ROW_TOO_LARGE_HINT =
             "PostgreSQL sends no row whose text is over 1 GB, and bytea doubles in text. "
                     + "Leave the value out with --exclude-columns or --filter.";
+
+    private static final String LOCKS_HINT =
+            "pgcmp reads pg_locks to be sure that a table was not rewritten. In this database, "
+                    + "GRANT SELECT ON pg_catalog.pg_locks and GRANT EXECUTE ON FUNCTION pg_catalog.pg_lock_status() to its role.";
 
     private final Side side;
     private final Connection connection;
@@ -178,12 +181,12 @@ public final class Session implements AutoCloseable {
         Log.debug("%s, pid %d: cancelling and disconnecting", side, backendPid);
         // The cancel request travels on a connection of its own, which may be just as dead as this one.
         try {
-            WorkerPool.start(
-                            "pgcmp-cancel",
-                            Executors.callable(() -> quietly(
-                                    open -> open.unwrap(PGConnection.class).cancelQuery())))
+            WorkerPool.start("pgcmp-cancel", () -> {
+                        connection.unwrap(PGConnection.class).cancelQuery();
+                        return true;
+                    })
                     .get(1, TimeUnit.SECONDS);
-        } catch (ExecutionException | TimeoutException unanswered) {
+        } catch (ExecutionException | TimeoutException notCancelled) {
             // The connection is cut either way.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -210,10 +213,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Neither failure has an SQLSTATE of its own, and the first is never translated. */
-    private static boolean isTooLarge(ServerErrorMessage error) {
-        return String.valueOf(error.getMessage()).startsWith("invalid memory alloc request size")
-                || "enlargeStringInfo".equals(error.getRoutine());
+    /** SQLSTATEs cannot tell these errors from others, so the parts of the message that are never translated do. */
+    private static @Nullable String hint(ServerErrorMessage error) {
+        String message = String.valueOf(error.getMessage());
+        if (message.startsWith("invalid memory alloc request size") || "enlargeStringInfo".equals(error.getRoutine())) {
+            return ROW_TOO_LARGE_HINT;
+        }
+        return "42501".equals(error.getSQLState()) && message.contains("pg_lock") ? LOCKS_HINT : error.getHint();
     }
 
     private PgcmpException failure(SQLException cause) {
@@ -228,7 +234,7 @@ public final class Session implements AutoCloseable {
         if (server != null) {
             return new PgcmpException("query failed on " + side + ": " + server.getMessage(), cause)
                     .detail(server.getDetail())
-                    .hint(isTooLarge(server) ? ROW_TOO_LARGE_HINT : server.getHint())
+                    .hint(hint(server))
                     .sqlState(server.getSQLState())
                     .side(side)
                     .serverMessage(server.getMessage());

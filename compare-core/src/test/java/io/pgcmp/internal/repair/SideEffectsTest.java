@@ -4,17 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
-import io.pgcmp.internal.text.Units;
-import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.repair.RepairOptions;
+import io.pgcmp.repair.Undone;
 import io.pgcmp.repair.Written;
 import io.pgcmp.testdata.Proxy;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +66,27 @@ class SideEffectsTest extends WithSides {
         assertThat(pair.side2()).isEqualTo(before);
     }
 
+    /** The last cut is aimed at the answer to the commit; the number of bytes varies a little from run to run. */
+    @Test
+    void undoCountsEachRowOnceWhereverItsConnectionIsLost() {
+        pair.given(TABLE, DRIFT);
+        List<String> before = pair.side2();
+        try (Proxy proxy = Proxy.start(sides.side2().server())) {
+            pair.undo(pair.apply().file(), proxy.dsn(sides.side2()));
+            long bytes = proxy.bytes();
+            for (long beforeTheEnd : List.of(1500, 300, 15)) {
+                Repairing.Done done = pair.apply();
+                proxy.cutNext(bytes - beforeTheEnd);
+                Undone undone = pair.undo(done.file(), proxy.dsn(sides.side2()));
+                assertThat(undone.leftAlone()).isZero();
+                assertThat(Repairing.total(undone.written()).total())
+                        .isEqualTo(done.written().total());
+                assertThat(pair.side2()).isEqualTo(before);
+            }
+        }
+        assertThat(pair.notices).anyMatch(notice -> notice.startsWith("retrying the undo"));
+    }
+
     @Test
     void undoReplacesASilentConnection() {
         pair.given(TABLE, DRIFT);
@@ -80,15 +98,10 @@ class SideEffectsTest extends WithSides {
                     .with(Options.DSN2, proxy.dsn(sides.side2()))
                     .with(RepairOptions.APPLY)
                     .with(Options.NET_TIMEOUT, "1s");
-            List<String> notices = new CopyOnWriteArrayList<>();
-            Pgcmp.undo(done.file(), request, new Listener() {
-                @Override
-                public void notice(String message) {
-                    notices.add(message);
-                }
-            });
-            assertThat(notices)
-                    .contains("retrying the undo: side 2 has been silent for " + Units.time(Duration.ofSeconds(1)));
+            Undone undone = Pgcmp.undo(done.file(), request, pair.listener);
+            assertThat(Repairing.total(undone.written()).total())
+                    .isEqualTo(done.written().total());
+            assertThat(pair.notices).contains("retrying the undo: side 2 has been silent for 1 s");
         }
         assertThat(pair.side2()).isEqualTo(before);
     }

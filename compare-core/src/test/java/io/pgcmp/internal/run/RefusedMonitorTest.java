@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.internal.settle.Holding;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Sides;
@@ -52,6 +53,17 @@ class RefusedMonitorTest {
         }
         assertThat(run.outcome().status()).isEqualTo(Status.MATCH);
         assertThat(run.outcome().notes()).anyMatch(each -> each.startsWith(note));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SELECT ON pg_catalog.pg_locks", "EXECUTE ON FUNCTION pg_catalog.pg_lock_status()"})
+    void withoutPgLocksTheErrorSaysWhatToGrant(String privilege) {
+        sides.side2().execute("REVOKE " + privilege + " FROM PUBLIC");
+        assertThatThrownBy(() -> Comparing.compare(with(request, "--all")))
+                .isInstanceOfSatisfying(
+                        PgcmpException.class, e -> assertThat(e.hint()).contains("GRANT " + privilege));
+        sides.side2().execute("GRANT " + privilege + " TO " + role);
+        assertThat(Comparing.compare(with(request, "--all")).status()).isEqualTo(Status.MATCH);
     }
 
     @Test

@@ -203,8 +203,9 @@ public final class LoadMonitor {
     }
 
     private void adjustWorkers(long busy, long lag, long freeConnections) {
+        int before = controller.workers();
         controller.observe((int) busy, lag, (int) freeConnections, stopwatch.elapsed());
-        if (controller.workers() != context.throttle().workers()) {
+        if (controller.workers() != before) {
             Log.debug(
                     "monitor: %d workers, for %d busy backends, %d bytes of lag and %d free connections",
                     controller.workers(), busy, lag, freeConnections);
