@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.Comparing.Outcome;
+import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.testdata.Database;
@@ -31,7 +32,7 @@ class ServersTest {
                 Database copy = standby.database(sides.side2().name());
                 new Sides(sides.side2(), copy).awaitApplied();
                 assertFinds("missing", Request.of(sides.side1().dsn(), copy.dsn()));
-                assertFinds("extra", Request.of(copy.dsn(), sides.side1().dsn()));
+                assertFinds("extra", Request.of(copy.dsn(), sides.side1().dsn()).with(Options.SETTLE, "200ms"));
             }
         }
     }

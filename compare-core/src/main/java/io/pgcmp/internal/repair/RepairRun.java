@@ -103,7 +103,10 @@ public final class RepairRun {
                         table.counts(),
                         table.elapsed(),
                         List.of(Finding.blocker(
-                                Finding.ObjectKind.REPLICATION, table.table(), detail, "See the subscriber's log.")),
+                                Finding.ObjectKind.REPLICATION,
+                                table.table(),
+                                detail,
+                                "See the subscriber's log. The rows stay deleted until you undo this repair.")),
                         table.typedNotes(),
                         null,
                         List.of()))

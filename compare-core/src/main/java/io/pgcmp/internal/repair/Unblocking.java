@@ -25,11 +25,12 @@ import java.util.function.Supplier;
 final class Unblocking {
     private static final Duration RECHECK = Duration.ofMillis(50);
 
-    /** A failing worker runs for a moment now and then, but does not catch up. */
+    /** A failing worker runs for a moment now and then, but does not catch up. One that merely lags never stops. */
     private static final Duration TIME_TO_PROVE_HEALTH = Duration.ofSeconds(2);
 
     private final ComparisonRun comparison;
     private final List<TablePlan> plans;
+    private final ReplicationProgress progress;
 
     /** Refuses unless replication of the table is stuck. */
     Unblocking(ComparisonRun comparison) {
@@ -41,7 +42,11 @@ final class Unblocking {
                 throw new PgcmpException("no subscription to side 1 feeds table \"" + plan.name() + "\"");
             }
         }
-        if (plans.isEmpty() || awaitCaughtUp(TIME_TO_PROVE_HEALTH).isEmpty()) {
+        if (plans.isEmpty()) {
+            throw new PgcmpException("--unblock found no table that both sides have");
+        }
+        progress = plans.get(0).progress();
+        if (awaitCaughtUp(TIME_TO_PROVE_HEALTH).isEmpty() || !progress.hasSeenWorkerStopped()) {
             throw new PgcmpException("no subscription is stuck on the table").hint("Repair without --unblock.");
         }
     }
@@ -66,9 +71,8 @@ final class Unblocking {
     }
 
     /** Waits for side 2 to apply what side 1 has written. If it does not, returns why. */
-    Optional<String> awaitCaughtUp(Duration most) {
-        Deadline deadline = Deadline.after(most);
-        ReplicationProgress progress = plans.get(0).progress();
+    Optional<String> awaitCaughtUp(Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
         boolean enabled = plans.get(0).replication().feeds().stream().allMatch(TableSubscription::enabled);
         Supplier<LsnSample> sample = () -> comparison.retry().with("the subscription", progress::read);
         LsnSample first = sample.get();

@@ -14,7 +14,9 @@ final class PglogicalCatalog {
     /** Status {@code y} is like the server's {@code s}. A row without a table stands for the first synchronization. */
     static final String SUBSCRIPTIONS = """
             SELECT sub_id AS id, sub_name AS name, sub_slot_name AS slot, sub_replication_sets AS publications,
-                   NULL::text[] AS tables,
+                   ARRAY(SELECT unnest(ARRAY[sync_nspname::text, sync_relname::text]) FROM pglogical.local_sync_status
+                         JOIN pg_namespace n ON nspname = sync_nspname JOIN pg_class ON relnamespace = n.oid AND relname = sync_relname
+                         WHERE sync_subid = sub_id) AS tables,
                    ARRAY(SELECT unnest(ARRAY[sync_nspname::text, sync_relname::text]) FROM pglogical.local_sync_status
                          WHERE sync_subid = sub_id AND sync_relname IS NOT NULL AND sync_status NOT IN ('r', 'y')) AS copying,
                    EXISTS (SELECT FROM pglogical.local_sync_status

@@ -61,8 +61,9 @@ final class ReplicationDirection {
             ReplicationSlot slot = source.slotOf(subscription);
             boolean tied;
             if (servers.get(from).inRecovery()) {
-                // A standby has its primary's publications, but not its slots.
-                tied = source.offersAny(subscription.publications())
+                // A standby has its primary's publications, but not its slots, which alone show pglogical's LSN.
+                tied = subscription.engine() == PublicationNames.Engine.NATIVE
+                        && source.offersAny(subscription.publications())
                         && source.subscriptions().stream()
                                 .noneMatch(own -> own.publications().equals(subscription.publications()));
             } else {
@@ -133,6 +134,7 @@ final class ReplicationDirection {
                         List.of(),
                         List.of(),
                         List.of(),
+                        List.of(),
                         TableSubscription.ArrivalRoute.INDIRECT,
                         each.enabled,
                         each.running))
@@ -146,7 +148,8 @@ final class ReplicationDirection {
                 name -> !publisher.entries(name, subscription.publications()).isEmpty();
         List<TableName> receiving = families.get(to).family(table.get(to));
         List<TableName> written = receiving.stream()
-                .filter(name -> lists ? subscription.tables().contains(name) : !state.tied || published.test(name))
+                .filter(name ->
+                        subscription.tables().contains(name) || (!lists && (!state.tied || published.test(name))))
                 .toList();
         // The server sends a partition's rows as the topmost table above it that any of the publications lists.
         List<TableName> sent = families.get(from).family(table.get(to)).stream()
@@ -164,6 +167,7 @@ final class ReplicationDirection {
                 subscription,
                 state.tied && table.same(),
                 table.same() ? entries(sent, subscription.publications()) : List.of(),
+                written,
                 unsubscribed,
                 written.stream()
                         .filter(name -> subscription.initializing()

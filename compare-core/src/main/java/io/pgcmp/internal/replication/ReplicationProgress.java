@@ -103,6 +103,11 @@ public final class ReplicationProgress {
         return String.join("; ", queries);
     }
 
+    /** Whether a worker was not running in any sample so far. */
+    public boolean hasSeenWorkerStopped() {
+        return !seenStopped.isEmpty();
+    }
+
     /** Uses transactions of its own. */
     public LsnSample read(SessionPair sessions) {
         return sample(() -> sessions.both(this::ask));
@@ -165,7 +170,7 @@ public final class ReplicationProgress {
         if (applied >= 0 && applied < now.written()) {
             troubles.add(to + " is " + Units.size(now.written() - applied) + " of WAL behind");
         }
-        if (replication.doubt() instanceof SourceDoubt.UnexplainedSlots unexplained) {
+        if (replication.doubt() instanceof SourceDoubt.UnexplainedSlots unexplained && unexplained.side() == from) {
             for (ReplicationSlot slot : now.slots.values()) {
                 if (slot.active()
                         && slot.confirmedLsn() < now.written()

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -156,7 +155,17 @@ public final class ReplicationTopology {
         }
         List<TableSubscription> upstream = physical ? List.of() : backward.feeds(table);
         List<String> onward = backward.publicationsOf(table.side2());
-        SourceDoubt doubt = physical ? unreadableLsn() : doubt(feeds, upstream, !onward.isEmpty());
+        SourceDoubt doubt = physical
+                ? unreadableLsn()
+                : new DoubtFinder(
+                                servers,
+                                catalogs,
+                                feeds,
+                                upstream,
+                                !onward.isEmpty(),
+                                new Pair<>(forward.slots(), backward.slots()))
+                        .find()
+                        .orElse(null);
         List<PublicationNames> publications = publicationsInUse(table);
         List<PublishedTables.PublicationEntry> own = ownEntries(table.side1(), publications);
         return new TableReplication(
@@ -211,64 +220,6 @@ public final class ReplicationTopology {
             return ReplicationMode.BY_TIME;
         }
         return doubt == null ? ReplicationMode.NONE : ReplicationMode.UNKNOWN_SOURCE;
-    }
-
-    /**
-     * The first that applies.
-     *
-     * @param feeds side 2's subscriptions to the table
-     * @param upstream side 1's
-     * @param published whether side 2 publishes the table
-     */
-    private @Nullable SourceDoubt doubt(
-            List<TableSubscription> feeds, List<TableSubscription> upstream, boolean published) {
-        Optional<Subscription> elsewhere = upstream.stream()
-                .filter(feed -> !feed.tied())
-                .map(TableSubscription::subscription)
-                .findFirst();
-        List<TableSubscription> tied =
-                feeds.stream().filter(TableSubscription::tied).toList();
-        boolean returns = upstream.stream().anyMatch(TableSubscription::tied);
-        if (!feeds.isEmpty() && servers.side2().inRecovery()) {
-            return new SourceDoubt.Standby(Side.TWO);
-        }
-        if (tied.isEmpty() && !feeds.isEmpty()) {
-            return new SourceDoubt.UntiedSubscription(Side.TWO, feeds.get(0).subscription());
-        }
-        // Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there.
-        if (elsewhere.isPresent()
-                && (tied.isEmpty()
-                        ? published
-                        : elsewhere.get().engine() == PublicationNames.Engine.OPAQUE
-                                && !catalogs.side2().slots().isEmpty())) {
-            return new SourceDoubt.UntiedSubscription(Side.ONE, elsewhere.get());
-        }
-        // Where a server does not tell its identity, one side may be a physical copy of the other.
-        boolean mayBeCopies = tied.isEmpty()
-                && !servers.both(ServerFacts::identified)
-                && servers.side1().mayBe(servers.side2().identity());
-        if ((returns || mayBeCopies) && servers.either(ServerFacts::inRecovery)) {
-            return new SourceDoubt.Standby(servers.side1().inRecovery() ? Side.ONE : Side.TWO);
-        }
-        if (!tied.isEmpty()
-                && tied.stream().noneMatch(feed -> feed.subscription().forwardsOrigins())
-                && (elsewhere.isPresent() || catalogs.side1().foreignOrigins())) {
-            return new SourceDoubt.SkippedOrigins(tied.get(0).subscription());
-        }
-        List<String> explained = forward.slots();
-        List<String> unexplained = catalogs.side1().slots().values().stream()
-                .filter(slot -> slot.feedsReplica() && !explained.contains(slot.name()))
-                .map(ReplicationSlot::name)
-                .toList();
-        boolean hidden = servers.side1().inRecovery()
-                && !servers.map(ServerFacts::instance).same();
-        boolean listed = tied.stream().anyMatch(feed -> feed.route() != TableSubscription.ArrivalRoute.INDIRECT);
-        if ((tied.isEmpty() && hidden) || (!listed && !unexplained.isEmpty())) {
-            return new SourceDoubt.UnexplainedSlots(unexplained);
-        }
-        boolean readable = (tied.isEmpty() || catalogs.side1().readsLsn())
-                && (!returns || catalogs.side2().readsLsn());
-        return readable ? null : new SourceDoubt.UnreadableLsn();
     }
 
     private @Nullable SourceDoubt unreadableLsn() {

@@ -46,15 +46,16 @@ public sealed interface SourceDoubt {
         }
     }
 
-    /** Debezium, DMS or another replica reads side 1's changes, and may be passing them on to side 2. A standby shows none of its primary's slots. */
-    record UnexplainedSlots(List<String> slots) implements SourceDoubt {
+    /** Debezium, DMS or another replica reads one side's changes, and may be passing them on to the other. A standby shows none of its primary's slots. */
+    record UnexplainedSlots(Side side, List<String> slots) implements SourceDoubt {
         @Override
         public String cause() {
             if (slots.isEmpty()) {
                 return "side 1 is a standby, and does not show what reads its primary's slots";
             }
-            return "something that reads side 1's slot "
-                    + slots.stream().map(Sql::name).collect(joining(" or ")) + " may feed the table";
+            return "something that reads " + side + "'s slot "
+                    + slots.stream().map(Sql::name).collect(joining(" or "))
+                    + (side == Side.ONE ? " may feed the table" : " may feed side 1, if the DSNs are swapped");
         }
     }
 }

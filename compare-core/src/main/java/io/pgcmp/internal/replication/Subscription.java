@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A subscription of one database.
  *
  * @param id its OID, or pglogical's {@code sub_id}
- * @param tables those that {@code pg_subscription_rel} lists. pglogical keeps no such list, and applies whatever is sent
+ * @param tables those that {@code pg_subscription_rel} lists. pglogical lists those that it has copied, and applies whatever is sent
  * @param copying the tables whose first copy has not finished
  * @param initializing whether that is so for every table, as during pglogical's first synchronization
  * @param forwardsOrigins false if it leaves out the changes that reached the publisher by replication

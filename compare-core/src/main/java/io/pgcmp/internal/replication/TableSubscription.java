@@ -12,6 +12,7 @@ import java.util.List;
  * @param tied whether it takes the table from the table that this is compared with, on the other side
  * @param entries what the other side's publications of the subscription's names say of the table. Unless it is tied,
  *     they may only be namesakes of those that it takes
+ * @param written the names under which it writes rows of the table
  * @param unsubscribed the table or those of its partitions that are published, and that the subscription does not list
  * @param copying those whose first copy has not finished
  * @param unpublished those that it lists, and that are not published
@@ -23,6 +24,7 @@ public record TableSubscription(
         Subscription subscription,
         boolean tied,
         List<PublishedTables.PublicationEntry> entries,
+        List<TableName> written,
         List<TableName> unsubscribed,
         List<TableName> copying,
         List<TableName> unpublished,

@@ -125,6 +125,20 @@ class PglogicalTest {
     }
 
     @Test
+    void aTableThatFellOutOfItsSetDiffers() {
+        replicate("gone", 10, "'default', synchronize_data => true");
+        sides.side2()
+                .awaitTrue(
+                        "SELECT sync_status IN ('r', 'y') FROM pglogical.local_sync_status WHERE sync_relname = 'gone'");
+        sides.side1().execute("SELECT pglogical.replication_set_remove_table('default', 'gone')");
+
+        assertThat(compare(sides, "--subscription", "s", "--table", "gone").schema())
+                .singleElement()
+                .asString()
+                .contains("in none of its publications");
+    }
+
+    @Test
     void aRoleThatMayNotReadItsCatalogsConfirmsNothing() {
         replicate("hidden", 10, "'default'");
         sides.side2().execute("DELETE FROM hidden WHERE id = 7");

@@ -322,6 +322,30 @@ class TopologyTest {
     }
 
     @Test
+    void aPartitionThatArrivesThroughAChainIsNotVouchedForByAnother() {
+        String table = """
+                CREATE TABLE r (id int PRIMARY KEY) PARTITION BY RANGE (id);
+                CREATE TABLE old PARTITION OF r FOR VALUES FROM (0) TO (5); CREATE TABLE recent PARTITION OF r DEFAULT;""";
+        sides.both(table);
+        a.execute("ALTER PUBLICATION p SET TABLE recent");
+        subscribe(a, b, slot, "p");
+        try (Database middle = a.server().createDatabase()) {
+            middle.execute(table + "CREATE PUBLICATION onward FOR TABLE old");
+            subscribe(middle, b, slot + "_middle", "onward");
+            a.execute("INSERT INTO r VALUES (1)");
+
+            assertRefused(repair(sides, "--table", "r", "--settle", "200ms"), "cannot be tied");
+        }
+    }
+
+    @Test
+    void aSlotOnSide2AloneMayMeanSwappedSides() {
+        a.execute("SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
+
+        assertRefused(repair(new Sides(b, a), "--table", "t", "--settle", "200ms"), "swapped");
+    }
+
+    @Test
     void anExtensionThatCannotBeReadMayFeedAnyTable() {
         b.execute("CREATE SCHEMA spock; CREATE TABLE spock.subscription ()");
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.settle.Holding;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Status;
@@ -95,5 +96,11 @@ class UnblockTest {
     void needsNamedRowsAndAStuckSubscription() {
         assertThatThrownBy(this::unblock).hasMessageContaining("needs one --table, and a --filter");
         assertThatThrownBy(() -> unblock("--filter", "id = 1")).hasMessageContaining("no subscription is stuck");
+
+        Holding lock = Holding.lock(sides.side2(), "t", "SHARE");
+        try (lock) {
+            sides.side1().execute("INSERT INTO t VALUES (3, 'late')");
+            assertThatThrownBy(() -> unblock("--filter", "id = 1")).hasMessageContaining("no subscription is stuck");
+        }
     }
 }

@@ -1,0 +1,128 @@
+package io.pgcmp.internal.replication;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Looks for a reason why LSNs cannot tell what is still on its way to one table.
+ *
+ * @param feeds side 2's subscriptions to the table
+ * @param upstream side 1's
+ * @param published whether side 2 publishes the table
+ * @param tiedSlots each side's slots that subscriptions of the other side explain
+ */
+record DoubtFinder(
+        Pair<ServerFacts> servers,
+        Pair<ReplicationCatalog> catalogs,
+        List<TableSubscription> feeds,
+        List<TableSubscription> upstream,
+        boolean published,
+        Pair<List<String>> tiedSlots) {
+
+    /** The first that applies. */
+    Optional<SourceDoubt> find() {
+        return standby()
+                .or(this::untiedOnSide2)
+                .or(this::untiedOnSide1)
+                .or(this::skippedOrigins)
+                .or(this::unexplainedSlots)
+                .or(this::unreadableLsn);
+    }
+
+    private List<TableSubscription> tied() {
+        return feeds.stream().filter(TableSubscription::tied).toList();
+    }
+
+    private boolean returns() {
+        return upstream.stream().anyMatch(TableSubscription::tied);
+    }
+
+    /** A subscription through which side 1 takes the table from a third server. */
+    private Optional<Subscription> elsewhere() {
+        return upstream.stream()
+                .filter(feed -> !feed.tied())
+                .map(TableSubscription::subscription)
+                .findFirst();
+    }
+
+    private Optional<SourceDoubt> standby() {
+        // Where a server does not tell its identity, one side may be a physical copy of the other.
+        boolean mayBeCopies = tied().isEmpty()
+                && !servers.both(ServerFacts::identified)
+                && servers.side1().mayBe(servers.side2().identity());
+        return Stream.of(Side.TWO, Side.ONE)
+                .filter(side -> servers.get(side).inRecovery())
+                .filter(side -> returns() || mayBeCopies || (side == Side.TWO && !feeds.isEmpty()))
+                .findFirst()
+                .map(SourceDoubt.Standby::new);
+    }
+
+    /** Beside a tied subscription that brings the same partitions, it is just another publisher's. */
+    private Optional<SourceDoubt> untiedOnSide2() {
+        Set<TableName> carried = new HashSet<>();
+        tied().forEach(feed -> carried.addAll(feed.written()));
+        tied().forEach(feed -> feed.unpublished().forEach(carried::remove));
+        return feeds.stream()
+                .filter(feed -> !feed.tied())
+                .filter(feed -> tied().isEmpty()
+                        || (feed.subscription().engine() == PublicationNames.Engine.NATIVE
+                                && !carried.containsAll(feed.written())))
+                .findFirst()
+                .map(feed -> new SourceDoubt.UntiedSubscription(Side.TWO, feed.subscription()));
+    }
+
+    /** Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there. */
+    private Optional<SourceDoubt> untiedOnSide1() {
+        return elsewhere()
+                .filter(subscription -> tied().isEmpty()
+                        ? published
+                        : subscription.engine() == PublicationNames.Engine.OPAQUE
+                                && !catalogs.side2().slots().isEmpty())
+                .map(subscription -> new SourceDoubt.UntiedSubscription(Side.ONE, subscription));
+    }
+
+    private Optional<SourceDoubt> skippedOrigins() {
+        boolean skips = tied().stream().noneMatch(feed -> feed.subscription().forwardsOrigins())
+                && (elsewhere().isPresent() || catalogs.side1().foreignOrigins());
+        return tied().stream()
+                .findFirst()
+                .filter(feed -> skips)
+                .map(feed -> new SourceDoubt.SkippedOrigins(feed.subscription()));
+    }
+
+    /** Side 2's slots count only where nothing says that it is the replica, since the DSNs may be swapped. */
+    private Optional<SourceDoubt> unexplainedSlots() {
+        if (tied().stream().anyMatch(feed -> feed.route() != TableSubscription.ArrivalRoute.INDIRECT)) {
+            return Optional.empty();
+        }
+        boolean hidden = tied().isEmpty()
+                && servers.side1().inRecovery()
+                && !servers.map(ServerFacts::instance).same();
+        if (hidden || !unexplained(Side.ONE).isEmpty()) {
+            return Optional.of(new SourceDoubt.UnexplainedSlots(Side.ONE, unexplained(Side.ONE)));
+        }
+        return tiedSlots.both(List::isEmpty) && !unexplained(Side.TWO).isEmpty()
+                ? Optional.of(new SourceDoubt.UnexplainedSlots(Side.TWO, unexplained(Side.TWO)))
+                : Optional.empty();
+    }
+
+    private List<String> unexplained(Side side) {
+        return catalogs.get(side).slots().values().stream()
+                .filter(slot -> slot.feedsReplica() && !tiedSlots.get(side).contains(slot.name()))
+                .map(ReplicationSlot::name)
+                .toList();
+    }
+
+    private Optional<SourceDoubt> unreadableLsn() {
+        boolean readable = (tied().isEmpty() || catalogs.side1().readsLsn())
+                && (!returns() || catalogs.side2().readsLsn());
+        return readable ? Optional.empty() : Optional.of(new SourceDoubt.UnreadableLsn());
+    }
+}
