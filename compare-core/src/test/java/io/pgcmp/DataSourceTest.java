@@ -150,6 +150,25 @@ class DataSourceTest {
     }
 
     @Test
+    void poolsOfOneConnectionAreEnoughToRepairASubscriberAndUndo() {
+        sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
+        sides.subscribeWith("copy_data = false", "pub");
+        try (HikariDataSource one = pool(sides.side1(), 1, "");
+                HikariDataSource two = pool(sides.side2(), 1, "")) {
+            Path journal = folder.resolve("journal");
+            Request request = Comparing.with(Request.of(one, two), "--subscription", "sub", "--jobs", "4")
+                    .with(RepairOptions.APPLY)
+                    .with(RepairOptions.JOURNAL, journal.toString());
+            try (Repaired repaired = Pgcmp.repair(request, Listener.NONE, OutputStream.nullOutputStream())) {
+                assertThat(repaired.written()).containsValue(new Written(1, 1, 0));
+            }
+            assertThat(Pgcmp.undo(journal, request, Listener.NONE).written()).containsValue(new Written(0, 1, 1));
+            awaitReturned(one);
+            awaitReturned(two);
+        }
+    }
+
+    @Test
     void aPoolThatStaysEmptyIsAnError() throws SQLException {
         try (HikariDataSource pool = pool(sides.side2(), 1, "");
                 Connection taken = pool.getConnection()) {
