@@ -34,7 +34,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** What the tasks of one process share, and the loop that starts each in its turn. */
+/** What the tasks of one process share, and the loop that starts each when its servers have connections free. */
 record AuditRunner(
         AuditConfig config,
         ConnectionBudgets budgets,
@@ -92,7 +92,7 @@ record AuditRunner(
         return tasks.stream().map(task -> requireNonNull(outcomes.get(task))).toList();
     }
 
-    /** An audit counts as running from now, also while it waits for its turn. */
+    /** An audit counts as running from now, also while it is queued. */
     private Optional<FileChannel> lock(List<AuditTask> own, Consumer<Ended> refused) {
         String audit = own.get(0).audit();
         Optional<FileChannel> lock;

@@ -124,13 +124,13 @@ final class AuditTaskRun {
         Path file = opened.folder().resolve(RunHistory.CHANGES);
         if (opened.baseline().isPresent()) {
             try {
-                return changes.write(file, opened.baseline(), ChangeTracker.MAX_BYTES_A_PASS);
+                return changes.write(file, opened.baseline(), ChangeTracker.MAX_BYTES_PER_PASS);
             } catch (PgcmpException e) {
                 // If it was the writing that failed, it will fail again below.
                 listener.notice(e.getMessage() + "; every difference counts as new");
             }
         }
-        changes.write(file, Optional.empty(), ChangeTracker.MAX_BYTES_A_PASS);
+        changes.write(file, Optional.empty(), ChangeTracker.MAX_BYTES_PER_PASS);
         return null;
     }
 

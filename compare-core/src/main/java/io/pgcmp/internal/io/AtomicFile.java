@@ -25,10 +25,6 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Writes a file that is private to its owner and appears whole or not at all.
- *
- * <pre>{@code
- * AtomicFile.write(path, out -> DiffFile.write(result, false, out), AtomicFile.Flag.DURABLE);
- * }</pre>
  */
 public final class AtomicFile {
     /** What goes into a file. The stream is buffered; leave it open. */

@@ -14,7 +14,7 @@ public final class ExternalSort<T> implements Iterable<T> {
     /** Each run that is being merged takes a chunk of memory. */
     private static final int MAX_MERGED_RUNS = 64;
 
-    private record Head<T>(T item, Iterator<T> rest) {}
+    private record RunHead<T>(T item, Iterator<T> rest) {}
 
     private final TempFile tempFile;
     private final SpoolCodec<T> codec;
@@ -61,7 +61,7 @@ public final class ExternalSort<T> implements Iterable<T> {
     }
 
     private Iterator<T> merge(List<Spool<T>> some) {
-        Queue<Head<T>> heads = new PriorityQueue<>(Comparator.comparing(Head::item, order));
+        Queue<RunHead<T>> heads = new PriorityQueue<>(Comparator.comparing(RunHead::item, order));
         some.forEach(run -> advance(run.iterator(), heads));
         return new Iterator<>() {
             @Override
@@ -71,16 +71,16 @@ public final class ExternalSort<T> implements Iterable<T> {
 
             @Override
             public T next() {
-                Head<T> least = heads.remove();
-                advance(least.rest, heads);
-                return least.item;
+                RunHead<T> smallest = heads.remove();
+                advance(smallest.rest, heads);
+                return smallest.item;
             }
         };
     }
 
-    private void advance(Iterator<T> run, Queue<Head<T>> heads) {
+    private void advance(Iterator<T> run, Queue<RunHead<T>> heads) {
         if (run.hasNext()) {
-            heads.add(new Head<>(run.next(), run));
+            heads.add(new RunHead<>(run.next(), run));
         }
     }
 }

@@ -79,20 +79,20 @@ public final class Spool<T> implements Iterable<T> {
     /** The items, ordered by a summary of each. Only the summaries are held in memory. */
     static <T, K extends Comparable<K>> Iterable<T> sorted(
             Iterable<T> items, Function<T, K> summary, TempFile tempFile, SpoolCodec<T> codec) {
-        record Entry<K>(K summary, int chunk, int start, int length) {}
+        record SortEntry<K>(K summary, int chunk, int start, int length) {}
         Spool<T> all = new Spool<>(tempFile, codec);
-        List<Entry<K>> entries = new ArrayList<>();
+        List<SortEntry<K>> entries = new ArrayList<>();
         // A loop's variable would keep one huge item in memory while the next is read.
         items.iterator().forEachRemaining(item -> {
             int start = all.pending.size();
             codec.write(item, all.pending);
-            entries.add(new Entry<>(summary.apply(item), all.chunks.size(), start, all.pending.size() - start));
+            entries.add(new SortEntry<>(summary.apply(item), all.chunks.size(), start, all.pending.size() - start));
             all.added();
         });
         all.flush();
         entries.sort((a, b) -> a.summary.compareTo(b.summary));
         Spool<T> sorted = new Spool<>(tempFile, codec);
-        for (Entry<K> entry : entries) {
+        for (SortEntry<K> entry : entries) {
             long position = all.chunks.get(entry.chunk).position() + entry.start;
             sorted.pending.put(tempFile.read(new TempFile.Extent(position, entry.length)), 0, entry.length);
             sorted.added();
@@ -101,15 +101,15 @@ public final class Spool<T> implements Iterable<T> {
         return sorted;
     }
 
-    /** Hands over the items in lists of at most {@code most} items and about {@code maxBytes} bytes. */
+    /** Hands over the items in lists of at most {@code maxItems} items and about {@code maxBytes} bytes. */
     public static <T> void inBatches(
-            Iterable<T> items, int most, long maxBytes, ToLongFunction<T> bytes, Consumer<List<T>> action) {
+            Iterable<T> items, int maxItems, long maxBytes, ToLongFunction<T> bytes, Consumer<List<T>> action) {
         List<T> batch = new ArrayList<>();
         long held = 0;
         for (T item : items) {
             batch.add(item);
             held += bytes.applyAsLong(item);
-            if (batch.size() >= most || held >= maxBytes) {
+            if (batch.size() >= maxItems || held >= maxBytes) {
                 action.accept(batch);
                 batch = new ArrayList<>();
                 held = 0;

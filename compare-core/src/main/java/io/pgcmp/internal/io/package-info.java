@@ -1,4 +1,4 @@
-/** Temporary files, spools, atomic output files, lock files and JSON. Uses {@code model}. */
+/** Temporary files, spools, output files and their paths, lock files and JSON. Uses {@code text} and {@code model}. */
 @NullMarked
 package io.pgcmp.internal.io;
 

@@ -35,7 +35,7 @@ class ChangeTrackerTest {
 
     private Request request = Request.EMPTY;
     private Optional<Path> last = Optional.empty();
-    private long maxBytesAPass = ChangeTracker.MAX_BYTES_A_PASS;
+    private long maxBytesPerPass = ChangeTracker.MAX_BYTES_PER_PASS;
     private int runs;
 
     @Test
@@ -87,7 +87,7 @@ class ChangeTrackerTest {
         Random random = new Random(8);
         List<String> before = List.of();
         for (int round = 0; round < 100; round++) {
-            maxBytesAPass = round % 2 == 0 ? 500 : ChangeTracker.MAX_BYTES_A_PASS;
+            maxBytesPerPass = round % 2 == 0 ? 500 : ChangeTracker.MAX_BYTES_PER_PASS;
             List<String> now = random.ints(random.nextInt(30), 0, 12)
                     .mapToObj(Integer::toString)
                     .toList();
@@ -118,7 +118,7 @@ class ChangeTrackerTest {
                         request.selection() + " " + request.get(Options.SHARD),
                         request.get(Options.KEYS_ONLY),
                         "salt")
-                .write(file, last, maxBytesAPass);
+                .write(file, last, maxBytesPerPass);
         last = Optional.of(file);
         return change;
     }

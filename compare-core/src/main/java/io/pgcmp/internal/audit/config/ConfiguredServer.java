@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A server as the configuration names it. Its DSN is looked at only when it is needed, so that one server's missing
+ * A server as the configuration names it. Its DSN is read only when it is needed, so that one server's missing
  * variable or service does not keep the others from being audited.
  *
  * @param source the DSN, or the name of the variable that holds it
@@ -21,7 +21,7 @@ public record ConfiguredServer(String name, String source, boolean inEnvironment
         YamlSetting dsn = keys.get("dsn");
         YamlSetting variable = keys.get("dsn-env");
         Optional<Integer> connections =
-                Optional.ofNullable(keys.get("connections")).map(most -> most.parse(Option.between(2, 10_000)));
+                Optional.ofNullable(keys.get("connections")).map(setting -> setting.parse(Option.between(2, 10_000)));
         if (dsn != null && variable == null) {
             return new ConfiguredServer(server.key(), dsn.parse(ConfiguredServer::literal), false, connections);
         }

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.diff.ChangesFile;
-import io.pgcmp.internal.report.diff.ChangesFile.Entry;
-import io.pgcmp.internal.report.diff.ChangesFile.State;
+import io.pgcmp.internal.report.diff.ChangesFile.ChangeEntry;
+import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeTracker {
     /** An entry takes over 100 bytes in the file, and 20 in memory while it is being sorted. */
-    public static final long MAX_BYTES_A_PASS = 256 << 20;
+    public static final long MAX_BYTES_PER_PASS = 256 << 20;
 
     private final String salt;
     private final String selection;
@@ -62,29 +62,30 @@ public final class ChangeTracker {
     }
 
     /** Writes the file, and counts what it says. Without an earlier one, every difference is new. */
-    public Outcome.Change write(Path file, Optional<Path> earlier, long maxBytesAPass) {
+    public Outcome.Change write(Path file, Optional<Path> earlier, long maxBytesPerPass) {
 
-        long passes = 1 + earlier.map(path -> path.toFile().length()).orElse(0L) / maxBytesAPass;
+        long passes = 1 + earlier.map(path -> path.toFile().length()).orElse(0L) / maxBytesPerPass;
         return ChangesFile.write(file, basis, keysOnly, out -> {
             for (long pass = 0; pass < passes; pass++) {
                 long thisPass = pass;
-                Predicate<Entry> inPass = entry -> Math.floorMod(entry.id(), passes) == thisPass;
+                Predicate<ChangeEntry> inPass = entry -> Math.floorMod(entry.id(), passes) == thisPass;
                 pass(earlier, inPass, out);
             }
         });
     }
 
     /** The differences that were still open after the earlier run. */
-    private void known(Optional<Path> earlier, boolean withRows, Consumer<Entry> action) {
+    private void known(Optional<Path> earlier, boolean withRows, Consumer<ChangeEntry> action) {
         earlier.ifPresent(path -> ChangesFile.read(
                 path, basis, withRows, only(entry -> entry.state().isOpen(), action)));
     }
 
-    private void pass(Optional<Path> earlier, Predicate<Entry> inPass, Consumer<Entry> out) {
+    private void pass(Optional<Path> earlier, Predicate<ChangeEntry> inPass, Consumer<ChangeEntry> out) {
         LongStream.Builder ids = LongStream.builder();
         known(earlier, false, only(inPass, entry -> ids.add(entry.id())));
         FingerprintMultiset earlierIds = new FingerprintMultiset(ids.build().toArray());
-        found(only(inPass, entry -> out.accept(earlierIds.match(entry.id()) ? entry.as(State.PERSISTING) : entry)));
+        found(only(
+                inPass, entry -> out.accept(earlierIds.match(entry.id()) ? entry.as(ChangeState.PERSISTING) : entry)));
         if (!earlierIds.allMatched()) {
             known(earlier, !keysOnly, only(inPass, entry -> {
                 if (!earlierIds.unmatch(entry.id())) {
@@ -94,7 +95,7 @@ public final class ChangeTracker {
         }
     }
 
-    private static Consumer<Entry> only(Predicate<Entry> inPass, Consumer<Entry> action) {
+    private static Consumer<ChangeEntry> only(Predicate<ChangeEntry> inPass, Consumer<ChangeEntry> action) {
         return entry -> {
             if (inPass.test(entry)) {
                 action.accept(entry);
@@ -103,12 +104,13 @@ public final class ChangeTracker {
     }
 
     /** This run's confirmed differences, each as new. */
-    private void found(Consumer<Entry> action) {
+    private void found(Consumer<ChangeEntry> action) {
         for (TableResult table : tables.values()) {
             String name = table.table();
             for (String phrase : table.schema()) {
                 long id = fingerprint(name, List.of(ChangesFile.SCHEMA, phrase));
-                action.accept(new Entry(State.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope));
+                action.accept(
+                        new ChangeEntry(ChangeState.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope));
             }
             long scope = requireNonNull(rowScopes.get(name));
             // A loop's variable would keep one huge row in memory while the next is read.
@@ -121,11 +123,11 @@ public final class ChangeTracker {
     }
 
     /** A key that goes from missing to changed still differs. Without a key, missing and extra are not the same. */
-    private Entry entry(TableResult table, Difference difference, long scope) {
+    private ChangeEntry entry(TableResult table, Difference difference, long scope) {
         Layout layout = table.layout();
         String kind = difference.kind().toString();
-        return new Entry(
-                State.NEW,
+        return new ChangeEntry(
+                ChangeState.NEW,
                 table.table(),
                 kind,
                 Escaping.key(layout, difference),
@@ -137,18 +139,18 @@ public final class ChangeTracker {
     }
 
     /** What became of a difference that this run did not confirm. It is gone only if the run would have found it. */
-    private State stateIfNotFound(Entry entry) {
+    private ChangeState stateIfNotFound(ChangeEntry entry) {
         TableResult table = tables.get(entry.table());
         if (table == null) {
-            return State.DESELECTED;
+            return ChangeState.DESELECTED;
         }
         boolean schema = entry.kind().equals(ChangesFile.SCHEMA);
         if (table.error() != null
                 || (!schema && (table.counts().unsettled() > 0 || table.layout().equals(Layout.NONE)))) {
-            return State.UNCHECKED;
+            return ChangeState.UNCHECKED;
         }
         long scope = schema ? schemaScope : requireNonNull(rowScopes.get(entry.table()));
-        return entry.scope() == scope ? State.GONE : State.DESELECTED;
+        return entry.scope() == scope ? ChangeState.GONE : ChangeState.DESELECTED;
     }
 
     /** No text of PostgreSQL's holds a NUL, so it can end a value. */

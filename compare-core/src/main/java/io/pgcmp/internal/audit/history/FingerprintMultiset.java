@@ -6,7 +6,7 @@ import java.util.Arrays;
 final class FingerprintMultiset {
     private final long[] ids;
 
-    /** Indexed by where the first copy lies. */
+    /** Indexed by the place of the first copy in {@code ids}. */
     private final int[] matched;
 
     private int unmatched;

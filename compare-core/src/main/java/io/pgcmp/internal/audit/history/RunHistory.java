@@ -99,7 +99,7 @@ public final class RunHistory {
         }
     }
 
-    /** Spares the run that the next one will be held against. */
+    /** Spares the run that the next one will be compared with. */
     public void prune(RetentionPolicy keep, Instant now, Listener listener) {
         Optional<Path> needed = Files.exists(folder.resolve(CHANGES))
                 ? Optional.empty()

@@ -21,14 +21,14 @@ public final class JournalReader implements AutoCloseable {
     private static final int MAX_HEADER_BYTES = 1 << 16;
     private static final Pattern BATCH_HEAD = Pattern.compile("\\w{8} \\{\"transaction\":(\\d{1,18}),");
 
-    private record Line(long start, long end) {}
+    private record LineSpan(long start, long end) {}
 
     /** What the header of every version has. */
     private record FormatVersion(String format, int version) {}
 
     private final Path path;
     private final RandomAccessFile file;
-    private final List<Line> lines = new ArrayList<>();
+    private final List<LineSpan> lines = new ArrayList<>();
     private boolean torn;
 
     public JournalReader(Path path) {
@@ -77,7 +77,7 @@ public final class JournalReader implements AutoCloseable {
         if (!torn) {
             return OptionalLong.empty();
         }
-        Line last = lines.get(lines.size() - 1);
+        LineSpan last = lines.get(lines.size() - 1);
         try {
             byte[] head = read(last).readNBytes(64);
             Matcher found = BATCH_HEAD.matcher(new String(head, StandardCharsets.UTF_8));
@@ -124,18 +124,18 @@ public final class JournalReader implements AutoCloseable {
                     start = start < 0 ? at : start;
                     end = at + 1;
                 } else if (buffer[i] == '\n' && start >= 0) {
-                    lines.add(new Line(start, end));
+                    lines.add(new LineSpan(start, end));
                     start = -1;
                 }
             }
         }
         if (start >= 0) {
-            lines.add(new Line(start, at));
+            lines.add(new LineSpan(start, at));
         }
     }
 
     /** Good until the next call. */
-    private InputStream read(Line line) throws IOException {
+    private InputStream read(LineSpan line) throws IOException {
         file.seek(line.start);
         return new InputStream() {
             private long left = line.end - line.start;

@@ -36,7 +36,7 @@ public final class ChangesFile {
     private static final int VERSION = 1;
 
     /** What became of a difference. */
-    public enum State {
+    public enum ChangeState {
         NEW,
         PERSISTING,
         GONE,
@@ -61,16 +61,16 @@ public final class ChangesFile {
      * @param id the same in every run that finds this difference
      * @param scope the same for runs that compare the same things of its table
      */
-    public record Entry(
-            State state,
+    public record ChangeEntry(
+            ChangeState state,
             String table,
             String kind,
             String key,
             @Nullable Consumer<Escaping.Sink> row,
             long id,
             long scope) {
-        public Entry as(State changed) {
-            return new Entry(changed, table, kind, key, row, id, scope);
+        public ChangeEntry as(ChangeState changed) {
+            return new ChangeEntry(changed, table, kind, key, row, id, scope);
         }
     }
 
@@ -89,8 +89,9 @@ public final class ChangesFile {
      *
      * @param basis tells which files' ids can be compared with each other
      */
-    public static Outcome.Change write(Path file, long basis, boolean keysOnly, Consumer<Consumer<Entry>> source) {
-        Map<State, Long> counts = new EnumMap<>(State.class);
+    public static Outcome.Change write(
+            Path file, long basis, boolean keysOnly, Consumer<Consumer<ChangeEntry>> source) {
+        Map<ChangeState, Long> counts = new EnumMap<>(ChangeState.class);
         AtomicFile.write(file, out -> {
             JsonGenerator json = Json.generator(out, "");
             JsonBinding.writeLine(json, new ChangesHeader(basis));
@@ -102,14 +103,14 @@ public final class ChangesFile {
             JsonBinding.writeLine(json, new ChangesTrailer("trailer", entries));
         });
         return new Outcome.Change(
-                counts.getOrDefault(State.NEW, 0L),
-                counts.getOrDefault(State.PERSISTING, 0L),
-                counts.getOrDefault(State.GONE, 0L),
-                counts.getOrDefault(State.UNCHECKED, 0L),
-                counts.getOrDefault(State.DESELECTED, 0L));
+                counts.getOrDefault(ChangeState.NEW, 0L),
+                counts.getOrDefault(ChangeState.PERSISTING, 0L),
+                counts.getOrDefault(ChangeState.GONE, 0L),
+                counts.getOrDefault(ChangeState.UNCHECKED, 0L),
+                counts.getOrDefault(ChangeState.DESELECTED, 0L));
     }
 
-    private static void write(JsonGenerator json, Entry entry, boolean keysOnly) {
+    private static void write(JsonGenerator json, ChangeEntry entry, boolean keysOnly) {
         try {
             json.writeStartObject();
             json.writeStringField("type", entry.state.text);
@@ -129,7 +130,7 @@ public final class ChangesFile {
     }
 
     /** Hands over each entry; then throws {@link PgcmpException} if the file was not whole. */
-    public static void read(Path file, long basis, boolean withRows, Consumer<Entry> action) {
+    public static void read(Path file, long basis, boolean withRows, Consumer<ChangeEntry> action) {
         try (TempFile tempFile = new TempFile();
                 InputStream in = Files.newInputStream(file);
                 JsonParser parser = Json.parser(in)) {
@@ -159,9 +160,9 @@ public final class ChangesFile {
         return JsonLine.read(parser, skipped, tempFile);
     }
 
-    private static Entry entry(JsonLine line) {
-        return new Entry(
-                State.valueOf(line.get("type", String.class).toUpperCase(Locale.ROOT)),
+    private static ChangeEntry entry(JsonLine line) {
+        return new ChangeEntry(
+                ChangeState.valueOf(line.get("type", String.class).toUpperCase(Locale.ROOT)),
                 line.get("table", String.class),
                 line.get("kind", String.class),
                 requireNonNullElse(line.texts(List.of("key")).get(0), ""),

@@ -128,32 +128,32 @@ public final class DiffReader implements AutoCloseable {
      * @param valuesOptional whether the rows may come empty, which is much quicker
      */
     public Result result(TempFile tempFile, boolean valuesOptional) {
-        Result facts = facts();
+        Result stated = facts();
         skipsValues = valuesOptional
-                && facts.tables().stream()
+                && stated.tables().stream()
                         .noneMatch(table -> table.layout().keyless()
                                 && !table.layout().columns().isEmpty());
-        return translatingErrors(() -> result(facts, tempFile));
+        return translatingErrors(() -> result(stated, tempFile));
     }
 
-    private Result result(Result facts, TempFile tempFile) throws IOException {
+    private Result result(Result stated, TempFile tempFile) throws IOException {
 
         DiffChecksum checksum = new DiffChecksum(keysOnly());
         checksum.add(header.as(ResultFields.class));
         next(tempFile);
         List<TableResult> tables = new ArrayList<>();
-        for (TableResult table : facts.tables()) {
+        for (TableResult table : stated.tables()) {
             DifferenceSpool differences = new DifferenceSpool(tempFile);
             for (; line.is("table", table.table()); next(tempFile)) {
                 addDifference(table, differences, checksum);
             }
             tables.add(table.with(differences.finish()));
         }
-        checkTrailer(facts, checksum);
+        checkTrailer(stated, checksum);
         if (parser.nextToken() != null) {
             throw new IllegalArgumentException("something follows the trailer");
         }
-        return facts.withTables(tables);
+        return stated.withTables(tables);
     }
 
     private void addDifference(TableResult table, DifferenceSpool differences, DiffChecksum checksum) {
@@ -198,12 +198,12 @@ public final class DiffReader implements AutoCloseable {
         return line;
     }
 
-    private void checkTrailer(Result facts, DiffChecksum checksum) {
+    private void checkTrailer(Result stated, DiffChecksum checksum) {
         if (!line.is("type", "trailer")) {
             throw new IllegalArgumentException("a difference in table order, or the trailer, was expected");
         }
         DiffWriter.DiffTrailer trailer = line.as(DiffWriter.DiffTrailer.class);
-        if (trailer.status() != facts.status() || !trailer.counts().equals(facts.counts())) {
+        if (trailer.status() != stated.status() || !trailer.counts().equals(stated.counts())) {
             throw refusal(file, "was altered after it was written").detail("Its header and trailer disagree.");
         }
         if (!trailer.checksum().equals(checksum.keys())

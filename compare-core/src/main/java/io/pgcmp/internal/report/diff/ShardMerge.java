@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 
 /** Joins the diff files of all the shards of a comparison into the result that one run would have had. */
 public final class ShardMerge {
-    private record Part(Path file, boolean keysOnly, Result result) {
+    private record ShardFile(Path file, boolean keysOnly, Result result) {
         Run run() {
             return result.run();
         }
@@ -41,114 +41,116 @@ public final class ShardMerge {
             throw new PgcmpException("there are no diff files to merge");
         }
         return DiffFile.withOwnTempFile(tempFile -> {
-            List<Part> parts = readAll(files, tempFile);
-            if (parts.get(0).keysOnly && !keysOnly) {
+            List<ShardFile> shards = readAll(files, tempFile);
+            if (shards.get(0).keysOnly && !keysOnly) {
                 throw new PgcmpException("the diff files hold no values: they were written with --keys-only")
                         .hint("Merge them with --keys-only.");
             }
-            List<Note> notes = parts.stream()
-                    .flatMap(part -> part.result.typedNotes().stream())
+            List<Note> notes = shards.stream()
+                    .flatMap(shard -> shard.result.typedNotes().stream())
                     .distinct()
                     .toList();
-            List<Finding> findings = parts.stream()
-                    .flatMap(part -> part.result.catalogFindings().stream())
+            List<Finding> findings = shards.stream()
+                    .flatMap(shard -> shard.result.catalogFindings().stream())
                     .distinct()
                     .toList();
-            return new Result(run(parts), tables(parts, tempFile), findings, notes, () -> {});
+            return new Result(run(shards), tables(shards, tempFile), findings, notes, () -> {});
         });
     }
 
     /** In the order of their shards. */
-    private static List<Part> readAll(List<Path> files, TempFile tempFile) {
-        TreeMap<Integer, Part> parts = new TreeMap<>();
+    private static List<ShardFile> readAll(List<Path> files, TempFile tempFile) {
+        TreeMap<Integer, ShardFile> shards = new TreeMap<>();
         for (Path file : files) {
-            Part part;
+            ShardFile shard;
             try (DiffReader reader = DiffReader.open(file)) {
-                part = new Part(file, reader.keysOnly(), reader.result(tempFile, false));
+                shard = new ShardFile(file, reader.keysOnly(), reader.result(tempFile, false));
             }
-            if (!parts.isEmpty()) {
-                checkAlike(parts.firstEntry().getValue(), part);
+            if (!shards.isEmpty()) {
+                checkAlike(shards.firstEntry().getValue(), shard);
             }
-            Part same = parts.put(part.run().shard().index(), part);
+            ShardFile same = shards.put(shard.run().shard().index(), shard);
             if (same != null) {
-                throw mixed(same, part, "both hold shard " + part.run().shard());
+                throw cannotMerge(same, shard, "both hold shard " + shard.run().shard());
             }
         }
-        int count = parts.firstEntry().getValue().run().shard().count();
-        if (parts.size() < count) {
+        int count = shards.firstEntry().getValue().run().shard().count();
+        if (shards.size() < count) {
             List<String> absent = IntStream.range(0, count)
-                    .filter(index -> !parts.containsKey(index))
+                    .filter(index -> !shards.containsKey(index))
                     .limit(10)
                     .mapToObj(index -> new Shard(index, count).toString())
                     .toList();
             throw new PgcmpException(
-                            "the set of shards is incomplete: " + parts.size() + " of " + count + " were given")
-                    .detail("Missing: " + String.join(", ", absent) + (count - parts.size() > 10 ? " and more." : "."));
+                            "the set of shards is incomplete: " + shards.size() + " of " + count + " were given")
+                    .detail("Missing: " + String.join(", ", absent)
+                            + (count - shards.size() > 10 ? " and more." : "."));
         }
-        return List.copyOf(parts.values());
+        return List.copyOf(shards.values());
     }
 
-    private static void checkAlike(Part one, Part other) {
+    private static void checkAlike(ShardFile one, ShardFile other) {
         for (Side side : Side.values()) {
             Run.Server first = one.run().servers().get(side);
             Run.Server second = other.run().servers().get(side);
             if (!first.identity().equals(second.identity())) {
-                throw mixed(one, other, "they come from different databases on " + side)
+                throw cannotMerge(one, other, "they come from different databases on " + side)
                         .detail("One is " + first.identity() + " at " + first.dsn() + ", the other " + second.identity()
                                 + " at " + second.dsn() + ".");
             }
         }
         if (one.run().shard().count() != other.run().shard().count()) {
-            throw mixed(
+            throw cannotMerge(
                     one,
                     other,
                     "one holds shard " + one.run().shard() + ", the other "
                             + other.run().shard());
         }
         if (!one.run().selection().equals(other.run().selection())) {
-            throw mixed(one, other, "their selections differ")
+            throw cannotMerge(one, other, "their selections differ")
                     .detail("The shards had different options, or a table was created or dropped between them.");
         }
         if (one.keysOnly != other.keysOnly) {
-            throw mixed(one, other, "only one was written with --keys-only");
+            throw cannotMerge(one, other, "only one was written with --keys-only");
         }
     }
 
-    private static PgcmpException mixed(Part one, Part other, String reason) {
+    private static PgcmpException cannotMerge(ShardFile one, ShardFile other, String reason) {
         return new PgcmpException("cannot merge \"" + one.file + "\" with \"" + other.file + "\": " + reason);
     }
 
     /** It lasts from the first shard's start to the last one's end. */
-    private static Run run(List<Part> parts) {
-        Instant started = parts.stream()
-                .map(part -> part.run().started())
+    private static Run run(List<ShardFile> shards) {
+        Instant started = shards.stream()
+                .map(shard -> shard.run().started())
                 .min(naturalOrder())
                 .orElseThrow();
-        Duration elapsed = parts.stream()
-                .map(part -> Duration.between(started, part.run().started())
-                        .plus(part.run().elapsed()))
+        Duration elapsed = shards.stream()
+                .map(shard -> Duration.between(started, shard.run().started())
+                        .plus(shard.run().elapsed()))
                 .max(naturalOrder())
                 .orElseThrow();
-        Run first = parts.get(0).run();
+        Run first = shards.get(0).run();
         return new Run(first.servers(), first.selection(), Shard.WHOLE, started, elapsed);
     }
 
-    private static List<TableResult> tables(List<Part> parts, TempFile tempFile) {
-        List<TableResult> shares =
-                parts.stream().flatMap(part -> part.result.tables().stream()).toList();
-        if (shares.isEmpty()) {
+    private static List<TableResult> tables(List<ShardFile> shards, TempFile tempFile) {
+        List<TableResult> tableParts =
+                shards.stream().flatMap(shard -> shard.result.tables().stream()).toList();
+        if (tableParts.isEmpty()) {
             throw new PgcmpException("no shard compared any table");
         }
-        DifferenceSpool.byTable(shares).forEach((name, table) -> checkShares(name, table, parts.size()));
-        return DifferenceSpool.joinTables(shares, tempFile);
+        DifferenceSpool.byTable(tableParts).forEach((name, table) -> checkParts(name, table, shards.size()));
+        return DifferenceSpool.joinTables(tableParts, tempFile);
     }
 
-    private static void checkShares(String name, List<TableResult> shares, int shards) {
-        if (shares.size() != 1 && shares.size() != shards) {
-            throw new PgcmpException("table \"" + name + "\" is in " + shares.size() + " of " + shards + " shards")
+    private static void checkParts(String name, List<TableResult> tableParts, int shardCount) {
+        if (tableParts.size() != 1 && tableParts.size() != shardCount) {
+            throw new PgcmpException(
+                            "table \"" + name + "\" is in " + tableParts.size() + " of " + shardCount + " shards")
                     .detail("A table is either whole in one shard or split over all.");
         }
-        long layouts = shares.stream()
+        long layouts = tableParts.stream()
                 .map(TableResult::layout)
                 .filter(layout -> !layout.equals(Layout.NONE))
                 .distinct()
