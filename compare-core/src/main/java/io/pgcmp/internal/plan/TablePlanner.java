@@ -6,6 +6,7 @@ import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.DatabaseFacts;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.plan.types.ColumnExpression;
 import io.pgcmp.internal.plan.types.ColumnExpressions;
 import io.pgcmp.internal.plan.types.DeparsedExpression;
 import io.pgcmp.internal.plan.types.TypeConversions;
@@ -30,6 +31,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -93,32 +95,23 @@ public final class TablePlanner {
         ColumnExpressions forms = new ColumnExpressions(servers, conversions);
         Map<String, ColumnPlan> compared = new LinkedHashMap<>();
         for (Column column : wanted.values()) {
-            if (!listed.isEmpty() && !listed.contains(column.name()) && !key.contains(column.name())) {
+            boolean asked = listed.contains(column.name()) || key.contains(column.name());
+            if (!asked && !listed.isEmpty()) {
                 continue;
             }
-            if (!sends(column)
-                    && !listed.contains(column.name())
-                    && !key.contains(column.name())
-                    && !canBeKeptEqual(column, key)) {
+            Optional<Pair<Column>> pair = tables.side2().column(column.name()).map(other -> new Pair<>(column, other));
+            if (pair.isEmpty()) {
+                findings.add(missingColumn(column));
+            } else if (!asked && !sends(column) && !canBeKeptEqual(pair.get().side2(), key)) {
                 findings.add(columnFinding(
                         column,
                         "is generated on side 1, but replication does not fill it on side 2",
                         "Make it a generated column on side 2 too."));
-                continue;
+            } else {
+                Pair<ColumnExpression> expressions = forms.of(pair.get());
+                String rescaled = conversions.rescaled(pair.get().map(Column::type), column.sql());
+                compared.put(column.name(), new ColumnPlan(pair.get(), expressions, rescaled));
             }
-            tables.side2()
-                    .column(column.name())
-                    .ifPresentOrElse(
-                            other -> {
-                                Pair<Column> pair = new Pair<>(column, other);
-                                compared.put(
-                                        column.name(),
-                                        new ColumnPlan(
-                                                pair,
-                                                forms.of(pair),
-                                                conversions.rescaled(pair.map(Column::type), column.sql())));
-                            },
-                            () -> findings.add(missingColumn(column)));
         }
         requireReadable(compared.values());
         List<ColumnPlan> keyColumns =
@@ -211,8 +204,8 @@ public final class TablePlanner {
      * expects NULL in a plain one that is not sent. If a repair filled that column, updates and deletes would no longer
      * find their rows.
      */
-    private boolean canBeKeptEqual(Column unsent, List<String> key) {
-        return tables.side2().column(unsent.name()).orElseThrow().generated()
+    private boolean canBeKeptEqual(Column onSide2, List<String> key) {
+        return onSide2.generated()
                 || (!key.isEmpty()
                         && tables.side2().uniqueKeys().stream()
                                 .anyMatch(index -> index.identity() && !index.deferrable()));

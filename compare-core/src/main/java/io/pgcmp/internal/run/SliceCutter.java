@@ -42,44 +42,53 @@ final class SliceCutter {
     /** Returns a result for each slice. */
     Collection<TableResult> compare(List<TablePlan> plans, int jobs) {
         Queue<TableResult> parts = new ConcurrentLinkedQueue<>();
-        List<Slice> pending = new ArrayList<>();
         List<Slice> slices = slices(plans, parts);
-        Map<TablePlan, List<Slice>> split = slices.stream()
+        Map<TablePlan, List<Slice>> slicedReplicas = slices.stream()
                 .filter(slice -> slice.pieces() > 1 && slice.plan().isLogicalReplica())
                 .collect(Collectors.groupingBy(Slice::plan));
-        Pair<String> start = split.isEmpty() ? null : start(slices.get(0).plan());
+        Pair<String> start =
+                slicedReplicas.isEmpty() ? null : start(slices.get(0).plan());
         if (state != null) {
             state.savePlan();
         }
+        SliceTask task = new SliceTask(context, retry);
+        SliceScheduler scheduler = new SliceScheduler(context, jobs);
+        scheduler.run(
+                restore(slices, parts), (job, worker) -> task.run(job, worker, results -> finish(results, parts)));
+
+        // A lost row may have moved into a slice that had already been compared, so each such table gets one more
+        // check.
+        Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
+        scheduler.run(slicedReplicas.keySet().stream().map(Slice::whole).toList(), (job, worker) -> {
+            TablePlan plan = job.get(0).plan();
+            TableResult soFar = DifferenceSpool.joinTables(requireNonNull(byTable.get(plan.name())))
+                    .get(0);
+            if (soFar.error() == null && soFar.counts().unsettled() == 0) {
+                parts.add(task.follow(requireNonNull(slicedReplicas.get(plan)), requireNonNull(start), soFar, worker));
+            }
+            return List.of();
+        });
+        return parts;
+    }
+
+    /** Adds the saved results to {@code parts}, and returns the slices that have none. */
+    private List<Slice> restore(List<Slice> slices, Collection<TableResult> parts) {
+        List<Slice> pending = new ArrayList<>();
         for (Slice slice : slices) {
             Optional.ofNullable(state)
                     .flatMap(saved -> saved.result(slice))
                     .ifPresentOrElse(parts::add, () -> pending.add(slice));
         }
         pending.forEach(slice -> context.progress().plan(slice.bytes()));
-        SliceTask task = new SliceTask(context, retry);
-        new SliceScheduler(context, jobs)
-                .run(
-                        pending,
-                        (job, worker) -> task.run(job, worker, results -> {
-                            if (state != null) {
-                                state.save(results);
-                            }
-                            parts.addAll(results.values());
-                            results.keySet().forEach(slice -> context.progress().finish(slice.bytes()));
-                        }));
-        Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
-        new SliceScheduler(context, jobs)
-                .run(split.keySet().stream().map(Slice::whole).toList(), (job, worker) -> {
-                    TablePlan plan = job.get(0).plan();
-                    TableResult soFar = DifferenceSpool.joinTables(requireNonNull(byTable.get(plan.name())))
-                            .get(0);
-                    if (soFar.error() == null && soFar.counts().unsettled() == 0) {
-                        parts.add(task.follow(requireNonNull(split.get(plan)), requireNonNull(start), soFar, worker));
-                    }
-                    return List.of();
-                });
-        return parts;
+        return pending;
+    }
+
+    private void finish(Map<Slice, TableResult> results, Collection<TableResult> parts) {
+        if (state != null) {
+            state.save(results);
+        }
+        parts.addAll(results.values());
+        results.keySet().forEach(slice -> context.progress().finish(slice.bytes()));
     }
 
     /** The snapshots from before any slice was compared, which a resumed run takes over. */
