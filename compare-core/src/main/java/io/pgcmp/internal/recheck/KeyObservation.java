@@ -1,148 +1,103 @@
 package io.pgcmp.internal.recheck;
 
-import io.pgcmp.internal.catalog.Table;
-import io.pgcmp.internal.replication.LsnSample;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.LongStream;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import net.openhft.hashing.LongHashFunction;
-import org.jspecify.annotations.Nullable;
 
-/** What one round saw under one key. */
+/**
+ * What one read found under one key: hashes of each side's rows and row versions, and how the sides differ. Each side
+ * may be added to by its own thread.
+ */
 public final class KeyObservation {
     private static final LongHashFunction HASH =
-            LongHashFunction.xx(java.util.concurrent.ThreadLocalRandom.current().nextLong());
+            LongHashFunction.xx(ThreadLocalRandom.current().nextLong());
 
-    /** Sums of hashes, so that the order of a key's rows does not matter. */
-    private static final class Seen {
-        long state;
-        long xmins;
-        long xmaxes;
+    /** Versions are added up, so that the order of the rows does not matter. */
+    private static final class RowVersions {
+        long rows;
+        long firstRowHash;
+        long sum;
+        long sumWithXmax;
         boolean hasXmax;
-        long count;
-
-        @Nullable
-        TextTuple sample;
     }
 
-    private final RowLayout rows;
-    private final RowsOfKey copies;
-    private final Pair<Seen> sides = new Pair<>(new Seen(), new Seen());
-    private boolean differs;
-    private boolean missing;
-    private boolean extra;
+    private final int comparedFields;
+    private final Pair<RowVersions> sides = new Pair<>(new RowVersions(), new RowVersions());
+    private final Set<Difference.Kind> differences = EnumSet.noneOf(Difference.Kind.class);
 
-    public KeyObservation(RowLayout rows) {
-        this.rows = rows;
-        copies = new RowsOfKey(rows);
+    public KeyObservation(int comparedFields) {
+        this.comparedFields = comparedFields;
     }
 
-    /** The fields that {@link #add} expects after a row's own. */
-    public static List<String> versionFields(Table table) {
-        return table.physical() ? List.of("xmin", "xmax") : List.of("NULL", "NULL");
-    }
-
-    /** Returns whether the row is held. */
-    public boolean add(Side side, TextTuple row, boolean selected) {
-        Seen seen = sides.get(side);
-        TextTuple version = rows.extra(row);
-        seen.state += hash(rows.compared(row));
-        seen.xmins += hash(version, 0);
-        seen.xmaxes += hash(version, 1);
-        seen.count++;
-        seen.sample = seen.sample == null ? row : seen.sample;
-        seen.hasXmax |= !"0".equals(version.get(1));
-        return copies.add(side, row, selected);
-    }
-
-    /** Call once both sides are read. */
-    public boolean judge() {
-        copies.differences(difference -> {
-            differs = true;
-            missing |= difference.kind() == Difference.Kind.MISSING;
-            extra |= difference.kind() == Difference.Kind.EXTRA;
-        });
-        return differs;
-    }
-
-    public void differences(Consumer<Difference> out) {
-        copies.differences(out);
-    }
-
-    /** Counts that are equal but never stood still are in doubt too, and are listed by one of their rows. */
-    public void unsettled(Consumer<Difference> out) {
-        differences(difference -> out.accept(difference.unsettled()));
-        TextTuple sample = sides.side1().sample;
-        if (!differs && sample != null) {
-            out.accept(rows.difference(sample, null).unsettled());
+    /**
+     * Takes a row that starts with the compared fields and ends in {@code xmin} and {@code xmax}. A view has neither, so
+     * its values serve as the version, and each of its rows may have been deleted or locked.
+     */
+    void add(Side side, TextTuple row) {
+        RowVersions versions = sides.get(side);
+        int xmin = row.size() - 2;
+        int xmax = xmin + 1;
+        long version = row.length(xmin) == TextTuple.NULL ? hashValues(row) : hash(row, xmin);
+        if (versions.rows++ == 0) {
+            versions.firstRowHash = hashValues(row);
         }
+        versions.sum += version;
+        versions.sumWithXmax += HASH.hashLong(version - hash(row, xmax));
+        versions.hasXmax |= row.length(xmax) != 1 || row.bytes()[row.start(xmax)] != '0';
     }
 
-    public void discard() {
-        copies.discard();
+    /** Call for each difference between the rows, once both sides are read. */
+    public void addDifference(Difference.Kind kind) {
+        differences.add(kind);
     }
 
-    public boolean hasSeveralRows() {
-        return sides.either(seen -> seen.count > 1);
+    public boolean differs() {
+        return !differences.isEmpty();
+    }
+
+    boolean has(Difference.Kind kind) {
+        return differences.contains(kind);
     }
 
     public boolean isAbsent(Side side) {
-        return sides.get(side).count == 0;
+        return sides.get(side).rows == 0;
     }
 
-    public long state(Side side) {
-        return sides.get(side).state;
+    boolean hasSeveralRows() {
+        return sides.either(versions -> versions.rows > 1);
     }
 
-    /**
-     * An absent row has no version, so a row that came to side 2 and went again looks unmoved there. If the delete is
-     * not yet visible on side 1, only {@code xmax} tells of it.
-     */
-    public long versions(boolean twoWay) {
-        Seen one = sides.side1();
-        Seen two = sides.side2();
-        return LongStream.of(
-                        one.state,
-                        one.xmins,
-                        missing ? one.xmaxes : 0,
-                        two.state,
-                        two.xmins,
-                        twoWay && extra ? two.xmaxes : 0)
-                .reduce(1, (hash, next) -> HASH.hashLong(hash + next));
+    /** Whether some transaction has deleted, updated or locked one of the rows. */
+    boolean hasXmax(Side side) {
+        return sides.get(side).hasXmax;
     }
 
-    /** The same for side 1 alone. */
-    public long versions1() {
-        return HASH.hashLong(sides.side1().state) + sides.side1().xmins;
+    /** A hash of the values of a side's only row; 0 if it has none. */
+    long state(Side side) {
+        return sides.get(side).firstRowHash;
     }
 
-    /**
-     * While a commit waits for a synchronous standby, side 2 can show it before side 1 does. These are the
-     * transactions that must end before the difference can be believed.
-     */
-    public List<String> mustOutlast(LsnSample since) {
-        if (!extra && !sides.side1().hasXmax) {
-            return List.of();
-        }
-        return missing ? since.writers() : since.committing();
+    long versions(Side side, boolean withXmax) {
+        return withXmax ? sides.get(side).sumWithXmax : sides.get(side).sum;
     }
 
-    private static long hash(TextTuple values) {
+    private long hashValues(TextTuple row) {
         long hash = 1;
-        for (int place = 0; place < values.size(); place++) {
-            hash = HASH.hashLong(hash + hash(values, place));
+        for (int place = 0; place < comparedFields; place++) {
+            hash = HASH.hashLong(hash + hash(row, place));
         }
         return hash;
     }
 
-    private static long hash(TextTuple values, int place) {
-        int length = values.length(place);
+    private static long hash(TextTuple row, int place) {
+        int length = row.length(place);
         return length == TextTuple.NULL
                 ? 1
-                : HASH.hash(values.bytes(), ByteArrayAccess.INSTANCE, values.start(place), length);
+                : HASH.hash(row.bytes(), ByteArrayAccess.INSTANCE, row.start(place), length);
     }
 }

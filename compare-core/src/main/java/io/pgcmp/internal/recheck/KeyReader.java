@@ -71,7 +71,7 @@ public final class KeyReader {
         return rows;
     }
 
-    /** What one batch costs a side to read, if it has no index for the keys. */
+    /** How much is scanned for each batch of keys: the whole table, unless both sides have an index on the key. */
     public long scannedBytes() {
         return searches.both(KeySearch::hasIndex) ? 0 : plan.size().heapBytes();
     }
@@ -127,7 +127,7 @@ public final class KeyReader {
         }
     }
 
-    /** Judges the keys again from all their rows, so that one which passes a filter on one side only is changed. */
+    /** Compares all the rows under these keys, so that a row which passes a filter on one side only counts as changed. */
     public void compareAgain(SessionPair sessions, Iterable<Difference> candidates, Consumer<Difference> out) {
         // Only the keys are kept, since the candidates' rows can be huge.
         Iterable<SizedKey> keys =

@@ -15,14 +15,14 @@ public final class MemoryBudget {
     /** Roughly what Java spends on a row besides its text. */
     public static final int ROW_OVERHEAD_BYTES = 300;
 
-    private final long most;
+    private final long maxBytes;
     private final AtomicLong spent = new AtomicLong();
 
-    private MemoryBudget(long most) {
-        this.most = most;
+    private MemoryBudget(long maxBytes) {
+        this.maxBytes = maxBytes;
     }
 
-    /** The work must leave a batch undone if its allowance {@link #isExceeded}. A single item has no limit. */
+    /** The work must leave a batch undone if its budget {@link #isExceeded}. A single item has no limit. */
     public static <T> void run(List<T> batch, long maxBytes, BiConsumer<List<T>, MemoryBudget> work) {
         MemoryBudget budget = new MemoryBudget(batch.size() == 1 ? Long.MAX_VALUE : maxBytes);
         work.accept(batch, budget);
@@ -46,6 +46,6 @@ public final class MemoryBudget {
     }
 
     public boolean isExceeded() {
-        return spent.get() > most;
+        return spent.get() > maxBytes;
     }
 }

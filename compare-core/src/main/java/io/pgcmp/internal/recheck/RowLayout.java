@@ -9,6 +9,7 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Side;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Says what the {@linkplain TablePlan#fields fields} of a table's rows are, and how two rows differ. */
 public final class RowLayout {
     /** Loaded only for the rare table that needs it. */
-    private static final class Json {
+    private static final class LazyJson {
         static final ObjectMapper MAPPER = new ObjectMapper();
     }
 
@@ -54,6 +55,10 @@ public final class RowLayout {
 
     public int keyFields() {
         return keyFields;
+    }
+
+    public int comparedFields() {
+        return comparedFields;
     }
 
     /** How many fields follow those that are compared. */
@@ -112,6 +117,11 @@ public final class RowLayout {
         return new Difference(key(row1 != null ? row1 : requireNonNull(row2)), shown(row1), shown(row2), columns, true);
     }
 
+    /** The difference of a row that only this side has. */
+    public Difference onlyOn(Side side, TextTuple row) {
+        return side == Side.ONE ? difference(row, null) : difference(null, row);
+    }
+
     private @Nullable TextTuple shown(@Nullable TextTuple row) {
         return row == null ? null : (packed ? unpacked(row) : row).pick(shownAt);
     }
@@ -119,7 +129,7 @@ public final class RowLayout {
     private TextTuple unpacked(TextTuple row) {
         List<@Nullable String> fields = new ArrayList<>(compared(row));
         try {
-            Collections.addAll(fields, Json.MAPPER.readValue(row.get(comparedFields), String[].class));
+            Collections.addAll(fields, LazyJson.MAPPER.readValue(row.get(comparedFields), String[].class));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

@@ -21,65 +21,65 @@ public final class RowsOfKey {
     public static final int MAX_HELD_BYTES = 8 << 20;
 
     /** Rows that compare equal. */
-    private static final class Alike {
+    private static final class EqualRows {
         final TextTuple row;
         final TextTuple compared;
         long count;
         boolean selected;
 
-        Alike(TextTuple row, TextTuple compared) {
+        EqualRows(TextTuple row, TextTuple compared) {
             this.row = row;
             this.compared = compared;
         }
     }
 
     /** One side's rows. Few keys have two that differ, so only those get a map. */
-    private static final class Held {
+    private static final class RowsOfSide {
         @Nullable
-        Alike first;
+        EqualRows first;
 
-        Map<TextTuple, Alike> others = Map.of();
+        Map<TextTuple, EqualRows> others = Map.of();
         long bytes;
 
         @Nullable
-        Alike find(TextTuple compared) {
+        EqualRows find(TextTuple compared) {
             if (first != null && first.compared.equals(compared)) {
                 return first;
             }
             return others.isEmpty() ? null : others.get(compared);
         }
 
-        Alike add(Alike alike) {
-            bytes += MemoryBudget.bytes(alike.row);
+        EqualRows add(EqualRows equalRows) {
+            bytes += MemoryBudget.bytes(equalRows.row);
             if (first == null) {
-                first = alike;
+                first = equalRows;
             } else {
                 others = others.isEmpty() ? new HashMap<>() : others;
-                others.put(alike.compared, alike);
+                others.put(equalRows.compared, equalRows);
             }
-            return alike;
+            return equalRows;
         }
 
         /** In an order that does not depend on the method. */
-        List<Alike> distinct(RowLayout rows) {
+        List<EqualRows> distinct(RowLayout rows) {
             if (others.isEmpty()) {
                 return first == null ? List.of() : List.of(first);
             }
-            Map<byte[], Alike> ranked = new TreeMap<>(Arrays::compareUnsigned);
-            forEach(alike -> ranked.put(rows.rank(alike.row), alike));
+            Map<byte[], EqualRows> ranked = new TreeMap<>(Arrays::compareUnsigned);
+            forEach(equalRows -> ranked.put(rows.rank(equalRows.row), equalRows));
             return ranked.values().stream()
-                    .sorted(Comparator.comparing(alike -> !alike.selected))
+                    .sorted(Comparator.comparing(equalRows -> !equalRows.selected))
                     .toList();
         }
 
         void moveTo(SpilledRows file, Side side) {
-            forEach(alike -> file.add(side, alike.row, alike.selected, alike.count));
+            forEach(equalRows -> file.add(side, equalRows.row, equalRows.selected, equalRows.count));
             first = null;
             others = Map.of();
             bytes = 0;
         }
 
-        private void forEach(Consumer<Alike> action) {
+        private void forEach(Consumer<EqualRows> action) {
             if (first != null) {
                 action.accept(first);
                 others.values().forEach(action);
@@ -88,23 +88,23 @@ public final class RowsOfKey {
     }
 
     /** Gives each row as often as one side has it more than the other. */
-    private static final class Surplus {
-        private final List<Alike> distinct;
-        private final Held other;
+    private static final class SurplusRows {
+        private final List<EqualRows> distinct;
+        private final RowsOfSide other;
         private int at = -1;
         private long left;
 
-        Surplus(List<Alike> distinct, Held other) {
+        SurplusRows(List<EqualRows> distinct, RowsOfSide other) {
             this.distinct = distinct;
             this.other = other;
         }
 
         @Nullable
-        Alike next() {
+        EqualRows next() {
             while (left <= 0 && at + 1 < distinct.size()) {
-                Alike alike = distinct.get(++at);
-                Alike match = other.find(alike.compared);
-                left = alike.count - (match == null ? 0 : match.count);
+                EqualRows equalRows = distinct.get(++at);
+                EqualRows match = other.find(equalRows.compared);
+                left = equalRows.count - (match == null ? 0 : match.count);
             }
             return left-- > 0 ? distinct.get(at) : null;
         }
@@ -116,8 +116,8 @@ public final class RowsOfKey {
     }
 
     private final RowLayout rows;
-    private final Held side1 = new Held();
-    private final Held side2 = new Held();
+    private final RowsOfSide side1 = new RowsOfSide();
+    private final RowsOfSide side2 = new RowsOfSide();
     private @Nullable SpilledRows spilled;
 
     public RowsOfKey(RowLayout rows) {
@@ -126,15 +126,15 @@ public final class RowsOfKey {
 
     /** Returns whether no row like it is held yet, so that it takes room. Each side may be added to by its own thread. */
     public boolean add(Side side, TextTuple row, boolean selected) {
-        Held held = side == Side.ONE ? side1 : side2;
+        RowsOfSide held = side == Side.ONE ? side1 : side2;
         TextTuple compared = rows.compared(row);
-        Alike alike = held.find(compared);
-        if (alike == null && held.bytes > MAX_HELD_BYTES) {
+        EqualRows equalRows = held.find(compared);
+        if (equalRows == null && held.bytes > MAX_HELD_BYTES) {
             held.moveTo(spilled(), side);
         }
-        alike = alike != null ? alike : held.add(new Alike(row, compared));
-        alike.selected |= selected;
-        return alike.count++ == 0;
+        equalRows = equalRows != null ? equalRows : held.add(new EqualRows(row, compared));
+        equalRows.selected |= selected;
+        return equalRows.count++ == 0;
     }
 
     private synchronized SpilledRows spilled() {
@@ -166,9 +166,9 @@ public final class RowsOfKey {
             spilled.unequal(out);
             return;
         }
-        Surplus surplus1 = new Surplus(side1.distinct(rows), side2);
-        Surplus surplus2 = new Surplus(side2.distinct(rows), side1);
-        for (Alike one = surplus1.next(), two = surplus2.next();
+        SurplusRows surplus1 = new SurplusRows(side1.distinct(rows), side2);
+        SurplusRows surplus2 = new SurplusRows(side2.distinct(rows), side1);
+        for (EqualRows one = surplus1.next(), two = surplus2.next();
                 one != null || two != null;
                 one = surplus1.next(), two = surplus2.next()) {
             if ((one != null && one.selected) || (two != null && two.selected)) {

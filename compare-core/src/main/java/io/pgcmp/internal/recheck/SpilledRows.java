@@ -21,29 +21,31 @@ import org.jspecify.annotations.Nullable;
 public final class SpilledRows implements AutoCloseable {
     /** So many equal rows of one side. {@code key} is the key's digest, and {@code rank} is {@link RowLayout#rank}. */
     @SuppressWarnings("ArrayRecordComponent") // Entries are only ever sorted.
-    private record Entry(byte[] key, byte[] rank, boolean selected, long count, TempFile.Extent row) {
-        Entry with(boolean anySelected, long total) {
-            return new Entry(key, rank, anySelected, total, row);
+    private record SpilledEntry(byte[] key, byte[] rank, boolean selected, long count, TempFile.Extent row) {
+        SpilledEntry with(boolean anySelected, long total) {
+            return new SpilledEntry(key, rank, anySelected, total, row);
         }
     }
 
-    private static final Comparator<Entry> BY_KEY = Comparator.comparing(Entry::key, Arrays::compareUnsigned);
-    private static final Comparator<Entry> BY_RANK = Comparator.comparing(Entry::rank, Arrays::compareUnsigned);
-    private static final Comparator<Entry> BY_ROW = BY_KEY.thenComparing(BY_RANK);
-    private static final Comparator<Entry> PAIRING_ORDER =
+    private static final Comparator<SpilledEntry> BY_KEY =
+            Comparator.comparing(SpilledEntry::key, Arrays::compareUnsigned);
+    private static final Comparator<SpilledEntry> BY_RANK =
+            Comparator.comparing(SpilledEntry::rank, Arrays::compareUnsigned);
+    private static final Comparator<SpilledEntry> BY_ROW = BY_KEY.thenComparing(BY_RANK);
+    private static final Comparator<SpilledEntry> PAIRING_ORDER =
             BY_KEY.thenComparing(entry -> !entry.selected).thenComparing(BY_RANK);
 
-    private static final SpoolCodec<Entry> CODEC = new SpoolCodec<>() {
+    private static final SpoolCodec<SpilledEntry> CODEC = new SpoolCodec<>() {
         @Override
-        public void write(Entry entry, SpoolCodec.Bytes out) {
+        public void write(SpilledEntry entry, SpoolCodec.Bytes out) {
             out.putBytes(entry.key).putBytes(entry.rank);
             out.putLong(entry.selected ? 1 : 0).putLong(entry.count);
             out.putLong(entry.row.position()).putLong(entry.row.length());
         }
 
         @Override
-        public Entry read(ByteBuffer in) {
-            return new Entry(
+        public SpilledEntry read(ByteBuffer in) {
+            return new SpilledEntry(
                     SpoolCodec.getBytes(in),
                     SpoolCodec.getBytes(in),
                     in.getLong() == 1,
@@ -53,12 +55,12 @@ public final class SpilledRows implements AutoCloseable {
     };
 
     /** Stands at a sorted list's next row; at null after the last. */
-    private static final class Cursor {
-        private final Iterator<Entry> rest;
-        private @Nullable Entry entry;
+    private static final class EntryCursor {
+        private final Iterator<SpilledEntry> rest;
+        private @Nullable SpilledEntry entry;
         private long left;
 
-        Cursor(Iterable<Entry> entries) {
+        EntryCursor(Iterable<SpilledEntry> entries) {
             rest = entries.iterator();
             skip(0);
         }
@@ -72,9 +74,9 @@ public final class SpilledRows implements AutoCloseable {
         }
 
         /** Passes all the entries for this row, and returns their sum. */
-        Entry takeAll(Entry row) {
-            Entry sum = row.with(false, 0);
-            for (Entry next = entry; next != null && BY_ROW.compare(next, row) == 0; next = entry) {
+        SpilledEntry takeAll(SpilledEntry row) {
+            SpilledEntry sum = row.with(false, 0);
+            for (SpilledEntry next = entry; next != null && BY_ROW.compare(next, row) == 0; next = entry) {
                 sum = (sum.count == 0 ? next : sum).with(sum.selected || next.selected, sum.count + next.count);
                 skip(left);
             }
@@ -84,8 +86,8 @@ public final class SpilledRows implements AutoCloseable {
 
     private final RowLayout rows;
     private final TempFile tempFile = new TempFile();
-    private final Pair<ExternalSort<Entry>> added = Pair.of(side -> new ExternalSort<>(tempFile, CODEC, BY_ROW));
-    private @Nullable Pair<ExternalSort<Entry>> surplus;
+    private final Pair<ExternalSort<SpilledEntry>> added = Pair.of(side -> new ExternalSort<>(tempFile, CODEC, BY_ROW));
+    private @Nullable Pair<ExternalSort<SpilledEntry>> surplus;
 
     public SpilledRows(RowLayout rows) {
         this.rows = rows;
@@ -94,17 +96,17 @@ public final class SpilledRows implements AutoCloseable {
     /** Each side may be added to by its own thread. */
     void add(Side side, TextTuple row, boolean selected, long count) {
         TempFile.Extent stored = new SpoolCodec.Bytes().putTexts(row).moveTo(tempFile);
-        added.get(side).add(new Entry(RowLayout.digest(rows.key(row)), rows.rank(row), selected, count, stored));
+        added.get(side).add(new SpilledEntry(RowLayout.digest(rows.key(row)), rows.rank(row), selected, count, stored));
     }
 
     /** As {@link RowsOfKey#unequal}, key after key. Call after the last {@link #add}. */
     public void unequal(RowsOfKey.UnequalRowsHandler out) {
         surplus = surplus != null ? surplus : cancelEqualRows();
-        Pair<Cursor> sides = surplus.map(Cursor::new);
+        Pair<EntryCursor> sides = surplus.map(EntryCursor::new);
         while (sides.either(side -> side.entry != null)) {
             int order = compare(sides, BY_KEY);
-            Entry one = order <= 0 ? sides.side1().entry : null;
-            Entry two = order >= 0 ? sides.side2().entry : null;
+            SpilledEntry one = order <= 0 ? sides.side1().entry : null;
+            SpilledEntry two = order >= 0 ? sides.side2().entry : null;
             if ((one != null && one.selected) || (two != null && two.selected)) {
                 out.accept(row(one), row(two));
             }
@@ -113,12 +115,12 @@ public final class SpilledRows implements AutoCloseable {
         }
     }
 
-    private Pair<ExternalSort<Entry>> cancelEqualRows() {
-        Pair<ExternalSort<Entry>> left = Pair.of(side -> new ExternalSort<>(tempFile, CODEC, PAIRING_ORDER));
-        Pair<Cursor> sides = added.map(Cursor::new);
+    private Pair<ExternalSort<SpilledEntry>> cancelEqualRows() {
+        Pair<ExternalSort<SpilledEntry>> left = Pair.of(side -> new ExternalSort<>(tempFile, CODEC, PAIRING_ORDER));
+        Pair<EntryCursor> sides = added.map(EntryCursor::new);
         while (sides.either(side -> side.entry != null)) {
-            Entry least = requireNonNull(sides.get(compare(sides, BY_ROW) <= 0 ? Side.ONE : Side.TWO).entry);
-            Pair<Entry> sums = sides.map(side -> side.takeAll(least));
+            SpilledEntry lowest = requireNonNull(sides.get(compare(sides, BY_ROW) <= 0 ? Side.ONE : Side.TWO).entry);
+            Pair<SpilledEntry> sums = sides.map(side -> side.takeAll(lowest));
             long more = sums.side1().count - sums.side2().count;
             if (more != 0) {
                 Side side = more > 0 ? Side.ONE : Side.TWO;
@@ -129,13 +131,13 @@ public final class SpilledRows implements AutoCloseable {
     }
 
     /** A side that has ended comes last. */
-    private static int compare(Pair<Cursor> sides, Comparator<Entry> order) {
-        Entry one = sides.side1().entry;
-        Entry two = sides.side2().entry;
+    private static int compare(Pair<EntryCursor> sides, Comparator<SpilledEntry> order) {
+        SpilledEntry one = sides.side1().entry;
+        SpilledEntry two = sides.side2().entry;
         return one == null ? 1 : two == null ? -1 : order.compare(one, two);
     }
 
-    private @Nullable TextTuple row(@Nullable Entry entry) {
+    private @Nullable TextTuple row(@Nullable SpilledEntry entry) {
         return entry == null ? null : SpoolCodec.getTexts(ByteBuffer.wrap(tempFile.read(entry.row)));
     }
 

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class AssignmentCastCheck {
     private final ColumnMapping mapping;
     private final TargetTable target;
-    private final List<ColumnMapping.Carried> doubtful;
+    private final List<ColumnMapping.CarriedColumn> doubtful;
     private final @Nullable TransferZone zone;
     private final BatchBisector bisector = new BatchBisector();
 
@@ -83,7 +83,7 @@ final class AssignmentCastCheck {
 
     private Optional<Column> lost(KeyRepair.RowRepair rowRepair, TextTuple forms) {
         for (int i = 0; i < doubtful.size(); i++) {
-            ColumnMapping.Carried column = doubtful.get(i);
+            ColumnMapping.CarriedColumn column = doubtful.get(i);
             if (rowRepair.edit.columns().contains(column.plan().name())
                     && !Objects.equals(
                             forms.get(i), requireNonNull(rowRepair.row1).get(column.formField()))) {
@@ -100,7 +100,7 @@ final class AssignmentCastCheck {
                 rowRepairs,
                 column -> mapping.plan().travelling(column.columns().side2()));
         for (int i = 0; i < doubtful.size(); i++) {
-            ColumnMapping.Carried column = doubtful.get(i);
+            ColumnMapping.CarriedColumn column = doubtful.get(i);
             for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < rowRepairs.size(); row++) {
                 KeyRepair.RowRepair rowRepair = rowRepairs.get(row);
                 rowRepair.edit =

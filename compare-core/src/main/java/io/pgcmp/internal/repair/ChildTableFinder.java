@@ -64,12 +64,12 @@ final class ChildTableFinder {
         Map<TextTuple, Pair<Set<Long>>> holders = new HashMap<>();
         differences.forEach(each -> holders.put(TextTuple.of(each.key()), Pair.of(side -> new HashSet<>())));
         int keyFields = plan.key().size();
-        KeyReader lookup = new KeyReader(plan);
+        KeyReader reader = new KeyReader(plan);
         sessions.each(session -> {
             List<String> fields = new ArrayList<>(plan.fields(session.side()).subList(0, keyFields));
             fields.add("tableoid");
             Snapshots.begin(session, plan);
-            lookup.readFields(
+            reader.readFields(
                     session,
                     holders.keySet(),
                     fields,

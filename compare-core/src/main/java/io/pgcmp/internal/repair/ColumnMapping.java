@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. */
 final class ColumnMapping {
     /** A column that both sides have, with its place in the destination and among side 1's fields. */
-    record Carried(ColumnPlan plan, int place, int formField) {}
+    record CarriedColumn(ColumnPlan plan, int place, int formField) {}
 
     private final TablePlan plan;
     private final TargetTable target;
-    private final KeyReader lookup;
+    private final KeyReader reader;
     private final Pair<List<String>> fields;
-    private final List<Carried> carried = new ArrayList<>();
+    private final List<CarriedColumn> carried = new ArrayList<>();
     private final Set<String> inserted;
 
     private final Set<String> generated;
@@ -49,7 +49,7 @@ final class ColumnMapping {
     ColumnMapping(TablePlan plan, List<ColumnPlan> uncompared, TargetTable target) {
         this.plan = plan;
         this.target = target;
-        lookup = new KeyReader(plan);
+        reader = new KeyReader(plan);
 
         generated = target.columns().stream()
                 .filter(Column::generated)
@@ -65,9 +65,7 @@ final class ColumnMapping {
                 .mapToInt(column -> field(Side.TWO, plan.travelling(column)))
                 .toArray();
         digestField = field(Side.TWO, target.digest(plan.alias()));
-        for (Side side : Side.values()) {
-            fields.get(side).addAll(versionSql(side));
-        }
+
         replaced.addAll(target.constraints().identities());
         contested().forEach(index -> replaced.addAll(index.columns()));
     }
@@ -75,7 +73,7 @@ final class ColumnMapping {
     private void carry(ColumnPlan column) {
         int place = target.names().indexOf(column.name());
         newFields[place] = field(Side.ONE, plan.carried(column));
-        carried.add(new Carried(
+        carried.add(new CarriedColumn(
                 column, place, field(Side.ONE, column.forms().side1().compared())));
     }
 
@@ -96,11 +94,11 @@ final class ColumnMapping {
         return target;
     }
 
-    KeyReader lookup() {
-        return lookup;
+    KeyReader reader() {
+        return reader;
     }
 
-    List<Carried> carried() {
+    List<CarriedColumn> carried() {
         return carried;
     }
 
@@ -109,18 +107,9 @@ final class ColumnMapping {
                 .subList(plan.fields(side).size(), fields.get(side).size());
     }
 
-    /** SQL for what changes with every update of a row, and for what changes when it is deleted or locked. */
-    List<String> versionSql(Side side) {
-        return plan.tables().get(side).physical()
-                ? List.of("xmin", "xmax")
-                : List.of(
-                        "hashtextextended(ROW(" + String.join(", ", plan.fields(side)) + ")::text COLLATE \"C\", 0)",
-                        "0");
-    }
-
     /** Equal for the rows that compare equal, on either side. */
     long comparedHash(TextTuple row) {
-        TextTuple compared = lookup.rows().compared(row);
+        TextTuple compared = reader.rows().compared(row);
         long hash = 0;
         for (int i = 0; i < compared.size(); i++) {
             int length = compared.length(i);

@@ -18,7 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 
-/** Writes to side 2. A batch commits only once side 1 is seen not to have moved and the journal is on disk. */
+/** Writes to side 2. A batch commits only once side 1 is seen to be unchanged and the journal is on disk. */
 final class DirectWriter implements RepairWriter {
     private final JournalWriter journal;
 
@@ -28,7 +28,7 @@ final class DirectWriter implements RepairWriter {
 
     @Override
     public Set<KeyRepair> write(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups) {
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups) {
         if (mapping.target().writersLock().isEmpty()) {
             return commit(sessions, mapping, inFlightGuard, groups);
         }
@@ -39,29 +39,29 @@ final class DirectWriter implements RepairWriter {
     }
 
     private Set<KeyRepair> commit(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups) {
-        List<KeyRepair> keyRepairs = Group.keyRepairs(groups);
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups) {
+        List<KeyRepair> keyRepairs = KeyGroup.keyRepairs(groups);
         WriteTransaction transaction = new WriteTransaction(sessions.side2(), mapping.target());
-        IdentityHashMap<RowEdit, String> made = transaction.write(Group.edits(groups));
-        Set<KeyRepair> outdated = new HashSet<>();
+        IdentityHashMap<RowEdit, String> made = transaction.write(KeyGroup.edits(groups));
+        Set<KeyRepair> changed = new HashSet<>();
         for (KeyRepair keyRepair : keyRepairs) {
             for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
                 if (!made.containsKey(rowRepair.edit)) {
-                    outdated.add(keyRepair);
+                    changed.add(keyRepair);
                 }
             }
         }
 
         // After the writes: the apply worker waits for them, so whatever side 1 commits from now on lands on top.
-        outdated.addAll(inFlightGuard.moved(sessions.side1(), keyRepairs));
-        if (!outdated.isEmpty()) {
+        changed.addAll(inFlightGuard.changed(sessions.side1(), keyRepairs));
+        if (!changed.isEmpty()) {
             sessions.side2().script("ROLLBACK");
-            return outdated;
+            return changed;
         }
         if (mapping.mayDeviate()) {
-            verify(sessions.side2(), mapping.lookup(), keyRepairs);
+            verify(sessions.side2(), mapping.reader(), keyRepairs);
         }
-        List<List<KeyEdits>> edits = groups.stream().map(Group::edits).toList();
+        List<List<KeyEdits>> edits = groups.stream().map(KeyGroup::edits).toList();
         JournalFormat.Batch batch = JournalFormat.Batch.of(mapping.target(), transaction.id(), edits, made);
         if (mapping.target().constraints().mayRefuseOldRows()) {
             new UndoBatch(sessions.side2(), mapping.target(), true, (key, reason) -> {}).rehearse(transaction, batch);
@@ -72,7 +72,7 @@ final class DirectWriter implements RepairWriter {
     }
 
     /** Makes sure that each row written came out equal to its row on side 1. */
-    private static void verify(Session side2, KeyReader lookup, List<KeyRepair> keyRepairs) {
+    private static void verify(Session side2, KeyReader reader, List<KeyRepair> keyRepairs) {
         Set<TextTuple> keys = new HashSet<>();
         Set<TextTuple> wanted = new HashSet<>();
         for (KeyRepair keyRepair : keyRepairs) {
@@ -80,15 +80,15 @@ final class DirectWriter implements RepairWriter {
                 TextTuple row1 = rowRepair.row1;
                 if (row1 != null) {
                     keys.add(keyRepair.key());
-                    wanted.add(lookup.rows().compared(row1));
+                    wanted.add(reader.rows().compared(row1));
                 }
             }
         }
-        lookup.read(
+        reader.read(
                 side2,
                 keys,
                 List.of(),
-                (row, selected) -> wanted.remove(lookup.rows().compared(row)));
+                (row, selected) -> wanted.remove(reader.rows().compared(row)));
         if (!wanted.isEmpty()) {
             throw new BatchBisector.Refusal(
                     new PgcmpException("a generated column or a trigger on side 2 makes the row differ again"));

@@ -2,7 +2,6 @@ package io.pgcmp.internal.repair;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogRows;
-import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.KeySearch;
 import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
@@ -15,6 +14,7 @@ import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.TableFailure;
 import io.pgcmp.internal.scan.IndexCheck;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
@@ -139,14 +139,8 @@ final class EarlierDiff {
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }
             Settler.SettleOutcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
-                if (plan.mode() != ReplicationMode.NONE) {
-                    return new Settler(context, plan, sessions).settle(table.differences(), stalls);
-                }
-                DifferenceSpool now = new DifferenceSpool(context.tempFile());
-                sessions.each(session -> Snapshots.begin(session, plan));
-                new KeyReader(plan).compareAgain(sessions, table.differences(), now::add);
-                sessions.each(Session::commit);
-                return new Settler.SettleOutcome(now, List.of());
+                SessionSource source = SessionSource.of(sessions, context.sessionPool());
+                return new Settler(context, plan, source).settle(table.differences(), stalls);
             });
             return plan.result(
                     Method.BLOCKS,

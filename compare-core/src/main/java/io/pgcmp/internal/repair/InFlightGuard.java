@@ -1,161 +1,112 @@
 package io.pgcmp.internal.repair;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.recheck.InFlightRule;
+import io.pgcmp.internal.recheck.InFlightRule.Verdict;
+import io.pgcmp.internal.recheck.KeyObservation;
+import io.pgcmp.internal.recheck.KeyObserver;
+import io.pgcmp.internal.recheck.TimedLsnSample;
 import io.pgcmp.internal.repair.sql.RowEdit;
-import io.pgcmp.internal.replication.LsnSample;
 import io.pgcmp.internal.replication.ReplicationMode;
-import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Side;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Tells which sighted rows have stood still for long enough that their difference is not one that replication is
- * carrying. Side 2 must have applied all that side 1 showed, and side 1's rows must not have moved since.
+ * Keeps one batch off the rows that replication is still carrying, by {@link InFlightRule}. The batch reads its keys,
+ * calls {@link #awaitApplied}, writes, and commits only if {@link #changed} then finds side 1 as it was.
  */
 final class InFlightGuard {
-    private static final Duration MAX_WAIT_FOR_WRITERS = Duration.ofMillis(500);
-    private static final Duration MAX_WAIT_WHEN_STALLED = Duration.ofMillis(250);
+    private static final Duration MAX_WAIT_FOR_TRANSACTIONS = Duration.ofMillis(500);
 
-    private final ColumnMapping mapping;
     private final TablePlan plan;
+    private final InFlightRule rule;
+    private final KeyObserver observer;
     private final SessionPool sessionPool;
-    private final ReplicationProgress progress;
-    private final Set<Long> stalls;
 
-    /** @param stalls positions at which side 2 has been waited for in vain, which the whole run shares */
-    InFlightGuard(ColumnMapping mapping, SessionPool sessionPool, Set<Long> stalls) {
-        this.mapping = mapping;
+    InFlightGuard(TablePlan plan, KeyObserver observer, SessionPool sessionPool) {
+        this.plan = plan;
+        this.observer = observer;
         this.sessionPool = sessionPool;
-        this.stalls = stalls;
-        plan = mapping.plan();
-        progress = plan.progress();
+        rule = InFlightRule.of(plan);
     }
 
     /**
-     * Waits for side 2 to apply what side 1 has written so far. If it does, returns a test for the sightings that a
-     * transaction still open on side 1 cannot have touched: side 2 can show a commit before side 1 does.
+     * Waits for side 2 to apply what side 1 has written so far. Returns the verdict on each key, should it not change.
+     *
+     * @param stalls the LSNs at which this run has already waited for side 2 in vain
      */
-    Optional<Predicate<KeyRepair>> awaitApplied(SessionPair sessions, List<KeyRepair> keyRepairs) {
-        if (plan.mode() != ReplicationMode.SUBSCRIPTION || keyRepairs.isEmpty()) {
-            return Optional.of(keyRepair -> true);
+    Function<KeyRepair, Verdict> awaitApplied(SessionPair sessions, List<KeyRepair> keys, Set<Long> stalls) {
+        if (plan.mode() != ReplicationMode.SUBSCRIPTION || keys.isEmpty()) {
+            return key -> Verdict.DRIFT;
         }
-        LsnSample since = progress.read(sessions);
-        Duration patience = stalls.contains(since.applied())
-                ? MAX_WAIT_WHEN_STALLED
-                : plan.limits().settleTime();
-        LsnSample caughtUp = await(sessions, since, patience, now -> now.hasDelivered(since));
-        if (!caughtUp.hasDelivered(since)) {
-            stalls.add(caughtUp.applied());
-            return Optional.empty();
+        TimedLsnSample since = observer.sample(sessions);
+        TimedLsnSample applied =
+                await(sessions, since, since.deadline(rule.settleTime(), stalls), now -> rule.isApplied(since, now));
+        if (!rule.isApplied(since, applied)) {
+            stalls.add(applied.lsns().applied());
+            return key -> Verdict.AWAIT_APPLY;
         }
-        Set<String> awaited = new HashSet<>();
-        keyRepairs.forEach(keyRepair -> awaited.addAll(mustOutlast(keyRepair, since)));
-        LsnSample last =
-                await(sessions, caughtUp, MAX_WAIT_FOR_WRITERS, now -> Collections.disjoint(awaited, now.writers()));
-        return Optional.of(keyRepair -> Collections.disjoint(mustOutlast(keyRepair, since), last.writers()));
+        TimedLsnSample last = await(
+                sessions,
+                applied,
+                Deadline.after(MAX_WAIT_FOR_TRANSACTIONS),
+                now -> keys.stream()
+                        .allMatch(key -> rule.decideUnchanged(key.observation(), since, now) == Verdict.DRIFT));
+        return key -> rule.decideUnchanged(key.observation(), since, last);
     }
 
-    private List<String> mustOutlast(KeyRepair keyRepair, LsnSample since) {
-        boolean hasXmax = keyRepair.versions(Side.ONE).hasXmax();
-        if (hasXmax && keyRepair.makes(RowEdit.Operation.INSERT)) {
-            return since.writers();
-        }
-        return hasXmax || keyRepair.makes(RowEdit.Operation.DELETE) ? since.committing() : List.of();
-    }
-
-    private LsnSample await(SessionPair sessions, LsnSample first, Duration most, Predicate<LsnSample> enough) {
-        Deadline deadline = Deadline.after(most);
-        LsnSample now = first;
-        for (int nap = 0; !enough.test(now) && !deadline.hasPassed(); nap = Math.min(nap + 1, 50)) {
-            sessionPool.sleep(Duration.ofMillis(nap));
-            now = progress.read(sessions);
+    private TimedLsnSample await(
+            SessionPair sessions, TimedLsnSample first, Deadline deadline, Predicate<TimedLsnSample> condition) {
+        TimedLsnSample now = first;
+        for (int millis = 0; !condition.test(now) && !deadline.hasPassed(); millis = Math.min(millis + 1, 50)) {
+            sessionPool.sleep(Duration.ofMillis(millis));
+            now = observer.sample(sessions);
         }
         return now;
     }
 
-    /** Reads one side's row versions again, in a transaction of its own, and returns the sightings that are outdated. */
-    Set<KeyRepair> moved(Session session, List<KeyRepair> keyRepairs) {
+    /** Reads one side's row versions again, in a transaction of its own, and returns the keys that may have changed. */
+    Set<KeyRepair> changed(Session session, List<KeyRepair> keys) {
         Side side = session.side();
-        if (side == Side.ONE && !standbyIsCaughtUp()) {
-            return new HashSet<>(keyRepairs);
+        if (side == Side.ONE && !observer.awaitStandby()) {
+            return new HashSet<>(keys);
         }
-        if (side == Side.ONE && cannotHaveMoved(session, keyRepairs)) {
+        if (side == Side.ONE && nothingCommitted(session, keys)) {
             return Set.of();
         }
-        Snapshots.begin(session, plan);
-
-        Map<TextTuple, RowVersions> versions = versions(session, keyRepairs);
-        session.commit();
-        Set<KeyRepair> moved = new HashSet<>();
-        for (KeyRepair keyRepair : keyRepairs) {
-            // A delete that side 2 has applied, and side 1 does not show yet, changes only xmax. So does a mere lock.
-            boolean xmax = keyRepair.makes(RowEdit.Operation.INSERT);
-            if (keyRepair.versions(side).sum(xmax)
-                    != requireNonNull(versions.get(keyRepair.key())).sum(xmax)) {
-                moved.add(keyRepair);
-            }
-        }
-        return moved;
-    }
-
-    private Map<TextTuple, RowVersions> versions(Session session, List<KeyRepair> keyRepairs) {
-        Side side = session.side();
-        int keyFields = plan.key().size();
-        List<String> fields = new ArrayList<>(plan.fields(side).subList(0, keyFields));
-        fields.addAll(mapping.versionSql(side));
-        Map<TextTuple, RowVersions> versions = new LinkedHashMap<>();
-        keyRepairs.forEach(keyRepair -> versions.put(keyRepair.key(), new RowVersions()));
-        mapping.lookup()
-                .readFields(
-                        session,
-                        versions.keySet(),
-                        fields,
-                        (row, selected) -> requireNonNull(versions.get(row.first(keyFields)))
-                                .add(row));
-        return versions;
+        Map<TextTuple, KeyObservation> now = observer.observeVersions(
+                session, keys.stream().map(KeyRepair::key).toList());
+        return keys.stream()
+                .filter(key -> rule.hasChanged(side, key.observation(), requireNonNull(now.get(key.key()))))
+                .collect(toSet());
     }
 
     /**
-     * Every commit changes a primary's snapshot. A standby's does not list its open transactions, and where
-     * replication feeds side 2, an insert must also know of a delete that has yet to commit.
+     * Every commit changes a primary's snapshot, so an equal one saves the read. That does not hold on a standby, whose
+     * snapshot lists no transactions, nor for a missing row, whose delete may be applied before side 1 shows the commit.
      */
-    private boolean cannotHaveMoved(Session side1, List<KeyRepair> keyRepairs) {
-        boolean fed = plan.mode() != ReplicationMode.NONE
-                || !plan.replication().subscriptions().isEmpty();
+    private boolean nothingCommitted(Session side1, List<KeyRepair> keys) {
         if (!plan.tables().side1().physical() || plan.servers().side1().inRecovery()) {
             return false;
         }
+        boolean replicated = plan.mode() != ReplicationMode.NONE
+                || !plan.replication().subscriptions().isEmpty();
         String now = KeyRepair.snapshot(side1);
-        return keyRepairs.stream()
-                .allMatch(each -> each.snapshot1().equals(now) && !(fed && each.makes(RowEdit.Operation.INSERT)));
-    }
-
-    /** A standby on side 1 can be behind side 2. Takes other sessions, since side 2's is inside a batch. */
-    private boolean standbyIsCaughtUp() {
-        if (!plan.servers().side1().inRecovery() || plan.mode() != ReplicationMode.SUBSCRIPTION) {
-            return true;
-        }
-        return sessionPool.with(sessions -> {
-            LsnSample since = progress.read(sessions);
-            Predicate<LsnSample> caughtUp = now -> now.written() >= since.received();
-            return caughtUp.test(await(sessions, since, MAX_WAIT_FOR_WRITERS, caughtUp));
-        });
+        return keys.stream()
+                .allMatch(key -> key.snapshot1().equals(now) && !(replicated && key.makes(RowEdit.Operation.INSERT)));
     }
 }

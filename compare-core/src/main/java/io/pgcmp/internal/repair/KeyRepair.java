@@ -2,14 +2,14 @@ package io.pgcmp.internal.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.recheck.KeyObservation;
+import io.pgcmp.internal.recheck.KeyObserver;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.recheck.MemoryBudget;
 import io.pgcmp.internal.recheck.RowsOfKey;
-import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.repair.sql.KeyEdits;
 import io.pgcmp.internal.repair.sql.RowDigests;
 import io.pgcmp.internal.repair.sql.RowEdit;
-import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TextTuple;
@@ -26,12 +26,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that both sides were seen to have under one key, and the edits that would make them equal. */
-final class KeyRepair {
+final class KeyRepair implements KeyObserver.ObservedKey {
 
     /** The rows of a difference, with all their fields, and the edit that repairs it. */
     final class RowRepair {
@@ -46,11 +45,13 @@ final class KeyRepair {
         private RowRepair(@Nullable TextTuple row1, @Nullable TextTuple row2) {
             this.row1 = row1;
             this.row2 = row2;
-            edit = mapping.edit(difference(), row1, row2);
+            Difference difference = difference();
+            observation.addDifference(difference.kind());
+            edit = mapping.edit(difference, row1, row2);
         }
 
         Difference difference() {
-            return mapping.lookup().rows().difference(row1, row2);
+            return mapping.reader().rows().difference(row1, row2);
         }
     }
 
@@ -59,72 +60,72 @@ final class KeyRepair {
     private final Pair<SeenRows> found = new Pair<>(new SeenRows(), new SeenRows());
     private final RowDigests present = new RowDigests();
     private final List<RowRepair> rowRepairs = new ArrayList<>(1);
+    private final KeyObservation observation;
     private String snapshot1 = "";
 
-    private KeyRepair(ColumnMapping mapping, TextTuple key) {
+    /** The held rows that do not pass the filters, by identity. The keys of a batch share it. */
+    private final Set<TextTuple> unselected;
+
+    private KeyRepair(ColumnMapping mapping, TextTuple key, Set<TextTuple> unselected) {
         this.mapping = mapping;
         this.key = key;
+        this.unselected = unselected;
+        observation = new KeyObservation(mapping.reader().rows().comparedFields());
     }
 
-    /** Reads side 2 and then side 1, as settling does; both at once where nothing flows between them. */
+    /** Returns nothing if the rows exceed the budget. */
     static Map<TextTuple, KeyRepair> read(
-            SessionPair sessions, ColumnMapping mapping, List<TextTuple> keys, MemoryBudget budget) {
-        KeyReader lookup = mapping.lookup();
+            SessionPair sessions,
+            KeyObserver observer,
+            ColumnMapping mapping,
+            List<TextTuple> keys,
+            MemoryBudget budget) {
         Set<TextTuple> unselected = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
-        Map<TextTuple, KeyRepair> keyRepairs = new LinkedHashMap<>(2 * keys.size());
-        for (TextTuple key : keys) {
-            keyRepairs.put(key, new KeyRepair(mapping, key));
-        }
+        Map<TextTuple, KeyRepair> byKey = new LinkedHashMap<>(2 * keys.size());
+        keys.forEach(key -> byKey.put(key, new KeyRepair(mapping, key, unselected)));
+        // Whether a standby on side 1 has caught up is asked again before the batch commits.
+        observer.observe(sessions, byKey, mapping::extraFields, budget);
 
-        Consumer<Session> read = session -> {
-            Side side = session.side();
-            Snapshots.begin(session, mapping.plan());
-            if (side == Side.ONE) {
-                String snapshot = snapshot(session);
-                keyRepairs.values().forEach(keyRepair -> keyRepair.snapshot1 = snapshot);
-            }
-            lookup.read(session, keyRepairs.keySet(), mapping.extraFields(side), budget.guard((row, selected) -> {
-                KeyRepair keyRepair =
-                        requireNonNull(keyRepairs.get(lookup.rows().key(row)));
-                if (side == Side.TWO) {
-                    keyRepair.present.add(Long.parseLong(mapping.digest(row)));
-                }
-                boolean held = keyRepair.found.get(side).add(row, mapping::comparedHash);
-                if (held && !selected) {
-                    unselected.add(row);
-                }
-                return held;
-            }));
-        };
-        if (mapping.plan().mode() == ReplicationMode.NONE) {
-            sessions.each(read);
-        } else {
-            read.accept(sessions.side2());
-            read.accept(sessions.side1());
-        }
-        List<KeyRepair> crowded = keyRepairs.values().stream()
-                .filter(keyRepair -> !keyRepair.found.both(SeenRows::holdsAll))
-                .toList();
-        Pair<Map<TextTuple, SeenRows>> again = Pair.of(side -> new HashMap<>());
-        for (KeyRepair keyRepair : crowded) {
-            for (Side side : Side.values()) {
-                SeenRows rows = keyRepair.found.get(side);
-                if (rows.expectSurplus(
-                        keyRepair.found.get(side == Side.ONE ? Side.TWO : Side.ONE), mapping::comparedHash)) {
-                    again.get(side).put(keyRepair.key, rows);
+        Pair<Map<TextTuple, SeenRows>> readAgain = Pair.of(side -> new HashMap<>());
+        for (KeyRepair keyRepair : byKey.values()) {
+            Pair<SeenRows> found = keyRepair.found;
+            for (Side side : found.both(SeenRows::holdsAll) ? List.<Side>of() : List.of(Side.values())) {
+                if (found.get(side).expectSurplus(found.get(side.other()), mapping::comparedHash)) {
+                    readAgain.get(side).put(keyRepair.key, found.get(side));
                 }
             }
         }
+        String snapshot1 = snapshot(sessions.side1());
         sessions.each(session -> {
-            readSurplus(session, mapping, again.get(session.side()), budget, unselected);
+            readSurplus(session, mapping, readAgain.get(session.side()), budget, unselected);
             session.commit();
         });
         if (budget.isExceeded()) {
             return Map.of();
         }
         Predicate<TextTuple> selected = unselected.isEmpty() ? row -> true : row -> !unselected.contains(row);
-        keyRepairs.values().forEach(keyRepair -> keyRepair.judge(selected));
-        return keyRepairs;
+        for (KeyRepair keyRepair : byKey.values()) {
+            keyRepair.snapshot1 = snapshot1;
+            keyRepair.compare(selected);
+        }
+        return byKey;
+    }
+
+    @Override
+    public KeyObservation observation() {
+        return observation;
+    }
+
+    @Override
+    public boolean keep(Side side, TextTuple row, boolean selected) {
+        if (side == Side.TWO) {
+            present.add(Long.parseLong(mapping.digest(row)));
+        }
+        boolean held = found.get(side).add(row, mapping::comparedHash);
+        if (held && !selected) {
+            unselected.add(row);
+        }
+        return held;
     }
 
     /** In the snapshot of the first reading. Rows that compare equal count as selected if one of them is. */
@@ -134,9 +135,9 @@ final class KeyRepair {
             Map<TextTuple, SeenRows> byKey,
             MemoryBudget budget,
             Set<TextTuple> unselected) {
-        KeyReader lookup = mapping.lookup();
-        lookup.read(session, byKey.keySet(), mapping.extraFields(session.side()), budget.guard((row, selected) -> {
-            SeenRows rows = requireNonNull(byKey.get(lookup.rows().key(row)));
+        KeyReader reader = mapping.reader();
+        reader.read(session, byKey.keySet(), mapping.extraFields(session.side()), budget.guard((row, selected) -> {
+            SeenRows rows = requireNonNull(byKey.get(reader.rows().key(row)));
             int before = rows.held.size();
             TextTuple equal = rows.pick(row, mapping.comparedHash(row));
             boolean held = rows.held.size() > before;
@@ -154,8 +155,8 @@ final class KeyRepair {
                 .text("snapshot");
     }
 
-    private void judge(Predicate<TextTuple> selected) {
-        RowsOfKey copies = new RowsOfKey(mapping.lookup().rows());
+    private void compare(Predicate<TextTuple> selected) {
+        RowsOfKey copies = new RowsOfKey(mapping.reader().rows());
         for (Side side : Side.values()) {
             for (TextTuple row : found.get(side).held) {
                 copies.add(side, row, selected.test(row));
@@ -174,7 +175,7 @@ final class KeyRepair {
         }
         Map<TextTuple, Deque<TextTuple>> alike = new HashMap<>();
         for (TextTuple row : rows) {
-            alike.computeIfAbsent(mapping.lookup().rows().compared(row), compared -> new ArrayDeque<>())
+            alike.computeIfAbsent(mapping.reader().rows().compared(row), compared -> new ArrayDeque<>())
                     .add(row);
         }
         return alike;
@@ -184,7 +185,7 @@ final class KeyRepair {
     private @Nullable TextTuple take(Map<TextTuple, Deque<TextTuple>> alike, @Nullable TextTuple row) {
         return row == null || alike.isEmpty()
                 ? row
-                : requireNonNull(alike.get(mapping.lookup().rows().compared(row)))
+                : requireNonNull(alike.get(mapping.reader().rows().compared(row)))
                         .remove();
     }
 
@@ -197,7 +198,7 @@ final class KeyRepair {
         return snapshot1;
     }
 
-    /** Those of the repairs. */
+    /** The differences that are still to be repaired. */
     List<Difference> differences() {
         return rowRepairs.stream().map(RowRepair::difference).toList();
     }
@@ -205,15 +206,6 @@ final class KeyRepair {
     /** What is still to be repaired. Whoever gives up on a difference removes it. */
     List<RowRepair> rowRepairs() {
         return rowRepairs;
-    }
-
-    RowVersions versions(Side side) {
-        return found.get(side).versions;
-    }
-
-    /** Whether neither side has a row. */
-    boolean isEmpty() {
-        return found.both(rows -> rows.holdsAll() && rows.held.isEmpty());
     }
 
     /** Whether side 2 has the same row twice. */

@@ -1,5 +1,9 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.recheck.InFlightRule;
+import io.pgcmp.internal.recheck.InFlightRule.Verdict;
+import io.pgcmp.internal.recheck.KeyObservation;
+import io.pgcmp.internal.recheck.KeyObserver;
 import io.pgcmp.internal.recheck.MemoryBudget;
 import io.pgcmp.internal.repair.sql.BatchBisector;
 import io.pgcmp.internal.repair.sql.KeyEdits;
@@ -7,86 +11,128 @@ import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.WriteTransaction;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/** One batch: reads its rows afresh, sets aside those that must not be written, and writes the rest. */
+/** One batch of keys: reads their rows afresh, sets aside those that must not be written, and writes the rest. */
 final class RepairBatch {
-    private static final String MOVING = "the row kept changing";
+    private static final String KEPT_CHANGING = "the row kept changing";
 
+    /**
+     * What the batches of one pass over the keys share.
+     *
+     * @param last whether keys that cannot be written now are given up
+     * @param collectsSwaps whether rows that exchange unique values are handed back, to be grouped once all are known
+     */
+    record RepairRound(boolean last, boolean collectsSwaps, BatchBisector bisector) {}
+
+    record UnrepairedRow(Difference difference, String reason) {}
+
+    /** @param worthWaiting whether time may help, as with a row that is locked or changing */
+    record PostponedGroup(List<RepairCandidate> candidates, boolean worthWaiting) {}
+
+    record UniqueSwap(RepairCandidate candidate, List<Difference> differences) {}
+
+    /**
+     * What a batch did not write. It is recorded only at the end, so a batch that is retried counts nothing twice.
+     *
+     * @param vanished the keys under which neither side has a row any more
+     * @param uncounted the keys whose copies now look equal, which a twin in flight would also cause
+     */
+    record BatchResult(
+            List<UnrepairedRow> unrepaired,
+            List<PostponedGroup> postponed,
+            List<UniqueSwap> swaps,
+            List<TextTuple> vanished,
+            List<TextTuple> uncounted) {}
+
+    private final RepairContext context;
     private final TableRepair table;
-    private final TableRepair.Round round;
+    private final RepairRound round;
     private final SessionPair sessions;
     private final ColumnMapping mapping;
+    private final KeyObserver observer;
+    private final InFlightGuard inFlightGuard;
+    private final BatchResult result = new BatchResult(
+            new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
 
-    /** Held back, so that a batch which is tried again on a new connection counts nothing twice. */
-    private final List<Runnable> outcome = new ArrayList<>();
-
-    RepairBatch(TableRepair table, TableRepair.Round round, SessionPair sessions) {
+    RepairBatch(RepairContext context, TableRepair table, RepairRound round, SessionPair sessions) {
+        this.context = context;
         this.table = table;
         this.round = round;
         this.sessions = sessions;
-        mapping = table.preparation.mapping();
+        mapping = table.preparation().mapping();
+        SessionPool sessionPool = context.comparison().context().sessionPool();
+        observer = new KeyObserver(mapping.plan(), mapping.reader(), sessionPool);
+        inFlightGuard = new InFlightGuard(mapping.plan(), observer, sessionPool);
     }
 
-    /** Returns what records the rows that were not written. */
-    Runnable run(List<List<RepairOrder.Candidate>> batch, MemoryBudget budget) {
+    /** Does nothing if the rows exceed the budget. */
+    BatchResult run(List<List<RepairCandidate>> batch, MemoryBudget budget) {
         List<TextTuple> keys = new ArrayList<>(batch.size());
-        for (List<RepairOrder.Candidate> group : batch) {
-            for (RepairOrder.Candidate candidate : group) {
-                keys.add(candidate.key());
-            }
+        batch.forEach(group -> group.forEach(candidate -> keys.add(candidate.key())));
+        Map<TextTuple, KeyRepair> byKey = KeyRepair.read(sessions, observer, mapping, keys, budget);
+        if (budget.isExceeded()) {
+            return result;
         }
-        Map<TextTuple, KeyRepair> keyRepairs = KeyRepair.read(sessions, mapping, keys, budget);
-        List<RepairWriter.Group> groups = budget.isExceeded() ? List.of() : groups(batch, keyRepairs);
+        if (round.collectsSwaps && mapping.replacesAny()) {
+            batch.forEach(group -> collectSwap(group.get(0), byKey));
+        }
+        List<KeyGroup> groups = groups(batch, byKey);
 
-        Optional<Predicate<KeyRepair>> clear =
-                table.inFlightGuard.awaitApplied(sessions, RepairWriter.Group.keyRepairs(groups));
-        if (clear.isEmpty()) {
-            groups.forEach(group -> leave(group, false, "side 2 did not catch up with side 1 within --settle"));
+        Function<KeyRepair, Verdict> verdicts =
+                inFlightGuard.awaitApplied(sessions, KeyGroup.keyRepairs(groups), context.stalls());
+        if (groups.stream().anyMatch(group -> group.has(key -> verdicts.apply(key) == Verdict.AWAIT_APPLY))) {
+            groups.forEach(group -> giveUp(group, false, "side 2 did not catch up with side 1 within --settle"));
         } else {
-            List<RepairWriter.Group> ready = without(groups, clear.get().negate());
-            round.bisector.run(sessions.side2(), ready, this::write, this::refused);
+            writeBisecting(postponing(groups, key -> verdicts.apply(key) != Verdict.DRIFT));
         }
-        return () -> {
-            synchronized (round) {
-                outcome.forEach(Runnable::run);
-            }
-        };
+        return result;
     }
 
-    private List<RepairWriter.Group> groups(
-            List<List<RepairOrder.Candidate>> batch, Map<TextTuple, KeyRepair> keyRepairs) {
-        UniqueSwapGroups exchanges = round.gathering;
-        if (exchanges != null && mapping.replacesAny()) {
-            batch.forEach(group -> gather(group.get(0), keyRepairs, exchanges));
+    private void collectSwap(RepairCandidate candidate, Map<TextTuple, KeyRepair> byKey) {
+        KeyRepair keyRepair = byKey.get(candidate.key());
+        if (keyRepair != null && keyRepair.makes(RowEdit.Operation.REPLACE)) {
+            byKey.remove(candidate.key());
+            result.swaps.add(new UniqueSwap(candidate, keyRepair.differences()));
         }
+    }
 
-        Set<KeyRepair> unconfirmed =
-                mapping.plan().mode() == ReplicationMode.BY_TIME ? unconfirmed(batch, keyRepairs) : Set.of();
-        setAside(keyRepairs.values());
-        List<RepairWriter.Group> groups = new ArrayList<>(batch.size());
-        for (List<RepairOrder.Candidate> candidates : batch) {
-            RepairWriter.Group group = new RepairWriter.Group(candidates, new ArrayList<>(1), new ArrayList<>(1));
-            for (RepairOrder.Candidate candidate : candidates) {
-                KeyRepair keyRepair = keyRepairs.remove(candidate.key());
-                if (keyRepair != null && keyRepair.isEmpty()) {
-                    outcome.add(() -> table.vanished.add(keyRepair.key()));
-                } else if (keyRepair != null && !keyRepair.rowRepairs().isEmpty()) {
+    /** The groups that have something to write. */
+    private List<KeyGroup> groups(List<List<RepairCandidate>> batch, Map<TextTuple, KeyRepair> byKey) {
+        InFlightRule rule = InFlightRule.of(mapping.plan());
+        Set<KeyRepair> unconfirmed = rule.mode() == ReplicationMode.BY_TIME ? unconfirmed(batch, byKey) : Set.of();
+        removeRefusedRows(byKey.values());
+        List<KeyGroup> groups = new ArrayList<>(batch.size());
+        for (List<RepairCandidate> candidates : batch) {
+            KeyGroup group = new KeyGroup(candidates, new ArrayList<>(1), new ArrayList<>(1));
+            for (RepairCandidate candidate : candidates) {
+                KeyRepair keyRepair = byKey.remove(candidate.key());
+                if (keyRepair == null) {
+                    continue;
+                }
+                KeyObservation seen = keyRepair.observation();
+                if (!keyRepair.rowRepairs().isEmpty()) {
                     group.add(keyRepair);
+                } else if (seen.isAbsent(Side.ONE) && seen.isAbsent(Side.TWO)) {
+                    result.vanished.add(keyRepair.key());
+                } else if (rule.needsCounting(seen)) {
+                    result.uncounted.add(keyRepair.key());
                 }
             }
             if (!unconfirmed.isEmpty() && group.has(unconfirmed::contains)) {
-                leave(group, false, MOVING);
+                giveUp(group, false, KEPT_CHANGING);
             } else if (!group.keyRepairs().isEmpty()) {
                 groups.add(group);
             }
@@ -94,120 +140,91 @@ final class RepairBatch {
         return groups;
     }
 
-    /** With no position to wait for, only the very difference that stood still for --settle is sure. */
-    private static Set<KeyRepair> unconfirmed(
-            List<List<RepairOrder.Candidate>> batch, Map<TextTuple, KeyRepair> keyRepairs) {
+    /** With no LSN to wait for, only the very difference that stayed unchanged for --settle is confirmed. */
+    private static Set<KeyRepair> unconfirmed(List<List<RepairCandidate>> batch, Map<TextTuple, KeyRepair> byKey) {
         Set<KeyRepair> unconfirmed = new HashSet<>();
         batch.stream().flatMap(List::stream).forEach(candidate -> {
-            KeyRepair keyRepair = keyRepairs.get(candidate.key());
-            if (keyRepair != null && RepairOrder.hash(keyRepair.differences()) != candidate.seen()) {
+            KeyRepair keyRepair = byKey.get(candidate.key());
+            if (keyRepair != null && RepairOrder.hash(keyRepair.differences()) != candidate.differencesHash()) {
                 unconfirmed.add(keyRepair);
             }
         });
         return unconfirmed;
     }
 
-    private void gather(
-            RepairOrder.Candidate candidate, Map<TextTuple, KeyRepair> keyRepairs, UniqueSwapGroups exchanges) {
-        KeyRepair keyRepair = keyRepairs.get(candidate.key());
-        if (keyRepair != null && keyRepair.makes(RowEdit.Operation.REPLACE)) {
-            keyRepairs.remove(candidate.key());
-            outcome.add(() -> exchanges.add(candidate, keyRepair.differences()));
-        }
-    }
-
-    private void setAside(Collection<KeyRepair> keyRepairs) {
+    private void removeRefusedRows(Collection<KeyRepair> keyRepairs) {
         boolean indexed = !mapping.target().index().isEmpty();
         List<KeyRepair.RowRepair> rowRepairs = new ArrayList<>(keyRepairs.size());
         for (KeyRepair keyRepair : keyRepairs) {
-            // The index and the digest cannot tell such rows apart, so a write to one would strike them all.
+            // The index and the digest cannot tell such rows apart, so a write to one would change them all.
             boolean corrupt = indexed && keyRepair.hasIdenticalRows();
             for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
-                rowRepair.refusal = corrupt ? WriteTransaction.CORRUPT : objection(rowRepair.edit);
+                rowRepair.refusal = corrupt ? WriteTransaction.CORRUPT : table.refusal(rowRepair.edit);
                 rowRepairs.add(rowRepair);
             }
         }
-        table.preparation
-                .fit()
+        table.preparation()
+                .castCheck()
                 .check(
                         sessions.side2(),
                         rowRepairs,
-                        (rowRepair, why) -> rowRepair.refusal = table.unrepaired.words(why));
+                        (row, failure) -> row.refusal = table.unrepaired().reason(failure));
         for (KeyRepair.RowRepair rowRepair : rowRepairs) {
-            String reason = rowRepair.refusal;
-            if (reason != null) {
-                outcome.add(() -> table.unrepaired.add(mapping.plan().asKnown(rowRepair.difference()), reason));
+            if (rowRepair.refusal != null) {
+                result.unrepaired.add(
+                        new UnrepairedRow(mapping.plan().asKnown(rowRepair.difference()), rowRepair.refusal));
             }
         }
         keyRepairs.forEach(keyRepair -> keyRepair.rowRepairs().removeIf(rowRepair -> rowRepair.refusal != null));
     }
 
-    private @Nullable String objection(RowEdit edit) {
-        return switch (edit.kind()) {
-            case DELETE -> table.keepsExtraRows.orElse(null);
-            case UPDATE, REPLACE -> edit.columns().isEmpty() ? "only generated columns differ" : null;
-            case INSERT ->
-                table.lacksColumns
-                        ? "the row belongs in a child table with columns of its own; repair that table"
-                        : null;
-        };
+    private void writeBisecting(List<KeyGroup> groups) {
+        round.bisector.run(sessions.side2(), groups, this::write, this::refused);
     }
 
-    /** Each rollback drops the rows that moved. A long batch gives more of them time to, so then it is halved. */
-    private void write(List<RepairWriter.Group> groups) {
-        Set<KeyRepair> outdated = table.context.writer().write(sessions, mapping, table.inFlightGuard, groups);
-        if (outdated.isEmpty()) {
-            table.count(KeyEdits.count(RepairWriter.Group.edits(groups)));
+    /** After a rollback the rest is written in two halves, since a shorter transaction gives fewer rows time to change. */
+    private void write(List<KeyGroup> groups) {
+        Set<KeyRepair> changed = context.writer().write(sessions, mapping, inFlightGuard, groups);
+        if (changed.isEmpty()) {
+            // Counted at once and not in the result: these rows stay written if the rest of the batch fails.
+            table.count(KeyEdits.count(KeyGroup.edits(groups)));
             return;
         }
-        List<RepairWriter.Group> rest = without(groups, outdated::contains);
-        int half = rest.size() / 2;
-        round.bisector.run(sessions.side2(), rest.subList(0, half), this::write, this::refused);
-        round.bisector.run(sessions.side2(), rest.subList(half, rest.size()), this::write, this::refused);
+        List<KeyGroup> rest = postponing(groups, changed::contains);
+        writeBisecting(rest.subList(0, rest.size() / 2));
+        writeBisecting(rest.subList(rest.size() / 2, rest.size()));
     }
 
-    /** Puts off the groups in which a row has moved, and returns the others. */
-    private List<RepairWriter.Group> without(List<RepairWriter.Group> groups, Predicate<KeyRepair> moved) {
-        List<RepairWriter.Group> rest = new ArrayList<>();
-        for (RepairWriter.Group group : groups) {
-            if (!group.has(moved)) {
+    /** Postpones the groups that have a key in flight, and returns the others. */
+    private List<KeyGroup> postponing(List<KeyGroup> groups, Predicate<KeyRepair> inFlight) {
+        List<KeyGroup> rest = new ArrayList<>();
+        for (KeyGroup group : groups) {
+            if (!group.has(inFlight)) {
                 rest.add(group);
             } else if (round.last) {
-                leave(group, false, MOVING);
+                giveUp(group, false, KEPT_CHANGING);
             } else {
-                putOff(group, true);
+                result.postponed.add(new PostponedGroup(group.candidates(), true));
             }
         }
         return rest;
     }
 
-    private void refused(RepairWriter.Group group, PgcmpException failure) {
+    private void refused(KeyGroup group, PgcmpException failure) {
         boolean locked = BatchBisector.isLock(failure);
         if (!round.last && (locked || BatchBisector.isTaken(failure))) {
-            putOff(group, locked);
+            result.postponed.add(new PostponedGroup(group.candidates(), locked));
+        } else if (locked) {
+            giveUp(group, true, "another transaction has the row locked on side 2");
         } else {
-            leave(
-                    group,
-                    true,
-                    locked ? "another transaction has the row locked on side 2" : table.unrepaired.words(failure));
+            giveUp(group, true, table.unrepaired().reason(failure));
         }
     }
 
-    private void putOff(RepairWriter.Group group, boolean worthWaiting) {
-        outcome.add(() -> {
-            round.again.add(group.candidates());
-            round.worthWaiting |= worthWaiting;
-        });
-    }
-
-    private void leave(RepairWriter.Group group, boolean settled, String reason) {
+    private void giveUp(KeyGroup group, boolean confirmed, String reason) {
         for (KeyRepair keyRepair : group.keyRepairs()) {
-            for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
-                outcome.add(() -> table.unrepaired.add(
-                        settled
-                                ? rowRepair.difference()
-                                : rowRepair.difference().unsettled(),
-                        reason));
+            for (Difference difference : keyRepair.differences()) {
+                result.unrepaired.add(new UnrepairedRow(confirmed ? difference : difference.unsettled(), reason));
             }
         }
     }

@@ -7,7 +7,6 @@ import io.pgcmp.internal.io.SpoolCodec;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.replication.ReplicationMode;
-import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -16,33 +15,27 @@ import java.util.Map;
 
 /** A table's keys by the kind of their difference. Deletes go first and inserts last, so that unique values are free. */
 final class RepairOrder {
-    /**
-     * A key to be repaired.
-     *
-     * @param seen a hash of the differences that were found under it
-     */
-    record Candidate(TextTuple key, int seen) {}
 
-    private static final SpoolCodec<List<Candidate>> CODEC = new SpoolCodec<>() {
+    private static final SpoolCodec<List<RepairCandidate>> CODEC = new SpoolCodec<>() {
         @Override
-        public void write(List<Candidate> group, SpoolCodec.Bytes out) {
+        public void write(List<RepairCandidate> group, SpoolCodec.Bytes out) {
             out.putLong(group.size());
-            for (Candidate candidate : group) {
-                out.putTexts(candidate.key).putLong(candidate.seen);
+            for (RepairCandidate candidate : group) {
+                out.putTexts(candidate.key()).putLong(candidate.differencesHash());
             }
         }
 
         @Override
-        public List<Candidate> read(ByteBuffer in) {
-            Candidate[] group = new Candidate[(int) in.getLong()];
+        public List<RepairCandidate> read(ByteBuffer in) {
+            RepairCandidate[] group = new RepairCandidate[(int) in.getLong()];
             for (int i = 0; i < group.length; i++) {
-                group[i] = new Candidate(requireNonNull(SpoolCodec.getTexts(in)), (int) in.getLong());
+                group[i] = new RepairCandidate(requireNonNull(SpoolCodec.getTexts(in)), (int) in.getLong());
             }
             return List.of(group);
         }
     };
 
-    private final Map<Difference.Kind, Spool<List<Candidate>>> byKind = new HashMap<>();
+    private final Map<Difference.Kind, Spool<List<RepairCandidate>>> byKind = new HashMap<>();
 
     /** Uses only the differences' keys and kinds, except where time alone has settled them. */
     RepairOrder(ReplicationMode mode, Iterable<Difference> differences, TempFile tempFile) {
@@ -51,16 +44,16 @@ final class RepairOrder {
         }
         for (KeyDifferences found : KeyDifferences.of(
                 differences, difference -> mode == ReplicationMode.BY_TIME ? difference.hashCode() : 0)) {
-            keys(found.first().kind()).add(List.of(new Candidate(found.key(), found.hash())));
+            keys(found.first().kind()).add(List.of(new RepairCandidate(found.key(), found.hash())));
         }
     }
 
     /** For groups of keys, which no batch splits. */
-    static Spool<List<Candidate>> spool(TempFile tempFile) {
+    static Spool<List<RepairCandidate>> spool(TempFile tempFile) {
         return new Spool<>(tempFile, CODEC);
     }
 
-    Spool<List<Candidate>> keys(Difference.Kind kind) {
+    Spool<List<RepairCandidate>> keys(Difference.Kind kind) {
         return requireNonNull(byKind.get(kind));
     }
 

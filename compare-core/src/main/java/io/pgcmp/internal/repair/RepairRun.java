@@ -46,7 +46,7 @@ public final class RepairRun {
     private final Request request;
     private final RepairSettings repairSettings;
     private final SessionSettings settings;
-    private final RepairGuard topology = new RepairGuard();
+    private final RepairGuard guard = new RepairGuard();
     private final Map<String, TablePlan> plans = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
@@ -61,7 +61,7 @@ public final class RepairRun {
         settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
 
-        comparison.comparisonPlan().plans().forEach(topology::requireOneWay);
+        comparison.comparisonPlan().plans().forEach(guard::requireOneWay);
         this.earlier = earlier;
         unblocking = request.get(RepairOptions.UNBLOCK) ? Optional.of(new Unblocking(comparison)) : Optional.empty();
     }
@@ -73,7 +73,7 @@ public final class RepairRun {
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         found.tables().stream()
                 .filter(table -> plans.containsKey(table.table()) && differs(table))
-                .forEach(table -> warnings.addAll(topology.warnings(requireNonNull(plans.get(table.table())))));
+                .forEach(table -> warnings.addAll(guard.warnings(requireNonNull(plans.get(table.table())))));
         warnings.forEach(comparison.context().listener()::notice);
         return found;
     }
@@ -162,11 +162,11 @@ public final class RepairRun {
                 // Said now, since a run that is killed cannot say it.
                 comparison.context().listener().notice("old rows go to the journal " + path);
             }
-            DirectWriter applier = new DirectWriter(journal);
+            DirectWriter writer = new DirectWriter(journal);
             Result remaining =
-                    repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, applier);
+                    repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, writer);
             if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
-                remaining = finishUnblocking(unblocking.get(), remaining, applier);
+                remaining = finishUnblocking(unblocking.get(), remaining, writer);
             }
             if (request.has(RepairOptions.JOURNAL) && remaining.status() != Status.ERROR) {
                 journal.keep();
@@ -201,7 +201,7 @@ public final class RepairRun {
     }
 
     private Result repair(Result found, RepairSettings flags, RepairWriter writer) {
-        TableRepair.Context context = new TableRepair.Context(comparison, flags, topology, writer, stalls);
+        RepairContext context = new RepairContext(comparison, flags, guard, writer, stalls);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
@@ -224,16 +224,16 @@ public final class RepairRun {
                 found.storage());
     }
 
-    private UnrepairedRows repair(TableRepair.Context context, TableResult table) {
+    private UnrepairedRows repair(RepairContext context, TableResult table) {
         TablePlan plan = plans.get(table.table());
         if (plan == null) {
             return moveSequences(context.writer(), table);
         }
         RepairGuard.requireKnownSource(plan);
-        TableRepair repair = new TableRepair(context, plan);
+        TableRepair repair = new TableRepair(context, plan, null);
         try {
             repair.run(table.differences());
-            return repair.unrepaired;
+            return repair.unrepaired();
         } finally {
             written.merge(table.table(), repair.written(), Written::plus);
         }

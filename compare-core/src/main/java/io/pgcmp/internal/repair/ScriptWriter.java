@@ -83,24 +83,24 @@ public final class ScriptWriter implements RepairWriter {
 
     @Override
     public Set<KeyRepair> write(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<Group> groups) {
-        List<KeyRepair> keyRepairs = Group.keyRepairs(groups);
-        Set<KeyRepair> outdated = new HashSet<>();
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups) {
+        List<KeyRepair> keyRepairs = KeyGroup.keyRepairs(groups);
+        Set<KeyRepair> changed = new HashSet<>();
         if (mapping.plan().mode() != ReplicationMode.NONE) {
-            outdated.addAll(inFlightGuard.moved(sessions.side2(), keyRepairs));
-            outdated.addAll(inFlightGuard.moved(sessions.side1(), keyRepairs));
+            changed.addAll(inFlightGuard.changed(sessions.side2(), keyRepairs));
+            changed.addAll(inFlightGuard.changed(sessions.side1(), keyRepairs));
         }
-        if (outdated.isEmpty()) {
+        if (changed.isEmpty()) {
             TargetTable target = mapping.target();
             remark("table " + target.table().name());
             print(begin(target.settings()));
             target.writersLock().ifPresent(sql -> print(sql + " \\gset\n"));
             print(target.preparation() + ";\n");
-            EditStatement.of(target, Group.edits(groups)).forEach(step -> print(target, step));
+            EditStatement.of(target, KeyGroup.edits(groups)).forEach(step -> print(target, step));
             target.deferredChecks().forEach(sql -> print(sql + ";\n"));
             print("COMMIT;\n");
         }
-        return outdated;
+        return changed;
     }
 
     @Override

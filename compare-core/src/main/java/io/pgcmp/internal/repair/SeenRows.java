@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class SeenRows {
     private static final int MAX_HELD_ROWS = 100;
 
-    final RowVersions versions = new RowVersions();
     final List<TextTuple> held = new ArrayList<>(1);
     private @Nullable RowDigests hashes;
     private Map<Long, Integer> surplus = Map.of();
@@ -24,7 +23,7 @@ final class SeenRows {
 
     /** Returns whether the row is held. */
     boolean add(TextTuple row, ToLongFunction<TextTuple> hash) {
-        versions.add(row);
+
         if (held.size() < MAX_HELD_ROWS) {
             return held.add(row);
         }

@@ -17,10 +17,11 @@ import io.pgcmp.model.Side;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /** A table made ready for repair. */
-record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
+record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
 
     /** Reads what is needed of side 2's catalog, and refuses a table that cannot be written to exactly. */
     static TablePreparation of(SessionPair sessions, TablePlan plan, boolean apply) {
@@ -55,7 +56,7 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck fit) {
                 writingSettings(plan, constraints),
                 constraints,
                 constraints.usesReplicaRole(sessions.side2(), table, apply),
-                apply ? java.util.concurrent.ThreadLocalRandom.current().nextLong() : null);
+                apply ? ThreadLocalRandom.current().nextLong() : null);
         ColumnMapping mapping = new ColumnMapping(
                 plan,
                 whole.columns().stream()

@@ -6,57 +6,50 @@ import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.MemoryBudget;
+import io.pgcmp.internal.repair.RepairBatch.PostponedGroup;
+import io.pgcmp.internal.repair.RepairBatch.RepairRound;
 import io.pgcmp.internal.repair.sql.BatchBisector;
+import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.replication.ReplicationMode;
-import io.pgcmp.internal.run.ComparisonRun;
-import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.SessionSource;
+import io.pgcmp.internal.settle.Settler;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.repair.Written;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Repairs one table in batches, and comes back to the rows that moved or were in each other's way. */
+/** Repairs one table in batches, and comes back to the rows that changed meanwhile or were in each other's way. */
 final class TableRepair {
     private static final int MAX_ROWS = 5000;
-
     private static final int MAX_ROWS_UNINDEXED = 50_000;
-
     private static final long MIN_BYTES = 1 << 20;
-    private static final Duration MAX_PAUSE = Duration.ofMillis(50);
+    private static final long MAX_PAUSE_MILLIS = 50;
 
-    /** What the tables of one repair share. */
-    record Context(
-            ComparisonRun comparison,
-            RepairSettings settings,
-            RepairGuard topology,
-            RepairWriter writer,
-            Set<Long> stalls) {}
+    private final RepairContext context;
+    private final RunContext run;
+    private final TablePlan plan;
+    private final TablePreparation preparation;
+    private final UnrepairedRows unrepaired;
+    private final UniqueSwapGroups swaps;
 
-    final Context context;
-    final TablePreparation preparation;
-    final InFlightGuard inFlightGuard;
-    final UnrepairedRows unrepaired;
-    final Optional<String> keepsExtraRows;
+    /** Why no row may be deleted, if that is so. */
+    private final Optional<String> keepsExtraRows;
 
     /** Whether the table has columns of its own, which were not read on side 1 through its parent. */
-    final boolean lacksColumns;
-
-    /** The keys under which neither side has a row any more. */
-    final Set<List<@Nullable String>> vanished = ConcurrentHashMap.newKeySet();
-
-    private final TablePlan plan;
-    private final RunContext workplace;
+    private final boolean lacksColumns;
 
     /** What the two rows of a key take if they are of the table's usual size. */
     private final long keyBytes;
@@ -64,32 +57,29 @@ final class TableRepair {
     /** Whether each batch costs scans of the table, so that they must be few and large. */
     private final boolean scans;
 
+    private final List<PostponedGroup> postponed = new ArrayList<>();
+    private final Set<List<@Nullable String>> vanished = new HashSet<>();
+    private final Set<List<@Nullable String>> uncounted = new HashSet<>();
     private Written written = Written.NONE;
 
-    TableRepair(Context context, TablePlan plan) {
-        this(context, plan, null);
-    }
-
     /** With a {@code parent}, this repairs one table of that one's inheritance tree. */
-    private TableRepair(Context context, TablePlan plan, @Nullable TableRepair parent) {
+    TableRepair(RepairContext context, TablePlan plan, @Nullable TableRepair parent) {
         this.context = context;
         this.plan = plan;
-        workplace = context.comparison.context();
-        keyBytes = 2
-                * (MemoryBudget.ROW_OVERHEAD_BYTES
-                        + plan.size().bytes() / Math.max(1, plan.size().rows()));
-        preparation = context.comparison
-                .retry()
-                .with(what(), sessions -> TablePreparation.of(sessions, plan, context.settings.apply()));
-        scans = preparation.mapping().target().index().isEmpty()
-                || preparation.mapping().lookup().scannedBytes() > 0;
-        inFlightGuard = new InFlightGuard(preparation.mapping(), workplace.sessionPool(), context.stalls);
+        run = context.comparison().context();
+        long rowBytes = plan.size().bytes() / Math.max(1, plan.size().rows());
+        keyBytes = 2 * (MemoryBudget.ROW_OVERHEAD_BYTES + rowBytes);
+        preparation = retrying(sessions ->
+                TablePreparation.of(sessions, plan, context.settings().apply()));
+        ColumnMapping mapping = preparation.mapping();
+        scans = mapping.target().index().isEmpty() || mapping.reader().scannedBytes() > 0;
+        swaps = new UniqueSwapGroups(mapping, run.tempFile());
         unrepaired = parent != null
                 ? parent.unrepaired
-                : new UnrepairedRows(workplace.tempFile(), context.settings.keysOnly());
+                : new UnrepairedRows(run.tempFile(), context.settings().keysOnly());
         keepsExtraRows = Optional.ofNullable(parent)
                 .flatMap(above -> above.keepsExtraRows)
-                .or(() -> context.topology.keepsExtraRows(plan, context.settings))
+                .or(() -> context.guard().keepsExtraRows(plan, context.settings()))
                 .or(plan::keepsExtraRows);
         lacksColumns = parent != null
                 && plan.tables().side2().columns().size()
@@ -100,15 +90,15 @@ final class TableRepair {
         TargetTable target = preparation.mapping().target();
         // They differ only where the comparison has read inheritance children too.
         if (target.from().equals(target.table().from())) {
-            rowRepair(differences);
+            repair(differences);
             return;
         }
-        byChild(differences).forEach((member, its) -> {
-            TableRepair repair = new TableRepair(context, member, this);
+        byChild(differences).forEach((childPlan, its) -> {
+            TableRepair child = new TableRepair(context, childPlan, this);
             try {
-                repair.rowRepair(its);
+                child.repair(its);
             } finally {
-                count(repair.written());
+                count(child.written());
             }
         });
     }
@@ -118,114 +108,131 @@ final class TableRepair {
             throw new PgcmpException("cannot tell in which inheritance child of \"" + plan.name() + "\" a row belongs")
                     .hint("Repair the children one by one, with --table.");
         }
-        Retry retry = context.comparison.retry();
-        ChildTableFinder tree = retry.with(what(), sessions -> new ChildTableFinder(sessions, plan));
+        ChildTableFinder finder = retrying(sessions -> new ChildTableFinder(sessions, plan));
         Map<TablePlan, DifferenceSpool> byChild = new LinkedHashMap<>();
         Spool.inBatches(differences, MAX_ROWS_UNINDEXED, maxBytes(), difference -> keyBytes, batch -> {
-            workplace.throttle().admit(plan.size().heapBytes());
-            Iterator<Optional<TablePlan>> members =
-                    retry.with(what(), sessions -> tree.locate(sessions, batch)).iterator();
-            batch.forEach(
-                    difference -> members.next()
-                            .ifPresentOrElse(
-                                    member -> byChild.computeIfAbsent(
-                                                    member, first -> new DifferenceSpool(workplace.tempFile()))
-                                            .add(difference),
-                                    () -> unrepaired.add(
-                                            difference,
-                                            "the rows under its key are not in one child table that both sides have; repair the children one by one")));
+            run.throttle().admit(plan.size().heapBytes());
+            Iterator<Optional<TablePlan>> children =
+                    retrying(sessions -> finder.locate(sessions, batch)).iterator();
+            for (Difference difference : batch) {
+                TablePlan child = children.next().orElse(null);
+                if (child != null) {
+                    byChild.computeIfAbsent(child, first -> new DifferenceSpool(run.tempFile()))
+                            .add(difference);
+                } else {
+                    unrepaired.add(
+                            difference,
+                            "the rows under its key are not in one child table that both sides have; repair the children one by one");
+                }
+            }
         });
         return byChild;
     }
 
-    private void rowRepair(Iterable<Difference> differences) {
-        RepairOrder order = new RepairOrder(plan.mode(), differences, workplace.tempFile());
-        UniqueSwapGroups exchanges = new UniqueSwapGroups(preparation.mapping(), workplace.tempFile());
-        Round round = new Round(false);
-        round.gathering = exchanges;
-        run(round, order.keys(Difference.Kind.EXTRA));
-        run(round, order.keys(Difference.Kind.CHANGED));
-        round.gathering = null;
-        run(round, exchanges.groups());
-        run(round, order.keys(Difference.Kind.MISSING));
+    private void repair(Iterable<Difference> differences) {
+        RepairOrder order = new RepairOrder(plan.mode(), differences, run.tempFile());
+        BatchBisector bisector = new BatchBisector();
+        runBatches(new RepairRound(false, true, bisector), order.keys(Difference.Kind.EXTRA));
+        runBatches(new RepairRound(false, true, bisector), order.keys(Difference.Kind.CHANGED));
+        runBatches(new RepairRound(false, false, bisector), swaps.groups());
+        runBatches(new RepairRound(false, false, bisector), order.keys(Difference.Kind.MISSING));
 
-        Duration patience = plan.mode() == ReplicationMode.NONE
-                ? plan.runSettings().lockTimeout()
-                : plan.limits().settleTime();
-        Deadline deadline = Deadline.after(patience);
-        for (long rounds = 0; !round.again.isEmpty(); rounds++) {
-            workplace.sessionPool().sleep(Duration.ofMillis(Math.min(rounds, MAX_PAUSE.toMillis())));
-            Round next = new Round(!round.worthWaiting || deadline.hasPassed());
-            run(next, round.again);
-            round = next;
+        Deadline deadline = Deadline.after(
+                plan.mode() == ReplicationMode.NONE
+                        ? plan.runSettings().lockTimeout()
+                        : plan.limits().settleTime());
+        for (long rounds = 0; !postponed.isEmpty(); rounds++) {
+            run.sessionPool().sleep(Duration.ofMillis(Math.min(rounds, MAX_PAUSE_MILLIS)));
+            boolean last = deadline.hasPassed() || postponed.stream().noneMatch(PostponedGroup::worthWaiting);
+            List<List<RepairCandidate>> again =
+                    postponed.stream().map(PostponedGroup::candidates).toList();
+            postponed.clear();
+            runBatches(new RepairRound(last, false, new BatchBisector()), again);
         }
-        if (plan.mode() != ReplicationMode.NONE && !vanished.isEmpty()) {
-            doubtVanished(differences);
+        if (plan.mode() != ReplicationMode.NONE && !(vanished.isEmpty() && uncounted.isEmpty())) {
+            checkKeysThatAgree(differences);
         }
     }
 
-    /** The apply worker skips an update of a row that it lacks, so one that got a new key is missing under that. */
-    private void doubtVanished(Iterable<Difference> differences) {
+    /**
+     * A key that no longer differs may only hide its drift. The apply worker skips an update of a row that it lacks, so
+     * a row that has vanished may be missing under a new key. And a twin in flight can make up for a lost copy.
+     */
+    private void checkKeysThatAgree(Iterable<Difference> differences) {
+        DifferenceSpool toCount = new DifferenceSpool(run.tempFile());
         for (Difference difference : differences) {
             if (difference.kind() == Difference.Kind.MISSING && vanished.contains(difference.key())) {
                 unrepaired.add(
                         difference.unsettled(),
                         "the row has left side 1 since, and may be missing under another key; repair again");
+            } else if (uncounted.contains(difference.key())) {
+                toCount.add(difference);
             }
         }
+        retrying(sessions -> new Settler(run, plan, SessionSource.of(sessions, run.sessionPool()))
+                        .settle(toCount, context.stalls()))
+                .differences()
+                .forEach(difference -> unrepaired.add(difference, "a copy of the row was in flight; repair again"));
     }
 
-    /** One go through some groups. In the last, whatever cannot be written is given up. */
-    static final class Round {
-        final boolean last;
-        final BatchBisector bisector = new BatchBisector();
-        final List<List<RepairOrder.Candidate>> again = new ArrayList<>();
-        boolean worthWaiting;
-
-        /** Where to leave the rows that exchange values, which can be grouped only once all of them have been seen. */
-        @Nullable
-        UniqueSwapGroups gathering;
-
-        Round(boolean last) {
-            this.last = last;
-        }
-    }
-
-    private void run(Round round, Iterable<List<RepairOrder.Candidate>> groups) {
-        int most = Math.min(scans ? MAX_ROWS_UNINDEXED : MAX_ROWS, plan.limits().maxRows());
-        WorkerPool.run(this::lanes, failure -> {}, workers -> {
-            // Half of what a batch may hold, so that few turn out too large.
-            Spool.inBatches(
-                    groups,
-                    most,
-                    maxBytes() / 2,
-                    group -> keyBytes * group.size(),
-                    batch -> workers.submit(() ->
-                            MemoryBudget.run(batch, maxBytes(), (piece, budget) -> attempt(round, piece, budget))));
+    private void runBatches(RepairRound round, Iterable<List<RepairCandidate>> groups) {
+        int maxKeys =
+                Math.min(scans ? MAX_ROWS_UNINDEXED : MAX_ROWS, plan.limits().maxRows());
+        // Half of what a batch may hold, so that few turn out too large.
+        long plannedBytes = maxBytes() / 2;
+        WorkerPool.run(this::workers, failure -> {}, pool -> {
+            Spool.inBatches(groups, maxKeys, plannedBytes, group -> keyBytes * group.size(), batch -> {
+                pool.submit(
+                        () -> MemoryBudget.run(batch, maxBytes(), (piece, budget) -> runBatch(round, piece, budget)));
+            });
         });
     }
 
-    /** A script's batches stay in the order of their keys. */
-    private int lanes() {
-        int workers = context.settings.apply() ? workplace.throttle().workers() : 1;
-        return scans ? Math.min(2, workers) : workers;
+    private void runBatch(RepairRound round, List<List<RepairCandidate>> batch, MemoryBudget budget) {
+        run.throttle().admit(scans ? plan.size().heapBytes() : keyBytes / 2 * batch.size());
+        add(retrying(sessions -> new RepairBatch(context, this, round, sessions).run(batch, budget)));
     }
 
-    private void attempt(Round round, List<List<RepairOrder.Candidate>> batch, MemoryBudget budget) {
-        workplace.throttle().admit(scans ? plan.size().heapBytes() : keyBytes / 2 * batch.size());
-        context.comparison
-                .retry()
-                .with(what(), sessions -> new RepairBatch(this, round, sessions).run(batch, budget))
-                .run();
+    private synchronized void add(RepairBatch.BatchResult result) {
+        result.unrepaired().forEach(row -> unrepaired.add(row.difference(), row.reason()));
+        result.swaps().forEach(swap -> swaps.add(swap.candidate(), swap.differences()));
+        postponed.addAll(result.postponed());
+        vanished.addAll(result.vanished());
+        uncounted.addAll(result.uncounted());
+    }
+
+    /** A script has one, so that its batches stay in the order of their keys. */
+    private int workers() {
+        int workers = context.settings().apply() ? run.throttle().workers() : 1;
+        return scans ? Math.min(2, workers) : workers;
     }
 
     /** How much of its rows a batch may hold. Those that run at once share twice --mem, since writing makes copies. */
     private long maxBytes() {
-        return Math.max(MIN_BYTES, 2 * plan.limits().maxBytes() / Math.max(2, lanes()));
+        return Math.max(MIN_BYTES, 2 * plan.limits().maxBytes() / Math.max(2, workers()));
     }
 
-    private String what() {
-        return "the repair of table \"" + plan.name() + "\"";
+    private <T> T retrying(Function<SessionPair, T> work) {
+        return context.comparison().retry().with("the repair of table \"" + plan.name() + "\"", work);
+    }
+
+    /** Why this edit must not be made to the table; null if it may. */
+    @Nullable
+    String refusal(RowEdit edit) {
+        return switch (edit.kind()) {
+            case DELETE -> keepsExtraRows.orElse(null);
+            case UPDATE, REPLACE -> edit.columns().isEmpty() ? "only generated columns differ" : null;
+            case INSERT ->
+                lacksColumns ? "the row belongs in a child table with columns of its own; repair that table" : null;
+        };
+    }
+
+    TablePreparation preparation() {
+        return preparation;
+    }
+
+    UnrepairedRows unrepaired() {
+        return unrepaired;
     }
 
     synchronized void count(Written more) {

@@ -32,7 +32,7 @@ final class UniqueSwapGroups {
     private final ColumnMapping mapping;
     private final TempFile tempFile;
     private final List<WriteConstraints.ConstraintIndex> contested;
-    private final Spool<List<RepairOrder.Candidate>> rows;
+    private final Spool<List<RepairCandidate>> rows;
     private final LongStream.Builder mentions = LongStream.builder();
 
     UniqueSwapGroups(ColumnMapping mapping, TempFile tempFile) {
@@ -43,7 +43,7 @@ final class UniqueSwapGroups {
         contested = mapping.contested();
     }
 
-    synchronized void add(RepairOrder.Candidate candidate, List<Difference> differences) {
+    synchronized void add(RepairCandidate candidate, List<Difference> differences) {
         long row = rows.size();
         rows.add(List.of(candidate));
         for (Difference difference : differences) {
@@ -77,12 +77,12 @@ final class UniqueSwapGroups {
     }
 
     /** Call once, after the last {@link #add}. Only the groups that are not yet complete are held in memory. */
-    synchronized Iterable<List<RepairOrder.Candidate>> groups() {
+    synchronized Iterable<List<RepairCandidate>> groups() {
         int[] parents = link();
-        Spool<List<RepairOrder.Candidate>> groups = RepairOrder.spool(tempFile);
-        Map<Integer, List<RepairOrder.Candidate>> open = new HashMap<>();
+        Spool<List<RepairCandidate>> groups = RepairOrder.spool(tempFile);
+        Map<Integer, List<RepairCandidate>> open = new HashMap<>();
         int row = 0;
-        for (List<RepairOrder.Candidate> one : rows) {
+        for (List<RepairCandidate> one : rows) {
             int last = root(parents, row);
             open.computeIfAbsent(last, group -> new ArrayList<>(2)).addAll(one);
             if (last == row++) {

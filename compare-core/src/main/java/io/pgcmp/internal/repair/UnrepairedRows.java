@@ -38,7 +38,7 @@ final class UnrepairedRows {
                 counts.size() < MAX_REASONS || counts.containsKey(reason) ? reason : "other reasons", 1L, Long::sum);
     }
 
-    synchronized String words(PgcmpException failure) {
+    synchronized String reason(PgcmpException failure) {
         if (failure.sqlState().isEmpty()) {
             return failure.getMessage();
         }

@@ -42,12 +42,12 @@ final class SliceWorker {
             }
 
             @Override
-            public long rest(Duration time) {
-                return sleep(time).toNanos();
+            public Duration sleep(Duration time) {
+                return SliceWorker.this.sleep(time);
             }
 
             @Override
-            public int resting() {
+            public int waitingSlices() {
                 return waitingSlices.get();
             }
         };

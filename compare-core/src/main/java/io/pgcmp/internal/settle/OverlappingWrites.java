@@ -10,7 +10,6 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.scan.RunContext;
-import io.pgcmp.internal.settle.chain.ChainVersionReader;
 import io.pgcmp.internal.sql.CopyStream;
 import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.SessionPair;
@@ -50,7 +49,7 @@ public final class OverlappingWrites {
             return;
         }
         context.throttle().admit(plan.size().heapBytes());
-        KeyReader lookup = new KeyReader(plan);
+        KeyReader reader = new KeyReader(plan);
         try (TempFile tempFile = new TempFile()) {
             DifferenceSpool touched = new DifferenceSpool(tempFile);
             sessions.each(session -> {
@@ -59,10 +58,10 @@ public final class OverlappingWrites {
                 CopyStream copy = session.copy(
                         plan.select(side, String.join(", ", plan.fields(side)), written, slice.condition(side)), false);
                 for (byte[] line = copy.next(); line != null; line = copy.next()) {
-                    touched.add(ChainVersionReader.alone(lookup.rows(), side, CopyText.fields(line)));
+                    touched.add(reader.rows().onlyOn(side, CopyText.fields(line)));
                 }
             });
-            lookup.inBatches(
+            reader.inBatches(
                     touched,
                     row -> KeyReader.SizedKey.of(new KeyDifferences(row, row, 1, 0, 0))
                             .bytes(),

@@ -13,11 +13,11 @@ import io.pgcmp.model.Side;
 import java.util.List;
 
 /**
- * The scan that candidates come from. Equal rows in its two snapshots prove little if it is {@code overlapped}:
+ * The scan that candidates come from. Equal rows in its two snapshots are no proof if it is {@code overlapped}:
  *
  * <ol>
  *   <li>Side 1's snapshot shows a row that side 2 has lost.
- *   <li>Side 1 gives the row another key, which side 2 skips, and inserts a like row under the old key.
+ *   <li>Side 1 gives the row another key, which side 2 skips, and inserts an equal row under the old key.
  *   <li>Side 2's snapshot shows the new row, which passes for the lost one.
  * </ol>
  *
@@ -41,8 +41,9 @@ public record ScanSnapshot(
             FROM pg_class WHERE oid IN %s""";
 
     /**
-     * What a snapshot did not show was written by a later transaction, or by one that it lists and that has since ended.
-     * A standby's lists none. A frozen row keeps its {@code xmin}, which after a wraparound can have a negative age.
+     * A row that a snapshot did not show was written by a later transaction, or by one that the snapshot lists as running
+     * and that has since ended. A standby's snapshot lists none. A frozen row keeps its {@code xmin}, which after a
+     * wraparound can have a negative age.
      */
     private static final String WRITTEN_SINCE = """
             age(xmin) BETWEEN 0 AND (
@@ -71,7 +72,7 @@ public record ScanSnapshot(
                 slice,
                 caughtUp,
                 isLogical(plan) && read.side2().flag("moved"),
-                writers(plan).stream()
+                publishers(plan).stream()
                         .allMatch(side -> plan.tables().get(side).physical()
                                 && read.get(side).flag("followable")),
                 read.map(fields -> fields.text("snapshot")));
@@ -83,7 +84,7 @@ public record ScanSnapshot(
     }
 
     /** The sides whose changes are replicated to the other. */
-    static List<Side> writers(TablePlan plan) {
+    static List<Side> publishers(TablePlan plan) {
         return plan.replication().twoWay() ? List.of(Side.ONE, Side.TWO) : List.of(Side.ONE);
     }
 

@@ -1,6 +1,7 @@
 package io.pgcmp.internal.settle;
 
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionPool;
 import java.time.Duration;
 import java.util.function.Function;
 
@@ -8,11 +9,27 @@ import java.util.function.Function;
 public interface SessionSource {
     <T> T with(Function<SessionPair, T> step);
 
-    /** Call between steps. Returns how many more nanoseconds it took to get a worker again. */
-    long rest(Duration time);
+    /** Call between steps. Returns how much longer it took to get a worker slot again. */
+    Duration sleep(Duration time);
 
-    /** How many slices are resting. */
-    default int resting() {
+    /** How many slices are in {@link #sleep}. */
+    default int waitingSlices() {
         return 0;
+    }
+
+    /** Keeps the same sessions while it waits. */
+    static SessionSource of(SessionPair sessions, SessionPool sessionPool) {
+        return new SessionSource() {
+            @Override
+            public <T> T with(Function<SessionPair, T> step) {
+                return step.apply(sessions);
+            }
+
+            @Override
+            public Duration sleep(Duration time) {
+                sessionPool.sleep(time);
+                return Duration.ZERO;
+            }
+        };
     }
 }

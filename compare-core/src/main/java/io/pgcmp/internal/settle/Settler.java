@@ -3,33 +3,45 @@ package io.pgcmp.internal.settle;
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.InFlightRule;
+import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower;
-import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.settle.chain.UpdateChainFollower.Ending;
+import io.pgcmp.internal.settle.chain.UpdateChainFollower.FollowResult;
+import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Settles the candidates of one slice, once. {@link SettleLoop} decides their keys. But side 2 skips an update of a row
- * that it lacks, so if side 1 gives that row another key, or any other value where there is no key, the old key agrees
- * and the new one was never a candidate. So {@link UpdateChainFollower} accounts for the rows written since the scan.
+ * Settles the candidates of one slice, and is used once. {@link SettleLoop} decides their keys, but that is not enough:
+ *
+ * <ol>
+ *   <li>The scan finds row 7 missing on side 2, which has lost it.
+ *   <li>Side 1 changes the row's key to 8. Side 2 skips an update of a row that it lacks.
+ *   <li>Key 7 is now absent on both sides and is cleared. Key 8 was never a candidate.
+ * </ol>
+ *
+ * So {@link UpdateChainFollower} then accounts for every row that was written since the scan.
  */
 public final class Settler {
+    static final String KEPT_CHANGING = "they kept changing";
+
     private static final String MOVED =
             "a row that side 2 lacked has since been deleted or given another key on side 1";
 
     /**
-     * What is left, and why rows are unsettled or the check is weaker than usual.
+     * The confirmed and the unsettled differences, and why rows are unsettled or the check is weaker than usual.
      *
-     * @param scanAgain whether rows are unsettled only because they could not be followed, which another scan may repair
+     * @param scanAgain whether rows are unsettled only because they could not be followed, so that another scan may help
      */
     public record SettleOutcome(DifferenceSpool differences, List<Note> notes, boolean scanAgain) {
         public SettleOutcome(DifferenceSpool differences, List<Note> notes) {
@@ -40,112 +52,114 @@ public final class Settler {
     private final RunContext context;
     private final TablePlan plan;
     private final SessionSource source;
+    private final Duration settleTime;
     private final DifferenceSpool settled;
-    private final List<Note> notes = new ArrayList<>();
-
-    /** Keeps the sessions while it waits. */
-    public Settler(RunContext context, TablePlan plan, SessionPair sessions) {
-        this(context, plan, new SessionSource() {
-            @Override
-            public <T> T with(Function<SessionPair, T> step) {
-                return step.apply(sessions);
-            }
-
-            @Override
-            public long rest(Duration time) {
-                context.sessionPool().sleep(time);
-                return 0;
-            }
-        });
-    }
+    private final Set<Note> notes = new LinkedHashSet<>();
 
     public Settler(RunContext context, TablePlan plan, SessionSource source) {
         this.context = context;
         this.plan = plan;
         this.source = source;
+        settleTime = InFlightRule.of(plan).settleTime();
         settled = new DifferenceSpool(context.tempFile());
     }
 
     /**
-     * Settles candidates whose scan is long past. The run shares {@code stalls}: positions at which side 2 has been
-     * waited for in vain.
+     * Settles candidates whose scan is long past.
+     *
+     * @param stalls the LSNs at which this run has already waited for side 2 in vain
      */
     public SettleOutcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
-        leave(decide(candidates, false, stalls), MOVED + "; compare the table again");
-        return new SettleOutcome(settled, notes);
+        addUnsettled(settleKeys(candidates, false, stalls), MOVED + "; compare the table again");
+        return outcome(false);
     }
 
     /** Settles the candidates of a scan that has just ended. A table in several slices is followed after the last. */
     public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
-        // A side 2 that was level and has the row now got it from a later write, so it may be another row.
-        List<Difference> doubtful = candidates.isEmpty() ? List.of() : decide(candidates, scan.caughtUp(), stalls);
+        List<Difference> possiblyMoved =
+                candidates.isEmpty() ? List.of() : settleKeys(candidates, scan.caughtUp(), stalls);
         if (settled.counts().unsettled() > 0 || !ScanSnapshot.isLogical(plan)) {
-            return new SettleOutcome(settled, notes);
+            return outcome(false);
         }
         if (!scan.followable()) {
-            leave(
-                    doubtful,
+            addUnsettled(
+                    possiblyMoved,
                     MOVED + "; telling which takes a table, SELECT on the whole table and on each partition,"
                             + " and on a standby hot_standby_feedback");
-            return new SettleOutcome(settled, notes, !doubtful.isEmpty());
+            return outcome(!possiblyMoved.isEmpty());
         }
         boolean noneCleared = settled.counts().equals(candidates.counts());
         return scan.slice().pieces() == 1 && (scan.overlapped() || !noneCleared)
                 ? follow(scan.snapshots(), List.of(), stalls)
-                : new SettleOutcome(settled, notes);
+                : outcome(false);
     }
 
     /** Accounts for every row that was written since the snapshots, except under keys that are known to differ. */
     public SettleOutcome follow(Pair<String> snapshots, Iterable<Difference> known, Set<Long> stalls) {
-        for (Side side : ScanSnapshot.writers(plan)) {
+        for (Side side : ScanSnapshot.publishers(plan)) {
             follow(
                     () -> source.with(sessions -> new UpdateChainFollower(context, plan, sessions, side, stalls)
                             .follow(snapshots.get(side), List.of(known, settled))),
                     side,
                     stalls);
         }
-        return new SettleOutcome(settled, notes);
+        return outcome(false);
     }
 
-    private void follow(Supplier<UpdateChainFollower.Pass> chains, Side side, Set<Long> stalls) {
-        UpdateChainFollower.Pass pass = chains.get();
-        Deadline deadline = Deadline.after(TimedLsnSample.settleTime(plan));
-        while (pass.end() != UpdateChainFollower.End.OUT_OF_TIME
-                && !pass.unseen().isEmpty()) {
-            List<Difference> doubtful = decide(pass.unseen(), true, stalls);
-            if ((doubtful.isEmpty() && pass.end() == UpdateChainFollower.End.COMPLETE)
+    /** Rows that the follower did not find on the other side become candidates. If they move on, it starts again. */
+    private void follow(Supplier<FollowResult> follower, Side side, Set<Long> stalls) {
+        FollowResult result = follower.get();
+        Deadline deadline = Deadline.after(settleTime);
+        while (result.ending() != Ending.OUT_OF_TIME && !result.notFound().isEmpty()) {
+            List<Difference> possiblyMoved = settleKeys(result.notFound(), true, stalls);
+            if ((possiblyMoved.isEmpty() && result.ending() == Ending.COMPLETE)
                     || settled.counts().unsettled() > 0) {
                 return;
             }
             if (deadline.hasPassed()) {
-                leave(doubtful, "they kept changing");
+                addUnsettled(possiblyMoved, KEPT_CHANGING);
                 return;
             }
-            pass = chains.get();
+            result = follower.get();
         }
-        List<String> causes = new ArrayList<>(
-                List.of("the other side was never seen with any version of a row that " + side + " wrote"));
-        causes.addAll(pass.troubles());
-        leave(pass.unseen(), String.join("; ", causes));
+        addUnsettled(
+                result.notFound(),
+                "the other side was never seen with any version of a row that " + side + " wrote",
+                result.troubles());
     }
 
-    /** Returns some of the cleared candidates whose row may live on, lost, under another key. */
-    private List<Difference> decide(Iterable<Difference> candidates, boolean wary, Set<Long> stalls) {
-        SettleLoop.Result result = new SettleLoop(context, plan, source, wary, settled).decide(candidates, stalls);
-        result.notes().forEach(this::note);
-        return ScanSnapshot.isLogical(plan) ? result.doubtful() : List.of();
+    /** Returns some of the cleared candidates whose row may still be lost, under another key. */
+    private List<Difference> settleKeys(Iterable<Difference> candidates, boolean missingIsSuspect, Set<Long> stalls) {
+        SettleLoop loop = new SettleLoop(context, plan, source, missingIsSuspect, settled);
+        List<Difference> possiblyMoved = loop.run(candidates, stalls);
+        if (plan.mode() == ReplicationMode.BY_TIME) {
+            notes.add(
+                    Note.Code.SETTLED_BY_TIME.note(
+                            "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check"));
+        }
+        if (!loop.causes().isEmpty()) {
+            noteUnsettled(loop.causes());
+        }
+        return ScanSnapshot.isLogical(plan) ? possiblyMoved : List.of();
     }
 
-    private void leave(Iterable<Difference> rows, String cause) {
-        for (Difference row : rows) {
-            settled.add(row.unsettled());
-            note(TimedLsnSample.unsettled(plan, cause));
+    private void addUnsettled(List<Difference> rows, String cause) {
+        addUnsettled(rows, cause, List.of());
+    }
+
+    private void addUnsettled(List<Difference> rows, String cause, List<String> troubles) {
+        rows.forEach(row -> settled.add(row.unsettled()));
+        if (!rows.isEmpty()) {
+            noteUnsettled(Stream.concat(Stream.of(cause), troubles.stream()).toList());
         }
     }
 
-    private void note(Note note) {
-        if (!notes.contains(note)) {
-            notes.add(note);
-        }
+    private void noteUnsettled(List<String> causes) {
+        notes.add(Note.Code.UNSETTLED.note(
+                "some rows did not settle within " + Units.time(settleTime) + ": " + String.join("; ", causes)));
+    }
+
+    private SettleOutcome outcome(boolean scanAgain) {
+        return new SettleOutcome(settled, List.copyOf(notes), scanAgain);
     }
 }

@@ -13,7 +13,6 @@ import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
-import io.pgcmp.model.Difference;
 import io.pgcmp.model.Side;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,8 +35,8 @@ public final class ChainVersionReader {
                                WHERE ctid = pgcmp_next.tid OFFSET 0) found ON true""";
 
     /**
-     * Counts in the same snapshot, or a lost row could pass for found whenever it looks like one that side 2 has. The
-     * last condition has the versions read before the scan, while they are still those of the snapshot.
+     * Counts the twins in the same snapshot, or a lost row would count as found whenever it equals one that side 2 has.
+     * The last condition makes the server read the versions before its scan, while they are still those of the snapshot.
      */
     private static final String WITH_COPIES = """
             WITH pgcmp_latest AS MATERIALIZED (%s)
@@ -54,10 +53,10 @@ public final class ChainVersionReader {
     private static final int PLACE = 3;
     private static final int COPIES = 4;
     private static final int WRITERS = 5;
-    private static final int TOGETHER = 6;
+    private static final int ONE_WRITER = 6;
 
     private final TablePlan plan;
-    private final KeyReader lookup;
+    private final KeyReader reader;
     private final RowLayout rows;
 
     private final Side side;
@@ -65,20 +64,15 @@ public final class ChainVersionReader {
     /** With two-way replication the other side may be ahead, so what it showed in earlier rounds counts too. */
     private final Set<TextTuple> shownBefore = new HashSet<>();
 
-    public ChainVersionReader(TablePlan plan, KeyReader lookup, Side side) {
+    public ChainVersionReader(TablePlan plan, KeyReader reader, Side side) {
         this.side = side;
         this.plan = plan;
-        this.lookup = lookup;
-        rows = lookup.rows();
+        this.reader = reader;
+        rows = reader.rows();
     }
 
-    /** A row as a difference that only this side has. */
-    public static Difference alone(RowLayout rows, Side side, TextTuple row) {
-        return side == Side.ONE ? rows.difference(row, null) : rows.difference(null, row);
-    }
-
-    /** Moves each trail on and adds a sighting. Removes those whose row is deleted, or no longer selected. */
-    void advance(Session session, Set<UpdateChain> chains, int maxSightings) {
+    /** Moves each chain to its latest version. Removes those whose row is deleted, or no longer selected. */
+    void advance(Session session, Set<UpdateChain> chains, int maxVersions) {
         for (List<UpdateChain> group :
                 chains.stream().collect(groupingBy(UpdateChain::relation)).values()) {
             CopyStream copy = session.copy(query(group), false);
@@ -88,9 +82,9 @@ public final class ChainVersionReader {
                 UpdateChain chain = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
                 boolean moved = chain.moveTo(requireNonNull(extra.get(TID)));
                 if ("t".equals(extra.get(SELECTED))) {
-                    TextTuple earlier = chain.latest();
+                    TextTuple earlier = chain.latestRow();
                     boolean sameKey = earlier == null || rows.key(earlier).equals(rows.key(row));
-                    chain.saw(row, sighting(row, extra), plan.unique() && sameKey, maxSightings);
+                    chain.addVersion(row, version(row, extra), plan.unique() && sameKey, maxVersions);
                 } else if (extra.get(SELECTED) != null || !moved) {
                     chains.remove(chain);
                 }
@@ -98,17 +92,17 @@ public final class ChainVersionReader {
         }
     }
 
-    private UpdateChain.Sighting sighting(TextTuple row, TextTuple extra) {
+    private UpdateChain.SeenVersion version(TextTuple row, TextTuple extra) {
         return plan.unique()
-                ? new UpdateChain.Sighting(rows.compared(row), 1, "", true)
-                : new UpdateChain.Sighting(
+                ? new UpdateChain.SeenVersion(rows.compared(row), 1, "", true)
+                : new UpdateChain.SeenVersion(
                         rows.compared(row),
                         Long.parseLong(requireNonNull(extra.get(COPIES))),
                         requireNonNull(extra.get(WRITERS)),
-                        "t".equals(extra.get(TOGETHER)));
+                        "t".equals(extra.get(ONE_WRITER)));
     }
 
-    /** For trails in one partition. An update that leaves it is replicated as a delete and an insert. */
+    /** For chains in one partition. An update that leaves it is replicated as a delete and an insert. */
     private String query(List<UpdateChain> group) {
         String relation = group.get(0).relation();
         String from = "FROM ONLY " + relation + " AS " + plan.alias();
@@ -126,24 +120,26 @@ public final class ChainVersionReader {
                         latest, hash, from + Sql.where(plan.rowFilter().get(side)));
     }
 
-    /** Has each trail {@linkplain UpdateChain#claim claim} a row in the other side's snapshot. */
-    void findArrived(Session other, Set<UpdateChain> chains, boolean exact) {
+    /** Has each chain {@linkplain UpdateChain#claim claim} a row in the other side's snapshot. */
+    void findArrived(Session other, Set<UpdateChain> chains, boolean countsAreExact) {
         Map<TextTuple, Long> shown = new HashMap<>();
-        chains.forEach(chain -> chain.sighted().forEach(compared -> shown.put(compared, 0L)));
+        chains.forEach(chain -> chain.seenValues().forEach(compared -> shown.put(compared, 0L)));
         Set<TextTuple> keys = shown.keySet().stream().map(rows::key).collect(toSet());
-        lookup.read(other, keys, List.of(), (row, selected) -> {
+        reader.read(other, keys, List.of(), (row, selected) -> {
             shown.computeIfPresent(rows.compared(row), (compared, count) -> count + 1);
-            if (plan.replication().twoWay() && plan.unique() && chains.size() <= UpdateChainFollower.MAX_KEPT) {
+            if (plan.replication().twoWay()
+                    && plan.unique()
+                    && chains.size() <= UpdateChainFollower.MAX_ARRIVED_CHAINS) {
                 shownBefore.add(rows.compared(row));
             }
         });
         shown.replaceAll((compared, count) -> shownBefore.contains(compared) ? 1 : count);
-        if (shownBefore.stream().mapToLong(row -> row.bytes().length + 100L).sum() > lookup.maxBytes()) {
+        if (shownBefore.stream().mapToLong(row -> row.bytes().length + 100L).sum() > reader.maxBytes()) {
             shownBefore.clear();
         }
-        Map<TextTuple, Long> taken = new HashMap<>();
+        Map<TextTuple, Long> claimed = new HashMap<>();
         chains.stream()
                 .sorted(Comparator.comparing(chain -> !chain.hasArrived()))
-                .forEach(chain -> chain.claim(shown, taken, exact));
+                .forEach(chain -> chain.claim(shown, claimed, countsAreExact));
     }
 }

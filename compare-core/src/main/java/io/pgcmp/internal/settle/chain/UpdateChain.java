@@ -2,7 +2,8 @@ package io.pgcmp.internal.settle.chain;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.internal.settle.TimedLsnSample;
+import io.pgcmp.internal.recheck.InFlightRule;
+import io.pgcmp.internal.recheck.TimedLsnSample;
 import io.pgcmp.internal.text.TextTuple;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -14,38 +15,41 @@ import org.jspecify.annotations.Nullable;
 
 /** One row, followed from version to version until the other side is seen to have one of them. */
 final class UpdateChain {
-    /** The other side may be ahead, so one miss is not worth another pass over the table. */
-    private static final int MISSES = 3;
+    /** The other side may be ahead, so one miss is not worth another scan of the table. */
+    private static final int MAX_MISSES = 3;
 
     /**
-     * A version of the row.
+     * A version of the row that has been read.
      *
      * @param compared its compared fields, which start with the key
-     * @param copies how many such rows there were
+     * @param copies how many rows had these values
      * @param writers a hash of the transactions that wrote them
-     * @param together whether that was one transaction
+     * @param oneWriter whether a single transaction wrote them all
      */
-    record Sighting(TextTuple compared, long copies, String writers, boolean together) {}
+    record SeenVersion(TextTuple compared, long copies, String writers, boolean oneWriter) {}
 
     private final String relation;
     private final long bytes;
-    private final Map<TextTuple, Sighting> sightings = new LinkedHashMap<>();
+    private final Map<TextTuple, SeenVersion> versions = new LinkedHashMap<>();
     private String tid;
-    private @Nullable TextTuple latest;
-    private @Nullable Sighting present;
+    private @Nullable TextTuple latestRow;
+    private @Nullable SeenVersion latestVersion;
 
-    /** A mark that lies after the commit of the version at {@link #tid}. */
+    /** A sample taken after the version at {@link #tid} was committed. */
     private @Nullable TimedLsnSample since;
 
-    /** One that also lies after the commits of its twins. */
+    /** A sample taken after its twins were committed too. */
     private @Nullable TimedLsnSample twinsSince;
 
     private boolean countable;
+
+    /** How often the other side has been read since it should have had this version. */
     private int misses;
+
     private boolean arrived;
 
     /** Whether another row may have had its key, so that the other side's row under that key need not be this one. */
-    private boolean mistakable;
+    private boolean keyIsAmbiguous;
 
     UpdateChain(String relation, String tid, TimedLsnSample since, long bytes) {
         this.bytes = bytes;
@@ -68,14 +72,14 @@ final class UpdateChain {
         return tid;
     }
 
-    /** Its fields as they were last read; null if it has always moved on too quickly. */
+    /** Its fields as they were last read; null if it has always been updated again before it could be read. */
     @Nullable
-    TextTuple latest() {
-        return latest;
+    TextTuple latestRow() {
+        return latestRow;
     }
 
-    Set<TextTuple> sighted() {
-        return sightings.keySet();
+    Set<TextTuple> seenValues() {
+        return versions.keySet();
     }
 
     /** Returns whether that is another version than before. */
@@ -95,71 +99,75 @@ final class UpdateChain {
         misses = 0;
     }
 
-    /** Keeps the latest {@code most} sightings, since a side that lags shows an earlier version. */
-    void saw(TextTuple row, Sighting sighting, boolean sameUniqueKey, int most) {
-        mistakable |= !sameUniqueKey;
-        if (present != null && !sighting.equals(present)) {
+    /** Keeps the latest {@code maxVersions}, since a side that lags shows an earlier one. */
+    void addVersion(TextTuple row, SeenVersion version, boolean sameUniqueKey, int maxVersions) {
+        keyIsAmbiguous |= !sameUniqueKey;
+        if (latestVersion != null && !version.equals(latestVersion)) {
             startOver();
-            arrived &= !mistakable || sighting.compared.equals(present.compared);
+            arrived &= !keyIsAmbiguous || version.compared.equals(latestVersion.compared);
         }
-        latest = row;
-        present = sighting;
-        sightings.remove(sighting.compared);
-        sightings.put(sighting.compared, sighting);
-        for (Iterator<TextTuple> oldest = sighted().iterator(); sightings.size() > most; oldest.remove()) {
+        latestRow = row;
+        latestVersion = version;
+        versions.remove(version.compared);
+        versions.put(version.compared, version);
+        for (Iterator<TextTuple> oldest = seenValues().iterator(); versions.size() > maxVersions; oldest.remove()) {
             oldest.next();
         }
     }
 
-    /** Call after each look at the row. */
-    void noteRead(TimedLsnSample mark) {
-        since = since == null ? mark : since;
-        twinsSince = twinsSince == null && present != null ? mark : twinsSince;
-    }
-
-    /** Call before each look at the other side. */
-    void noteDelivery(TimedLsnSample mark) {
-        countable = twinsSince != null && mark.allowsCounting(twinsSince);
-        misses += since != null && mark.confirms(since) ? 1 : 0;
+    /**
+     * Call between rounds.
+     *
+     * @param afterRead a sample taken after the row was last read
+     * @param now one taken before the other side is read again
+     */
+    void addSamples(InFlightRule rule, TimedLsnSample afterRead, TimedLsnSample now) {
+        since = since == null ? afterRead : since;
+        twinsSince = twinsSince == null && latestVersion != null ? afterRead : twinsSince;
+        countable = twinsSince != null && rule.allowsCounting(twinsSince, now);
+        misses += rule.isApplied(since, now) ? 1 : 0;
     }
 
     /**
-     * Looks for the row among those of the other side, each of which can stand for one trail only. A count that moves
-     * proves nothing, so twins must stand still, unless they are all written together again and again.
+     * Looks for one of the row's versions among the other side's rows, each of which can stand for one chain only. A
+     * count that changes proves nothing, so twins must stay unchanged, unless each update writes all of them at once.
      *
-     * @param shown how many copies the other side has of each sighting
-     * @param taken how many of them stand for other trails
-     * @param exact whether no twin can have reached the other side that the sightings do not count
+     * @param shown how many copies the other side has of each version
+     * @param claimed how many of them stand for other chains
+     * @param countsAreExact whether the other side cannot have a twin that is newer than the versions' counts
      */
-    void claim(Map<TextTuple, Long> shown, Map<TextTuple, Long> taken, boolean exact) {
-        List<Sighting> all = new ArrayList<>(sightings.values());
+    void claim(Map<TextTuple, Long> shown, Map<TextTuple, Long> claimed, boolean countsAreExact) {
+        List<SeenVersion> all = new ArrayList<>(versions.values());
         for (int i = all.size() - 1; i >= 0; i--) {
-            Sighting each = all.get(i);
-            long copies = requireNonNull(shown.get(each.compared));
-            boolean proves = (each.together && isRestless())
-                    || (exact && (each.copies == 1 || (countable && each.equals(present))));
-            if ((proves || arrived) && copies >= each.copies && taken.getOrDefault(each.compared, 0L) < copies) {
-                taken.merge(each.compared, 1L, Long::sum);
+            SeenVersion version = all.get(i);
+            long copies = requireNonNull(shown.get(version.compared));
+            boolean proves = (version.oneWriter && keepsChanging())
+                    || (countsAreExact && (version.copies == 1 || (countable && version.equals(latestVersion))));
+            if ((proves || arrived)
+                    && copies >= version.copies
+                    && claimed.getOrDefault(version.compared, 0L) < copies) {
+                claimed.merge(version.compared, 1L, Long::sum);
                 arrived = true;
                 return;
             }
         }
     }
 
+    /** Whether the other side has been seen to have the row. */
     boolean hasArrived() {
         return arrived;
     }
 
-    boolean isRestless() {
-        return sightings.size() > 2;
+    boolean keepsChanging() {
+        return versions.size() > 2;
     }
 
     boolean awaitsCount() {
-        return !arrived && present != null && present.copies > 1;
+        return !arrived && latestVersion != null && latestVersion.copies > 1;
     }
 
-    /** Whether it stands still, and the other side should have had it for some rounds. */
+    /** Whether it is unchanged, and the other side should have had it for some rounds. */
     boolean isOverdue() {
-        return !arrived && misses >= MISSES;
+        return !arrived && misses >= MAX_MISSES;
     }
 }

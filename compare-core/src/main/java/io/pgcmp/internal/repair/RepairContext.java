@@ -1,0 +1,12 @@
+package io.pgcmp.internal.repair;
+
+import io.pgcmp.internal.run.ComparisonRun;
+import java.util.Set;
+
+/**
+ * What the tables of one repair share.
+ *
+ * @param stalls the LSNs at which this run has already waited for side 2 in vain
+ */
+record RepairContext(
+        ComparisonRun comparison, RepairSettings settings, RepairGuard guard, RepairWriter writer, Set<Long> stalls) {}

@@ -1,0 +1,60 @@
+package io.pgcmp.internal.settle;
+
+import io.pgcmp.internal.recheck.KeyObservation;
+import io.pgcmp.internal.recheck.KeyObserver;
+import io.pgcmp.internal.recheck.RowLayout;
+import io.pgcmp.internal.recheck.RowsOfKey;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Side;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that one round read under one key, held so that they can be reported. */
+final class CandidateRows implements KeyObserver.ObservedKey {
+    private final RowLayout layout;
+    private final RowsOfKey rows;
+    private final KeyObservation observation;
+    private @Nullable TextTuple firstRow1;
+
+    CandidateRows(RowLayout layout) {
+        this.layout = layout;
+        rows = new RowsOfKey(layout);
+        observation = new KeyObservation(layout.comparedFields());
+    }
+
+    @Override
+    public KeyObservation observation() {
+        return observation;
+    }
+
+    @Override
+    public boolean keep(Side side, TextTuple row, boolean selected) {
+        if (side == Side.ONE && firstRow1 == null) {
+            firstRow1 = row;
+        }
+        return rows.add(side, row, selected);
+    }
+
+    /** Completes the observation, once both sides are read. */
+    KeyObservation compare() {
+        differences(difference -> observation.addDifference(difference.kind()));
+        return observation;
+    }
+
+    void differences(Consumer<Difference> out) {
+        rows.differences(out);
+    }
+
+    /** Copies that could not be counted are unsettled even if they look equal, and are listed by one of them. */
+    void unsettled(Consumer<Difference> out) {
+        differences(difference -> out.accept(difference.unsettled()));
+        if (!observation.differs() && firstRow1 != null) {
+            out.accept(layout.onlyOn(Side.ONE, firstRow1).unsettled());
+        }
+    }
+
+    void discard() {
+        rows.discard();
+    }
+}
