@@ -1,6 +1,7 @@
 package io.pgcmp.internal.repair;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.Table;
@@ -16,20 +17,26 @@ import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Finds the one table of an inheritance tree in which a difference is to be repaired. The apply worker writes a row to the
- * table of the same name as on side 1, and only there can a row be journaled with all its columns.
+ * table under whose name side 1 publishes it, and only there can a row be journaled with all its columns.
  */
 final class ChildTableFinder {
-    /** By their OIDs, the children that both sides have, and the parents, whatever their names. */
-    private final Map<Pair<Long>, TablePlan> members = new HashMap<>();
+    /** A table of side 2, and the tables of side 1 whose rows belong in it, by their OIDs. */
+    private record TreeMember(Set<Long> sources, long target, TablePlan plan) {}
+
+    /** The children that both sides have, and the parents, whatever their names. Those higher in the tree come first. */
+    private final List<TreeMember> members = new ArrayList<>();
 
     private final TablePlan plan;
 
@@ -42,21 +49,34 @@ final class ChildTableFinder {
                 .filter(child ->
                         child.ancestors().contains(plan.tables().side2().name()))
                 .toList();
-        for (Table child : TableReader.read(sessions.side2(), children).values()) {
-            add(requireNonNull(all.side1().get(child.name())), child);
-        }
-        add(plan.tables().side1().relation(), plan.tables().side2());
+        add(plan.tables().side1().relation(), plan.tables().side2(), all.side1().values());
+        TableReader.read(sessions.side2(), children).values().stream()
+                .sorted(Comparator.comparing(
+                        child -> child.relation().ancestors().size()))
+                .forEach(child -> add(
+                        requireNonNull(all.side1().get(child.name())),
+                        child,
+                        all.side1().values()));
         sessions.each(Session::commit);
     }
 
-    private void add(Relation source, Table target) {
-        members.put(
-                new Pair<>(source.oid(), target.relation().oid()),
-                plan.reading(
-                        new Pair<>(plan.tables().side1(), target),
-                        new Pair<>(
-                                Sql.and(plan.rowFilter().side1(), "tableoid = " + source.oid()),
-                                plan.rowFilter().side2())));
+    /** With {@code publish_via_partition_root}, a partitioned table is published with the rows of all its partitions. */
+    private void add(Relation source, Table target, Collection<Relation> side1) {
+        Set<Long> sources = new TreeSet<>(Set.of(source.oid()));
+        if (source.isPartitioned()
+                && plan.replication().entries().stream()
+                        .anyMatch(entry -> entry.table().equals(source.name()))) {
+            side1.stream()
+                    .filter(each -> each.ancestors().contains(source.name()))
+                    .forEach(each -> sources.add(each.oid()));
+        }
+        String inSources = sources.stream().map(String::valueOf).collect(joining(", ", "tableoid IN (", ")"));
+        Pair<String> rowFilters = new Pair<>(
+                Sql.and(plan.rowFilter().side1(), inSources), plan.rowFilter().side2());
+        members.add(new TreeMember(
+                sources,
+                target.relation().oid(),
+                plan.reading(new Pair<>(plan.tables().side1(), target), rowFilters)));
     }
 
     /** For each difference, the plan of the table that holds all the rows under its key on both sides, if one does. */
@@ -85,10 +105,10 @@ final class ChildTableFinder {
     }
 
     private Optional<TablePlan> member(Pair<Set<Long>> holders) {
-        return members.entrySet().stream()
-                .filter(member -> Set.of(member.getKey().side1()).containsAll(holders.side1())
-                        && Set.of(member.getKey().side2()).containsAll(holders.side2()))
-                .map(Map.Entry::getValue)
+        return members.stream()
+                .filter(member -> member.sources.containsAll(holders.side1())
+                        && Set.of(member.target).containsAll(holders.side2()))
+                .map(TreeMember::plan)
                 .findFirst();
     }
 }

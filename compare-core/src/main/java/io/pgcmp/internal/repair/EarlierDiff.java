@@ -1,9 +1,9 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.plan.KeySearch;
-import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
@@ -18,25 +18,24 @@ import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.TableName;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import io.pgcmp.repair.RepairOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,6 +44,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
@@ -61,15 +61,12 @@ final class EarlierDiff {
         earlier = reader.facts();
     }
 
-    /** Where the request selects no tables, selects the file's. */
-    Request select(Request request) {
-        Request selected = request;
-        for (TableResult table : earlier.tables()) {
-            if (!SelectionSettings.of(request).selectsTables() && !table.table().startsWith("pg_catalog.")) {
-                selected = selected.with(Options.TABLE, table.table());
-            }
-        }
-        return selected;
+    /** The tables that the file reports on. */
+    List<String> tables() {
+        return earlier.tables().stream()
+                .map(TableResult::table)
+                .filter(name -> !name.startsWith("pg_catalog."))
+                .toList();
     }
 
     void requireServers(Run run) {
@@ -89,7 +86,7 @@ final class EarlierDiff {
     }
 
     /** What is left now of the file's differences, as a comparison would report it. */
-    Result recheck(ComparisonRun comparison, Request request, Set<Long> stalls) {
+    Result recheck(ComparisonRun comparison, boolean apply, boolean sequences, Set<Long> stalls) {
         Map<String, TablePlan> plans = new HashMap<>();
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         List<TableResult> tables = new ArrayList<>(comparison.comparisonPlan().decided());
@@ -97,23 +94,25 @@ final class EarlierDiff {
         List<Note> notes = new ArrayList<>(comparison.comparisonPlan().notes());
         notes.add(Note.Code.EARLIER_RUN.note(
                 "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's"));
-        boolean keysSuffice = request.get(RepairOptions.APPLY)
-                && !request.get(Options.SEQUENCES)
-                && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
+        boolean keysSuffice =
+                apply && !sequences && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
+        Set<String> unplanned = new TreeSet<>();
         for (TableResult table :
                 reader.result(comparison.context().tempFile(), keysSuffice).tables()) {
             TablePlan plan = plans.remove(table.table());
             if (plan != null) {
-                tables.add(recheck(comparison, plan, table, request.get(RepairOptions.APPLY), stalls));
-            } else if (table.table().equals(CatalogRows.SEQUENCES) && request.get(Options.SEQUENCES)) {
+                tables.add(recheck(comparison, plan, table, apply, stalls));
+            } else if (table.table().equals(CatalogRows.SEQUENCES) && sequences) {
                 tables.add(table);
             } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
-                notes.add(Note.Code.LEFT_OUT.note(table.table() + " differs in the diff file, but is not selected"));
+                unplanned.add(table.table());
             }
         }
+        requireNoParts(comparison, unplanned);
+        unplanned.forEach(
+                name -> notes.add(Note.Code.LEFT_OUT.note(name + " differs in the diff file, but is not selected")));
         Set<String> unlisted = new HashSet<>(plans.keySet());
-        if (request.get(Options.SEQUENCES)
-                && tables.stream().noneMatch(table -> table.table().equals(CatalogRows.SEQUENCES))) {
+        if (sequences && tables.stream().noneMatch(table -> table.table().equals(CatalogRows.SEQUENCES))) {
             unlisted.add(CatalogRows.SEQUENCES);
         }
         unlisted.forEach(name -> tables.add(TableResult.failed(
@@ -123,6 +122,37 @@ final class EarlierDiff {
         tables.sort(Comparator.comparing(TableResult::table));
         return new Result(
                 comparison.run(), tables, List.of(), notes, comparison.context().tempFile()::close);
+    }
+
+    /**
+     * A table with many partitions is compared in parts, each under the name of a partition. Which parts there are depends
+     * on the run, so a name without a plan may hold differences of a selected table.
+     */
+    private void requireNoParts(ComparisonRun comparison, Set<String> unplanned) {
+        List<TablePlan> plans = comparison.comparisonPlan().plans();
+        if (unplanned.isEmpty() || plans.isEmpty()) {
+            return;
+        }
+        Set<TableName> selected = new HashSet<>();
+        plans.forEach(plan -> plan.tables().forEach(table -> selected.add(table.source())));
+        Pair<Map<TableName, Relation>> all = comparison
+                .retry()
+                .with(
+                        "the catalog",
+                        sessions -> sessions.both(session -> {
+                            session.begin(plans.get(0).settings(), "");
+                            Map<TableName, Relation> relations = Relation.read(session, null);
+                            session.commit();
+                            return relations;
+                        }));
+        all.forEach(relations -> relations.forEach((name, relation) -> {
+            if (unplanned.contains(name.toString()) && !Collections.disjoint(selected, relation.ancestors())) {
+                throw new PgcmpException("diff file \"" + path + "\" lists differences under \"" + name
+                                + "\", which is part of a selected table")
+                        .detail("The comparison divided that table otherwise than this run does.")
+                        .hint("Give the same --jobs as the comparison had, or leave out --from.");
+            }
+        }));
     }
 
     private TableResult recheck(

@@ -10,8 +10,11 @@ import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.model.Difference;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A table's keys by the kind of their difference. Deletes go first and inserts last, so that unique values are free. */
 final class RepairOrder {
@@ -35,6 +38,10 @@ final class RepairOrder {
         }
     };
 
+    /** The differing rows of a key are written together, and take about 2 kB of memory each. */
+    static final int MAX_ROWS_PER_KEY = 200_000;
+
+    private final Set<List<@Nullable String>> oversized = new HashSet<>();
     private final Map<Difference.Kind, Spool<List<RepairCandidate>>> byKind = new HashMap<>();
 
     /** Uses only the differences' keys and kinds, except where time alone has settled them. */
@@ -44,7 +51,11 @@ final class RepairOrder {
         }
         for (KeyDifferences found : KeyDifferences.of(
                 differences, difference -> mode == ReplicationMode.BY_TIME ? difference.hashCode() : 0)) {
-            keys(found.first().kind()).add(List.of(new RepairCandidate(found.key(), found.hash())));
+            if (Math.max(found.rows1(), found.rows2()) > MAX_ROWS_PER_KEY) {
+                oversized.add(found.key());
+            } else {
+                keys(found.first().kind()).add(List.of(new RepairCandidate(found.key(), found.hash())));
+            }
         }
     }
 
@@ -55,6 +66,11 @@ final class RepairOrder {
 
     Spool<List<RepairCandidate>> keys(Difference.Kind kind) {
         return requireNonNull(byKind.get(kind));
+    }
+
+    /** The keys that are left out because too many of their rows differ. */
+    Set<List<@Nullable String>> oversized() {
+        return oversized;
     }
 
     static int hash(List<Difference> differences) {

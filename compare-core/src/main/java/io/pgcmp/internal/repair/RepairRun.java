@@ -7,6 +7,7 @@ import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.RunSettings;
+import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.repair.journal.JournalWriter;
 import io.pgcmp.internal.report.OutputSettings;
@@ -67,8 +68,9 @@ public final class RepairRun {
     }
 
     private Result findDifferences() {
-        Result found =
-                earlier.map(diff -> diff.recheck(comparison, request, stalls)).orElseGet(comparison::find);
+        Result found = earlier.map(diff ->
+                        diff.recheck(comparison, repairSettings.apply(), request.get(Options.SEQUENCES), stalls))
+                .orElseGet(comparison::find);
         // Only now, since the comparison plans a table anew if it is altered meanwhile.
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         found.tables().stream()
@@ -124,7 +126,7 @@ public final class RepairRun {
                 DiffReader reader = from.map(DiffReader::open).orElse(null)) {
             Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
 
-            Request selected = earlier.map(diff -> diff.select(request)).orElse(request);
+            Request selected = earlier.map(diff -> select(request, diff)).orElse(request);
             return ComparisonRun.open(
                     selected,
                     RunSettings.forRepair(selected, request.get(RepairOptions.APPLY)),
@@ -138,6 +140,15 @@ public final class RepairRun {
             tempFile.close();
             throw PgcmpException.of(e);
         }
+    }
+
+    /** Where the request selects no tables, selects those of the diff file. */
+    private static Request select(Request request, EarlierDiff diff) {
+        Request selected = request;
+        for (String table : SelectionSettings.of(request).selectsTables() ? List.<String>of() : diff.tables()) {
+            selected = selected.with(Options.TABLE, table);
+        }
+        return selected;
     }
 
     private static void check(Request request) {

@@ -131,6 +131,14 @@ final class TableRepair {
 
     private void repair(Iterable<Difference> differences) {
         RepairOrder order = new RepairOrder(plan.mode(), differences, run.tempFile());
+        for (Difference difference : order.oversized().isEmpty() ? List.<Difference>of() : differences) {
+            if (order.oversized().contains(difference.key())) {
+                unrepaired.add(
+                        difference,
+                        "more than " + RepairOrder.MAX_ROWS_PER_KEY
+                                + " rows differ under its key; give a more selective --key, or copy the table");
+            }
+        }
         BatchBisector bisector = new BatchBisector();
         runBatches(new RepairRound(false, true, bisector), order.keys(Difference.Kind.EXTRA));
         runBatches(new RepairRound(false, true, bisector), order.keys(Difference.Kind.CHANGED));

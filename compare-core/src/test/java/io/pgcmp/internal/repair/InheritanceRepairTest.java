@@ -26,6 +26,19 @@ class InheritanceRepairTest extends WithSides {
     }
 
     @Test
+    void rowsPublishedViaTheirRootAreRepairedInTheParent() {
+        sides.side1().execute("""
+                CREATE TABLE t (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
+                CREATE TABLE t1 PARTITION OF t DEFAULT; INSERT INTO t VALUES (1, 'a'), (2, 'a');
+                CREATE PUBLICATION p FOR TABLE t WITH (publish_via_partition_root)""");
+        sides.side2().execute("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE t1 () INHERITS (t)");
+        sides.subscribe("p");
+        sides.side2().execute("DELETE FROM t WHERE id = 1; UPDATE t SET v = 'drift'");
+        assertThat(pair.apply("--table", "t").written()).isEqualTo(new Written(1, 1, 0));
+        assertThat(pair.side2()).containsExactly("t (1,a)", "t (2,a)");
+    }
+
+    @Test
     void aRowWithNoSurePlaceStays() {
         pair.given(TREE.formatted("PRIMARY KEY"), """
                 DELETE FROM t WHERE id IN (11, 31); INSERT INTO t VALUES (11, 'moved');

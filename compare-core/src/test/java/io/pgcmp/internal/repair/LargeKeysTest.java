@@ -25,6 +25,17 @@ class LargeKeysTest extends WithSides {
     }
 
     @Test
+    void aKeyWithTooManyDifferingRowsIsLeft() {
+        pair.given(
+                "CREATE TABLE t (k int)",
+                "INSERT INTO t SELECT 1 FROM generate_series(0, " + RepairOrder.MAX_ROWS_PER_KEY + ")");
+        sides.side1().execute("INSERT INTO t VALUES (2)");
+        Repairing.Done done = pair.apply();
+        assertThat(done.written()).isEqualTo(new Written(1, 0, 0));
+        assertThat(done.remaining().notes().toString()).contains("200001 rows not repaired: more than 200000 rows");
+    }
+
+    @Test
     void manyRowsUnderOneKeyValue() {
         pair.given(
                 "CREATE TABLE t (k int, v text); INSERT INTO t SELECT i % 2, 'v' || i FROM generate_series(1, 3000) i",

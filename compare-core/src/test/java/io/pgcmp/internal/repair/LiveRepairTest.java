@@ -76,9 +76,37 @@ class LiveRepairTest extends WithSides {
         assertThat(done.remaining().status()).isEqualTo(Status.INCONCLUSIVE);
     }
 
+    /** One lock holds the batch of deletes, which comes before that of inserts. The other holds the apply worker. */
+    @Test
+    void aTwinInFlightDoesNotPassForARepair() {
+        sides.both("CREATE TABLE t (id int); ALTER TABLE t REPLICA IDENTITY FULL; CREATE TABLE other (id int)");
+        sides.side1().execute("INSERT INTO t VALUES (1), (1); CREATE PUBLICATION p FOR ALL TABLES");
+        sides.subscribe("p");
+        String deleteOne = "DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id = 1)";
+        sides.side2().execute(deleteOne + "; INSERT INTO t VALUES (9)");
+        CompletableFuture<Repairing.Done> repair;
+        Holding lag = Holding.lock(sides.side2(), "other", "SHARE");
+        try (lag) {
+            Holding holding = Holding.lock(sides.side2(), "t", "SHARE");
+            try (holding) {
+                repair = CompletableFuture.supplyAsync(
+                        () -> pair.apply("--table", "t"), work -> new Thread(work).start());
+                sides.side2().awaitTrue("SELECT true FROM pg_locks WHERE relation = 't'::regclass AND NOT granted");
+                sides.side1().execute("INSERT INTO other VALUES (1); " + deleteOne);
+            }
+            // Only the wait for side 2 keeps a session busy for so long after the extra row has gone.
+            sides.side2().awaitTrue("SELECT count(*) = 1 FROM t");
+            String deleted = sides.side1().value("SELECT now()");
+            sides.side1().awaitTrue("""
+                    SELECT bool_or(query_start > timestamptz '%s' + '0.3 s') FROM pg_stat_activity
+                    WHERE application_name = 'pgcmp' AND datname = current_database()""".formatted(deleted));
+        }
+        assertThat(repair.join().remaining().differences()).containsExactly("public.t missing [1] [1] null");
+    }
+
     /** The lock holds the batch of updates, which comes before that of inserts. */
     @Test
-    void aMissingRowThatGetsANewKeyIsNotTakenForMended() {
+    void aMissingRowThatGetsANewKeyIsNotTakenForRepaired() {
         pair.given(TABLE, "DELETE FROM t");
         sides.side1().execute("CREATE PUBLICATION p FOR TABLE t");
         sides.subscribe("p");

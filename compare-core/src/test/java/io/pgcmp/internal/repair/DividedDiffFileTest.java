@@ -1,0 +1,39 @@
+package io.pgcmp.internal.repair;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgcmp.Pgcmp;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Request;
+import io.pgcmp.repair.RepairOptions;
+import java.io.OutputStream;
+import org.junit.jupiter.api.Test;
+
+/** How a table with many partitions is divided depends on --jobs, which a repair --from need not repeat. */
+class DividedDiffFileTest extends WithSides {
+    @Test
+    void partsThatThisRunDoesNotHaveAreNoMatch() {
+        long locks = Long.parseLong(
+                sides.side1()
+                        .value(
+                                "SELECT current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int"));
+        long partitions = locks / 4 / 64 + 2;
+        sides.side1().execute("""
+                CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id);
+                DO $$ BEGIN FOR i IN 1..%d LOOP
+                  EXECUTE format('CREATE TABLE t%%s PARTITION OF t FOR VALUES IN (%%1$s)', i); INSERT INTO t VALUES (i);
+                END LOOP; END $$""".formatted(partitions));
+        sides.side2().execute("CREATE TABLE t (id int PRIMARY KEY)");
+        String diff = pair.newFile().toString();
+        Request comparison = pair.request("--table", "t", "--jobs", "64", "--format", "jsonl", "--out", diff);
+        Pgcmp.compareAndReport(comparison, Listener.NONE, OutputStream.nullOutputStream())
+                .close();
+
+        assertThatThrownBy(() ->
+                        pair.apply(pair.request("--table", "t", "--jobs", "1").with(RepairOptions.FROM, diff)))
+                .hasMessageContaining("part of a selected table");
+        Request same = pair.request("--table", "t", "--jobs", "64").with(RepairOptions.FROM, diff);
+        assertThat(pair.apply(same).written().inserted()).isEqualTo(partitions);
+    }
+}
