@@ -85,12 +85,19 @@ public record InFlightRule(
         if (sidesHaveMet(history) || (!seen.differs() && !needsCounting(seen))) {
             return Verdict.CLEARED;
         }
-        int since = unchangedSince(seen, history);
+        int since = history.unchangedSince();
         int rounds = samples.size() - since;
         if (latest == null || rounds == 0) {
             return Verdict.AWAIT_NEXT_ROUND;
         }
         Verdict verdict = decideUnchanged(seen, samples.get(since), latest);
+        if (verdict != Verdict.CLEARED && verdict != Verdict.DRIFT) {
+            return verdict;
+        }
+        int decisive = decisiveRound(seen, history, samples);
+        if (decisive > since && (decisive >= samples.size() || !isApplied(samples.get(decisive), latest))) {
+            return decisive < samples.size() ? Verdict.AWAIT_APPLY : Verdict.AWAIT_NEXT_ROUND;
+        }
         boolean side1Idle = samples.get(since).lsns().written() == latest.lsns().written();
         boolean readEnough = hasRowVersions
                 || mode == ReplicationMode.BY_TIME
@@ -129,7 +136,8 @@ public record InFlightRule(
      *   <li>We read side 1, and count as many copies.
      * </ol>
      *
-     * So side 1's copies must be unchanged since an LSN that side 2 has applied.
+     * A twin that comes and goes between two reads of side 1 hides a lost copy in the same way. So equal counts need
+     * the same proof as drift: both sides unchanged since an LSN that side 2 has applied.
      */
     public boolean needsCounting(KeyObservation seen) {
         return mode != ReplicationMode.NONE && !uniqueKey && !seen.differs() && !seen.isAbsent(Side.ONE);
@@ -157,9 +165,32 @@ public record InFlightRule(
         return synchronousStandby ? sample.lsns().committing() : List.of();
     }
 
-    /** The round since which the rows that matter are unchanged. Only side 2 shows a commit that waits for a standby. */
-    public int unchangedSince(KeyObservation seen, KeyHistory history) {
-        return (seen.differs() || synchronousStandby ? history.bothSides() : history.publisher()).sinceRound();
+    /**
+     * The round whose sample side 2 must have applied; it may be yet to come. With a synchronous standby, side 1 can miss
+     * a row twice:
+     *
+     * <ol>
+     *   <li>T inserts row 7 and waits for the standby. We see the row on side 2 only.
+     *   <li>T ends, and side 2 has applied the sampled LSN.
+     *   <li>Side 1 deletes the row. Before side 2 applies that, we see the same again.
+     * </ol>
+     *
+     * So there it is the first round that began after such transactions had ended.
+     */
+    public int decisiveRound(KeyObservation seen, KeyHistory history, List<TimedLsnSample> samples) {
+        int round = history.unchangedSince();
+        if (!synchronousStandby
+                || !hasLsns()
+                || round == samples.size()
+                || (seen.differs() && !seen.has(Difference.Kind.EXTRA))) {
+            return round;
+        }
+        List<String> awaited = transactionsToAwait(seen, samples.get(round));
+        while (round < samples.size()
+                && !Collections.disjoint(awaited, samples.get(round).lsns().writers())) {
+            round++;
+        }
+        return round + 1;
     }
 
     /**
@@ -192,7 +223,7 @@ public record InFlightRule(
     }
 
     /**
-     * A lock also sets {@code xmax}, so a new one counts as a change only for a row that the other side lacks:
+     * A lock also sets {@code xmax}, so a new one counts as a change only where the other side may lack a row:
      *
      * <ol>
      *   <li>Row 7 is in flight, so we see it on side 1 only.
@@ -201,7 +232,9 @@ public record InFlightRule(
      * </ol>
      */
     boolean watchesXmax(Side side, KeyObservation seen) {
-        return seen.has(Difference.Kind.MISSING) || (twoWay && side == Side.TWO && seen.has(Difference.Kind.EXTRA));
+        return seen.has(Difference.Kind.MISSING)
+                || (synchronousStandby && needsCounting(seen))
+                || (twoWay && side == Side.TWO && seen.has(Difference.Kind.EXTRA));
     }
 
     /** Whether side 2 has had all that side 1 had written at {@code since}. Settling by time assumes so after --settle. */

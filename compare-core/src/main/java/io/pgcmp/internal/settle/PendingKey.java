@@ -24,9 +24,7 @@ record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, KeyHistory his
         @Override
         public void write(PendingKey key, SpoolCodec.Bytes out) {
             out.putTexts(key.sized.key()).putLong(key.sized.bytes()).putLong(KINDS.indexOf(key.kind));
-            for (KeyHistory.Unchanged rows : List.of(key.history.bothSides(), key.history.publisher())) {
-                out.putLong(rows.versions()).putLong(rows.sinceRound());
-            }
+            out.putLong(key.history.versions()).putLong(key.history.unchangedSince());
             key.history.states().forEach(states -> {
                 out.putLong(states.size());
                 states.forEach(out::putLong);
@@ -37,11 +35,11 @@ record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, KeyHistory his
         public PendingKey read(ByteBuffer in) {
             KeyReader.SizedKey sized = new KeyReader.SizedKey(requireNonNull(SpoolCodec.getTexts(in)), in.getLong());
             Difference.Kind kind = KINDS.get((int) in.getLong());
-            KeyHistory.Unchanged bothSides = new KeyHistory.Unchanged(in.getLong(), (int) in.getLong());
-            KeyHistory.Unchanged publisher = new KeyHistory.Unchanged(in.getLong(), (int) in.getLong());
+            long versions = in.getLong();
+            int unchangedSince = (int) in.getLong();
             Pair<List<Long>> states = Pair.of(side ->
                     LongStream.generate(in::getLong).limit(in.getLong()).boxed().toList());
-            return new PendingKey(sized, kind, new KeyHistory(bothSides, publisher, states));
+            return new PendingKey(sized, kind, new KeyHistory(versions, unchangedSince, states));
         }
     };
 

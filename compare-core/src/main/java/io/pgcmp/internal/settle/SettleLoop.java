@@ -64,8 +64,8 @@ final class SettleLoop {
     private final Set<List<@Nullable String>> possiblyMoved = new HashSet<>();
     private final List<String> causes = new ArrayList<>();
 
-    /** The last round in which a pending key had changed. */
-    private int lastChange;
+    /** The last round whose sample side 2 must apply before the pending keys can be decided. */
+    private int awaitedRound;
 
     /** Time spent waiting for a worker slot, which does not count towards --settle. */
     private Duration queued = Duration.ZERO;
@@ -151,7 +151,7 @@ final class SettleLoop {
      * side 2 in a state that side 1 was seen in. Many rows take long to read, and are read less often.
      */
     private Duration maxPause(long keys, long pauseMillis) {
-        boolean changing = lastChange > 0 && lastChange == samples.size() - 1;
+        boolean changing = awaitedRound > 0 && awaitedRound == samples.size() - 1;
         if (changing && keys <= MAX_QUICK_KEYS && plan.unique()) {
             return Duration.ofMillis(samples.size() > MAX_QUICK_ROUNDS ? 50 : 0);
         }
@@ -173,7 +173,7 @@ final class SettleLoop {
             boolean late = deadline.hasPassed();
             TimedLsnSample now = source.with(observer::sample);
             if (late
-                    || (rule.isApplied(samples.get(lastChange), now)
+                    || (rule.isApplied(samples.get(awaitedRound), now)
                             && Collections.disjoint(
                                     awaitedTransactions, now.lsns().writers()))) {
                 return now;
@@ -191,7 +191,7 @@ final class SettleLoop {
         pendingFile = new TempFile();
         Spool<PendingKey> left = new Spool<>(pendingFile, PendingKey.CODEC);
         awaitedTransactions.clear();
-        lastChange = 0;
+        awaitedRound = 0;
         try (previous) {
             reader.inBatches(pending, key -> key.sized().bytes(), (batch, budget) -> {
                 context.throttle().awaitRoom();
@@ -217,20 +217,26 @@ final class SettleLoop {
         KeyObservation seen = rows.compare();
         KeyHistory history = key.history().after(seen, samples.size(), rule);
         InFlightRule.Verdict verdict = rule.decide(seen, history, samples, latest);
-        if (verdict == InFlightRule.Verdict.AWAIT_TRANSACTIONS) {
-            awaitedTransactions.addAll(rule.transactionsToAwait(seen, samples.get(rule.unchangedSince(seen, history))));
-        }
+
         if (verdict == InFlightRule.Verdict.CLEARED) {
             if (possiblyMoved.size() < MAX_POSSIBLY_MOVED && mayHaveMoved(key.kind(), seen)) {
                 possiblyMoved.add(key.sized().key());
             }
         } else if (verdict == InFlightRule.Verdict.DRIFT) {
             rows.differences(settled::add);
-        } else if (last) {
-            rows.unsettled(settled::add);
         } else {
-            lastChange = Math.max(lastChange, history.bothSides().sinceRound());
-            left.add(new PendingKey(key.sized(), key.kind(), history));
+            awaitedRound = Math.max(awaitedRound, history.unchangedSince());
+            if (verdict == InFlightRule.Verdict.AWAIT_TRANSACTIONS) {
+                awaitedTransactions.addAll(rule.transactionsToAwait(seen, samples.get(history.unchangedSince())));
+            } else {
+                awaitedRound =
+                        Math.max(awaitedRound, Math.min(samples.size(), rule.decisiveRound(seen, history, samples)));
+            }
+            if (last) {
+                rows.unsettled(settled::add);
+            } else {
+                left.add(new PendingKey(key.sized(), key.kind(), history));
+            }
         }
     }
 

@@ -17,6 +17,7 @@ import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 
 /** The timelines in {@link InFlightRule}, round by round. */
@@ -84,6 +85,15 @@ class InFlightRuleTest {
     }
 
     @Test
+    void aRowThatSide1ShowsOnlyBetweenTwoRoundsIsNoExtraRow() {
+        KeyRounds rounds = new KeyRounds(rule(true, true));
+        rounds.first(NONE, NEW);
+        assertThat(rounds.next(CAUGHT_UP, CAUGHT_UP, NONE, NEW)).isEqualTo(AWAIT_NEXT_ROUND);
+        assertThat(rounds.next(sample(200, 100), sample(200, 100), NONE, NEW)).isEqualTo(AWAIT_APPLY);
+        assertThat(rounds.next(sample(200, 100), sample(200, 200), NONE, NONE)).isEqualTo(CLEARED);
+    }
+
+    @Test
     void aTransactionThatHasNotTouchedTheRowDelaysNothing() {
         unique.first(OLD, NONE);
         assertThat(unique.next(COMMITTING, COMMITTING, OLD, NONE)).isEqualTo(DRIFT);
@@ -114,7 +124,17 @@ class InFlightRuleTest {
     @Test
     void twinsAreCountedOnceSide2HasCaughtUp() {
         keyless.first(TWINS, OLD);
-        assertThat(keyless.next(BEHIND, sample(100, 100, "T"), TWINS, TWINS)).isEqualTo(CLEARED);
+        assertThat(keyless.next(BEHIND, CAUGHT_UP, TWINS, TWINS)).isEqualTo(AWAIT_NEXT_ROUND);
+        assertThat(keyless.next(COMMITTING, COMMITTING, TWINS, TWINS)).isEqualTo(CLEARED);
+    }
+
+    @Test
+    void aTwinThatComesAndGoesHidesNoLostCopy() {
+        keyless.first(TWINS, OLD);
+        assertThat(keyless.next(CAUGHT_UP, CAUGHT_UP, TWINS, List.of(row("old", 1, 0), row("old", 3, 0))))
+                .isEqualTo(AWAIT_NEXT_ROUND);
+        assertThat(keyless.next(BEHIND, CAUGHT_UP, TWINS, OLD)).isEqualTo(AWAIT_NEXT_ROUND);
+        assertThat(keyless.next(CAUGHT_UP, CAUGHT_UP, TWINS, OLD)).isEqualTo(DRIFT);
     }
 
     @Test

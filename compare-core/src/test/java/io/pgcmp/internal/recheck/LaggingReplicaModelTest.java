@@ -50,7 +50,7 @@ class LaggingReplicaModelTest {
                 List<Integer> rows = new ArrayList<>(commits.get(visible));
                 boolean deletes = rows.size() > (rule.uniqueKey() ? 0 : 2) && random.nextBoolean();
                 if (deletes || (rule.uniqueKey() && !rows.isEmpty())) {
-                    rows.remove(0);
+                    rows.remove(random.nextInt(rows.size()));
                 }
                 if (!deletes) {
                     rows.add(commits.size());
