@@ -7,7 +7,6 @@ import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.digest.SmallTableDigest;
 import io.pgcmp.internal.settle.OverlappingWrites;
-import io.pgcmp.internal.settle.ScanSnapshot;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
@@ -48,7 +47,8 @@ record SmallTableBatch(RunContext context, Retry retry, CatchUpWait catchUp) {
 
     /** Negative for a table that differs, or that was written to meanwhile, since then only settling can tell. */
     private long[] countMatchingRows(SessionPair sessions, List<TablePlan> plans) {
-        List<TablePlan> logical = plans.stream().filter(ScanSnapshot::isLogical).toList();
+        List<TablePlan> logical =
+                plans.stream().filter(TablePlan::isLogicalReplica).toList();
         List<String> before = OverlappingWrites.stamps(sessions, logical);
         long[] rows = SmallTableDigest.run(sessions, plans);
         for (TablePlan plan : logical) {

@@ -3,7 +3,6 @@ package io.pgcmp.internal.settle;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
@@ -52,11 +51,6 @@ public record ScanSnapshot(
                           & 4294967295)::text::xid)
               FROM CAST(%s AS txid_snapshot) scan)""";
 
-    /** Whether side 2 can have skipped changes to the table. Replaying WAL skips nothing. */
-    public static boolean isLogical(TablePlan plan) {
-        return plan.mode() != ReplicationMode.NONE && plan.mode() != ReplicationMode.STANDBY;
-    }
-
     /** Each side's snapshot as it is now. */
     public static Pair<String> now(SessionPair sessions, TablePlan plan) {
         return sessions.both(session -> session.once(plan.settings(), "SELECT txid_current_snapshot() AS snapshot")
@@ -71,7 +65,7 @@ public record ScanSnapshot(
         return new ScanSnapshot(
                 slice,
                 caughtUp,
-                isLogical(plan) && read.side2().flag("moved"),
+                plan.isLogicalReplica() && read.side2().flag("moved"),
                 publishers(plan).stream()
                         .allMatch(side -> plan.tables().get(side).physical()
                                 && read.get(side).flag("followable")),

@@ -78,7 +78,7 @@ public final class Settler {
     public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
         List<Difference> possiblyMoved =
                 candidates.isEmpty() ? List.of() : settleKeys(candidates, scan.caughtUp(), stalls);
-        if (settled.counts().unsettled() > 0 || !ScanSnapshot.isLogical(plan)) {
+        if (settled.counts().unsettled() > 0 || !plan.isLogicalReplica()) {
             return outcome(false);
         }
         if (!scan.followable()) {
@@ -140,7 +140,7 @@ public final class Settler {
         if (!loop.causes().isEmpty()) {
             noteUnsettled(loop.causes());
         }
-        return ScanSnapshot.isLogical(plan) ? possiblyMoved : List.of();
+        return plan.isLogicalReplica() ? possiblyMoved : List.of();
     }
 
     private void addUnsettled(List<Difference> rows, String cause) {
