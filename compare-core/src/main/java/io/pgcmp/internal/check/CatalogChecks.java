@@ -14,7 +14,7 @@ import java.util.function.Function;
 
 /** Runs the checks of the catalogs that a run asks for. Each is listed in {@link #run}. */
 public final class CatalogChecks {
-    /** @param tables the same again as rows, for the kinds that {@link CatalogRows} lists */
+    /** The findings, and the same again as rows for the kinds that {@link CatalogRows} lists. */
     public record CatalogReport(List<Finding> findings, List<TableResult> tables) {}
 
     /** Lends a check a pair of sessions, and runs it again after a transient failure. */

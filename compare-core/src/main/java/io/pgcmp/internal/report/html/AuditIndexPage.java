@@ -2,11 +2,12 @@ package io.pgcmp.internal.report.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.RunFailure;
-import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Status;
 import java.io.IOException;
@@ -28,9 +29,9 @@ public final class AuditIndexPage {
     public record Part(
             String name,
             Status status,
-            Counts counts,
-            @Nullable Path page,
-            String error) {}
+            @JsonUnwrapped Counts counts,
+            @JsonIgnore @Nullable Path page,
+            @JsonIgnore String error) {}
 
     private AuditIndexPage() {}
 
@@ -55,16 +56,6 @@ public final class AuditIndexPage {
     }
 
     private static void list(List<Part> parts, OutputStream out) throws IOException {
-        JsonGenerator json = Json.generator(out, "<");
-        json.writeStartArray();
-        for (Part part : parts) {
-            json.writeStartObject();
-            json.writeStringField("name", part.name);
-            json.writeStringField("status", part.status.toString());
-            ResultFields.counts(json, part.counts);
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-        json.flush();
+        JsonBinding.write(Json.generator(out, "<"), parts);
     }
 }

@@ -1,16 +1,16 @@
 package io.pgcmp.internal.report.html;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgcmp.internal.io.Json;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A difference as the page holds it, with each long value cut down to where the two sides part. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record DifferenceExcerpt(
         Difference.Kind kind,
         boolean settled,
@@ -44,6 +44,14 @@ public record DifferenceExcerpt(
                     window.codePointCount(end, window.length()) + row.codePoints(place, to, row.length(place)));
         }
 
+        /** A whole value is a bare string on the page. */
+        @JsonValue
+        Object json() {
+            return before + after == 0 ? text : new CutValue(before, text, after);
+        }
+
+        private record CutValue(int before, String text, int after) {}
+
         private static int boundary(String whole, int index) {
             if (index >= whole.length()) {
                 return whole.length();
@@ -74,36 +82,5 @@ public record DifferenceExcerpt(
             values.add(Value.of(texts, i, others == null ? 0 : Math.max(0, texts.mismatch(others, i))));
         }
         return values;
-    }
-
-    void write(JsonGenerator json) throws IOException {
-        json.writeStartObject();
-        json.writeStringField("kind", kind.toString());
-        json.writeBooleanField("settled", settled);
-        Json.texts(json, "columns", columns);
-        write(json, "key", key);
-        write(json, "row1", row1);
-        write(json, "row2", row2);
-        json.writeEndObject();
-    }
-
-    private static void write(JsonGenerator json, String field, @Nullable List<@Nullable Value> values)
-            throws IOException {
-        if (values == null) {
-            return;
-        }
-        json.writeArrayFieldStart(field);
-        for (Value value : values) {
-            if (value == null || value.before + value.after == 0) {
-                json.writeString(value == null ? null : value.text);
-            } else {
-                json.writeStartObject();
-                json.writeNumberField("before", value.before);
-                json.writeStringField("text", value.text);
-                json.writeNumberField("after", value.after);
-                json.writeEndObject();
-            }
-        }
-        json.writeEndArray();
     }
 }

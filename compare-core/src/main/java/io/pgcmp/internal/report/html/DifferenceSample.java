@@ -1,12 +1,9 @@
 package io.pgcmp.internal.report.html;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.TableResult;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -37,6 +34,10 @@ final class DifferenceSample implements Iterable<Difference> {
             return picks;
         }
     }
+
+    record SampleFields(List<ColumnCount> columns, List<@Nullable String> keys, List<DifferenceExcerpt> rows) {}
+
+    record ColumnCount(String name, long count) {}
 
     private final TableResult table;
     private final boolean keysOnly;
@@ -110,25 +111,12 @@ final class DifferenceSample implements Iterable<Difference> {
         }
     }
 
-    void write(JsonGenerator json) throws IOException {
+    SampleFields fields() {
         if (!complete) {
             iterator().forEachRemaining(difference -> {});
         }
-        json.writeStartObject();
-        json.writeArrayFieldStart("columns");
-        for (Map.Entry<String, long[]> column : columns.entrySet()) {
-            json.writeStartObject();
-            json.writeStringField("name", column.getKey());
-            json.writeNumberField("count", column.getValue()[0]);
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-        Json.texts(json, "keys", keys);
-        json.writeArrayFieldStart("rows");
-        for (DifferenceExcerpt row : rows) {
-            row.write(json);
-        }
-        json.writeEndArray();
-        json.writeEndObject();
+        List<ColumnCount> counts = new ArrayList<>();
+        columns.forEach((name, count) -> counts.add(new ColumnCount(name, count[0])));
+        return new SampleFields(counts, keys, rows);
     }
 }

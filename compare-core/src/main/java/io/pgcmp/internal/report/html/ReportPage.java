@@ -3,12 +3,14 @@ package io.pgcmp.internal.report.html;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.report.RunFailure;
-import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.internal.report.summary.SummaryFile;
+import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
@@ -31,6 +33,14 @@ public final class ReportPage {
 
     private static final int MAX_ROWS_OF_A_TABLE = 500;
     private static final int MAX_KEYS_OF_A_TABLE = 2_000;
+
+    private record PageDetails(
+            @JsonProperty("keysOnly") boolean keysOnly,
+            List<DifferenceSample.SampleFields> samples,
+            List<PastRun> past) {}
+
+    private record PastRun(
+            long started, Status status, @JsonUnwrapped Counts counts) {}
 
     private final List<DifferenceSample> samples = new ArrayList<>();
     private final Result result;
@@ -120,28 +130,11 @@ public final class ReportPage {
 
     private static void details(List<DifferenceSample> samples, boolean keysOnly, AuditTrend history, OutputStream out)
             throws IOException {
-        JsonGenerator json = Json.generator(out, "<");
-        json.writeStartObject();
-        json.writeBooleanField("keysOnly", keysOnly);
-        json.writeArrayFieldStart("samples");
-        for (DifferenceSample sample : samples) {
-            sample.write(json);
-        }
-        json.writeEndArray();
-        history(history, json);
-        Json.endLine(json);
-        json.flush();
-    }
-
-    private static void history(AuditTrend history, JsonGenerator json) throws IOException {
-        json.writeArrayFieldStart("past");
-        for (AuditTrend.Point point : history.past()) {
-            json.writeStartObject();
-            json.writeNumberField("started", point.started().toEpochMilli());
-            json.writeStringField("status", point.status().toString());
-            ResultFields.counts(json, point.counts());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
+        List<PastRun> past = history.past().stream()
+                .map(point -> new PastRun(point.started().toEpochMilli(), point.status(), point.counts()))
+                .toList();
+        List<DifferenceSample.SampleFields> sampled =
+                samples.stream().map(DifferenceSample::fields).toList();
+        JsonBinding.writeLine(Json.generator(out, "<"), new PageDetails(keysOnly, sampled, past));
     }
 }

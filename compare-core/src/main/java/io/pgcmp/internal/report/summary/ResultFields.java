@@ -7,7 +7,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Finding;
@@ -20,7 +19,6 @@ import io.pgcmp.model.Run;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -180,15 +178,6 @@ public record ResultFields(
 
     public static BigDecimal seconds(Duration elapsed) {
         return BigDecimal.valueOf(elapsed.toNanos(), 9).stripTrailingZeros();
-    }
-
-    public static void counts(JsonGenerator json, Counts counts) throws IOException {
-        json.writeNumberField("rows1", counts.rows1());
-        json.writeNumberField("rows2", counts.rows2());
-        json.writeNumberField("changed", counts.changed());
-        json.writeNumberField("missing", counts.missing());
-        json.writeNumberField("extra", counts.extra());
-        json.writeNumberField("unsettled", counts.unsettled());
     }
 
     private static Shard toShard(String text) {
