@@ -19,6 +19,7 @@ import io.pgcmp.internal.report.html.AuditIndexPage;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -92,6 +93,22 @@ class PageTest {
         assertThat(texts(seen, "byKind")).containsExactly("public.orders", "44");
         assertThat(texts(seen, "byStatus")).containsExactly("public.same");
         assertThat(texts(seen, "byBoth")).containsExactly("Nothing passes the filter.");
+    }
+
+    @Test
+    void showsEachFindingOnceWithItsRemedy() throws IOException, InterruptedException {
+        Finding column = Finding.blocker(Finding.ObjectKind.COLUMN, "public.t.a", "absent", "ALTER <b>");
+        List<Finding> others = List.of(
+                new Finding(Finding.ObjectKind.TABLE, "public.u", Finding.Severity.UNDECIDED, "unreadable", null),
+                Finding.blocker(Finding.ObjectKind.SEQUENCE, "public.s1", "behind", "Move them."),
+                Finding.blocker(Finding.ObjectKind.SEQUENCE, "public.s2", "behind", "Move them."));
+        Result result =
+                new Result(RUN, List.of(TableResult.of("public.t", List.of(column))), others, List.of(), () -> {});
+        JsonNode seen =
+                browse(page(Request.EMPTY, reports -> reports.write(result)), "seen.all = texts('.remark > *');");
+        assertThat(String.join("|", texts(seen, "all")))
+                .isEqualTo(
+                        "Schema|public.t.a: absent|Remedy|ALTER <b>|Undecided|public.u: unreadable|Remedy|Move them.");
     }
 
     @Test
