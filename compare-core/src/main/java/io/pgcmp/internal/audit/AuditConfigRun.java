@@ -92,9 +92,9 @@ public final class AuditConfigRun {
         return outcomes;
     }
 
-    private static AuditIndexPage.Part part(Outcome outcome) {
+    private static AuditIndexPage.ListedRun part(Outcome outcome) {
         Path folder = outcome.folder();
-        return new AuditIndexPage.Part(
+        return new AuditIndexPage.ListedRun(
                 outcome.name(),
                 outcome.status(),
                 outcome.counts(),
@@ -107,7 +107,8 @@ public final class AuditConfigRun {
         if (request.get(Audits.CHECK)) {
             return;
         }
-        AuditIndexPage.Part part = new AuditIndexPage.Part("", Status.ERROR, Counts.ZERO, null, error.describe());
+        AuditIndexPage.ListedRun part =
+                new AuditIndexPage.ListedRun("", Status.ERROR, Counts.ZERO, null, error.describe());
         Map<Option<Path>, Consumer<Path>> writers = Map.of(
                 Options.HTML, file -> AuditIndexPage.write(file, stdout, List.of(part)),
                 Options.METRICS,

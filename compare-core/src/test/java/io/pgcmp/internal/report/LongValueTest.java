@@ -46,8 +46,8 @@ class LongValueTest {
         TextTuple one = TextTuple.of(List.of(LONG + "1" + LONG));
         TextTuple two = TextTuple.of(List.of(LONG + "2"));
 
-        assertThat(DifferenceExcerpt.Value.of(one, 0, one.mismatch(two, 0)))
-                .isEqualTo(new DifferenceExcerpt.Value(
+        assertThat(DifferenceExcerpt.ValueExcerpt.of(one, 0, one.mismatch(two, 0)))
+                .isEqualTo(new DifferenceExcerpt.ValueExcerpt(
                         7 * (UNITS - 5),
                         UNIT.repeat(5) + "1" + UNIT.repeat(15).substring(0, 119),
                         7 * (UNITS - 15) + 1));

@@ -56,7 +56,7 @@ class PageTest {
     @Test
     void showsAndFiltersDifferences() throws IOException, InterruptedException {
         AuditTrend history = new AuditTrend(
-                List.of(new AuditTrend.Point(RUN.started().minusSeconds(86_400), Status.MATCH, Counts.ZERO)),
+                List.of(new AuditTrend.EarlierRun(RUN.started().minusSeconds(86_400), Status.MATCH, Counts.ZERO)),
                 new Outcome.Change(5, 0, 2, 0, 0));
         JsonNode seen = browse(page(Request.EMPTY, reports -> reports.write(varied(), history)), """
                 seen.verdict = texts("h1, .sentence");
@@ -229,8 +229,10 @@ class PageTest {
                 fleet,
                 OutputStream.nullOutputStream(),
                 List.of(
-                        new AuditIndexPage.Part("shop/berlin", Status.DIFFERENT, new Counts(9, 9, 1, 0, 0, 0), own, ""),
-                        new AuditIndexPage.Part("shop/paris", Status.ERROR, Counts.ZERO, null, "</template><b>down")));
+                        new AuditIndexPage.ListedRun(
+                                "shop/berlin", Status.DIFFERENT, new Counts(9, 9, 1, 0, 0, 0), own, ""),
+                        new AuditIndexPage.ListedRun(
+                                "shop/paris", Status.ERROR, Counts.ZERO, null, "</template><b>down")));
         String script = """
                 seen.runs = texts(".runs a");
                 seen.shown = texts("[aria-current=true] code, .eyebrow, h1, .sentence, .key code");""";

@@ -68,10 +68,10 @@ public final class RunHistory {
     }
 
     /** A run that was killed has no summary, and is left out. */
-    public List<AuditTrend.Point> points() {
-        List<AuditTrend.Point> points = new ArrayList<>();
+    public List<AuditTrend.EarlierRun> points() {
+        List<AuditTrend.EarlierRun> points = new ArrayList<>();
         past.stream()
-                .flatMap(run -> AuditTrend.Point.read(folder(run).resolve(SUMMARY)).stream())
+                .flatMap(run -> AuditTrend.EarlierRun.read(folder(run).resolve(SUMMARY)).stream())
                 .limit(MAX_POINTS)
                 .forEach(point -> points.add(0, point));
         return points;

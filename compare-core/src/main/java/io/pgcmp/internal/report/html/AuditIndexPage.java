@@ -26,7 +26,7 @@ public final class AuditIndexPage {
      *
      * @param page where its own page lies; without one, {@code error} is shown
      */
-    public record Part(
+    public record ListedRun(
             String name,
             Status status,
             @JsonUnwrapped Counts counts,
@@ -35,27 +35,27 @@ public final class AuditIndexPage {
 
     private AuditIndexPage() {}
 
-    public static void write(Path file, OutputStream stdout, List<Part> parts) {
-        Status worst = parts.stream().map(Part::status).reduce(Status.MATCH, Status::worse);
+    public static void write(Path file, OutputStream stdout, List<ListedRun> runs) {
+        Status worst = runs.stream().map(ListedRun::status).reduce(Status.MATCH, Status::worse);
         try (OutputTarget target = OutputTarget.open(file, stdout)) {
-            target.write(page -> ReportPage.fill(worst, out -> data(parts, out), page));
+            target.write(page -> ReportPage.fill(worst, out -> data(runs, out), page));
         }
     }
 
-    private static void data(List<Part> parts, OutputStream out) throws IOException {
-        ReportPage.script("runs", to -> list(parts, to), out);
-        for (Part part : parts) {
+    private static void data(List<ListedRun> runs, OutputStream out) throws IOException {
+        ReportPage.script("runs", to -> list(runs, to), out);
+        for (ListedRun run : runs) {
             out.write("<template>".getBytes(UTF_8));
-            if (part.page != null && Files.exists(part.page)) {
-                out.write(ReportPage.dataOf(Files.readString(part.page)).getBytes(UTF_8));
+            if (run.page != null && Files.exists(run.page)) {
+                out.write(ReportPage.dataOf(Files.readString(run.page)).getBytes(UTF_8));
             } else {
-                ReportPage.data(new RunFailure(Instant.now(), Duration.ZERO, part.error), AuditTrend.NONE, out);
+                ReportPage.data(new RunFailure(Instant.now(), Duration.ZERO, run.error), AuditTrend.NONE, out);
             }
             out.write("</template>\n".getBytes(UTF_8));
         }
     }
 
-    private static void list(List<Part> parts, OutputStream out) throws IOException {
-        JsonBinding.write(Json.generator(out, "<"), parts);
+    private static void list(List<ListedRun> runs, OutputStream out) throws IOException {
+        JsonBinding.write(Json.generator(out, "<"), runs);
     }
 }

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * @param past the runs before this one, oldest first
  * @param change null if there is no earlier run to hold this one against
  */
-public record AuditTrend(List<Point> past, @Nullable Change change) {
+public record AuditTrend(List<EarlierRun> past, @Nullable Change change) {
     public static final AuditTrend NONE = new AuditTrend(List.of(), null);
 
     /** One earlier run. */
-    public record Point(Instant started, Status status, Counts counts) {
+    public record EarlierRun(Instant started, Status status, Counts counts) {
         /** From a summary file, of which it reads only the start. Empty if that is absent or damaged. */
-        public static Optional<Point> read(Path summary) {
+        public static Optional<EarlierRun> read(Path summary) {
             return SummaryFile.point(summary);
         }
     }

@@ -15,33 +15,33 @@ public record DifferenceExcerpt(
         Difference.Kind kind,
         boolean settled,
         List<String> columns,
-        List<@Nullable Value> key,
-        @Nullable List<@Nullable Value> row1,
-        @Nullable List<@Nullable Value> row2) {
+        List<@Nullable ValueExcerpt> key,
+        @Nullable List<@Nullable ValueExcerpt> row1,
+        @Nullable List<@Nullable ValueExcerpt> row2) {
 
     /** A piece of a value, and how many characters were left out before and after it. */
-    public record Value(int before, String text, int after) {
-        private static final int LONGEST = 160;
+    public record ValueExcerpt(int before, String text, int after) {
+        private static final int MAX_LENGTH = 160;
         private static final int CONTEXT = 40;
 
         /** Enough for the longest piece in any script. */
-        private static final int WINDOW_BYTES = 4 * LONGEST + 4;
+        private static final int WINDOW_BYTES = 4 * MAX_LENGTH + 4;
 
         /** The piece around an offset in a value's bytes. */
-        public static @Nullable Value of(TextTuple row, int place, int offset) {
-            if (row.length(place) == TextTuple.NULL) {
+        public static @Nullable ValueExcerpt of(TextTuple row, int field, int offset) {
+            if (row.length(field) == TextTuple.NULL) {
                 return null;
             }
             int from = offset - WINDOW_BYTES;
             int to = offset + WINDOW_BYTES;
-            String window = row.piece(place, from, to);
-            int index = row.piece(place, from, offset).length();
-            int start = boundary(window, index < LONGEST - CONTEXT ? 0 : index - CONTEXT);
-            int end = boundary(window, start + LONGEST);
-            return new Value(
-                    row.codePoints(place, 0, from) + window.codePointCount(0, start),
+            String window = row.piece(field, from, to);
+            int index = row.piece(field, from, offset).length();
+            int start = boundary(window, index < MAX_LENGTH - CONTEXT ? 0 : index - CONTEXT);
+            int end = boundary(window, start + MAX_LENGTH);
+            return new ValueExcerpt(
+                    row.codePoints(field, 0, from) + window.codePointCount(0, start),
                     window.substring(start, end),
-                    window.codePointCount(end, window.length()) + row.codePoints(place, to, row.length(place)));
+                    window.codePointCount(end, window.length()) + row.codePoints(field, to, row.length(field)));
         }
 
         /** A whole value is a bare string on the page. */
@@ -74,12 +74,13 @@ public record DifferenceExcerpt(
                 row2 == null ? null : values(row2, row1));
     }
 
-    private static List<@Nullable Value> values(List<@Nullable String> row, @Nullable List<@Nullable String> other) {
-        List<@Nullable Value> values = new ArrayList<>();
+    private static List<@Nullable ValueExcerpt> values(
+            List<@Nullable String> row, @Nullable List<@Nullable String> other) {
+        List<@Nullable ValueExcerpt> values = new ArrayList<>();
         TextTuple texts = TextTuple.of(row);
         TextTuple others = other == null ? null : TextTuple.of(other);
         for (int i = 0; i < texts.size(); i++) {
-            values.add(Value.of(texts, i, others == null ? 0 : Math.max(0, texts.mismatch(others, i))));
+            values.add(ValueExcerpt.of(texts, i, others == null ? 0 : Math.max(0, texts.mismatch(others, i))));
         }
         return values;
     }

@@ -105,7 +105,8 @@ final class DifferenceSample implements Iterable<Difference> {
                 columns.computeIfAbsent(column, name -> new long[1])[0]++;
             }
             if (!table.layout().keyless() && keySpacing.picksNext()) {
-                DifferenceExcerpt.Value key = DifferenceExcerpt.Value.of(TextTuple.of(difference.key()), 0, 0);
+                DifferenceExcerpt.ValueExcerpt key =
+                        DifferenceExcerpt.ValueExcerpt.of(TextTuple.of(difference.key()), 0, 0);
                 keys.add(key == null ? null : key.text());
             }
         }

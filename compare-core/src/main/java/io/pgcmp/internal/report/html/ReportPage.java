@@ -47,7 +47,7 @@ public final class ReportPage {
     private final boolean keysOnly;
 
     public ReportPage(Result whole, boolean keysOnly) {
-        long sharing = Math.max(
+        long differingTables = Math.max(
                 1,
                 whole.tables().stream()
                         .filter(table ->
@@ -60,8 +60,8 @@ public final class ReportPage {
             DifferenceSample sample = new DifferenceSample(
                     table,
                     keysOnly,
-                    share(MAX_CELLS / width, sharing, MAX_ROWS_OF_A_TABLE),
-                    share(MAX_KEYS, sharing, MAX_KEYS_OF_A_TABLE));
+                    perTable(MAX_CELLS / width, differingTables, MAX_ROWS_OF_A_TABLE),
+                    perTable(MAX_KEYS, differingTables, MAX_KEYS_OF_A_TABLE));
             samples.add(sample);
             tables.add(table.with(sample));
         }
@@ -69,8 +69,8 @@ public final class ReportPage {
         this.keysOnly = keysOnly;
     }
 
-    private static int share(int all, long sharing, int most) {
-        return (int) Math.max(1, Math.min(all / sharing, most));
+    private static int perTable(int all, long differingTables, int max) {
+        return (int) Math.max(1, Math.min(all / differingTables, max));
     }
 
     /** The same result. Whatever reads it through takes the page's sample on the way. */

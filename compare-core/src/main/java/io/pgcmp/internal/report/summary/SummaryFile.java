@@ -72,13 +72,13 @@ public final class SummaryFile {
     }
 
     /** What the trend shows of an earlier run. Empty if the start of its summary is absent or damaged. */
-    public static Optional<AuditTrend.Point> point(Path file) {
+    public static Optional<AuditTrend.EarlierRun> point(Path file) {
         try (InputStream in = Files.newInputStream(file);
                 JsonParser parser = Json.parser(in)) {
             parser.nextToken();
             SummaryStart run = JsonLine.readUpTo(parser, "seconds").as(SummaryStart.class);
             return run.version == VERSION
-                    ? Optional.of(new AuditTrend.Point(Instant.parse(run.started), run.status, run.counts))
+                    ? Optional.of(new AuditTrend.EarlierRun(Instant.parse(run.started), run.status, run.counts))
                     : Optional.empty();
         } catch (IOException | IllegalArgumentException | DateTimeParseException e) {
             return Optional.empty();
