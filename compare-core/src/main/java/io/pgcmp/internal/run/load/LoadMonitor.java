@@ -8,6 +8,7 @@ import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.sql.RefusableValues;
 import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -19,6 +20,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class LoadMonitor {
     private static final Duration INTERVAL = Duration.ofMillis(333);
 
-    /** A run that is over by then never pays for the extra connections. Any later, a login token may have expired. */
-    private static final Duration START_DELAY = Duration.ofMillis(100);
+    private static final Duration MAX_START_DELAY = Duration.ofMillis(500);
+    private static final Duration SLOW_CALL = Duration.ofMillis(50);
 
     private static final String BLOCKING_PIDS = """
             ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
@@ -111,7 +113,9 @@ public final class LoadMonitor {
     public void run() {
         SessionPool sessionPool = context.sessionPool();
         watchdog.setEnabled(hasSpareConnection);
-        sessionPool.sleep(hasLimit ? Duration.ZERO : START_DELAY);
+        if (!hasLimit) {
+            awaitSignOfLongRun(sessionPool);
+        }
         if (!hasSpareConnection) {
             reportUnable(GIVE_WAY + " or watch the load", "a server has no connection to spare");
         }
@@ -138,6 +142,19 @@ public final class LoadMonitor {
                 sessionPool.sleep(INTERVAL);
             }
             sessionPool.sleep(hasLimit && !enforcing ? INTERVAL.dividedBy(10) : INTERVAL);
+        }
+    }
+
+    /** A short run should not pay for two more logins. A long one must log in soon, before a login token expires. */
+    private static void awaitSignOfLongRun(SessionPool sessionPool) {
+        Deadline deadline = Deadline.after(MAX_START_DELAY);
+        for (boolean slow = false; !slow && !deadline.hasPassed(); ) {
+            Map<Session, Long> calls = new HashMap<>();
+            sessionPool.inUse().forEach(pair -> pair.all().forEach(each -> calls.put(each, each.pendingCall())));
+            sessionPool.sleep(SLOW_CALL);
+            slow = calls.entrySet().stream()
+                    .anyMatch(call -> call.getValue() >= 0
+                            && call.getValue() == call.getKey().pendingCall());
         }
     }
 
