@@ -97,8 +97,8 @@ public final class ReplicationProgress {
         if (side == Side.ONE || !subscriptions.side1().isEmpty()) {
             queries.add(WRITES.formatted(replication.readsLsn().get(side) ? WRITTEN : "-1", tree));
             queries.add(ReplicationSlot.QUERY);
-        } else {
-            queries.add(replication.mode() == ReplicationMode.STANDBY ? REPLAY : "SELECT");
+        } else if (replication.mode() == ReplicationMode.STANDBY) {
+            queries.add(REPLAY);
         }
         return String.join("; ", queries);
     }
@@ -125,7 +125,8 @@ public final class ReplicationProgress {
     }
 
     private List<List<ResultRow>> ask(Session session) {
-        return session.begin(settings, queries.get(session.side()) + "; COMMIT");
+        String sql = queries.get(session.side());
+        return sql.isEmpty() ? List.of() : session.begin(settings, sql + "; COMMIT");
     }
 
     /** The first answers have no earlier ones to be held against, and may fail that test by a race alone. */
