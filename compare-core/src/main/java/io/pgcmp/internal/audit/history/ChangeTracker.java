@@ -35,7 +35,7 @@ public final class ChangeTracker {
     public static final long MAX_BYTES_PER_PASS = 256 << 20;
 
     private final String salt;
-    private final String selection;
+
     private final boolean keysOnly;
     private final Map<String, TableResult> tables = new LinkedHashMap<>();
     private final MessageDigest digest = DigestUtils.getSha256Digest();
@@ -45,7 +45,7 @@ public final class ChangeTracker {
 
     public ChangeTracker(List<TableResult> results, String selection, boolean keysOnly, String salt) {
         this.salt = salt;
-        this.selection = selection;
+
         this.keysOnly = keysOnly;
         basis = fingerprint("", List.of());
         schemaScope = fingerprint(selection, List.of());

@@ -98,7 +98,7 @@ public record ResultFields(
         }
     }
 
-    /** {@code table} names the entry of {@code tables} that it belongs to, if any. */
+    /** A finding, with the name of the table that it belongs to, if any. */
     public record FindingFields(
             Finding.ObjectKind kind,
             String object,
