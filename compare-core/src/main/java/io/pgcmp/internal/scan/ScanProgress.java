@@ -1,5 +1,6 @@
 package io.pgcmp.internal.scan;
 
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.model.Listener;
 import java.time.Duration;
 import java.util.Set;
@@ -12,7 +13,7 @@ public final class ScanProgress {
     public final class Task implements AutoCloseable {
         private final long bytes;
         private double fraction;
-        private long since;
+        private Stopwatch stopwatch = Stopwatch.start();
         private long expectedNanos;
 
         private Task(long bytes) {
@@ -25,12 +26,12 @@ public final class ScanProgress {
 
         /** One long query says nothing until it ends, so its progress is estimated from the time. */
         public synchronized void expect(Duration time) {
-            since = System.nanoTime();
+            stopwatch = Stopwatch.start();
             expectedNanos = time.toNanos();
         }
 
         private synchronized long done() {
-            double timed = expectedNanos == 0 ? 0 : (double) (System.nanoTime() - since) / (double) expectedNanos;
+            double timed = expectedNanos == 0 ? 0 : (double) stopwatch.elapsed().toNanos() / (double) expectedNanos;
             return (long) ((double) bytes * Math.min(0.99, Math.max(fraction, timed)));
         }
 
