@@ -21,15 +21,19 @@ public final class Catalogs {
     private Catalogs() {}
 
     static ServerFacts server(String name, String hashProbe) {
+        return server(name, name, false, hashProbe);
+    }
+
+    private static ServerFacts server(String name, String system, boolean inRecovery, String hashProbe) {
         return new ServerFacts(
                 "15.0",
                 15,
                 true,
-                name,
+                system,
                 "db",
                 name,
                 "",
-                false,
+                inRecovery,
                 false,
                 "UTF8",
                 List.of("public"),
@@ -66,9 +70,14 @@ public final class Catalogs {
                 "");
     }
 
-    /** The plan for a table that is the same on both sides, on servers that hash alike or not. */
+    /**
+     * The plan for a table that is the same on both sides, on servers that hash alike or not. Side 2 is a standby, which
+     * converts no value, so no server is asked for its settings.
+     */
     public static TablePlan plan(String definition, boolean hashAlike) {
-        return plan(hashAlike ? SERVERS : new Pair<>(SERVERS.side1(), server("two", "other")), definition, definition);
+        ServerFacts primary = SERVERS.side1();
+        ServerFacts standby = server("two", primary.system(), true, hashAlike ? primary.hashProbe() : "other");
+        return plan(new Pair<>(primary, standby), definition, definition);
     }
 
     static TablePlan plan(Pair<ServerFacts> servers, String side1, String side2, String... arguments) {
