@@ -11,6 +11,7 @@ import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.SliceScanner;
+import io.pgcmp.internal.settle.CatchUpWait;
 import io.pgcmp.internal.settle.OverlappingWrites;
 import io.pgcmp.internal.settle.ScanSnapshot;
 import io.pgcmp.internal.settle.Settler;
@@ -54,7 +55,7 @@ final class SliceTask {
     SliceTask(RunContext context, Retry retry) {
         this.context = context;
         this.retry = retry;
-        catchUp = new CatchUpWait(context.sessionPool());
+        catchUp = new CatchUpWait(context.sessionPool(), stalls);
     }
 
     /** Hands over the result of one slice, or those of the matching tables of a batch. Returns the other slices. */
@@ -135,7 +136,7 @@ final class SliceTask {
         Pair<String> start = mode == ReplicationMode.NONE ? null : ScanSnapshot.now(sessions, plan);
         Pair<Set<String>> files;
         boolean caughtUp = false;
-        if (side2First) {
+        if (side2First && !CatchUpWait.isRequired(plan)) {
             Set<String> files2 = Snapshots.begin(sessions.side2(), plan);
             files = new Pair<>(Snapshots.begin(sessions.side1(), plan), files2);
         } else if (mode == ReplicationMode.SUBSCRIPTION || mode == ReplicationMode.STANDBY) {

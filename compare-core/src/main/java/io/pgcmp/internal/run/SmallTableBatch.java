@@ -3,9 +3,9 @@ package io.pgcmp.internal.run;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.digest.SmallTableDigest;
+import io.pgcmp.internal.settle.CatchUpWait;
 import io.pgcmp.internal.settle.OverlappingWrites;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Counts;
@@ -51,13 +51,7 @@ record SmallTableBatch(RunContext context, Retry retry, CatchUpWait catchUp) {
                 plans.stream().filter(TablePlan::isLogicalReplica).toList();
         List<String> before = OverlappingWrites.stamps(sessions, logical);
         long[] rows = SmallTableDigest.run(sessions, plans);
-        for (TablePlan plan : logical) {
-            if (!plan.unique() && plan.mode() == ReplicationMode.SUBSCRIPTION && !catchUp.isLagging()) {
-                sessions.side1().begin(plan.settings(), "SELECT");
-                catchUp.await(sessions, Slice.whole(plan));
-                sessions.side1().commit();
-            }
-        }
+        catchUp.awaitAll(sessions, logical).forEach(behind -> rows[plans.indexOf(behind)] = -1);
         List<String> after = OverlappingWrites.stamps(sessions, logical);
         for (int i = 0; i < logical.size(); i++) {
             if (!before.get(i).equals(after.get(i))) {

@@ -3,13 +3,18 @@ package io.pgcmp.internal.settle;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.RowLayout;
+import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Sql;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The scan that candidates come from. Equal rows in its two snapshots are no proof if it is {@code overlapped}:
@@ -21,11 +26,17 @@ import java.util.List;
  * </ol>
  *
  * @param caughtUp whether side 2 had applied all of side 1's snapshot before it took its own
- * @param overlapped whether anything was committed on side 2 between the start of the scan and its snapshot
+ * @param overlapped whether the snapshots may show different commits in a way that can hide a difference
  * @param followable whether {@link UpdateChainFollower} can follow the table's rows
+ * @param uncounted one of the slice's rows, if its copies cannot be counted because {@link CatchUpWait} failed
  */
 public record ScanSnapshot(
-        Slice slice, boolean caughtUp, boolean overlapped, boolean followable, Pair<String> snapshots) {
+        Slice slice,
+        boolean caughtUp,
+        boolean overlapped,
+        boolean followable,
+        Pair<String> snapshots,
+        @Nullable Difference uncounted) {
     /**
      * {@code currtid2} opens each partition by name. A standby without feedback would stop replaying rather than keep
      * the old versions that it steps through. The first call of {@code age} fixes what later ones count from.
@@ -62,14 +73,25 @@ public record ScanSnapshot(
     public static ScanSnapshot read(SessionPair sessions, Slice slice, boolean caughtUp, Pair<String> start) {
         TablePlan plan = slice.plan();
         Pair<ResultRow> read = sessions.both(session -> read(session, plan, start.get(session.side())));
+        boolean counts = CatchUpWait.isRequired(plan);
+        // A commit that waited for a synchronous standby may have reached side 2 long before the scan.
+        boolean unseenTwins = counts && (!caughtUp || plan.servers().side1().hasSynchronousStandby());
         return new ScanSnapshot(
                 slice,
                 caughtUp,
-                plan.isLogicalReplica() && read.side2().flag("moved"),
+                unseenTwins || (plan.isLogicalReplica() && read.side2().flag("moved")),
                 publishers(plan).stream()
                         .allMatch(side -> plan.tables().get(side).physical()
                                 && read.get(side).flag("followable")),
-                read.map(fields -> fields.text("snapshot")));
+                read.map(fields -> fields.text("snapshot")),
+                counts && !caughtUp ? anyRow(sessions.side1(), slice) : null);
+    }
+
+    private static @Nullable Difference anyRow(Session side1, Slice slice) {
+        TablePlan plan = slice.plan();
+        String query = plan.select(Side.ONE, String.join(", ", plan.fields(Side.ONE)), slice.condition(Side.ONE));
+        List<TextTuple> rows = CopyText.all(side1.copy(query + " LIMIT 1", false));
+        return rows.isEmpty() ? null : new RowLayout(plan).onlyOn(Side.ONE, rows.get(0));
     }
 
     private static ResultRow read(Session session, TablePlan plan, String start) {

@@ -78,6 +78,13 @@ public final class Settler {
     public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
         List<Difference> possiblyMoved =
                 candidates.isEmpty() ? List.of() : settleKeys(candidates, scan.caughtUp(), stalls);
+        Difference uncounted = scan.uncounted();
+        if (uncounted != null && settled.isEmpty()) {
+            addUnsettled(
+                    List.of(uncounted),
+                    "without a unique key, equal rows can be counted only once side 2 has caught up and side 1's commits are visible",
+                    source.with(plan.progress()::read).troubles());
+        }
         if (settled.counts().unsettled() > 0 || !plan.isLogicalReplica()) {
             return outcome(false);
         }

@@ -87,6 +87,25 @@ class HiddenDriftTest {
         assertThat(run.join().differences()).containsExactly("public.t extra [3, c] null [3, c]");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            true  | --all --settle 200ms
+            false | --table t --settle 200ms
+            """)
+    void aTwinThatSide2HasYetToApplyMakesNoMatch(boolean lost, String options) {
+        subscribe(KEYLESS + "; CREATE TABLE u ()", TWIN, lost ? LOSE : TWIN);
+        sides.side1().execute("ALTER PUBLICATION pub ADD TABLE u");
+        sides.side2().execute("ALTER SUBSCRIPTION sub REFRESH PUBLICATION WITH (copy_data = false)");
+        Holding lag = Holding.lock(sides.side2(), "t", "SHARE");
+        try (lag) {
+            sides.side1().execute(lost ? LOSE : TWIN);
+            Outcome outcome = compare(sides, options.split(" "));
+            assertThat(outcome.status()).as("%s", outcome).isEqualTo(Status.INCONCLUSIVE);
+            assertThat(outcome.notes()).anyMatch(note -> note.contains("equal rows can be counted only once"));
+        }
+        assertThat(compare(sides, "--table", "t").counts().confirmed()).isEqualTo(1);
+    }
+
     @Test
     void aLostRowMovesToASliceThatIsAlreadyCompared() {
         subscribe(KEYED, MANY_ROWS, "DELETE FROM t WHERE id = 4000");

@@ -108,6 +108,31 @@ class SettlingTest {
         assertThat(settled("1min")).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTwinWhoseCommitWaitsForASynchronousStandbyHidesNoDrift(boolean lost) {
+        String insert = "INSERT INTO twins VALUES (1)";
+        String delete = "DELETE FROM twins WHERE ctid = (SELECT min(ctid) FROM twins)";
+        sides.both("CREATE TABLE twins (id int); ALTER TABLE twins REPLICA IDENTITY FULL");
+        sides.side1().execute("INSERT INTO twins VALUES (1), (1); ALTER PUBLICATION pub ADD TABLE twins");
+        sides.subscribe("pub");
+        sides.side2().execute(lost ? delete : insert);
+        CompletableFuture<Outcome> run;
+        Holding commit = Holding.commit(sides.side1(), lost ? insert : delete);
+        try (commit) {
+            sides.awaitApplied();
+            Outcome waiting = compare(sides, "--table", "twins", "--settle", "200ms");
+            assertThat(waiting.status()).as("%s", waiting).isEqualTo(Status.INCONCLUSIVE);
+            run = CompletableFuture.supplyAsync(
+                    () -> compare(sides, "--table", "twins"), work -> new Thread(work).start());
+            sides.side1().awaitTrue("""
+                    SELECT count(*) > 0 FROM pg_stat_activity WHERE application_name = 'pgcmp'
+                      AND datname = current_database() AND query LIKE 'WITH writer%'""");
+        }
+        assertThat(run.join().differences())
+                .containsExactly(lost ? "public.twins missing [1] [1] null" : "public.twins extra [1] null [1]");
+    }
+
     @Test
     void anOpenTransactionOnOtherRowsDelaysNoVerdict() {
         subscribeAndDrift();
