@@ -141,8 +141,8 @@ public final class UndoRun {
 
     /** Keys are counted only at the end, since a retry finds some restored already and sees the others again. */
     private void revert(JournalFormat.Batch batch) {
-        Map<JournalFormat.Key, Written> planned = new IdentityHashMap<>();
-        Map<JournalFormat.Key, String> reasons = new IdentityHashMap<>();
+        IdentityHashMap<JournalFormat.Key, Written> planned = new IdentityHashMap<>();
+        IdentityHashMap<JournalFormat.Key, String> reasons = new IdentityHashMap<>();
         withSession(session -> {
             reasons.keySet().forEach(planned::remove);
             reasons.clear();
