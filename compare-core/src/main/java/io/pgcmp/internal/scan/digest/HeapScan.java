@@ -28,6 +28,8 @@ public final class HeapScan {
     }
 
     /**
+     * Makes one pass over the heap.
+     *
      * @param bytes how much the pass reads
      * @param hashesAll whether it hashes most rows
      * @param read given a session and a condition, reads the rows that meet it
