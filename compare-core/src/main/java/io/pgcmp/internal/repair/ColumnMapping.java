@@ -67,7 +67,7 @@ final class ColumnMapping {
         digestField = field(Side.TWO, target.digest(plan.alias()));
 
         replaced.addAll(target.constraints().identities());
-        contested().forEach(index -> replaced.addAll(index.columns()));
+        conflictingIndexes().forEach(index -> replaced.addAll(index.columns()));
     }
 
     private void carry(ColumnPlan column) {
@@ -126,7 +126,7 @@ final class ColumnMapping {
     }
 
     /** The indexes in which rows of different keys can be in each other's way. */
-    List<WriteConstraints.ConstraintIndex> contested() {
+    List<WriteConstraints.ConstraintIndex> conflictingIndexes() {
         return target.constraints().indexes().stream()
                 .filter(index -> !index.plain() || !index.columns().containsAll(target.key()))
                 .map(index ->

@@ -67,55 +67,6 @@ public final class RepairRun {
         unblocking = request.get(RepairOptions.UNBLOCK) ? Optional.of(new Unblocking(comparison)) : Optional.empty();
     }
 
-    private Result findDifferences() {
-        Result found = earlier.map(diff ->
-                        diff.recheck(comparison, repairSettings.apply(), request.get(Options.SEQUENCES), stalls))
-                .orElseGet(comparison::find);
-        // Only now, since the comparison plans a table anew if it is altered meanwhile.
-        comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
-        found.tables().stream()
-                .filter(table -> plans.containsKey(table.table()) && differs(table))
-                .forEach(table -> warnings.addAll(guard.warnings(requireNonNull(plans.get(table.table())))));
-        warnings.forEach(comparison.context().listener()::notice);
-        return found;
-    }
-
-    private Result findRowsInTheWay(Unblocking stuck) {
-        List<TablePlan> deletions = stuck.deletions();
-        deletions.forEach(plan -> plans.put(plan.name(), plan));
-        return comparison.find(deletions);
-    }
-
-    private Result find() {
-        return unblocking.map(this::findRowsInTheWay).orElseGet(this::findDifferences);
-    }
-
-    /** Once the subscription runs, the same rows are repaired as usual. That brings back any that were not in its way. */
-    private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter writer) {
-        Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
-        if (trouble.isEmpty()) {
-            return repair(findDifferences(), repairSettings, writer);
-        }
-        String detail = "side 2 has not caught up since: " + trouble.get();
-        List<TableResult> tables = deleted.tables().stream()
-                .map(table -> new TableResult(
-                        table.table(),
-                        table.layout(),
-                        table.method(),
-                        table.counts(),
-                        table.elapsed(),
-                        List.of(Finding.blocker(
-                                Finding.ObjectKind.REPLICATION,
-                                table.table(),
-                                detail,
-                                "See the subscriber's log. The rows stay deleted until you undo this repair.")),
-                        table.typedNotes(),
-                        null,
-                        List.of()))
-                .toList();
-        return deleted.withTables(tables);
-    }
-
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
         check(request);
@@ -174,8 +125,7 @@ public final class RepairRun {
                 comparison.context().listener().notice("old rows go to the journal " + path);
             }
             DirectWriter writer = new DirectWriter(journal);
-            Result remaining =
-                    repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, writer);
+            Result remaining = repair(found, writer);
             if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
                 remaining = finishUnblocking(unblocking.get(), remaining, writer);
             }
@@ -192,7 +142,7 @@ public final class RepairRun {
         target.write(out -> {
             ScriptWriter script = new ScriptWriter(
                     out, found.run(), comparison.comparisonPlan().servers(), settings, warnings);
-            remaining.add(repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, script));
+            remaining.add(repair(found, script));
             for (TableResult table : remaining.get(0).tables()) {
                 Stream.of(
                                 table.findings().stream().map(Finding::describe).toList(),
@@ -206,9 +156,63 @@ public final class RepairRun {
         return new Repaired(written, remaining.get(0), path);
     }
 
+    private Result findDifferences() {
+        Result found = earlier.map(diff ->
+                        diff.recheck(comparison, repairSettings.apply(), request.get(Options.SEQUENCES), stalls))
+                .orElseGet(comparison::find);
+        // Only now, since the comparison plans a table anew if it is altered meanwhile.
+        comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
+        found.tables().stream()
+                .filter(table -> plans.containsKey(table.table()) && differs(table))
+                .forEach(table -> warnings.addAll(guard.warnings(requireNonNull(plans.get(table.table())))));
+        warnings.forEach(comparison.context().listener()::notice);
+        return found;
+    }
+
+    private Result findRowsInTheWay(Unblocking stuck) {
+        List<TablePlan> deletions = stuck.deletions();
+        deletions.forEach(plan -> plans.put(plan.name(), plan));
+        return comparison.find(deletions);
+    }
+
+    private Result find() {
+        return unblocking.map(this::findRowsInTheWay).orElseGet(this::findDifferences);
+    }
+
+    /** Once the subscription runs, the same rows are repaired as usual. That brings back any that were not in its way. */
+    private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter writer) {
+        Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
+        if (trouble.isEmpty()) {
+            return repair(findDifferences(), repairSettings, writer);
+        }
+        String detail = "side 2 has not caught up since: " + trouble.get();
+        List<TableResult> tables = deleted.tables().stream()
+                .map(table -> new TableResult(
+                        table.table(),
+                        table.layout(),
+                        table.method(),
+                        table.counts(),
+                        table.elapsed(),
+                        List.of(Finding.blocker(
+                                Finding.ObjectKind.REPLICATION,
+                                table.table(),
+                                detail,
+                                "See the subscriber's log. The rows stay deleted until you undo this repair.")),
+                        table.typedNotes(),
+                        null,
+                        List.of()))
+                .toList();
+        return deleted.withTables(tables);
+    }
+
     private static boolean differs(TableResult table) {
         return table.error() == null
                 && table.counts().confirmed() + table.counts().unsettled() > 0;
+    }
+
+    /** The rows that are in the way of a stuck subscription are deleted even without --delete. */
+    private Result repair(Result found, RepairWriter writer) {
+        return repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, writer);
     }
 
     private Result repair(Result found, RepairSettings flags, RepairWriter writer) {
@@ -216,7 +220,7 @@ public final class RepairRun {
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
-                tables.add(!differs(table) ? table : left(table, repair(context, table)));
+                tables.add(!differs(table) ? table : remaining(table, repairTable(context, table)));
             } catch (PgcmpException e) {
                 comparison.context().sessionPool().checkRunning();
                 tables.add(TableFailure.of(table.table(), flags.keysOnly(), e));
@@ -224,7 +228,7 @@ public final class RepairRun {
         }
         written.values().removeIf(rows -> rows.total() == 0);
         // For a script, what remains is what was found, and that is in order already.
-        List<TableResult> ordered = request.get(RepairOptions.APPLY)
+        List<TableResult> ordered = flags.apply()
                 ? DifferenceSpool.joinTables(tables, comparison.context().tempFile())
                 : tables;
         return new Result(
@@ -235,7 +239,7 @@ public final class RepairRun {
                 found.storage());
     }
 
-    private UnrepairedRows repair(RepairContext context, TableResult table) {
+    private UnrepairedRows repairTable(RepairContext context, TableResult table) {
         TablePlan plan = plans.get(table.table());
         if (plan == null) {
             return moveSequences(context.writer(), table);
@@ -265,8 +269,8 @@ public final class RepairRun {
     }
 
     /** A script changes nothing yet, so all that was found remains. */
-    private TableResult left(TableResult found, UnrepairedRows unrepaired) {
-        boolean applied = request.get(RepairOptions.APPLY);
+    private TableResult remaining(TableResult found, UnrepairedRows unrepaired) {
+        boolean applied = repairSettings.apply();
         Written rows = written.getOrDefault(found.table(), Written.NONE);
         Counts counts = Counts.ofRows(found.counts().rows1(), found.counts().rows2() + rows.inserted() - rows.deleted())
                 .plus(unrepaired.differences().counts());

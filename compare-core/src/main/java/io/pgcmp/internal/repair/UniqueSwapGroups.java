@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Groups the rows that change a unique value, so that one which wants a value is written with the one that has it. */
 final class UniqueSwapGroups {
-    /** A mention is a value's hash above a row's number. */
+    /** A mention says that a row has or wants a value: the value's hash, with the row's number in the low bits. */
     private static final int ROW_BITS = 30;
 
     /** A value that more rows name, such as NULL or one that a partial index leaves out, cannot be unique. */
@@ -31,7 +31,7 @@ final class UniqueSwapGroups {
 
     private final ColumnMapping mapping;
     private final TempFile tempFile;
-    private final List<WriteConstraints.ConstraintIndex> contested;
+    private final List<WriteConstraints.ConstraintIndex> indexes;
     private final Spool<List<RepairCandidate>> rows;
     private final LongStream.Builder mentions = LongStream.builder();
 
@@ -40,14 +40,14 @@ final class UniqueSwapGroups {
         this.tempFile = tempFile;
         rows = RepairOrder.spool(tempFile);
 
-        contested = mapping.contested();
+        indexes = mapping.conflictingIndexes();
     }
 
     synchronized void add(RepairCandidate candidate, List<Difference> differences) {
         long row = rows.size();
         rows.add(List.of(candidate));
         for (Difference difference : differences) {
-            for (WriteConstraints.ConstraintIndex index : contested) {
+            for (WriteConstraints.ConstraintIndex index : indexes) {
                 if (!Collections.disjoint(index.columns(), difference.columns())) {
                     for (Side side : Side.values()) {
                         value(index, difference, side).ifPresent(value -> mentions.add(value << ROW_BITS | row));

@@ -11,11 +11,11 @@ import java.util.function.Supplier;
 
 /** Finds the rows that side 2 refuses by trying each half of a batch that failed, so that the others get through. */
 public final class BatchBisector {
-    /** Past so many refusals, one fault most likely strikes every row, and a batch that fails is given up whole. */
+    /** Past so many refusals, one fault most likely affects every row, and a batch that fails is given up whole. */
     private static final int MAX_REFUSALS = 1000;
 
     /** A lock costs a wait each time that it is met. */
-    private static final int REFUSALS_A_LOCK = 50;
+    private static final int REFUSALS_PER_LOCK = 50;
 
     /** A failure that some of the rows caused. Their transaction is still open. */
     public static final class Refusal extends RuntimeException {
@@ -69,7 +69,7 @@ public final class BatchBisector {
         } catch (Refusal refusal) {
             session.script("ROLLBACK");
             if (items.size() == 1 || refusals.get() >= MAX_REFUSALS) {
-                refusals.addAndGet(isLock(refusal.failure) ? REFUSALS_A_LOCK : 1);
+                refusals.addAndGet(isLock(refusal.failure) ? REFUSALS_PER_LOCK : 1);
                 Refusal told = items.size() == 1 ? refusal : refusal.remarking("of some row in the same batch");
                 items.forEach(item -> refused.accept(item, told.failure));
             } else {

@@ -4,7 +4,7 @@ import io.pgcmp.repair.Written;
 import java.util.List;
 
 /**
- * The writes under one key, which stand or fall together.
+ * The writes under one key, which are all made or none.
  *
  * @param present the digests of all the rows that side 2 was seen to have under the key
  */
