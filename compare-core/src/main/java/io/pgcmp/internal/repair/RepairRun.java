@@ -104,7 +104,7 @@ public final class RepairRun {
 
     private static void check(Request request) {
         if (request.get(RepairOptions.UNBLOCK)) {
-            Unblocking.check(request);
+            RepairSettings.checkUnblock(request);
         }
         if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
             throw new PgcmpException("--metrics cannot be used with --from")

@@ -1,14 +1,32 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.model.NamePattern;
+import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.repair.RepairOptions;
+import java.util.List;
 
 /** The flags of a repair. */
 record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
     static RepairSettings of(Request request) {
         return new RepairSettings(
                 request.get(RepairOptions.APPLY), request.get(RepairOptions.DELETE), request.get(Options.KEYS_ONLY));
+    }
+
+    static void checkUnblock(Request request) {
+        List<NamePattern> tables = request.all(Options.TABLE);
+        if (tables.size() != 1 || tables.get(0).literalName().isEmpty() || !request.has(Options.FILTER)) {
+            throw new PgcmpException("--unblock needs one --table, and a --filter for the rows that are in the way")
+                    .hint("Side 2's log names both, as in: Key (id)=(4) already exists.");
+        }
+        for (Option<?> option :
+                List.of(Options.ALL, Options.SCHEMA, Options.AS_IS, Options.STATE, Options.SHARD, RepairOptions.FROM)) {
+            if (request.has(option)) {
+                throw new PgcmpException(option + " cannot be used with --unblock");
+            }
+        }
     }
 
     RepairSettings withDelete() {

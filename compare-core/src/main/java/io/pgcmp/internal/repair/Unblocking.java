@@ -7,12 +7,7 @@ import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.replication.TableSubscription;
 import io.pgcmp.internal.run.ComparisonRun;
-import io.pgcmp.model.NamePattern;
-import io.pgcmp.model.Option;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
-import io.pgcmp.repair.RepairOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,20 +43,6 @@ final class Unblocking {
         progress = plans.get(0).progress();
         if (awaitCaughtUp(TIME_TO_PROVE_HEALTH).isEmpty() || !progress.hasSeenWorkerStopped()) {
             throw new PgcmpException("no subscription is stuck on the table").hint("Repair without --unblock.");
-        }
-    }
-
-    static void check(Request request) {
-        List<NamePattern> tables = request.all(Options.TABLE);
-        if (tables.size() != 1 || tables.get(0).literalName().isEmpty() || !request.has(Options.FILTER)) {
-            throw new PgcmpException("--unblock needs one --table, and a --filter for the rows that are in the way")
-                    .hint("Side 2's log names both, as in: Key (id)=(4) already exists.");
-        }
-        for (Option<?> option :
-                List.of(Options.ALL, Options.SCHEMA, Options.AS_IS, Options.STATE, Options.SHARD, RepairOptions.FROM)) {
-            if (request.has(option)) {
-                throw new PgcmpException(option + " cannot be used with --unblock");
-            }
         }
     }
 
