@@ -123,7 +123,7 @@ public final class RowLayout {
     }
 
     private @Nullable TextTuple shown(@Nullable TextTuple row) {
-        return row == null ? null : (packed ? unpacked(row) : row).pick(shownAt);
+        return row == null ? null : (packed ? unpacked(row) : row).select(shownAt);
     }
 
     private TextTuple unpacked(TextTuple row) {

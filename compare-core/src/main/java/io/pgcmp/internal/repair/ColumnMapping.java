@@ -159,11 +159,11 @@ final class ColumnMapping {
 
     /** The edit that repairs a difference, from the fields of its rows. */
     RowEdit edit(Difference difference, @Nullable TextTuple row1, @Nullable TextTuple row2) {
-        TextTuple values = row1 == null ? TextTuple.NONE : row1.pick(newFields);
+        TextTuple values = row1 == null ? TextTuple.NONE : row1.select(newFields);
         return row2 == null
                 ? new RowEdit(RowEdit.Operation.INSERT, inserted, values, null, null)
                 : new RowEdit(
-                        kind(difference), writable(difference.columns()), values, digest(row2), row2.pick(oldFields));
+                        kind(difference), writable(difference.columns()), values, digest(row2), row2.select(oldFields));
     }
 
     private Set<String> writable(List<String> columns) {

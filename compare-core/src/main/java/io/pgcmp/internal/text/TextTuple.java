@@ -111,13 +111,13 @@ public final class TextTuple extends AbstractList<@Nullable String> implements R
     }
 
     /** The values at these places; NULL for a negative one. Shares the bytes too. */
-    public TextTuple pick(int[] places) {
-        int[] picked = new int[2 * places.length];
+    public TextTuple select(int[] places) {
+        int[] selected = new int[2 * places.length];
         for (int i = 0; i < places.length; i++) {
-            picked[2 * i] = places[i] < 0 ? 0 : start(places[i]);
-            picked[2 * i + 1] = places[i] < 0 ? NULL : length(places[i]);
+            selected[2 * i] = places[i] < 0 ? 0 : start(places[i]);
+            selected[2 * i + 1] = places[i] < 0 ? NULL : length(places[i]);
         }
-        return new TextTuple(bytes, picked, places.length);
+        return new TextTuple(bytes, selected, places.length);
     }
 
     /** The array in which the values lie. It must not be changed. */

@@ -29,7 +29,7 @@ class TextTupleTest {
     @Test
     void picksValuesAndColumns() {
         TextTuple row = TextTuple.of(Arrays.asList("a", null, "é"));
-        assertThat(row.pick(new int[] {2, -1, 1, 0})).containsExactly("é", null, null, "a");
+        assertThat(row.select(new int[] {2, -1, 1, 0})).containsExactly("é", null, null, "a");
         assertThat(TextTuple.column(List.of(row, row.after(1)), 1)).containsExactly(null, "é");
         assertThatThrownBy(() -> row.first(2).get(2)).isInstanceOf(IndexOutOfBoundsException.class);
     }

@@ -134,7 +134,7 @@ public final class JournalFormat {
                         edit.old()));
             }
             RowEdit any = edits.edits().get(0);
-            return new Key(requireNonNullElse(any.old(), any.values()).pick(keyPlaces), edits.present(), rows);
+            return new Key(requireNonNullElse(any.old(), any.values()).select(keyPlaces), edits.present(), rows);
         }
     }
 

@@ -136,7 +136,7 @@ public final class UndoBatch {
     private RowEdit reverse(JournalFormat.Key key, JournalFormat.Row row) {
         TextTuple old = row.old();
         if (old == null) {
-            return new RowEdit(RowEdit.Operation.DELETE, Set.of(), key.key().pick(placesInKey), row.now(), null);
+            return new RowEdit(RowEdit.Operation.DELETE, Set.of(), key.key().select(placesInKey), row.now(), null);
         }
         return new RowEdit(
                 row.action() == RowEdit.Operation.DELETE ? RowEdit.Operation.INSERT : row.action(),
