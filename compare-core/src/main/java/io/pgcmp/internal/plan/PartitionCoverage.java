@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
-import io.pgcmp.internal.replication.PublishedTables;
+import io.pgcmp.internal.replication.PublicationEntry;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding;
@@ -83,10 +83,10 @@ final class PartitionCoverage {
                 || (table.isPartitioned() && !topology.ownEntries(table).isEmpty())) {
             return;
         }
-        Stream<PublishedTables.PublicationEntry> entries = table.isPartitioned()
+        Stream<PublicationEntry> entries = table.isPartitioned()
                 ? topology.entriesBelow(table).stream()
                 : Stream.concat(Stream.of(table), below.stream()).flatMap(each -> topology.ownEntries(each).stream());
-        if (entries.noneMatch(PublishedTables.PublicationEntry::restricted)) {
+        if (entries.noneMatch(PublicationEntry::restricted)) {
             return;
         }
         if (hierarchies.side2().isPartitioned(name)

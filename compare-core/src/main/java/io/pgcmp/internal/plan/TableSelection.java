@@ -122,7 +122,7 @@ final class TableSelection {
 
     /** Until it is refreshed, a subscription still lists a partition that side 1 has dropped. */
     private static boolean isFed(TableReplication replication) {
-        return replication.feeds().stream()
+        return replication.downstream().stream()
                 .anyMatch(feed -> replication.subscriptions().contains(feed.subscription())
                         && feed.unpublished().isEmpty());
     }

@@ -39,11 +39,11 @@ public final class RepairGuard {
             throw new PgcmpException("writing to table \"" + tables.side2().name() + "\" on side 2 could change side 1")
                     .detail("Side 1 is the same database, or may be a standby of the same cluster.");
         }
-        boolean fed = plan.replication().directFeeds().stream().anyMatch(TableSubscription::tied);
+        boolean fed = plan.replication().directSubscriptions().stream().anyMatch(TableSubscription::tied);
         for (TableSubscription back : plan.replication().upstream()) {
             // Where the slot is lost, only the names of the publications tell that side 2 is the publisher.
             if (back.tied()
-                    || (plan.replication().directFeeds().isEmpty()
+                    || (plan.replication().directSubscriptions().isEmpty()
                             && !back.entries().isEmpty())) {
                 throw new PgcmpException((fed ? "two-way replication cannot be repaired: " : "")
                                 + "side 1 subscribes to table \""
@@ -61,7 +61,7 @@ public final class RepairGuard {
     static void requireKnownSource(TablePlan plan) {
         String refusal = "cannot repair table \"" + plan.name() + "\": ";
         boolean asIs = plan.runSettings().asIs();
-        for (TableSubscription feed : plan.replication().directFeeds()) {
+        for (TableSubscription feed : plan.replication().directSubscriptions()) {
             if (feed.awaitsCopy() && (feed.tied() || !asIs)) {
                 throw new PgcmpException(refusal + feed.gaps().get(0).describe())
                         .detail("The first copy would fail on the rows that a repair writes, or double them.")
@@ -87,7 +87,9 @@ public final class RepairGuard {
                     .hint("Repair from the table's own publisher. If nothing is on its way, add --as-is.");
         }
         List<String> publications = plan.replication().publications().side1();
-        if (!asIs && !publications.isEmpty() && plan.replication().directFeeds().isEmpty()) {
+        if (!asIs
+                && !publications.isEmpty()
+                && plan.replication().directSubscriptions().isEmpty()) {
             throw new PgcmpException(
                             refusal + "it is published (" + String.join(", ", publications) + "), but not subscribed")
                     .detail("The first copy would fail on the rows that a repair writes, or double them.")
@@ -105,7 +107,7 @@ public final class RepairGuard {
                     + String.join(", ", replication.publications().side2())
                     + "), so a repair reaches its subscribers too");
         }
-        if (plan.runSettings().asIs() && (!replication.feeds().isEmpty() || replication.doubt() != null)) {
+        if (plan.runSettings().asIs() && (!replication.downstream().isEmpty() || replication.doubt() != null)) {
             warnings.add("with --as-is, rows that replication has yet to bring to " + table
                     + " are written too, and it will stop at them");
         }
@@ -114,7 +116,7 @@ public final class RepairGuard {
 
     /** Why side 2's extra rows must stay, if they must. */
     Optional<String> keepsExtraRows(TablePlan plan, RepairSettings settings) {
-        List<TableSubscription> feeds = plan.replication().directFeeds();
+        List<TableSubscription> feeds = plan.replication().directSubscriptions();
         if (feeds.size() > 1 || !feeds.stream().allMatch(TableSubscription::tied)) {
             return Optional.of("extra rows are never deleted where another subscription also feeds the table");
         }

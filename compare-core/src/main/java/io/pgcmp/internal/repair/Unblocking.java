@@ -54,7 +54,7 @@ final class Unblocking {
     /** Waits for side 2 to apply what side 1 has written. If it does not, returns why. */
     Optional<String> awaitCaughtUp(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
-        boolean enabled = plans.get(0).replication().feeds().stream().allMatch(TableSubscription::enabled);
+        boolean enabled = plans.get(0).replication().downstream().stream().allMatch(TableSubscription::enabled);
         Supplier<LsnSample> sample = () -> comparison.retry().with("the subscription", progress::read);
         LsnSample first = sample.get();
         for (LsnSample now = first; !now.hasDelivered(first); now = sample.get()) {

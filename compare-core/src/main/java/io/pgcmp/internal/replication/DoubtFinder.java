@@ -1,6 +1,7 @@
 package io.pgcmp.internal.replication;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.replication.TableSubscription.ArrivalRoute;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * Looks for a reason why LSNs cannot tell what is still on its way to one table.
  *
- * @param feeds side 2's subscriptions to the table
+ * @param downstream side 2's subscriptions to the table
  * @param upstream side 1's
  * @param published whether side 2 publishes the table
  * @param tiedSlots each side's slots that subscriptions of the other side explain
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 record DoubtFinder(
         Pair<ServerFacts> servers,
         Pair<ReplicationCatalog> catalogs,
-        List<TableSubscription> feeds,
+        List<TableSubscription> downstream,
         List<TableSubscription> upstream,
         boolean published,
         Pair<List<String>> tiedSlots) {
@@ -37,7 +38,7 @@ record DoubtFinder(
     }
 
     private List<TableSubscription> tied() {
-        return feeds.stream().filter(TableSubscription::tied).toList();
+        return downstream.stream().filter(TableSubscription::tied).toList();
     }
 
     private boolean returns() {
@@ -47,7 +48,7 @@ record DoubtFinder(
     /** A subscription through which side 1 takes the table from a third server. */
     private Optional<Subscription> elsewhere() {
         return upstream.stream()
-                .filter(feed -> !feed.tied())
+                .filter(each -> !each.tied())
                 .map(TableSubscription::subscription)
                 .findFirst();
     }
@@ -59,7 +60,7 @@ record DoubtFinder(
                 && servers.side1().mayBe(servers.side2().identity());
         return Stream.of(Side.TWO, Side.ONE)
                 .filter(side -> servers.get(side).inRecovery())
-                .filter(side -> returns() || mayBeCopies || (side == Side.TWO && !feeds.isEmpty()))
+                .filter(side -> returns() || mayBeCopies || (side == Side.TWO && !downstream.isEmpty()))
                 .findFirst()
                 .map(SourceDoubt.Standby::new);
     }
@@ -67,15 +68,14 @@ record DoubtFinder(
     /** Beside a tied subscription that brings the same partitions, it is just another publisher's. */
     private Optional<SourceDoubt> untiedOnSide2() {
         Set<TableName> carried = new HashSet<>();
-        tied().forEach(feed -> carried.addAll(feed.written()));
-        tied().forEach(feed -> feed.unpublished().forEach(carried::remove));
-        return feeds.stream()
-                .filter(feed -> !feed.tied())
-                .filter(feed -> tied().isEmpty()
-                        || (feed.subscription().engine() == PublicationNames.Engine.NATIVE
-                                && !carried.containsAll(feed.written())))
+        tied().forEach(each -> carried.addAll(each.written()));
+        tied().forEach(each -> each.unpublished().forEach(carried::remove));
+        return downstream.stream()
+                .filter(each -> !each.tied())
+                .filter(each ->
+                        tied().isEmpty() || (each.subscription().isNative() && !carried.containsAll(each.written())))
                 .findFirst()
-                .map(feed -> new SourceDoubt.UntiedSubscription(Side.TWO, feed.subscription()));
+                .map(each -> new SourceDoubt.UntiedSubscription(Side.TWO, each.subscription()));
     }
 
     /** Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there. */
@@ -83,23 +83,22 @@ record DoubtFinder(
         return elsewhere()
                 .filter(subscription -> tied().isEmpty()
                         ? published
-                        : subscription.engine() == PublicationNames.Engine.OPAQUE
-                                && !catalogs.side2().slots().isEmpty())
+                        : subscription.isOpaque() && !catalogs.side2().slots().isEmpty())
                 .map(subscription -> new SourceDoubt.UntiedSubscription(Side.ONE, subscription));
     }
 
     private Optional<SourceDoubt> skippedOrigins() {
-        boolean skips = tied().stream().noneMatch(feed -> feed.subscription().forwardsOrigins())
+        boolean skips = tied().stream().noneMatch(each -> each.subscription().forwardsOrigins())
                 && (elsewhere().isPresent() || catalogs.side1().foreignOrigins());
         return tied().stream()
                 .findFirst()
-                .filter(feed -> skips)
-                .map(feed -> new SourceDoubt.SkippedOrigins(feed.subscription()));
+                .filter(each -> skips)
+                .map(each -> new SourceDoubt.SkippedOrigins(each.subscription()));
     }
 
     /** Side 2's slots count only where nothing says that it is the replica, since the DSNs may be swapped. */
     private Optional<SourceDoubt> unexplainedSlots() {
-        if (tied().stream().anyMatch(feed -> feed.route() != TableSubscription.ArrivalRoute.INDIRECT)) {
+        if (tied().stream().anyMatch(each -> each.route() != ArrivalRoute.INDIRECT)) {
             return Optional.empty();
         }
         boolean hidden = tied().isEmpty()

@@ -2,6 +2,7 @@ package io.pgcmp.internal.replication;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.internal.replication.PublicationNames.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -50,19 +51,19 @@ final class PglogicalCatalog {
     private PglogicalCatalog() {}
 
     /** Unlike publications, replication sets AND their row filters, and one without a filter or list lifts none. */
-    static PublishedTables.PublicationEntry combine(List<PublishedTables.PublicationEntry> sets) {
+    static PublicationEntry combine(List<PublicationEntry> sets) {
         List<String> columns = sets.stream()
                 .flatMap(set -> Stream.ofNullable(set.columns()).flatMap(List::stream))
                 .toList();
         String filter =
                 sets.stream().flatMap(set -> Stream.ofNullable(set.rowFilter())).collect(joining(") AND ("));
-        return new PublishedTables.PublicationEntry(
-                PublicationNames.Engine.PGLOGICAL,
+        return new PublicationEntry(
+                Engine.PGLOGICAL,
                 sets.get(0).publication(),
                 sets.get(0).table(),
                 columns.isEmpty() ? null : columns,
                 filter.isEmpty() ? null : "(" + filter + ")",
-                sets.stream().anyMatch(PublishedTables.PublicationEntry::restricted),
+                sets.stream().anyMatch(PublicationEntry::restricted),
                 PublishedTables.CHANGES.stream()
                         .filter(change ->
                                 sets.stream().allMatch(set -> set.leftOut().contains(change)))

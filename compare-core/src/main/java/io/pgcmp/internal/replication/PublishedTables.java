@@ -1,5 +1,6 @@
 package io.pgcmp.internal.replication;
 
+import io.pgcmp.internal.replication.PublicationNames.Engine;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
@@ -9,26 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** What the publications and replication sets of one database send. */
-public final class PublishedTables {
-    /**
-     * One table as one publication sends it.
-     *
-     * @param columns null where all that are not generated are sent
-     * @param rowFilter null where all rows are sent
-     * @param restricted whether it has a row filter or a column list
-     * @param leftOut the kinds of change that the publication does not send, such as {@code deletes}
-     */
-    public record PublicationEntry(
-            PublicationNames.Engine engine,
-            String publication,
-            TableName table,
-            @Nullable List<String> columns,
-            @Nullable String rowFilter,
-            boolean restricted,
-            List<String> leftOut) {}
+final class PublishedTables {
 
     /** The kinds of change. */
     static final List<String> CHANGES = List.of("inserts", "updates", "deletes", "truncates");
@@ -56,14 +40,14 @@ public final class PublishedTables {
         }
     }
 
-    private static String query(int majorVersion, PublicationNames.Engine engine, List<String> names) {
+    private static String query(int majorVersion, Engine engine, List<String> names) {
         String none = "NULL::text[] AS attnames, NULL AS rowfilter, false AS restricted";
-        return engine == PublicationNames.Engine.PGLOGICAL
+        return engine == Engine.PGLOGICAL
                 ? PglogicalCatalog.ENTRIES.formatted(Sql.array(names))
                 : ENTRIES.formatted(majorVersion >= 15 ? RESTRICTIONS : none, Sql.array(names));
     }
 
-    private void add(PublicationNames.Engine engine, ResultRow row) {
+    private void add(Engine engine, ResultRow row) {
         TableName table = new TableName(row.text("schemaname"), row.text("tablename"));
         entries.computeIfAbsent(table, name -> new ArrayList<>())
                 .add(new PublicationEntry(
@@ -88,10 +72,10 @@ public final class PublishedTables {
     /** What a subscriber of these publications is sent of the table. */
     List<PublicationEntry> entries(TableName table, PublicationNames publications) {
         List<PublicationEntry> found = entries(table).stream()
-                .filter(entry -> entry.engine == publications.engine()
-                        && publications.names().contains(entry.publication))
+                .filter(entry -> entry.engine() == publications.engine()
+                        && publications.names().contains(entry.publication()))
                 .toList();
-        return publications.engine() == PublicationNames.Engine.PGLOGICAL && found.size() > 1
+        return publications.engine() == Engine.PGLOGICAL && found.size() > 1
                 ? List.of(PglogicalCatalog.combine(found))
                 : found;
     }

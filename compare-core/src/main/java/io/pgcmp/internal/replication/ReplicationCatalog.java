@@ -1,5 +1,6 @@
 package io.pgcmp.internal.replication;
 
+import io.pgcmp.internal.replication.PublicationNames.Engine;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SqlStates;
@@ -48,15 +49,14 @@ public record ReplicationCatalog(
         ResultRow database = results.get(0).get(0);
         List<Subscription> subscriptions = new ArrayList<>();
         List<PublicationNames> publications = new ArrayList<>();
-        results.get(1).forEach(row -> subscriptions.add(Subscription.of(PublicationNames.Engine.NATIVE, row)));
-        publications.add(new PublicationNames(PublicationNames.Engine.NATIVE, database.list("names")));
+        results.get(1).forEach(row -> subscriptions.add(Subscription.of(Engine.NATIVE, row)));
+        publications.add(new PublicationNames(Engine.NATIVE, database.list("names")));
         for (String extension : database.list("extensions")) {
             if (extension.equals("pglogical") && database.number("readable") == PglogicalCatalog.CATALOGS.size()) {
                 session.query(PglogicalCatalog.SUBSCRIPTIONS)
-                        .forEach(row -> subscriptions.add(Subscription.of(PublicationNames.Engine.PGLOGICAL, row)));
+                        .forEach(row -> subscriptions.add(Subscription.of(Engine.PGLOGICAL, row)));
                 publications.add(new PublicationNames(
-                        PublicationNames.Engine.PGLOGICAL,
-                        session.one(PglogicalCatalog.SETS).list("names")));
+                        Engine.PGLOGICAL, session.one(PglogicalCatalog.SETS).list("names")));
             } else {
                 subscriptions.add(Subscription.opaque(extension));
             }

@@ -2,6 +2,7 @@ package io.pgcmp.internal.replication;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableHierarchy;
+import io.pgcmp.internal.replication.TableSubscription.ArrivalRoute;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
@@ -62,7 +63,7 @@ final class ReplicationDirection {
             boolean tied;
             if (servers.get(from).inRecovery()) {
                 // A standby has its primary's publications, but not its slots, which alone show pglogical's LSN.
-                tied = subscription.engine() == PublicationNames.Engine.NATIVE
+                tied = subscription.isNative()
                         && source.offersAny(subscription.publications())
                         && source.subscriptions().stream()
                                 .noneMatch(own -> own.publications().equals(subscription.publications()));
@@ -71,8 +72,7 @@ final class ReplicationDirection {
                 long received = worker.received();
                 tied = slot != null && (received < 0 || (slot.confirmedLsn() <= received && received <= written));
             }
-            boolean readable = subscription.engine() == PublicationNames.Engine.NATIVE
-                    || source.offersAny(subscription.publications());
+            boolean readable = subscription.isNative() || source.offersAny(subscription.publications());
             checked.add(new CheckedSubscription(
                     subscription.sentBy(tied && slot != null ? slot.senderRole() : null),
                     tied && readable,
@@ -99,7 +99,7 @@ final class ReplicationDirection {
     List<String> publicationsOf(TableName table) {
         return families.get(from).family(table).stream()
                 .flatMap(name -> publisher.entries(name).stream())
-                .map(PublishedTables.PublicationEntry::publication)
+                .map(PublicationEntry::publication)
                 .distinct()
                 .toList();
     }
@@ -113,19 +113,19 @@ final class ReplicationDirection {
     }
 
     /** The subscriptions that write to the table, may do so, or will once they are refreshed. */
-    List<TableSubscription> feeds(Pair<TableName> table) {
-        List<TableSubscription> feeds = checked.stream()
-                .flatMap(each -> Stream.ofNullable(feed(each, table)))
+    List<TableSubscription> subscriptionsTo(Pair<TableName> table) {
+        List<TableSubscription> found = checked.stream()
+                .flatMap(each -> Stream.ofNullable(describe(each, table)))
                 .toList();
         // Beside a tied subscription, one that does not list the table just has a publication of the same name.
-        boolean tied = feeds.stream().anyMatch(TableSubscription::tied);
-        return feeds.stream()
-                .filter(feed -> !tied || feed.tied() || feed.route() != TableSubscription.ArrivalRoute.DIVERTED)
+        boolean tied = found.stream().anyMatch(TableSubscription::tied);
+        return found.stream()
+                .filter(each -> !tied || each.tied() || each.route() != ArrivalRoute.DIVERTED)
                 .toList();
     }
 
     /** Every subscription, for a table that none lists and that any may reach through another. */
-    List<TableSubscription> indirectFeeds() {
+    List<TableSubscription> indirectSubscriptions() {
         return checked.stream()
                 .map(each -> new TableSubscription(
                         each.subscription,
@@ -135,15 +135,15 @@ final class ReplicationDirection {
                         List.of(),
                         List.of(),
                         List.of(),
-                        TableSubscription.ArrivalRoute.INDIRECT,
+                        ArrivalRoute.INDIRECT,
                         each.enabled,
                         each.running))
                 .toList();
     }
 
-    private @Nullable TableSubscription feed(CheckedSubscription state, Pair<TableName> table) {
+    private @Nullable TableSubscription describe(CheckedSubscription state, Pair<TableName> table) {
         Subscription subscription = state.subscription;
-        boolean lists = subscription.engine() == PublicationNames.Engine.NATIVE;
+        boolean lists = subscription.isNative();
         Predicate<TableName> published =
                 name -> !publisher.entries(name, subscription.publications()).isEmpty();
         List<TableName> receiving = families.get(to).family(table.get(to));
@@ -184,16 +184,16 @@ final class ReplicationDirection {
                 state.running);
     }
 
-    private TableSubscription.ArrivalRoute route(TableName table, List<TableName> written) {
+    private ArrivalRoute route(TableName table, List<TableName> written) {
         if (written.isEmpty()) {
-            return TableSubscription.ArrivalRoute.DIVERTED;
+            return ArrivalRoute.DIVERTED;
         }
         return Collections.disjoint(families.get(to).partitionedAncestors(table), written)
-                ? TableSubscription.ArrivalRoute.DIRECT
-                : TableSubscription.ArrivalRoute.THROUGH_ROOT;
+                ? ArrivalRoute.DIRECT
+                : ArrivalRoute.THROUGH_ROOT;
     }
 
-    private List<PublishedTables.PublicationEntry> entries(List<TableName> tables, PublicationNames publications) {
+    private List<PublicationEntry> entries(List<TableName> tables, PublicationNames publications) {
         return tables.stream()
                 .flatMap(name -> publisher.entries(name, publications).stream())
                 .toList();

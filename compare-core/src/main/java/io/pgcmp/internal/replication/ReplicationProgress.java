@@ -78,9 +78,9 @@ public final class ReplicationProgress {
     public ReplicationProgress(TableReplication replication, Pair<Table> tables, Duration lockTimeout) {
         this.replication = replication;
         settings = SessionSettings.plain(lockTimeout);
-        subscriptions = new Pair<>(replication.upstream(), replication.feeds())
-                .map(feeds -> feeds.stream()
-                        .filter(feed -> feed.tied() && replication.mode() == ReplicationMode.SUBSCRIPTION)
+        subscriptions = new Pair<>(replication.upstream(), replication.downstream())
+                .map(all -> all.stream()
+                        .filter(each -> each.tied() && replication.mode() == ReplicationMode.SUBSCRIPTION)
                         .map(TableSubscription::subscription)
                         .toList());
         queries = Pair.of(side -> query(side, tables.get(side).relation().oid()));
@@ -221,7 +221,7 @@ public final class ReplicationProgress {
         if (!worker.running() || worker.copying()) {
             return -1;
         }
-        boolean showsLsn = subscription.engine() == PublicationNames.Engine.NATIVE;
+        boolean showsLsn = subscription.isNative();
         if (from == Side.ONE && replication.side1InRecovery() && showsLsn) {
             return worker.applied(); // The slot is on the primary. Settling waits for the standby to reach this LSN.
         }

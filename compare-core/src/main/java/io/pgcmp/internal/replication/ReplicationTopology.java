@@ -3,6 +3,7 @@ package io.pgcmp.internal.replication;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableHierarchy;
+import io.pgcmp.internal.replication.PublicationNames.Engine;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.TableName;
@@ -53,12 +54,11 @@ public final class ReplicationTopology {
     private void findNamed() {
         for (String typed : options.subscriptions()) {
             Subscription subscription = catalogs.side2().subscriptions().stream()
-                    .filter(each -> each.engine() != PublicationNames.Engine.OPAQUE
+                    .filter(each -> !each.isOpaque()
                             && NameList.find(typed, List.of(each.name())).isPresent())
                     .min(Comparator.comparing(each -> !each.name().equals(typed)))
                     .orElseThrow(() -> absent("subscription", typed, Side.TWO));
-            if (subscription.engine() == PublicationNames.Engine.PGLOGICAL
-                    && !catalogs.side1().offersAny(subscription.publications())) {
+            if (subscription.engine() == Engine.PGLOGICAL && !catalogs.side1().offersAny(subscription.publications())) {
                 throw absent(
                         "replication set",
                         String.join(", ", subscription.publications().names()),
@@ -77,8 +77,7 @@ public final class ReplicationTopology {
     }
 
     private PgcmpException absent(String kind, String typed, Side side) {
-        boolean hidden = catalogs.get(side).subscriptions().stream()
-                .anyMatch(each -> each.engine() == PublicationNames.Engine.OPAQUE);
+        boolean hidden = catalogs.get(side).subscriptions().stream().anyMatch(each -> each.isOpaque());
         return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side)
                 .hint(
                         hidden
@@ -105,32 +104,32 @@ public final class ReplicationTopology {
     }
 
     /** What the publications in use say of side 1's table itself, or of the topmost table above it that they list. */
-    public List<PublishedTables.PublicationEntry> ownEntries(Relation table) {
+    public List<PublicationEntry> ownEntries(Relation table) {
         return ownEntries(table.name(), publicationsInUse(Pair.of(side -> table.name())));
     }
 
     /** What they say of the tables below it. */
-    public List<PublishedTables.PublicationEntry> entriesBelow(Relation table) {
+    public List<PublicationEntry> entriesBelow(Relation table) {
         return entriesBelow(table.name(), publicationsInUse(Pair.of(side -> table.name())));
     }
 
-    private List<PublishedTables.PublicationEntry> ownEntries(TableName table, List<PublicationNames> publications) {
-        List<PublishedTables.PublicationEntry> topmost = entries(table, publications);
+    private List<PublicationEntry> ownEntries(TableName table, List<PublicationNames> publications) {
+        List<PublicationEntry> topmost = entries(table, publications);
         for (TableName ancestor : families.side1().partitionedAncestors(table)) {
-            List<PublishedTables.PublicationEntry> above = entries(ancestor, publications);
+            List<PublicationEntry> above = entries(ancestor, publications);
             topmost = above.isEmpty() ? topmost : above;
         }
         return topmost;
     }
 
-    private List<PublishedTables.PublicationEntry> entriesBelow(TableName table, List<PublicationNames> publications) {
+    private List<PublicationEntry> entriesBelow(TableName table, List<PublicationNames> publications) {
         return families.side1().descendants(table).stream()
                 .map(Relation::name)
                 .flatMap(name -> entries(name, publications).stream())
                 .toList();
     }
 
-    private List<PublishedTables.PublicationEntry> entries(TableName table, List<PublicationNames> publications) {
+    private List<PublicationEntry> entries(TableName table, List<PublicationNames> publications) {
         return publications.stream()
                 .flatMap(each -> forward.publisher().entries(table, each).stream())
                 .toList();
@@ -141,51 +140,51 @@ public final class ReplicationTopology {
         if (!namedPublications.isEmpty() || options.asIs() || !table.same() || arePhysicalCopies(table)) {
             return namedPublications;
         }
-        return TableReplication.sources(forward.feeds(table)).stream()
-                .map(feed -> feed.subscription().publications())
+        return TableReplication.sources(forward.subscriptionsTo(table)).stream()
+                .map(each -> each.subscription().publications())
                 .toList();
     }
 
     public TableReplication of(Pair<Relation> relations) {
         Pair<TableName> table = relations.map(Relation::name);
         boolean physical = arePhysicalCopies(table);
-        List<TableSubscription> feeds = physical ? List.of() : forward.feeds(table);
-        if (feeds.isEmpty() && !physical && mayBeFedIndirectly(relations.side2())) {
-            feeds = forward.indirectFeeds();
+        List<TableSubscription> downstream = physical ? List.of() : forward.subscriptionsTo(table);
+        if (downstream.isEmpty() && !physical && mayBeFedIndirectly(relations.side2())) {
+            downstream = forward.indirectSubscriptions();
         }
-        List<TableSubscription> upstream = physical ? List.of() : backward.feeds(table);
+        List<TableSubscription> upstream = physical ? List.of() : backward.subscriptionsTo(table);
         List<String> onward = backward.publicationsOf(table.side2());
         SourceDoubt doubt = physical
                 ? unreadableLsn()
                 : new DoubtFinder(
                                 servers,
                                 catalogs,
-                                feeds,
+                                downstream,
                                 upstream,
                                 !onward.isEmpty(),
                                 new Pair<>(forward.slots(), backward.slots()))
                         .find()
                         .orElse(null);
         List<PublicationNames> publications = publicationsInUse(table);
-        List<PublishedTables.PublicationEntry> own = ownEntries(table.side1(), publications);
+        List<PublicationEntry> own = ownEntries(table.side1(), publications);
         return new TableReplication(
                 mode(
                         table,
                         physical,
                         doubt,
-                        Stream.concat(feeds.stream(), upstream.stream()).anyMatch(TableSubscription::tied)),
+                        Stream.concat(downstream.stream(), upstream.stream()).anyMatch(TableSubscription::tied)),
                 doubt,
-                feeds,
+                downstream,
                 upstream,
                 own.isEmpty() && relations.side1().kind() == Relation.RelationKind.PARTITIONED
                         ? entriesBelow(table.side1(), publications)
                         : own,
                 new Pair<>(table.same() ? forward.publicationsOf(table.side1()) : List.of(), onward),
-                feeds.stream()
-                        .filter(feed -> namedSubscriptions.stream()
+                downstream.stream()
+                        .filter(each -> namedSubscriptions.stream()
                                 .anyMatch(named ->
-                                        named.id() == feed.subscription().id()))
-                        .flatMap(feed -> feed.gaps().stream())
+                                        named.id() == each.subscription().id()))
+                        .flatMap(each -> each.gaps().stream())
                         .toList(),
                 catalogs.map(ReplicationCatalog::readsLsn),
                 servers.side1().inRecovery());

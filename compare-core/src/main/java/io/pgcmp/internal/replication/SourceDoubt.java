@@ -15,7 +15,7 @@ public sealed interface SourceDoubt {
     record UntiedSubscription(Side side, Subscription subscription) implements SourceDoubt {
         @Override
         public String cause() {
-            if (subscription.engine() == PublicationNames.Engine.OPAQUE) {
+            if (subscription.isOpaque()) {
                 return subscription + " may feed the table on " + side + ", and its subscriptions cannot be read";
             }
             return subscription + " feeds the table on " + side + ", and cannot be tied to the other side";

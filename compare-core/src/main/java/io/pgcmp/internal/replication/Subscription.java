@@ -1,6 +1,7 @@
 package io.pgcmp.internal.replication;
 
 import io.pgcmp.internal.catalog.Relation;
+import io.pgcmp.internal.replication.PublicationNames.Engine;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
@@ -60,7 +61,7 @@ public record Subscription(
                 majorVersion >= 14 ? "s.oid" : ID_BEFORE_14);
     }
 
-    static Subscription of(PublicationNames.Engine engine, ResultRow row) {
+    static Subscription of(Engine engine, ResultRow row) {
         return new Subscription(
                 row.number("id"),
                 row.text("name"),
@@ -77,7 +78,7 @@ public record Subscription(
 
     /** Stands for whatever subscriptions an extension may have. */
     static Subscription opaque(String extension) {
-        PublicationNames unknown = new PublicationNames(PublicationNames.Engine.OPAQUE, List.of());
+        PublicationNames unknown = new PublicationNames(Engine.OPAQUE, List.of());
         return new Subscription(0, extension, null, unknown, Set.of(), Set.of(), false, true, false, "", null);
     }
 
@@ -86,13 +87,22 @@ public record Subscription(
                 id, name, slot, publications, tables, copying, initializing, forwardsOrigins, binary, owner, role);
     }
 
-    public PublicationNames.Engine engine() {
+    public Engine engine() {
         return publications.engine();
+    }
+
+    /** Whether it is the server's own, and not an extension's. */
+    public boolean isNative() {
+        return engine() == Engine.NATIVE;
+    }
+
+    boolean isOpaque() {
+        return engine() == Engine.OPAQUE;
     }
 
     /** As messages name it. */
     @Override
     public String toString() {
-        return (engine() == PublicationNames.Engine.OPAQUE ? "extension " : "subscription ") + Sql.name(name);
+        return (isOpaque() ? "extension " : "subscription ") + Sql.name(name);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.replication.TableSubscription.ArrivalRoute;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * All that is known of how one table is replicated.
  *
  * @param doubt null where it is known what feeds the table, or that nothing does
- * @param feeds side 2's subscriptions that concern it
+ * @param downstream side 2's subscriptions that concern it
  * @param upstream side 1's
  * @param entries what the publications in use say of it; none if all its rows and columns are compared
  * @param publications the names of those that send it, on each side
@@ -30,9 +31,9 @@ import org.jspecify.annotations.Nullable;
 public record TableReplication(
         ReplicationMode mode,
         @Nullable SourceDoubt doubt,
-        List<TableSubscription> feeds,
+        List<TableSubscription> downstream,
         List<TableSubscription> upstream,
-        List<PublishedTables.PublicationEntry> entries,
+        List<PublicationEntry> entries,
         Pair<List<String>> publications,
         List<Finding> faults,
         Pair<Boolean> readsLsn,
@@ -48,25 +49,25 @@ public record TableReplication(
             new Pair<>(false, false),
             false);
 
-    /** The feeds that are tied to side 1. If there are none, any of the others may lead back to it. */
-    static List<TableSubscription> sources(List<TableSubscription> feeds) {
-        return feeds.stream().anyMatch(TableSubscription::tied)
-                ? feeds.stream().filter(TableSubscription::tied).toList()
-                : feeds;
+    /** Those that are tied to side 1. If there are none, any of the others may lead back to it. */
+    static List<TableSubscription> sources(List<TableSubscription> downstream) {
+        return downstream.stream().anyMatch(TableSubscription::tied)
+                ? downstream.stream().filter(TableSubscription::tied).toList()
+                : downstream;
     }
 
     /** The subscriptions through which side 1's rows arrive, or may. */
     public List<Subscription> subscriptions() {
-        return sources(directFeeds()).stream()
+        return sources(directSubscriptions()).stream()
                 .map(TableSubscription::subscription)
-                .filter(each -> each.engine() != PublicationNames.Engine.OPAQUE)
+                .filter(each -> !each.isOpaque())
                 .toList();
     }
 
     /** Side 2's subscriptions that list the table, or are sent it. */
-    public List<TableSubscription> directFeeds() {
-        return feeds.stream()
-                .filter(feed -> feed.route() != TableSubscription.ArrivalRoute.INDIRECT)
+    public List<TableSubscription> directSubscriptions() {
+        return downstream.stream()
+                .filter(each -> each.route() != ArrivalRoute.INDIRECT)
                 .toList();
     }
 
@@ -93,10 +94,9 @@ public record TableReplication(
     }
 
     /** The kinds of change, such as {@code deletes}, that these entries do not send for every row that belongs. */
-    public static List<String> leftOut(List<PublishedTables.PublicationEntry> entries) {
-        Collection<List<PublishedTables.PublicationEntry>> byTable = entries.stream()
-                .collect(groupingBy(PublishedTables.PublicationEntry::table))
-                .values();
+    public static List<String> leftOut(List<PublicationEntry> entries) {
+        Collection<List<PublicationEntry>> byTable =
+                entries.stream().collect(groupingBy(PublicationEntry::table)).values();
         return PublishedTables.CHANGES.stream()
                 .filter(change -> byTable.stream().anyMatch(table -> {
                     Set<@Nullable String> sent = filters(table, change);
@@ -122,13 +122,13 @@ public record TableReplication(
     }
 
     /** A row belongs if its insert is sent. Where no inserts are, the first copy went by every filter. */
-    private static Set<@Nullable String> belonging(List<PublishedTables.PublicationEntry> entries) {
+    private static Set<@Nullable String> belonging(List<PublicationEntry> entries) {
         Set<@Nullable String> inserted = filters(entries, "inserts");
         return inserted.isEmpty() ? filters(entries, "") : inserted;
     }
 
     /** The server ORs the filters of each kind of change apart. Null stands for a publication without a filter. */
-    private static Set<@Nullable String> filters(List<PublishedTables.PublicationEntry> entries, String change) {
+    private static Set<@Nullable String> filters(List<PublicationEntry> entries, String change) {
         Set<@Nullable String> filters = new LinkedHashSet<>();
         entries.stream()
                 .filter(entry -> !entry.leftOut().contains(change))
@@ -139,27 +139,27 @@ public record TableReplication(
     /** Remarks for the table's result. */
     public List<Note> notes() {
         List<Note> notes = new ArrayList<>();
-        for (TableSubscription feed : directFeeds()) {
-            feed.gaps().stream()
+        for (TableSubscription each : directSubscriptions()) {
+            each.gaps().stream()
                     .filter(gap -> !faults.contains(gap))
                     .forEach(gap -> notes.add(Note.Code.REPLICATION_GAP.note(gap.describe())));
-            if (feed.tied() && feed.gaps().isEmpty()) {
+            if (each.tied() && each.gaps().isEmpty()) {
                 notes.add(Note.Code.REPLICATED.note(
-                        feed.subscription() + " replicates this table" + (feed.enabled() ? "" : ", but is disabled")));
-            } else if (!feed.tied() && !sources(feeds).contains(feed)) {
+                        each.subscription() + " replicates this table" + (each.enabled() ? "" : ", but is disabled")));
+            } else if (!each.tied() && !sources(downstream).contains(each)) {
                 notes.add(Note.Code.REPLICATED.note(
-                        "side 2 may also take this table from another publisher, through " + feed.subscription()));
+                        "side 2 may also take this table from another publisher, through " + each.subscription()));
             }
         }
 
         upstream.stream()
                 .filter(TableSubscription::tied)
-                .forEach(feed -> notes.add(Note.Code.REPLICATED.note(
-                        "side 1 takes this table from side 2, through " + feed.subscription())));
+                .forEach(each -> notes.add(Note.Code.REPLICATED.note(
+                        "side 1 takes this table from side 2, through " + each.subscription())));
         if (doubt != null && mode != ReplicationMode.NONE) {
             notes.add(Note.Code.UNKNOWN_SOURCE.note(doubt.cause()));
         }
-        if (!entries.isEmpty() && directFeeds().isEmpty()) {
+        if (!entries.isEmpty() && directSubscriptions().isEmpty()) {
             notes.add(Note.Code.REPLICATION_GAP.note(
                     "the table is published, but no subscription on side 2 takes it from side 1"));
         }

@@ -23,7 +23,7 @@ import java.util.List;
 public record TableSubscription(
         Subscription subscription,
         boolean tied,
-        List<PublishedTables.PublicationEntry> entries,
+        List<PublicationEntry> entries,
         List<TableName> written,
         List<TableName> unsubscribed,
         List<TableName> copying,

@@ -4,7 +4,6 @@ import io.pgcmp.internal.catalog.DatabaseFacts;
 import io.pgcmp.internal.catalog.MoneyFormat;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TransferZone;
-import io.pgcmp.internal.replication.PublicationNames;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.TableReplication;
@@ -101,7 +100,7 @@ public record ValueTransfer(
     /** Whatever it is asked for, a publisher before 14 sends text, and so does pglogical to another major version. */
     private boolean isBinary(Subscription subscription) {
         return subscription.binary()
-                && (subscription.engine() == PublicationNames.Engine.NATIVE
+                && (subscription.isNative()
                         ? servers.side1().majorVersion() >= 14
                         : servers.map(ServerFacts::majorVersion).same());
     }
@@ -117,8 +116,7 @@ public record ValueTransfer(
         }
         // The first copy is text before 16, and always with pglogical.
         return servers.either(each -> each.majorVersion() < 16)
-                || subscriptions.stream()
-                        .anyMatch(each -> !isBinary(each) || each.engine() != PublicationNames.Engine.NATIVE);
+                || subscriptions.stream().anyMatch(each -> !isBinary(each) || !each.isNative());
     }
 
     /** The values that a parameter may have had. Empty if one of them cannot be read. */
