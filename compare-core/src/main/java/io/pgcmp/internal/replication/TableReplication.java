@@ -71,6 +71,13 @@ public record TableReplication(
                 .toList();
     }
 
+    /** Whether every subscription between the two sides is enabled. */
+    public boolean isEnabled() {
+        return Stream.concat(downstream.stream(), upstream.stream())
+                .filter(TableSubscription::tied)
+                .allMatch(TableSubscription::enabled);
+    }
+
     /** Whether side 2's writes may be on their way to side 1. */
     public boolean twoWay() {
         return upstream.stream().anyMatch(TableSubscription::tied)

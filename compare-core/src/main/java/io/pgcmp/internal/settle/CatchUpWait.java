@@ -39,9 +39,11 @@ public final class CatchUpWait {
         this.stalls = stalls;
     }
 
-    /** Whether equal snapshots of the table are a match only if side 2 had caught up between them. */
+    /** Whether equal snapshots of the table are a match only if side 2 had caught up between them. Under a disabled subscription side 2 does not change, so equal snapshots were equal at one time. */
     public static boolean isRequired(TablePlan plan) {
-        return !plan.unique() && plan.mode() == ReplicationMode.SUBSCRIPTION;
+        return !plan.unique()
+                && plan.mode() == ReplicationMode.SUBSCRIPTION
+                && plan.replication().isEnabled();
     }
 
     /** Call in side 1's snapshot. Returns whether side 2 has caught up. */

@@ -196,6 +196,16 @@ class SettlingTest {
     }
 
     @Test
+    void equalTablesWithoutAKeyMatchUnderADisabledSubscription() {
+        sides.both("ALTER TABLE t DROP CONSTRAINT t_pkey");
+        sides.subscribe("pub");
+        sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
+        sides.side1().awaitTrue("SELECT NOT active FROM pg_replication_slots WHERE slot_name = '" + sides.slot() + "'");
+
+        assertThat(settled(AT_ONCE)).isEmpty();
+    }
+
+    @Test
     void aFailingWorkerIsNamed() {
         sides.subscribe("pub");
         sides.side2().execute("INSERT INTO t VALUES (4, 'conflict')");
