@@ -27,8 +27,24 @@ import org.junit.jupiter.api.Test;
 /** The rules of docs/architecture.md. Those about SQL, text and the command line are checked in the sources. */
 class ArchitectureTest {
     private static final List<String> LOW_TO_HIGH = List.of(
-            "text", "model", "concurrent", "io", "libpq", "sql", "catalog", "replication", "plan", "recheck", "check", "scan",
-            "settle", "report", "run", "repair", "audit", "");
+            "text",
+            "model",
+            "concurrent",
+            "io",
+            "libpq",
+            "sql",
+            "catalog",
+            "replication",
+            "plan",
+            "recheck",
+            "check",
+            "scan",
+            "settle",
+            "report",
+            "run",
+            "repair",
+            "audit",
+            "");
 
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -84,7 +100,8 @@ class ArchitectureTest {
         assertThat(LIBRARY.stream()
                         .filter(ArchitectureTest::isInternal)
                         .filter(each -> each.getDirectDependenciesFromSelf().stream()
-                                .anyMatch(use -> request.contains(use.getTargetClass().getName())))
+                                .anyMatch(use ->
+                                        request.contains(use.getTargetClass().getName())))
                         .map(each -> each.getName().replaceFirst("\\$.*", "")))
                 .isNotEmpty()
                 .allMatch(name -> name.matches(".*(Planner|Run|Runner|Settings|\\.audit\\.config\\..*)"));
@@ -95,13 +112,16 @@ class ArchitectureTest {
     void nothingBranchesOnTheTextOfAMessageOrNote() {
         String text = "\\b(getMessage|describe|error|detail|hint|notes|schema|text)\\(\\)\\)?\\s*";
         String test = "\\.(contains|startsWith|endsWith|matches|replaceFirst|replaceAll)\\(";
-        assertThat(filesWith(text + test)).allMatch(file -> file.matches(".*/(Session|SqlStates|ArgumentErrors)\\.java"));
+        assertThat(filesWith(text + test))
+                .allMatch(file -> file.matches(".*/(Session|SqlStates|ArgumentErrors)\\.java"));
         assertThat("failure.getMessage()\n    .startsWith(").containsPattern(text + test);
     }
 
     @Test
     void onlyThePoolStartsThreads() {
-        assertThat(filesWith("new Thread\\(|Executors\\.|ExecutorService|ThreadPoolExecutor|Async\\(|new Timer\\(|parallelStream\\(|\\)\\s*\\.parallel\\(\\)"))
+        assertThat(
+                        filesWith(
+                                "new Thread\\(|Executors\\.|ExecutorService|ThreadPoolExecutor|Async\\(|new Timer\\(|parallelStream\\(|\\)\\s*\\.parallel\\(\\)"))
                 .filteredOn(file -> file.contains("compare-core"))
                 .singleElement()
                 .asString()
@@ -110,7 +130,9 @@ class ArchitectureTest {
 
     @Test
     void onlyReplicationReadsSubscriptionsAndSlots() {
-        assertThat(filesWith("(FROM|JOIN|,) (pg_catalog\\.)?(pg_(stat_)?(subscription|publication|replication)|pglogical\\.)"))
+        assertThat(
+                        filesWith(
+                                "(FROM|JOIN|,) (pg_catalog\\.)?(pg_(stat_)?(subscription|publication|replication)|pglogical\\.)"))
                 .isNotEmpty()
                 .allMatch(file -> file.contains("/internal/replication/"));
     }
@@ -129,7 +151,8 @@ class ArchitectureTest {
         assertThat(api.stream()
                         .flatMap(each -> each.getMembers().stream())
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
-                        .filter(member -> member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal))
+                        .filter(member ->
+                                member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal))
                         .map(member -> member.getFullName()))
                 .isEmpty();
     }
