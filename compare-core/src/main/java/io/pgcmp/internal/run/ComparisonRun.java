@@ -167,9 +167,10 @@ public final class ComparisonRun {
 
     /** A result for each slice, and for each table that the plan has decided. */
     private List<TableResult> compareTables(@Nullable Checkpoint state) {
-        SliceCutter cutter = new SliceCutter(context, retry, plan.shard().ofEachTable(), state);
+        SliceCoordinator coordinator =
+                new SliceCoordinator(context, retry, plan.shard().ofEachTable(), state);
         List<TableResult> parts = new ArrayList<>(plan.decidedOfShard());
-        parts.addAll(cutter.compare(plan.plansOfShard(), jobs()));
+        parts.addAll(coordinator.compare(plan.plansOfShard(), jobs()));
         for (int round = 0; round < MAX_REPLANS; round++) {
             List<TablePlan> altered = replan(parts);
             if (altered.isEmpty()) {
@@ -177,7 +178,7 @@ public final class ComparisonRun {
             }
             plan = plan.replacing(altered);
             altered.forEach(table -> parts.removeIf(part -> part.table().equals(table.name())));
-            parts.addAll(cutter.compare(altered, jobs()));
+            parts.addAll(coordinator.compare(altered, jobs()));
         }
         return parts;
     }
@@ -230,7 +231,8 @@ public final class ComparisonRun {
 
     /** Compares these tables for a repair, in place of the selected ones. */
     public Result find(List<TablePlan> tables) {
-        return result(new SliceCutter(context, retry, Shard.WHOLE, null).compare(tables, jobs()), List.of(), List.of());
+        return result(
+                new SliceCoordinator(context, retry, Shard.WHOLE, null).compare(tables, jobs()), List.of(), List.of());
     }
 
     public Explained explain() {

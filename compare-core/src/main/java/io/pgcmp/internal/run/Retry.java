@@ -59,8 +59,7 @@ public final class Retry {
                 sessionPool.checkRunning();
                 if (e.sqlState().equals(SqlStates.TOO_MANY_CONNECTIONS)
                         && !sessionPool.inUse().isEmpty()) {
-                    // There is room for fewer workers than was thought, so they share the sessions, without a time
-                    // limit.
+                    // The server has room for fewer workers than was thought, so they take turns, with no time limit.
                     retries = -1;
                     sessionPool.sleep(PAUSE_FOR_SESSIONS);
                     giveUp = Deadline.after(MAX_UNREACHABLE);

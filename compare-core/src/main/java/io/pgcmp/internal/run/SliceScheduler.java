@@ -67,8 +67,8 @@ final class SliceScheduler {
             }
         }
         for (List<Slice> alike : small.values()) {
-            int most = Math.min(MAX_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
-            Spool.inBatches(alike, most, MAX_BATCHED_BYTES, SliceScheduler::weight, all::add);
+            int maxTables = Math.min(MAX_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
+            Spool.inBatches(alike, maxTables, MAX_BATCHED_BYTES, SliceScheduler::weight, all::add);
         }
         all.sort(Comparator.comparingLong(job -> -bytes(job)));
         return all;

@@ -89,8 +89,8 @@ final class SliceTask {
         }
     }
 
-    /** Where rows cannot be followed, a match counts only if a second scan matches too. {@code once} omits that scan. */
-    private ComparedSlice compareUntilConclusive(Slice slice, SliceWorker worker, boolean once) {
+    /** Where rows cannot be followed, a match counts only if a second scan matches too. */
+    private ComparedSlice compareUntilConclusive(Slice slice, SliceWorker worker, boolean skipSecondScan) {
         ComparedSlice compared = scanAndSettle(slice, worker, false);
         Deadline deadline = Deadline.after(slice.plan().limits().settleTime());
         // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
@@ -99,7 +99,9 @@ final class SliceTask {
                 side2First = !side2First) {
             compared = scanAndSettle(slice, worker, side2First);
         }
-        return !once && compared.unproven && compared.settled.differences().isEmpty()
+        return !skipSecondScan
+                        && compared.unproven
+                        && compared.settled.differences().isEmpty()
                 ? compareUntilConclusive(slice, worker, true)
                 : compared;
     }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param caughtUp whether side 2 had applied all of side 1's snapshot before it took its own
  * @param overlapped whether the snapshots may show different commits in a way that can hide a difference
  * @param followable whether {@link UpdateChainFollower} can follow the table's rows
- * @param uncounted one of the slice's rows, if its copies cannot be counted because {@link CatchUpWait} failed
+ * @param uncountedRow one of the slice's rows, if its copies cannot be counted because {@link CatchUpWait} failed
  */
 public record ScanSnapshot(
         Slice slice,
@@ -36,7 +36,7 @@ public record ScanSnapshot(
         boolean overlapped,
         boolean followable,
         Pair<String> snapshots,
-        @Nullable Difference uncounted) {
+        @Nullable Difference uncountedRow) {
     /**
      * {@code currtid2} opens each partition by name. A standby without feedback would stop replaying rather than keep
      * the old versions that it steps through. The first call of {@code age} fixes what later ones count from.

@@ -78,10 +78,10 @@ public final class Settler {
     public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
         List<Difference> possiblyMoved =
                 candidates.isEmpty() ? List.of() : settleKeys(candidates, scan.caughtUp(), stalls);
-        Difference uncounted = scan.uncounted();
-        if (uncounted != null && settled.isEmpty()) {
+        Difference uncountedRow = scan.uncountedRow();
+        if (uncountedRow != null && settled.isEmpty()) {
             addUnsettled(
-                    List.of(uncounted),
+                    List.of(uncountedRow),
                     "without a unique key, equal rows can be counted only once side 2 has caught up and side 1's commits are visible",
                     source.with(plan.progress()::read).troubles());
         }
@@ -142,7 +142,7 @@ public final class Settler {
         if (plan.mode() == ReplicationMode.BY_TIME) {
             notes.add(
                     Note.Code.SETTLED_BY_TIME.note(
-                            "side 2's applied position cannot be read, so differences were re-checked by time, which is the weaker check"));
+                            "side 2's applied LSN cannot be read, so differences were re-checked by time, which is the weaker check"));
         }
         if (!loop.causes().isEmpty()) {
             noteUnsettled(loop.causes());

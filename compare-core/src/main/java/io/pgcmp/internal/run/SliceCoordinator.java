@@ -24,15 +24,15 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts tables into slices, and has those compared whose results are not saved. */
-final class SliceCutter {
+/** Cuts tables into slices, takes the results that --state has saved, and compares the other slices. */
+final class SliceCoordinator {
     private final RunContext context;
     private final Retry retry;
     private final Shard hashClass;
     private final @Nullable Checkpoint state;
 
     /** Takes the same class of key hashes of each table. */
-    SliceCutter(RunContext context, Retry retry, Shard hashClass, @Nullable Checkpoint state) {
+    SliceCoordinator(RunContext context, Retry retry, Shard hashClass, @Nullable Checkpoint state) {
         this.context = context;
         this.retry = retry;
         this.hashClass = hashClass;
@@ -56,8 +56,7 @@ final class SliceCutter {
         scheduler.run(
                 restore(slices, parts), (job, worker) -> task.run(job, worker, results -> finish(results, parts)));
 
-        // A lost row may have moved into a slice that had already been compared, so each such table gets one more
-        // check.
+        // A lost row may have moved into a slice that was already compared, so such tables get one more check.
         Map<String, List<TableResult>> byTable = DifferenceSpool.byTable(parts);
         scheduler.run(slicedReplicas.keySet().stream().map(Slice::whole).toList(), (job, worker) -> {
             TablePlan plan = job.get(0).plan();
