@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -142,9 +141,7 @@ final class Arguments {
         if (given != null) {
             return option.isFlag() ? List.of("true") : given.originalStringValues();
         }
-        return Options.CONNECTION.contains(option)
-                ? Stream.ofNullable(environment.get("PGCMP_" + option.name().toUpperCase(Locale.ROOT)))
-                        .toList()
-                : List.of();
+        String variable = environment.get("PGCMP_" + option.name().toUpperCase(Locale.ROOT));
+        return variable != null && Options.CONNECTION.contains(option) ? List.of(variable) : List.of();
     }
 }

@@ -1,5 +1,7 @@
 package io.pgcmp.cli;
 
+import static io.pgcmp.cli.ResultPrinter.count;
+
 import io.pgcmp.Pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
@@ -14,29 +16,18 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** {@code pgcmp audit}. It says one line for each audit and replica, and no values, since this goes to a log. */
-final class AuditCommand implements Command {
-    @Override
-    public String name() {
-        return "audit";
+final class AuditCommand extends Command {
+    AuditCommand() {
+        super("audit", "NAME", "Run the audits of a configuration file once: those named, else all.");
     }
 
     @Override
-    public String description() {
-        return "Run the audits of a configuration file once: those named, else all.";
-    }
-
-    @Override
-    public List<Option<?>> options() {
+    List<Option<?>> options() {
         return Audits.OPTIONS;
     }
 
     @Override
-    public String operands() {
-        return "NAME";
-    }
-
-    @Override
-    public int run(Request request, List<String> operands, Console console) {
+    int run(Request request, List<String> operands, Console console) {
         console.keepClearOf(request, List.of(Options.HTML, Options.METRICS));
         boolean check = request.get(Audits.CHECK);
         AuditListener listener = new AuditListener() {
@@ -62,7 +53,7 @@ final class AuditCommand implements Command {
     }
 
     @Override
-    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+    void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         Pgcmp.recordAuditFailure(partial, failure, console.stdout());
     }
 
@@ -73,38 +64,23 @@ final class AuditCommand implements Command {
     private static String findings(Outcome outcome) {
         Counts counts = outcome.counts();
         Outcome.Change change = outcome.change();
-        return counted(
-                        "changed,missing,extra,unsettled,in the schema",
-                        counts.changed(),
-                        counts.missing(),
-                        counts.extra(),
-                        counts.unsettled(),
-                        outcome.schema())
-                + (change == null
-                        ? ""
-                        : counted(
-                                "new,persisting,gone,unchecked,deselected",
-                                change.added(),
-                                change.persisting(),
-                                change.gone(),
-                                change.unchecked(),
-                                change.deselected()))
-                + counted(
-                        (outcome.tables() == 1 ? "table" : "tables") + "," + (counts.rows1() == 1 ? "row" : "rows"),
-                        outcome.tables(),
-                        counts.rows1())
-                + (outcome.folder() == null ? "" : "; " + outcome.folder());
+        String text = clause(ResultPrinter.differenceCounts(counts, outcome.schema()));
+        if (change != null) {
+            StringJoiner changes = new StringJoiner(", ");
+            count(changes, change.added(), "new");
+            count(changes, change.persisting(), "persisting");
+            count(changes, change.gone(), "gone");
+            count(changes, change.unchecked(), "unchecked");
+            count(changes, change.deselected(), "deselected");
+            text += clause(changes);
+        }
+        StringJoiner size = new StringJoiner(", ");
+        count(size, outcome.tables(), outcome.tables() == 1 ? "table" : "tables");
+        count(size, counts.rows1(), counts.rows1() == 1 ? "row" : "rows");
+        return text + clause(size) + (outcome.folder() == null ? "" : "; " + outcome.folder());
     }
 
-    /** A clause of the numbers that are not zero, each with its word from a comma list. */
-    private static String counted(String words, long... numbers) {
-        StringJoiner clause = new StringJoiner(", ", "; ", "").setEmptyValue("");
-        String[] names = words.split(",", -1);
-        for (int i = 0; i < numbers.length; i++) {
-            if (numbers[i] > 0) {
-                clause.add(ResultPrinter.number(numbers[i]) + " " + names[i]);
-            }
-        }
-        return clause.toString();
+    private static String clause(StringJoiner counts) {
+        return counts.length() == 0 ? "" : "; " + counts;
     }
 }

@@ -6,22 +6,35 @@ import io.pgcmp.model.Request;
 import java.util.List;
 
 /** One of pgcmp's commands. */
-interface Command {
+abstract class Command {
+    private final String name;
+    private final String operands;
+    private final String description;
 
-    String name();
-
-    String description();
-
-    List<Option<?>> options();
-
-    /** How help shows what follows the options; empty if nothing may. */
-    default String operands() {
-        return "";
+    Command(String name, String operands, String description) {
+        this.name = name;
+        this.operands = operands;
+        this.description = description;
     }
 
+    String name() {
+        return name;
+    }
+
+    /** How help shows what follows the options; empty if nothing may. */
+    String operands() {
+        return operands;
+    }
+
+    String description() {
+        return description;
+    }
+
+    abstract List<Option<?>> options();
+
     /** Returns the exit code. */
-    int run(Request request, List<String> operands, Console console);
+    abstract int run(Request request, List<String> operands, Console console);
 
     /** Hears of arguments that were refused, with those of the options that could be read. */
-    default void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {}
+    void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {}
 }

@@ -10,37 +10,29 @@ import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** {@code pgcmp compare}. */
-final class CompareCommand implements Command {
+final class CompareCommand extends Command {
     static final List<Option<Path>> FILES = List.of(Options.OUT, Options.SUMMARY, Options.HTML, Options.METRICS);
 
-    @Override
-    public String name() {
-        return "compare";
+    CompareCommand() {
+        super("compare", "", "Tell whether side 2 holds the same rows as side 1, and which differ.");
     }
 
     @Override
-    public String description() {
-        return "Tell whether side 2 holds the same rows as side 1, and which differ.";
+    List<Option<?>> options() {
+        List<Option<?>> options = new ArrayList<>(Options.CONNECTION);
+        options.addAll(Options.SELECTION);
+        options.addAll(Options.WORK);
+        options.addAll(Options.OUTPUT);
+        options.add(Options.EXPLAIN);
+        return options;
     }
 
     @Override
-    public List<Option<?>> options() {
-        return Stream.of(
-                        Options.CONNECTION,
-                        Options.SELECTION,
-                        Options.WORK,
-                        Options.OUTPUT,
-                        List.<Option<?>>of(Options.EXPLAIN))
-                .flatMap(List::stream)
-                .toList();
-    }
-
-    @Override
-    public int run(Request request, List<String> operands, Console console) {
+    int run(Request request, List<String> operands, Console console) {
         if (request.get(Options.EXPLAIN)) {
             Explained plan = Pgcmp.explain(request);
             console.deliver(plan.lines());
@@ -53,7 +45,7 @@ final class CompareCommand implements Command {
     }
 
     @Override
-    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+    void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         if (!partial.get(Options.EXPLAIN) && hasEarlierOutput(partial)) {
             Pgcmp.recordFailure(partial, List.of(), failure, console.stdout());
         }

@@ -57,7 +57,7 @@ final class HelpText {
     static List<String> names(Option<?> option) {
         return option.letter().isEmpty()
                 ? List.of(option.toString())
-                : List.of("-" + option.letter(), "--" + option.name());
+                : List.of("-" + option.letter(), option.toString());
     }
 
     static String synopsis(Option<?> option) {

@@ -24,8 +24,7 @@ public final class Main {
         Optional<ClassArchive> archive = ClassArchive.requested();
         Thread main = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);
-        Thread onSignal = new Thread(() -> stop(main, ended));
-        Runtime.getRuntime().addShutdownHook(onSignal);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(main, ended)));
         exitCode = run(List.of(arguments), System.getenv(), Console.ofProcess());
         if (archive.isPresent() && exitCode != Status.ERROR.exitCode()) {
             archive.get().save();

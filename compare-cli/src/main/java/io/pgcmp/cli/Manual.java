@@ -43,11 +43,8 @@ public final class Manual {
             page.append(section.text.isEmpty() ? "" : "\n" + section.text + "\n");
             page.append(section.terms.isEmpty() ? "" : "\n| name | meaning |\n| --- | --- |\n");
             for (Term term : section.terms) {
-                page.append(("\t`" + term.name + "`\t" + term.description.replace("<", "&lt;") + "\t")
-                        .replace("|", "\\|")
-                        .replace("\t", " | ")
-                        .strip());
-                page.append('\n');
+                String row = "`" + term.name + "`\t" + term.description.replace("<", "&lt;");
+                page.append("| " + row.replace("|", "\\|").replace("\t", " | ") + " |\n");
             }
         }
         return page.toString();

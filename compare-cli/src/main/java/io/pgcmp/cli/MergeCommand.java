@@ -10,29 +10,18 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** {@code pgcmp merge}. */
-final class MergeCommand implements Command {
-    @Override
-    public String name() {
-        return "merge";
+final class MergeCommand extends Command {
+    MergeCommand() {
+        super("merge", "FILE...", "Join the jsonl diff files of all shards into the result of one run.");
     }
 
     @Override
-    public String description() {
-        return "Join the jsonl diff files of all shards into the result of one run.";
-    }
-
-    @Override
-    public List<Option<?>> options() {
+    List<Option<?>> options() {
         return Options.OUTPUT;
     }
 
     @Override
-    public String operands() {
-        return "FILE...";
-    }
-
-    @Override
-    public int run(Request request, List<String> operands, Console console) {
+    int run(Request request, List<String> operands, Console console) {
         console.keepClearOf(request, CompareCommand.FILES);
         try (Result result = Pgcmp.merge(paths(operands), request, console.stdout())) {
             return new ResultPrinter(console, request).show(result);
@@ -40,7 +29,7 @@ final class MergeCommand implements Command {
     }
 
     @Override
-    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+    void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         if (CompareCommand.hasEarlierOutput(partial)) {
             Pgcmp.recordFailure(partial, paths(operands), failure, console.stdout());
         }

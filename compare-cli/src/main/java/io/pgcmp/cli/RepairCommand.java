@@ -10,41 +10,33 @@ import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
 import io.pgcmp.repair.Written;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** {@code pgcmp repair}. */
-final class RepairCommand implements Command {
+final class RepairCommand extends Command {
     private static final int MAX_TABLES = 50;
 
-    @Override
-    public String name() {
-        return "repair";
+    RepairCommand() {
+        super("repair", "", "Write a script that repairs side 2; with --apply, repair it and keep a journal.");
     }
 
     @Override
-    public String description() {
-        return "Write a script that repairs side 2; with --apply, repair it and keep a journal.";
+    List<Option<?>> options() {
+        List<Option<?>> options = new ArrayList<>(List.of(
+                RepairOptions.APPLY,
+                RepairOptions.DELETE,
+                RepairOptions.FROM,
+                RepairOptions.JOURNAL,
+                RepairOptions.UNBLOCK));
+        options.addAll(new CompareCommand().options());
+        options.set(options.indexOf(Options.OUT), RepairOptions.OUT);
+        return options;
     }
 
     @Override
-    public List<Option<?>> options() {
-        return Stream.concat(
-                        Stream.of(
-                                RepairOptions.APPLY,
-                                RepairOptions.DELETE,
-                                RepairOptions.FROM,
-                                RepairOptions.JOURNAL,
-                                RepairOptions.UNBLOCK),
-                        new CompareCommand()
-                                .options().stream()
-                                        .map(option -> option.equals(Options.OUT) ? RepairOptions.OUT : option))
-                .toList();
-    }
-
-    @Override
-    public int run(Request request, List<String> operands, Console console) {
+    int run(Request request, List<String> operands, Console console) {
         if (request.get(Options.EXPLAIN)) {
             return new CompareCommand().run(request, operands, console);
         }
@@ -69,7 +61,7 @@ final class RepairCommand implements Command {
     }
 
     @Override
-    public void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
+    void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         Request named = partial.get(RepairOptions.APPLY) || partial.has(Options.OUT)
                 ? partial
                 : partial.with(Options.OUT, RepairOptions.DEFAULT_SCRIPT);

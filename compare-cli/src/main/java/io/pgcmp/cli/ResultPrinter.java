@@ -19,8 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** Shows a result on the terminal: the verdict, the counts, the first few differences, and a table of the tables. */
 final class ResultPrinter {
@@ -59,27 +57,33 @@ final class ResultPrinter {
 
     private String headline(Result result) {
         Counts counts = result.counts();
-        StringJoiner found = new StringJoiner(", ", "", "; ").setEmptyValue("");
         long schema = result.findings().stream()
                 .filter(finding -> finding.severity() == Finding.Severity.BLOCKER
                         && !finding.kind().isListedAsRows())
                 .count();
         long failed =
                 result.tables().stream().filter(table -> table.error() != null).count();
-        count(found, counts.changed(), "changed");
-        count(found, counts.missing(), "missing");
-        count(found, counts.extra(), "extra");
-        count(found, counts.unsettled(), "unsettled");
-        count(found, schema, "in the schema");
+        StringJoiner found = differenceCounts(counts, schema);
         count(found, failed, failed == 1 ? "table not compared" : "tables not compared");
         Shard shard = result.run().shard();
-        return result.status() + ": " + found + number(counts.rows1()) + (counts.rows1() == 1 ? " row" : " rows")
+        return result.status() + ": " + (found.length() == 0 ? "" : found + "; ") + number(counts.rows1())
+                + (counts.rows1() == 1 ? " row" : " rows")
                 + " on side 1 and " + number(counts.rows2())
                 + " on side 2" + (shard.count() > 1 ? ", shard " + shard : "") + ", in "
                 + Display.time(result.run().elapsed());
     }
 
-    private static void count(StringJoiner found, long number, String what) {
+    static StringJoiner differenceCounts(Counts counts, long schema) {
+        StringJoiner found = new StringJoiner(", ");
+        count(found, counts.changed(), "changed");
+        count(found, counts.missing(), "missing");
+        count(found, counts.extra(), "extra");
+        count(found, counts.unsettled(), "unsettled");
+        count(found, schema, "in the schema");
+        return found;
+    }
+
+    static void count(StringJoiner found, long number, String what) {
         if (number > 0) {
             found.add(number(number) + " " + what);
         }
@@ -133,16 +137,16 @@ final class ResultPrinter {
     /** A note that many tables share is said once. */
     private void notes(Result result) {
         Map<String, List<String>> tablesByNote = new LinkedHashMap<>();
-        result.tables()
-                .forEach(table -> table.notes()
-                        .forEach(note -> tablesByNote
-                                .computeIfAbsent(note, text -> new ArrayList<>())
-                                .add(table.table())));
+        for (TableResult table : result.tables()) {
+            for (String note : table.notes()) {
+                tablesByNote.computeIfAbsent(note, text -> new ArrayList<>()).add(table.table());
+            }
+        }
         List<String> notes = new ArrayList<>(result.notes());
-        tablesByNote.forEach((note, tables) -> notes.add((result.tables().size() == 1
-                        ? ""
-                        : tables.get(0) + (tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "") + ": ")
-                + note));
+        tablesByNote.forEach((note, tables) -> {
+            String others = tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "";
+            notes.add(result.tables().size() == 1 ? note : tables.get(0) + others + ": " + note);
+        });
         if (!notes.isEmpty()) {
             console.say("");
         }
@@ -154,41 +158,42 @@ final class ResultPrinter {
 
     /** Of very many tables, those that match are only counted. */
     private void table(List<TableResult> tables) {
-        List<TableResult> listed = tables.stream()
-                .filter(table -> tables.size() <= MAX_TABLES || table.status() != Status.MATCH)
-                .toList();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("table", "status", "rows 1", "rows 2", "changed", "missing", "extra", "unsettled"));
-        listed.forEach(table -> rows.add(row(Display.printable(table.table()), table.status(), table.counts())));
-        if (listed.size() < tables.size()) {
-            Counts matching = tables.stream()
-                    .filter(table -> table.status() == Status.MATCH)
-                    .map(TableResult::counts)
-                    .reduce(Counts.ZERO, Counts::plus);
-            rows.add(row(number(tables.size() - listed.size()) + " tables", Status.MATCH, matching));
+        Counts matching = Counts.ZERO;
+        int unlisted = 0;
+        for (TableResult table : tables) {
+            if (tables.size() <= MAX_TABLES || table.status() != Status.MATCH) {
+                rows.add(row(Display.printable(table.table()), table.status(), table.counts()));
+            } else {
+                matching = matching.plus(table.counts());
+                unlisted++;
+            }
+        }
+        if (unlisted > 0) {
+            rows.add(row(number(unlisted) + " tables", Status.MATCH, matching));
         }
         StringJoiner format = new StringJoiner("  ");
-        for (int i = 0; i < rows.get(0).size(); i++) {
-            int column = i;
-            format.add("%" + (i < 2 ? "-" : "")
-                    + rows.stream()
-                            .mapToInt(row -> row.get(column).length())
-                            .max()
-                            .orElseThrow() + "s");
+        for (int column = 0; column < rows.get(0).size(); column++) {
+            int width = 0;
+            for (List<String> row : rows) {
+                width = Math.max(width, row.get(column).length());
+            }
+            format.add((column < 2 ? "%-" : "%") + width + "s");
         }
         rows.forEach(row -> console.say(String.format(format.toString(), row.toArray())));
     }
 
     private static List<String> row(String name, Status status, Counts counts) {
-        Stream<String> numbers = LongStream.of(
-                        counts.rows1(),
-                        counts.rows2(),
-                        counts.changed(),
-                        counts.missing(),
-                        counts.extra(),
-                        counts.unsettled())
-                .mapToObj(ResultPrinter::number);
-        return Stream.concat(Stream.of(name, status.toString()), numbers).toList();
+        return List.of(
+                name,
+                status.toString(),
+                number(counts.rows1()),
+                number(counts.rows2()),
+                number(counts.changed()),
+                number(counts.missing()),
+                number(counts.extra()),
+                number(counts.unsettled()));
     }
 
     static String number(long number) {

@@ -12,29 +12,18 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** {@code pgcmp undo}. */
-final class UndoCommand implements Command {
-    @Override
-    public String name() {
-        return "undo";
+final class UndoCommand extends Command {
+    UndoCommand() {
+        super("undo", "JOURNAL", "Take a repair back from its journal.");
     }
 
     @Override
-    public String description() {
-        return "Take a repair back from its journal.";
-    }
-
-    @Override
-    public List<Option<?>> options() {
+    List<Option<?>> options() {
         return List.of(Options.DSN2, RepairOptions.APPLY, Options.LOCK_TIMEOUT, Options.NET_TIMEOUT);
     }
 
     @Override
-    public String operands() {
-        return "JOURNAL";
-    }
-
-    @Override
-    public int run(Request request, List<String> operands, Console console) {
+    int run(Request request, List<String> operands, Console console) {
         if (operands.size() != 1) {
             throw new PgcmpException("undo takes one journal")
                     .hint("Undo several repairs one by one, the latest first.");
