@@ -48,15 +48,14 @@ public final class Pgcmp {
      * @param stdout where a file named {@code -} goes
      */
     public static Result compareAndReport(Request request, Listener listener, OutputStream stdout) {
-        return reporting(
-                Reports.open(OutputSettings.of(request), stdout),
-                reports -> compare(request, listener, reports::write));
+        return reporting(OutputSettings.of(request), stdout, reports -> compare(request, listener, reports::write));
     }
 
     /** Joins the jsonl diff files of all the shards of a run, and writes the files that {@code outputs} names. */
     public static Result merge(List<Path> shards, Request outputs, OutputStream stdout) {
         return reporting(
-                Reports.open(OutputSettings.of(outputs, shards), stdout),
+                OutputSettings.of(outputs, shards),
+                stdout,
                 reports -> written(ShardMerge.of(shards, outputs.get(Options.KEYS_ONLY)), reports));
     }
 
@@ -65,7 +64,7 @@ public final class Pgcmp {
      * page and metrics that the request names tell of what remains. The caller closes the result.
      */
     public static Repaired repair(Request request, Listener listener, OutputStream stdout) {
-        return reporting(Reports.open(OutputSettings.ofRepair(request), stdout), reports -> {
+        return reporting(OutputSettings.ofRepair(request), stdout, reports -> {
             Repaired repaired = RepairRun.run(request, listener, stdout);
             written(repaired.remaining(), reports);
             return repaired;
@@ -141,8 +140,8 @@ public final class Pgcmp {
         }
     }
 
-    private static <T> T reporting(Reports reports, Function<Reports, T> work) {
-        try (reports) {
+    private static <T> T reporting(OutputSettings outputs, OutputStream stdout, Function<Reports, T> work) {
+        try (Reports reports = Reports.open(outputs, stdout)) {
             try {
                 return work.apply(reports);
             } catch (RuntimeException | Error e) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.text.Log;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -42,18 +43,12 @@ public final class PgcmpException extends RuntimeException {
 
     /** A failure to read or write a file; {@code action} completes "could not ...". */
     public static PgcmpException io(String action, IOException cause) {
-        String reason;
-        if (cause instanceof java.nio.file.FileSystemException file) {
-            // These carry their reason in the class name alone.
-            reason = requireNonNullElse(
-                    file.getReason(),
-                    cause.getClass()
-                            .getSimpleName()
-                            .replace("Exception", "")
-                            .replaceAll("(?<=.)([A-Z])", " $1")
-                            .toLowerCase(Locale.ROOT));
-        } else {
-            reason = String.valueOf(cause.getMessage());
+        String reason = cause.getMessage();
+        if (cause instanceof FileSystemException file) {
+            // Most of these carry their reason in the class name alone.
+            String words =
+                    cause.getClass().getSimpleName().replace("Exception", "").replaceAll("(?<=.)([A-Z])", " $1");
+            reason = requireNonNullElse(file.getReason(), words.toLowerCase(Locale.ROOT));
         }
         return new PgcmpException("could not " + action + ": " + reason, cause);
     }

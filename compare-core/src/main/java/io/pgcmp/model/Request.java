@@ -146,11 +146,13 @@ public final class Request {
     public String selection() {
         StringJoiner text = new StringJoiner(" ");
         for (Option<?> option : Options.SELECTION) {
-            texts(option).stream()
-                    .filter(value -> !option.isFlag() || option.parse(value).equals(true))
-                    .sorted()
-                    .forEach(
-                            value -> text.add(option.isFlag() ? option.toString() : option + "=" + Sql.literal(value)));
+            for (String value : texts(option).stream().sorted().toList()) {
+                if (!option.isFlag()) {
+                    text.add(option + "=" + Sql.literal(value));
+                } else if (option.parse(value).equals(true)) {
+                    text.add(option.toString());
+                }
+            }
         }
         overrides.forEach(each -> text.add(each.tables + "(" + each.options.selection() + ")"));
         return text.toString();

@@ -10,10 +10,10 @@ import io.pgcmp.internal.audit.schedule.ConnectionBudgets;
 import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.html.AuditIndexPage;
+import io.pgcmp.internal.report.html.AuditIndexPage.ListedRun;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.report.metrics.MetricsFile;
 import io.pgcmp.model.Counts;
-import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -51,8 +51,8 @@ public final class AuditConfigRun {
         }
         config.unused().forEach(server -> listener.notice("no audit uses server \"" + server + "\""));
         try (AuditMetrics metrics = new AuditMetrics(request.find(Options.METRICS), config, stdout)) {
-            AuditRunner runner = new AuditRunner(
-                    config, new ConnectionBudgets(config, environment), metrics, environment, listener, stdout);
+            ConnectionBudgets budgets = new ConnectionBudgets(config, environment);
+            AuditRunner runner = new AuditRunner(config, budgets, metrics, environment, listener, stdout);
             return request.get(Audits.CHECK) ? check(request, tasks, runner) : run(request, tasks, runner);
         }
     }
@@ -84,22 +84,16 @@ public final class AuditConfigRun {
     private static List<Outcome> run(Request request, List<AuditTask> tasks, AuditRunner runner) {
         request.find(Options.HTML).ifPresent(OutputTarget::removeEarlier);
         List<Outcome> outcomes = runner.run(tasks);
-        request.find(Options.HTML)
-                .ifPresent(file -> AuditIndexPage.write(
-                        file,
-                        runner.stdout(),
-                        outcomes.stream().map(AuditConfigRun::part).toList()));
+        List<ListedRun> runs = outcomes.stream().map(AuditConfigRun::listed).toList();
+        request.find(Options.HTML).ifPresent(file -> AuditIndexPage.write(file, runner.stdout(), runs));
         return outcomes;
     }
 
-    private static AuditIndexPage.ListedRun part(Outcome outcome) {
+    private static ListedRun listed(Outcome outcome) {
         Path folder = outcome.folder();
-        return new AuditIndexPage.ListedRun(
-                outcome.name(),
-                outcome.status(),
-                outcome.counts(),
-                folder == null ? null : folder.resolve(RunHistory.PAGE),
-                String.join("\n", outcome.errors()));
+        Path page = folder == null ? null : folder.resolve(RunHistory.PAGE);
+        return new ListedRun(
+                outcome.name(), outcome.status(), outcome.counts(), page, String.join("\n", outcome.errors()));
     }
 
     /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */
@@ -107,16 +101,13 @@ public final class AuditConfigRun {
         if (request.get(Audits.CHECK)) {
             return;
         }
-        AuditIndexPage.ListedRun part =
-                new AuditIndexPage.ListedRun("", Status.ERROR, Counts.ZERO, null, error.describe());
-        Map<Option<Path>, Consumer<Path>> writers = Map.of(
-                Options.HTML, file -> AuditIndexPage.write(file, stdout, List.of(part)),
-                Options.METRICS,
-                        file -> MetricsFile.update(
-                                file, stdout, metrics -> metrics.putFailure(UNSTARTED, Instant.now())));
-        writers.forEach((option, writer) -> {
+        List<ListedRun> failed = List.of(new ListedRun("", Status.ERROR, Counts.ZERO, null, error.describe()));
+        Consumer<Path> page = file -> AuditIndexPage.write(file, stdout, failed);
+        Consumer<Path> metrics =
+                file -> MetricsFile.update(file, stdout, series -> series.putFailure(UNSTARTED, Instant.now()));
+        Map.of(Options.HTML, page, Options.METRICS, metrics).forEach((option, writer) -> {
             try {
-                paths(request);
+                paths(request); // Throws if one output would overwrite another file.
                 request.find(option).ifPresent(writer);
             } catch (PgcmpException also) {
                 error.addSuppressed(also);

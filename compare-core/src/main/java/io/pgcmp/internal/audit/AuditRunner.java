@@ -117,11 +117,12 @@ record AuditRunner(
         int rounds = audits.stream().mapToInt(List::size).max().orElse(0);
         for (int round = 0; round < rounds; round++) {
             for (List<AuditTask> tasks : audits) {
-                tasks.stream()
-                        .skip(round)
-                        .limit(1)
-                        .forEach(task -> queue.add(new Queued(
-                                task, new ConnectionSlots(config.history(), budgets.needs(task), budgets.limits()))));
+                if (round < tasks.size()) {
+                    AuditTask task = tasks.get(round);
+                    ConnectionSlots slots =
+                            new ConnectionSlots(config.history(), budgets.needs(task), budgets.limits());
+                    queue.add(new Queued(task, slots));
+                }
             }
         }
         return queue;

@@ -83,20 +83,17 @@ final class AuditTaskRun {
 
         Result result;
         try (TempFile tempFile = new TempFile()) {
-            result = ComparisonRun.open(
-                    runner.request(task),
-                    listener,
-                    tempFile,
-                    comparison -> comparison.compare(found -> write(found, opened)));
+            Consumer<Result> deliver = found -> write(found, opened);
+            result = ComparisonRun.open(runner.request(task), listener, tempFile, run -> run.compare(deliver));
         }
-        return recordMetrics(
-                task.outcome(result, trend.change(), opened.folder()), metrics -> metrics.put(task.labels(), result));
+        Outcome outcome = task.outcome(result, trend.change(), opened.folder());
+        return recordMetrics(outcome, metrics -> metrics.put(task.labels(), result));
     }
 
     private RunHistory openHistory() {
         RunHistory opened = new RunHistory(runner.config().history().resolve(task.name()), started);
         history = opened;
-        trend = new AuditTrend(opened.points(), null);
+        trend = new AuditTrend(opened.earlierRuns(), null);
         Map<OutputKind, Path> files = Map.of(
                 OutputKind.DIFF, opened.folder().resolve(RunHistory.DIFF),
                 OutputKind.SUMMARY, opened.folder().resolve(RunHistory.SUMMARY),

@@ -15,9 +15,9 @@ record BehindSequence(
         TableName name, BigInteger next1, @Nullable BigInteger next2, boolean certain) {
 
     Finding finding() {
-        String remedy = next2 == null
-                ? "Create the missing sequences on side 2, then run pgcmp repair --sequences."
-                : certain ? "Move the sequences forward with pgcmp repair --sequences." : null;
+        String advance = certain ? "Move the sequences forward with pgcmp repair --sequences." : null;
+        String remedy =
+                next2 == null ? "Create the missing sequences on side 2, then run pgcmp repair --sequences." : advance;
         return finding(name.toString(), next2 == null, certain, remedy);
     }
 

@@ -81,16 +81,18 @@ final class SequenceCheck {
     static SequenceComparison compare(SessionPair sessions, ComparisonPlan plan, RunSettings run) {
         SessionSettings settings = SessionSettings.plain(run.lockTimeout());
         SequenceSelection selection = new SequenceSelection(run.tables(), plan.plans());
-        Map<TableName, SequenceDefinition> selected = definitions(sessions.side1(), settings);
-        selected.entrySet()
-                .removeIf(
-                        each -> !selection.covers(each.getKey(), each.getValue().tableOids()));
-        List<TableName> leftOut = selected.entrySet().stream()
-                .filter(each -> each.getValue().internal()
-                        && !selection.selectsAny(each.getValue().tableOids()))
-                .map(Map.Entry::getKey)
-                .toList();
-        leftOut.forEach(selected::remove);
+        Map<TableName, SequenceDefinition> selected = new TreeMap<>();
+        List<TableName> leftOut = new ArrayList<>();
+        definitions(sessions.side1(), settings).forEach((name, sequence) -> {
+            if (!selection.covers(name, sequence.tableOids())) {
+                return;
+            }
+            if (sequence.internal() && !selection.selectsAny(sequence.tableOids())) {
+                leftOut.add(name);
+            } else {
+                selected.put(name, sequence);
+            }
+        });
         Map<TableName, SequenceDefinition> onSide2 = definitions(sessions.side2(), settings);
         onSide2.keySet().retainAll(selected.keySet());
         // Side 1 first: a side 2 that is kept in step can only have moved on since.

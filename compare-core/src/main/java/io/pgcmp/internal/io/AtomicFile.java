@@ -18,14 +18,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
-/**
- * Writes a file that is private to its owner and appears whole or not at all.
- */
+/** Writes a file that is private to its owner and appears whole or not at all. */
 public final class AtomicFile {
     /** What goes into a file. The stream is buffered; leave it open. */
     public interface Content {
@@ -165,10 +164,18 @@ public final class AtomicFile {
         return temporary;
     }
 
+    /** Makes a directory and its parents, private to their owner, unless it exists. */
+    public static void createPrivateDirectory(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(directory, permissions("rwx------"));
+        }
+    }
+
+    private static FileAttribute<?> permissions(String text) {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
+    }
+
     public static FileChannel openPrivate(Path file, StandardOpenOption creation) throws IOException {
-        return FileChannel.open(
-                file,
-                Set.of(creation, StandardOpenOption.WRITE),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        return FileChannel.open(file, Set.of(creation, StandardOpenOption.WRITE), permissions("rw-------"));
     }
 }

@@ -16,13 +16,14 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The differences of one table, counted as they are added. Adding is thread-safe. */
 public final class DifferenceSpool implements Iterable<Difference> {
     /** Up to so many differences of a table are reported in key order. */
-    public static final int MAX_SORTED = 100_000;
+    private static final int MAX_SORTED = 100_000;
 
     private static final SpoolCodec<Difference> CODEC = new SpoolCodec<>() {
         @Override
@@ -110,20 +111,18 @@ public final class DifferenceSpool implements Iterable<Difference> {
                 first.method(),
                 counts,
                 parts.stream().map(TableResult::elapsed).reduce(Duration.ZERO, Duration::plus),
-                parts.stream()
-                        .flatMap(part -> part.findings().stream())
-                        .distinct()
-                        .toList(),
-                parts.stream()
-                        .flatMap(part -> part.typedNotes().stream())
-                        .distinct()
-                        .toList(),
+                distinct(parts, TableResult::findings),
+                distinct(parts, TableResult::typedNotes),
                 parts.stream()
                         .map(TableResult::error)
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(null),
                 () -> concat(parts));
+    }
+
+    private static <T> List<T> distinct(List<TableResult> parts, Function<TableResult, List<T>> items) {
+        return parts.stream().map(items).flatMap(List::stream).distinct().toList();
     }
 
     /** Ends the writing and frees its buffer. */

@@ -5,6 +5,7 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keys, rows and other text as one line that a terminal shows and does not obey. */
@@ -26,22 +27,22 @@ public final class Escaping {
 
     /** Escapes control characters with a backslash, and doubles backslashes so that the two cannot be confused. */
     public static String printable(String text) {
-        StringBuilder line = new StringBuilder();
-        printable(text, line::append);
-        return line.toString();
+        return collect(out -> printable(text, out));
     }
 
     /** A printable PostgreSQL row literal, or {@code NULL} for an absent row. */
     public static String row(@Nullable List<@Nullable String> values) {
-        StringBuilder line = new StringBuilder();
-        row(values, line::append);
-        return line.toString();
+        return collect(out -> row(values, out));
     }
 
     /** A single integer bare, any other key as a row literal, and {@code ()} for a table without one. */
     public static String key(Layout layout, Difference difference) {
+        return collect(out -> key(layout, difference, out));
+    }
+
+    private static String collect(Consumer<Sink> source) {
         StringBuilder line = new StringBuilder();
-        key(layout, difference, line::append);
+        source.accept(line::append);
         return line.toString();
     }
 
@@ -79,7 +80,7 @@ public final class Escaping {
     }
 
     /** Whether a character can move the cursor, end a line or reorder the text around it. */
-    public static boolean isControl(int c) {
+    static boolean isControl(int c) {
         if (c < 0xA0) {
             return c < ' ' || c >= 0x7F;
         }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
@@ -23,12 +22,7 @@ public final class LockFile {
     public static synchronized Optional<FileChannel> take(Path file) {
         try {
             Path directory = requireNonNull(file.toAbsolutePath().getParent());
-            if (!Files.isDirectory(directory)) {
-                Files.createDirectories(
-                        directory,
-                        java.nio.file.attribute.PosixFilePermissions.asFileAttribute(
-                                java.nio.file.attribute.PosixFilePermissions.fromString("rwx------")));
-            }
+            AtomicFile.createPrivateDirectory(directory);
             Path real = directory.toRealPath().resolve(file.getFileName());
             if (HELD.containsKey(real)) {
                 return Optional.empty();

@@ -81,16 +81,13 @@ public final class OutputTarget implements AutoCloseable {
             Path file = resolveOrFail(path);
             // Opened again by name, these two would get a file position of their own, or fail if they are sockets.
             if (file.equals(STANDARD_OUTPUT)) {
-                return new OutputTarget(path, STANDARD_OUTPUT, stdout, false);
+                return new OutputTarget(path, file, stdout, false);
             }
             if (AtomicFile.isDescriptor(file) && file.endsWith("2")) {
                 return new OutputTarget(path, file, new FileOutputStream(FileDescriptor.err), false);
             }
             AtomicFile.refuseJournal(file);
-            if (AtomicFile.isSpecial(file)) {
-                return new OutputTarget(path, file, openInPlace(file), true);
-            }
-            return new OutputTarget(path, file, null, false);
+            return new OutputTarget(path, file, AtomicFile.isSpecial(file) ? openInPlace(file) : null, true);
         } catch (IOException e) {
             throw AtomicFile.failure(path, e);
         }

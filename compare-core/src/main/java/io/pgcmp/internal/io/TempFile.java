@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.PgcmpException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -60,7 +61,7 @@ public final class TempFile implements AutoCloseable {
             for (int done = 0; done < extent.length; ) {
                 int read = requireNonNull(file).read(piece(bytes, start + done), extent.position + done);
                 if (read < 0) {
-                    throw new java.io.EOFException("it is cut short");
+                    throw new EOFException("it is cut short");
                 }
                 done += read;
             }

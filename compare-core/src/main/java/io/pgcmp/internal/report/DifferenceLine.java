@@ -25,27 +25,21 @@ public final class DifferenceLine {
     public static String of(Layout layout, Difference difference, boolean keysOnly) {
         String kind = difference.settled() ? difference.kind().toString() : "unsettled";
         StringJoiner line = new StringJoiner("  ").add(kind + " ".repeat(9 - kind.length()));
-        List<? extends @Nullable String> row1 = difference.row1();
-        List<? extends @Nullable String> row2 = difference.row2();
         if (!layout.keyless()) {
             line.add(named(layout.key(), difference.key()));
         } else if (!keysOnly) {
-            line.add(named(layout.columns(), row1 != null ? row1 : requireNonNull(row2)));
+            List<@Nullable String> row = difference.row1() != null ? difference.row1() : difference.row2();
+            line.add(named(layout.columns(), requireNonNull(row)));
         }
-        for (String column : difference
-                .columns()
-                .subList(0, Math.min(MAX_COLUMNS, difference.columns().size()))) {
-            int place = layout.columns().indexOf(column);
+        List<String> columns = difference.columns();
+        for (String column : columns.subList(0, Math.min(MAX_COLUMNS, columns.size()))) {
             line.add(
                     keysOnly
                             ? column
                             : column + ": "
-                                    + contrast(
-                                            TextTuple.of(requireNonNull(row1)),
-                                            TextTuple.of(requireNonNull(row2)),
-                                            place));
+                                    + contrast(difference, layout.columns().indexOf(column)));
         }
-        return line + (difference.columns().size() > MAX_COLUMNS ? "  ..." : "");
+        return line + (columns.size() > MAX_COLUMNS ? "  ..." : "");
     }
 
     private static String named(List<String> names, List<? extends @Nullable String> values) {
@@ -56,7 +50,9 @@ public final class DifferenceLine {
     }
 
     /** Long values are shown from just before the place where they part. */
-    private static String contrast(TextTuple one, TextTuple two, int place) {
+    private static String contrast(Difference difference, int place) {
+        TextTuple one = TextTuple.of(requireNonNull(difference.row1()));
+        TextTuple two = TextTuple.of(requireNonNull(difference.row2()));
         int offset = Math.max(0, one.agrees(two, place) ? one.length(place) : one.mismatch(two, place));
         int same = one.piece(place, offset - WINDOW_BYTES, offset).length();
         int from = same < MAX_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;

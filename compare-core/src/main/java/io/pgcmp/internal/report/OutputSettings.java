@@ -48,12 +48,8 @@ public record OutputSettings(
 
     /** An audit writes its own diff only if asked to, and its metrics with those of the other audits. */
     public static OutputSettings ofAudit(Request request) {
-        return of(
-                request.without(Options.METRICS),
-                request.all(Options.OUT).stream().findFirst(),
-                List.of(),
-                Optional.empty(),
-                true);
+        Optional<Path> diff = request.all(Options.OUT).stream().findFirst();
+        return of(request.without(Options.METRICS), diff, List.of(), Optional.empty(), true);
     }
 
     public static Path script(Request request) {

@@ -40,8 +40,7 @@ public final class Reports implements AutoCloseable {
     private record Output(OutputKind kind, OutputTarget target) {}
 
     private final Instant started = Instant.now();
-    private final Format format;
-    private final boolean keysOnly;
+    private final OutputSettings settings;
 
     /** Files come first, since a failure can take them back. Of the pipes, the diff comes last. */
     private final List<Output> outputs = new ArrayList<>();
@@ -52,8 +51,7 @@ public final class Reports implements AutoCloseable {
     private MetricSeries earlier = new MetricSeries();
 
     private Reports(OutputSettings settings) {
-        format = settings.format();
-        keysOnly = settings.keysOnly();
+        this.settings = settings;
     }
 
     /**
@@ -121,7 +119,7 @@ public final class Reports implements AutoCloseable {
     public synchronized void write(Result result, AuditTrend trend) {
         try {
             boolean hasPage = outputs.stream().anyMatch(output -> output.kind == OutputKind.PAGE);
-            ReportPage page = hasPage ? new ReportPage(result, keysOnly) : null;
+            ReportPage page = hasPage ? new ReportPage(result, settings.keysOnly()) : null;
             OutputWriter writer = (kind, target, out) -> {
                 switch (kind) {
                     case DIFF -> diff(page == null ? result : page.sampling(), out);
@@ -204,16 +202,16 @@ public final class Reports implements AutoCloseable {
     }
 
     private void diff(Result result, OutputStream out) throws IOException {
-        if (format == Format.JSONL) {
-            DiffFile.write(result, keysOnly, out);
+        if (settings.format() == Format.JSONL) {
+            DiffFile.write(result, settings.keysOnly(), out);
         } else {
-            TextDiff.write(result, keysOnly, out);
+            TextDiff.write(result, settings.keysOnly(), out);
         }
     }
 
     private void diff(RunFailure failure, OutputStream out) throws IOException {
-        if (format == Format.JSONL) {
-            DiffFile.write(failure, keysOnly, out);
+        if (settings.format() == Format.JSONL) {
+            DiffFile.write(failure, settings.keysOnly(), out);
         } else {
             TextDiff.write(failure, out);
         }

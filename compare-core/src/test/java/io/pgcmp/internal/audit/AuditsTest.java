@@ -98,7 +98,7 @@ class AuditsTest {
         assertThat(failures).containsExactly("interrupted");
         assertThat(metrics()).contains("pgcmp_status{audit=\"one\",replica=\"b\",status=\"error\"} 1");
         assertThat(audit().get(0).status()).isEqualTo(Status.DIFFERENT);
-        assertThat(new RunHistory(directory.resolve("pgcmp-history/one/b"), Instant.now()).points())
+        assertThat(new RunHistory(directory.resolve("pgcmp-history/one/b"), Instant.now()).earlierRuns())
                 .map(AuditTrend.EarlierRun::status)
                 .containsExactly(Status.ERROR, Status.DIFFERENT);
     }

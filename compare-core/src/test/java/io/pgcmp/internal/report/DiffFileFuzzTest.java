@@ -13,7 +13,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.PgcmpException;
@@ -51,7 +50,7 @@ class DiffFileFuzzTest {
     void anyResultComesBackAsItWasWritten() throws IOException {
         for (int round = 0; round < ROUNDS / 20; round++) {
             Result written = result(randomTable("a" + randomText()), randomTable("b" + randomText()));
-            try (Result read = DiffFile.read(file(jsonl(written, false).getBytes(UTF_8)))) {
+            try (Result read = Examples.read(file(jsonl(written, false).getBytes(UTF_8)))) {
                 assertThat(plain(read)).as("round %d", round).isEqualTo(plain(written));
             }
         }
@@ -62,7 +61,7 @@ class DiffFileFuzzTest {
         byte[] whole = jsonl(result(orders(changed(1), extra(2))), false).getBytes(UTF_8);
         for (int length = 0; length < whole.length - 1; length++) {
             Path file = file(Arrays.copyOf(whole, length));
-            assertThatThrownBy(() -> DiffFile.read(file)).isInstanceOf(PgcmpException.class);
+            assertThatThrownBy(() -> Examples.read(file)).isInstanceOf(PgcmpException.class);
         }
     }
 
@@ -74,7 +73,7 @@ class DiffFileFuzzTest {
         for (int round = 0; round < ROUNDS; round++) {
             String damaged = damage(whole);
             Path file = file(damaged.getBytes(ISO_8859_1));
-            try (Result read = DiffFile.read(file)) {
+            try (Result read = Examples.read(file)) {
                 assertThat(plain(read)).as(damaged).isEqualTo(plain(varied()));
             } catch (PgcmpException e) {
                 assertThat(e.describe()).contains(file.toString()).doesNotContain("19.90", "Exception");

@@ -32,7 +32,7 @@ class DiffFileTest {
 
     @Test
     void holdsAWholeResult() throws IOException {
-        try (Result read = DiffFile.read(file(WHOLE))) {
+        try (Result read = Examples.read(file(WHOLE))) {
             assertThat(plain(read)).isEqualTo(plain(varied()));
         }
     }
@@ -60,7 +60,7 @@ class DiffFileTest {
         String keys = jsonl(varied(), true);
         assertThat(keys).doesNotContain("paid", "19.90", "1.5", "é");
         assertThat(keys).contains("\"keys_only\":true");
-        try (Result read = DiffFile.read(file(keys))) {
+        try (Result read = Examples.read(file(keys))) {
             assertThat(read.tables().get(3).differences())
                     .first()
                     .isEqualTo(new Difference(row("42"), List.of(), List.of(), List.of("status"), true));
@@ -71,7 +71,7 @@ class DiffFileTest {
     @Test
     void readsAFileAsAnEditorSavesIt() throws IOException {
         Path saved = file("\uFEFF\r\n" + WHOLE.replace("\n", "  \r\n\r\n"));
-        try (Result read = DiffFile.read(saved)) {
+        try (Result read = Examples.read(saved)) {
             assertThat(plain(read)).isEqualTo(plain(varied()));
         }
     }
@@ -82,7 +82,7 @@ class DiffFileTest {
         Result result = result(orders(new Difference(row("1"), row(huge, ""), null, List.of(), true)));
         Path file = directory.resolve("huge.jsonl");
         AtomicFile.write(file, out -> DiffFile.write(result, false, out));
-        try (Result read = DiffFile.read(file)) {
+        try (Result read = Examples.read(file)) {
             assertThat(plain(read).equals(plain(result))).isTrue();
         }
     }
@@ -102,7 +102,7 @@ class DiffFileTest {
             assertRefused(foreign, "is not a pgcmp diff file");
         }
         assertRefused(WHOLE.replaceFirst("\"object\":\"", "$0x"), "was altered");
-        assertThatThrownBy(() -> DiffFile.read(directory.resolve("none"))).hasMessageContaining("no such file");
+        assertThatThrownBy(() -> Examples.read(directory.resolve("none"))).hasMessageContaining("no such file");
     }
 
     @Test
@@ -110,7 +110,7 @@ class DiffFileTest {
         RunFailure failure = new RunFailure(RUN.started(), Duration.ZERO, "could not connect");
         Path file = file(written(out -> DiffFile.write(failure, false, out)));
         assertThat(file).content().contains("\"status\":\"error\"", "\"error\":\"could not connect\"");
-        assertThatThrownBy(() -> DiffFile.read(file))
+        assertThatThrownBy(() -> Examples.read(file))
                 .isInstanceOfSatisfying(
                         PgcmpException.class,
                         e -> assertThat(e.describe()).contains("a run that failed", "could not connect"));
@@ -118,7 +118,7 @@ class DiffFileTest {
 
     private void assertRefused(String content, String message) throws IOException {
         Path file = file(content);
-        assertThatThrownBy(() -> DiffFile.read(file))
+        assertThatThrownBy(() -> Examples.read(file))
                 .isInstanceOf(PgcmpException.class)
                 .hasMessageContainingAll(file.toString(), message);
     }

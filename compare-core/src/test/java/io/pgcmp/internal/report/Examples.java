@@ -3,6 +3,7 @@ package io.pgcmp.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.internal.io.AtomicFile;
+import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.internal.report.diff.TextDiff;
 import io.pgcmp.model.Counts;
@@ -20,6 +21,7 @@ import io.pgcmp.model.TableResult;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,5 +124,12 @@ final class Examples {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Reads a diff file into a result that closes its temporary file. */
+    static Result read(Path file) {
+        TempFile tempFile = new TempFile();
+        Result read = DiffFile.read(file, tempFile);
+        return new Result(read.run(), read.tables(), read.catalogFindings(), read.typedNotes(), tempFile::close);
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Pgcmp;
 import io.pgcmp.internal.io.Escaping;
-import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.internal.report.html.DifferenceExcerpt;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
@@ -68,7 +67,7 @@ class LongValueTest {
             Pgcmp.compareAndReport(request, Listener.NONE, OutputStream.nullOutputStream())
                     .close();
         }
-        try (Result result = DiffFile.read(file)) {
+        try (Result result = Examples.read(file)) {
             Difference missing = result.tables().get(0).differences().iterator().next();
             List<@Nullable String> row = Arrays.asList(LONG, null, "c", "d" + LONG);
             assertThat(row.equals(missing.row1()) && row.equals(missing.key())).isTrue();

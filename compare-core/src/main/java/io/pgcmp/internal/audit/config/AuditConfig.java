@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * An audit file, checked as far as that needs no server.
@@ -37,18 +36,16 @@ public record AuditConfig(Path history, int parallel, List<ConfiguredServer> ser
             throw root.error(version == null ? "\"version: " + VERSION + "\" is missing" : "\"audits\" is missing");
         }
         Map<String, ConfiguredServer> servers = new LinkedHashMap<>();
-        Optional.ofNullable(keys.get("servers"))
-                .map(AuditConfig::named)
-                .orElse(List.of())
-                .forEach(server -> servers.put(server.key(), ConfiguredServer.read(server)));
+        YamlSetting listed = keys.get("servers");
+        if (listed != null) {
+            named(listed).forEach(server -> servers.put(server.key(), ConfiguredServer.read(server)));
+        }
         AuditTaskReader reader = new AuditTaskReader(servers, keys.get("defaults"), paths);
+        YamlSetting history = keys.get("history");
+        YamlSetting parallel = keys.get("parallel");
         return new AuditConfig(
-                Optional.ofNullable(keys.get("history"))
-                        .map(history -> history.path(text -> text))
-                        .orElse(file.resolveSibling("pgcmp-history")),
-                Optional.ofNullable(keys.get("parallel"))
-                        .map(setting -> setting.parse(Option.between(1, 256)))
-                        .orElse(DEFAULT_PARALLEL),
+                history == null ? file.resolveSibling("pgcmp-history") : history.path(text -> text),
+                parallel == null ? DEFAULT_PARALLEL : parallel.parse(Option.between(1, 256)),
                 List.copyOf(servers.values()),
                 named(audits).stream()
                         .flatMap(audit -> reader.read(audit).stream())

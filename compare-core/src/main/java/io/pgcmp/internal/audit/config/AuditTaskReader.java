@@ -52,6 +52,7 @@ final class AuditTaskReader {
         }
         Map<String, ConfiguredServer> sources =
                 new HashMap<>(Map.of(references.get(0).source(), references.get(0)));
+        YamlSetting keep = keys.get("keep");
         List<AuditTask> tasks = new ArrayList<>();
         for (ConfiguredServer replica : servers(audit, keys, "replicas", Options.DSN2)) {
             AuditTask task = new AuditTask(
@@ -59,9 +60,7 @@ final class AuditTaskReader {
                     new Pair<>(references.get(0), replica),
                     Optional.ofNullable(keys.get("database")).map(YamlSetting::text),
                     options(keys, audit.key(), replica.name()),
-                    Optional.ofNullable(keys.get("keep"))
-                            .map(keep -> keep.parse(RetentionPolicy::parse))
-                            .orElse(RetentionPolicy.DEFAULT));
+                    keep == null ? RetentionPolicy.DEFAULT : keep.parse(RetentionPolicy::parse));
             // A block that was copied and not changed would leave a replica unaudited.
             ConfiguredServer same = sources.put(replica.source(), replica);
             if (same != null) {

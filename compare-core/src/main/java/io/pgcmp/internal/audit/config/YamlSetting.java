@@ -3,13 +3,16 @@ package io.pgcmp.internal.audit.config;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.yaml.snakeyaml.DumperOptions.FlowStyle;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
@@ -46,8 +49,7 @@ record YamlSetting(Path file, int line, String key, Node value) {
                     .hint("Indent with spaces, not tabs. Put a value in single quotes if it starts with a sign such"
                             + " as * or holds \": \".");
         } catch (YAMLException e) {
-            if (e.getCause() instanceof IOException cause
-                    && !(cause instanceof java.nio.charset.CharacterCodingException)) {
+            if (e.getCause() instanceof IOException cause && !(cause instanceof CharacterCodingException)) {
                 throw PgcmpException.io("read \"" + file + "\"", cause);
             }
             throw new PgcmpException("\"" + file + "\" cannot be read as YAML")
@@ -83,7 +85,7 @@ record YamlSetting(Path file, int line, String key, Node value) {
         for (YamlSetting entry : entries.values()) {
             if (!known.contains(entry.key)) {
                 // Between braces, a comma in a password makes the rest of it a key without a value.
-                boolean stray = ((MappingNode) value).getFlowStyle() == org.yaml.snakeyaml.DumperOptions.FlowStyle.FLOW
+                boolean stray = ((MappingNode) value).getFlowStyle() == FlowStyle.FLOW
                         && entry.value instanceof ScalarNode scalar
                         && scalar.getValue().isEmpty();
                 throw entry.unknown("key", stray ? "" : entry.key, known);
@@ -124,7 +126,7 @@ record YamlSetting(Path file, int line, String key, Node value) {
         try {
             return parser.apply(text());
         } catch (IllegalArgumentException e) {
-            String reason = e instanceof java.nio.file.InvalidPathException path ? path.getReason() : e.getMessage();
+            String reason = e instanceof InvalidPathException path ? path.getReason() : e.getMessage();
             throw error("invalid value for" + shown(key) + ": " + reason);
         }
     }

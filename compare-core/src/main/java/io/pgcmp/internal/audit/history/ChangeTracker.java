@@ -51,13 +51,10 @@ public final class ChangeTracker {
         schemaScope = fingerprint(selection, List.of());
         for (TableResult table : results) {
             tables.put(table.table(), table);
-            rowScopes.put(
-                    table.table(),
-                    fingerprint(
-                            selection,
-                            List.of(
-                                    table.layout().key().toString(),
-                                    table.layout().columns().toString())));
+            Layout layout = table.layout();
+            List<String> compared =
+                    List.of(layout.key().toString(), layout.columns().toString());
+            rowScopes.put(table.table(), fingerprint(selection, compared));
         }
     }
 
@@ -68,8 +65,7 @@ public final class ChangeTracker {
         return ChangesFile.write(file, basis, keysOnly, out -> {
             for (long pass = 0; pass < passes; pass++) {
                 long thisPass = pass;
-                Predicate<ChangeEntry> inPass = entry -> Math.floorMod(entry.id(), passes) == thisPass;
-                pass(earlier, inPass, out);
+                pass(earlier, entry -> Math.floorMod(entry.id(), passes) == thisPass, out);
             }
         });
     }
@@ -126,16 +122,10 @@ public final class ChangeTracker {
     private ChangeEntry entry(TableResult table, Difference difference, long scope) {
         Layout layout = table.layout();
         String kind = difference.kind().toString();
-        return new ChangeEntry(
-                ChangeState.NEW,
-                table.table(),
-                kind,
-                Escaping.key(layout, difference),
-                layout.keyless()
-                        ? out -> Escaping.row(difference.row1() == null ? difference.row2() : difference.row1(), out)
-                        : null,
-                fingerprint(table.table() + "\0" + (layout.keyless() ? kind : layout.key()), difference.key()),
-                scope);
+        List<@Nullable String> values = difference.row1() == null ? difference.row2() : difference.row1();
+        Consumer<Escaping.Sink> row = layout.keyless() ? out -> Escaping.row(values, out) : null;
+        long id = fingerprint(table.table() + "\0" + (layout.keyless() ? kind : layout.key()), difference.key());
+        return new ChangeEntry(ChangeState.NEW, table.table(), kind, Escaping.key(layout, difference), row, id, scope);
     }
 
     /** What became of a difference that this run did not confirm. It is gone only if the run would have found it. */

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.report.html.AuditTrend;
+import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -33,7 +33,7 @@ public final class RunHistory {
     public static final String CHANGES = "changes.jsonl";
 
     /** As many as the page's trend shows before the newest. */
-    private static final int MAX_POINTS = 89;
+    private static final int MAX_EARLIER_RUNS = 89;
 
     private static final Pattern FOLDER = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d{6}Z");
     private static final DateTimeFormatter TIME =
@@ -49,8 +49,7 @@ public final class RunHistory {
     public RunHistory(Path directory, Instant now) {
         this.directory = directory;
         try {
-            Files.createDirectories(
-                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            AtomicFile.createPrivateDirectory(directory);
             past = list(directory).stream()
                     .flatMap(entry -> time(entry).stream())
                     .sorted(Comparator.reverseOrder())
@@ -68,13 +67,13 @@ public final class RunHistory {
     }
 
     /** A run that was killed has no summary, and is left out. */
-    public List<AuditTrend.EarlierRun> points() {
-        List<AuditTrend.EarlierRun> points = new ArrayList<>();
+    public List<AuditTrend.EarlierRun> earlierRuns() {
+        List<AuditTrend.EarlierRun> runs = new ArrayList<>();
         past.stream()
-                .flatMap(run -> AuditTrend.EarlierRun.read(folder(run).resolve(SUMMARY)).stream())
-                .limit(MAX_POINTS)
-                .forEach(point -> points.add(0, point));
-        return points;
+                .flatMap(run -> SummaryFile.readEarlierRun(folder(run).resolve(SUMMARY)).stream())
+                .limit(MAX_EARLIER_RUNS)
+                .forEach(run -> runs.add(0, run));
+        return runs;
     }
 
     /** The changes of the last run before this one that did not fail as a whole. */

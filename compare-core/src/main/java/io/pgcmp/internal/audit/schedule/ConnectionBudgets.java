@@ -19,9 +19,9 @@ public final class ConnectionBudgets {
 
     public ConnectionBudgets(AuditConfig config, Map<String, String> environment) {
         config.servers().forEach(server -> addresses.put(server, server.address(environment)));
-        config.tasks()
-                .forEach(task -> task.servers()
-                        .forEach(server -> addresses.computeIfAbsent(server, inline -> inline.address(environment))));
+        for (AuditTask task : config.tasks()) {
+            task.servers().forEach(server -> addresses.computeIfAbsent(server, inline -> inline.address(environment)));
+        }
         addresses.forEach(
                 (server, address) -> server.connections().ifPresent(limit -> limits.merge(address, limit, Math::min)));
         // Without a budget, a server grants what its largest comparison needs.

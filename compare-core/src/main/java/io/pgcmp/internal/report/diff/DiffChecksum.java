@@ -30,11 +30,8 @@ final class DiffChecksum {
     private final boolean keysOnly;
     private @Nullable CRC32 findings;
 
-    DiffChecksum(boolean keysOnly) {
+    DiffChecksum(ResultFields header, boolean keysOnly) throws IOException {
         this.keysOnly = keysOnly;
-    }
-
-    void add(ResultFields header) throws IOException {
         sum(new SummedHeader(keysOnly, header.withoutFindings()), keys);
         if (header.findings() != null) {
             findings = new CRC32();

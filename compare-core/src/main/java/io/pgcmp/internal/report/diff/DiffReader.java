@@ -68,16 +68,16 @@ public final class DiffReader implements AutoCloseable {
     }
 
     private JsonLine header() throws IOException {
-        if (!startsWithObject(parser)) {
+        if (!startsWithObject()) {
             throw foreign();
         }
         JsonLine first = JsonLine.read(parser);
-        if (!first.is("type", "header") || !first.is("format", DiffWriter.FORMAT)) {
+        if (!first.is("type", "header") || !first.is("format", DiffFile.FORMAT)) {
             throw foreign();
         }
-        if (!first.is("version", DiffWriter.VERSION)) {
-            throw refusal(file, "has format version " + first.get("version", Integer.class))
-                    .detail("This pgcmp reads version " + DiffWriter.VERSION + ".")
+        if (!first.is("version", DiffFile.VERSION)) {
+            throw refusal("has format version " + first.get("version", Integer.class))
+                    .detail("This pgcmp reads version " + DiffFile.VERSION + ".")
                     .hint("Read it with the pgcmp that wrote it, or a newer one.");
         }
         return first;
@@ -87,12 +87,12 @@ public final class DiffReader implements AutoCloseable {
         try {
             return reading.read();
         } catch (JsonEOFException e) {
-            throw cutOff(file);
+            throw cutOff();
         } catch (JacksonException | CharConversionException e) {
             // Jackson's own message would quote the file's values.
-            throw damaged(file, parser, "it is not complete and valid JSON");
+            throw damaged("it is not complete and valid JSON");
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-            throw damaged(file, parser, requireNonNullElse(e.getMessage(), "a value is not valid"));
+            throw damaged(requireNonNullElse(e.getMessage(), "a value is not valid"));
         } catch (IOException e) {
             throw unreadable(file, e);
         }
@@ -114,9 +114,8 @@ public final class DiffReader implements AutoCloseable {
     /** The result without its differences, as the header has it. It is not yet known to be unaltered. */
     public Result facts() {
         return translatingErrors(() -> {
-            if (failed()) {
-                throw refusal(file, "comes from a run that failed")
-                        .detail(next(null).get("error", String.class));
+            if (!header.has("side1")) {
+                throw refusal("comes from a run that failed").detail(next(null).get("error", String.class));
             }
             return header.as(ResultFields.class).toResult();
         });
@@ -138,8 +137,7 @@ public final class DiffReader implements AutoCloseable {
 
     private Result result(Result stated, TempFile tempFile) throws IOException {
 
-        DiffChecksum checksum = new DiffChecksum(keysOnly());
-        checksum.add(header.as(ResultFields.class));
+        DiffChecksum checksum = new DiffChecksum(header.as(ResultFields.class), keysOnly());
         next(tempFile);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : stated.tables()) {
@@ -160,10 +158,6 @@ public final class DiffReader implements AutoCloseable {
         Difference difference = difference(table.layout());
         differences.add(difference);
         checksum.add(table, difference);
-    }
-
-    private boolean failed() {
-        return !header.has("side1");
     }
 
     private Difference difference(Layout layout) {
@@ -192,7 +186,7 @@ public final class DiffReader implements AutoCloseable {
 
     private JsonLine next(@Nullable TempFile tempFile) throws IOException {
         if (parser.nextToken() == null) {
-            throw cutOff(file);
+            throw cutOff();
         }
         line = JsonLine.read(parser, skipsValues ? ROWS : Set.of(), tempFile);
         return line;
@@ -202,18 +196,18 @@ public final class DiffReader implements AutoCloseable {
         if (!line.is("type", "trailer")) {
             throw new IllegalArgumentException("a difference in table order, or the trailer, was expected");
         }
-        DiffWriter.DiffTrailer trailer = line.as(DiffWriter.DiffTrailer.class);
+        DiffFile.DiffTrailer trailer = line.as(DiffFile.DiffTrailer.class);
         if (trailer.status() != stated.status() || !trailer.counts().equals(stated.counts())) {
-            throw refusal(file, "was altered after it was written").detail("Its header and trailer disagree.");
+            throw refusal("was altered after it was written").detail("Its header and trailer disagree.");
         }
         if (!trailer.checksum().equals(checksum.keys())
                 || !Objects.equals(trailer.findingsChecksum(), checksum.findings())
                 || (!skipsValues && !trailer.valuesChecksum().equals(checksum.values()))) {
-            throw refusal(file, "was altered after it was written").detail("Its contents do not match its checksum.");
+            throw refusal("was altered after it was written").detail("Its contents do not match its checksum.");
         }
     }
 
-    private static boolean startsWithObject(JsonParser parser) throws IOException {
+    private boolean startsWithObject() throws IOException {
         try {
             return parser.nextToken() == JsonToken.START_OBJECT;
         } catch (JacksonException e) {
@@ -230,15 +224,15 @@ public final class DiffReader implements AutoCloseable {
         return PgcmpException.io("read diff file \"" + file + "\"", cause);
     }
 
-    private static PgcmpException cutOff(Path file) {
-        return refusal(file, "is cut off").detail("It does not end with its trailer.");
+    private PgcmpException cutOff() {
+        return refusal("is cut off").detail("It does not end with its trailer.");
     }
 
-    private static PgcmpException damaged(Path file, JsonParser parser, String reason) {
-        return refusal(file, "is damaged at line " + parser.currentLocation().getLineNr() + ": " + reason);
+    private PgcmpException damaged(String reason) {
+        return refusal("is damaged at line " + parser.currentLocation().getLineNr() + ": " + reason);
     }
 
-    private static PgcmpException refusal(Path file, String fault) {
+    private PgcmpException refusal(String fault) {
         return new PgcmpException("diff file \"" + file + "\" " + fault);
     }
 }

@@ -1,6 +1,6 @@
 package io.pgcmp.internal.report.diff;
 
-import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
@@ -16,8 +16,12 @@ import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** Joins the diff files of all the shards of a comparison into the result that one run would have had. */
@@ -40,22 +44,25 @@ public final class ShardMerge {
         if (files.isEmpty()) {
             throw new PgcmpException("there are no diff files to merge");
         }
-        return DiffFile.withOwnTempFile(tempFile -> {
+        TempFile tempFile = new TempFile();
+        try {
             List<ShardFile> shards = readAll(files, tempFile);
             if (shards.get(0).keysOnly && !keysOnly) {
                 throw new PgcmpException("the diff files hold no values: they were written with --keys-only")
                         .hint("Merge them with --keys-only.");
             }
-            List<Note> notes = shards.stream()
-                    .flatMap(shard -> shard.result.typedNotes().stream())
-                    .distinct()
-                    .toList();
-            List<Finding> findings = shards.stream()
-                    .flatMap(shard -> shard.result.catalogFindings().stream())
-                    .distinct()
-                    .toList();
-            return new Result(run(shards), tables(shards, tempFile), findings, notes, () -> {});
-        });
+            Set<Note> notes = new LinkedHashSet<>();
+            Set<Finding> findings = new LinkedHashSet<>();
+            for (ShardFile shard : shards) {
+                notes.addAll(shard.result.typedNotes());
+                findings.addAll(shard.result.catalogFindings());
+            }
+            return new Result(
+                    run(shards), tables(shards, tempFile), List.copyOf(findings), List.copyOf(notes), tempFile::close);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            tempFile.close();
+            throw e;
+        }
     }
 
     /** In the order of their shards. */
@@ -76,15 +83,14 @@ public final class ShardMerge {
         }
         int count = shards.firstEntry().getValue().run().shard().count();
         if (shards.size() < count) {
-            List<String> absent = IntStream.range(0, count)
+            String absent = IntStream.range(0, count)
                     .filter(index -> !shards.containsKey(index))
                     .limit(10)
                     .mapToObj(index -> new Shard(index, count).toString())
-                    .toList();
-            throw new PgcmpException(
-                            "the set of shards is incomplete: " + shards.size() + " of " + count + " were given")
-                    .detail("Missing: " + String.join(", ", absent)
-                            + (count - shards.size() > 10 ? " and more." : "."));
+                    .collect(joining(", "));
+            String given = shards.size() + " of " + count;
+            throw new PgcmpException("the set of shards is incomplete: " + given + " were given")
+                    .detail("Missing: " + absent + (count - shards.size() > 10 ? " and more." : "."));
         }
         return List.copyOf(shards.values());
     }
@@ -99,12 +105,12 @@ public final class ShardMerge {
                                 + " at " + second.dsn() + ".");
             }
         }
-        if (one.run().shard().count() != other.run().shard().count()) {
+        Shard shard = one.run().shard();
+        if (shard.count() != other.run().shard().count()) {
             throw cannotMerge(
                     one,
                     other,
-                    "one holds shard " + one.run().shard() + ", the other "
-                            + other.run().shard());
+                    "one holds shard " + shard + ", the other " + other.run().shard());
         }
         if (!one.run().selection().equals(other.run().selection())) {
             throw cannotMerge(one, other, "their selections differ")
@@ -121,36 +127,32 @@ public final class ShardMerge {
 
     /** It lasts from the first shard's start to the last one's end. */
     private static Run run(List<ShardFile> shards) {
-        Instant started = shards.stream()
-                .map(shard -> shard.run().started())
-                .min(naturalOrder())
-                .orElseThrow();
-        Duration elapsed = shards.stream()
-                .map(shard -> Duration.between(started, shard.run().started())
-                        .plus(shard.run().elapsed()))
-                .max(naturalOrder())
-                .orElseThrow();
         Run first = shards.get(0).run();
-        return new Run(first.servers(), first.selection(), Shard.WHOLE, started, elapsed);
+        NavigableSet<Instant> times = new TreeSet<>();
+        for (ShardFile shard : shards) {
+            times.add(shard.run().started());
+            times.add(shard.run().started().plus(shard.run().elapsed()));
+        }
+        Duration elapsed = Duration.between(times.first(), times.last());
+        return new Run(first.servers(), first.selection(), Shard.WHOLE, times.first(), elapsed);
     }
 
     private static List<TableResult> tables(List<ShardFile> shards, TempFile tempFile) {
-        List<TableResult> tableParts =
+        List<TableResult> parts =
                 shards.stream().flatMap(shard -> shard.result.tables().stream()).toList();
-        if (tableParts.isEmpty()) {
+        if (parts.isEmpty()) {
             throw new PgcmpException("no shard compared any table");
         }
-        DifferenceSpool.byTable(tableParts).forEach((name, table) -> checkParts(name, table, shards.size()));
-        return DifferenceSpool.joinTables(tableParts, tempFile);
+        DifferenceSpool.byTable(parts).forEach((name, table) -> checkParts(name, table, shards.size()));
+        return DifferenceSpool.joinTables(parts, tempFile);
     }
 
-    private static void checkParts(String name, List<TableResult> tableParts, int shardCount) {
-        if (tableParts.size() != 1 && tableParts.size() != shardCount) {
-            throw new PgcmpException(
-                            "table \"" + name + "\" is in " + tableParts.size() + " of " + shardCount + " shards")
+    private static void checkParts(String name, List<TableResult> parts, int shardCount) {
+        if (parts.size() != 1 && parts.size() != shardCount) {
+            throw new PgcmpException("table \"" + name + "\" is in " + parts.size() + " of " + shardCount + " shards")
                     .detail("A table is either whole in one shard or split over all.");
         }
-        long layouts = tableParts.stream()
+        long layouts = parts.stream()
                 .map(TableResult::layout)
                 .filter(layout -> !layout.equals(Layout.NONE))
                 .distinct()

@@ -86,9 +86,8 @@ public final class TextDiff implements RowListing, Escaping.Sink {
 
     private void finding(Finding finding, String prefix) {
         if (finding.severity() != Finding.Severity.WARNING) {
-            remark(
-                    finding.severity() == Finding.Severity.BLOCKER ? "schema: " : "undecided: ",
-                    prefix + finding.detail());
+            String label = finding.severity() == Finding.Severity.BLOCKER ? "schema: " : "undecided: ";
+            remark(label, prefix + finding.detail());
         }
     }
 

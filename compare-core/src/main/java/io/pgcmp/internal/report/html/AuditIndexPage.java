@@ -43,7 +43,7 @@ public final class AuditIndexPage {
     }
 
     private static void data(List<ListedRun> runs, OutputStream out) throws IOException {
-        ReportPage.script("runs", to -> list(runs, to), out);
+        ReportPage.script("runs", to -> JsonBinding.write(Json.generator(to, "<"), runs), out);
         for (ListedRun run : runs) {
             out.write("<template>".getBytes(UTF_8));
             if (run.page != null && Files.exists(run.page)) {
@@ -53,9 +53,5 @@ public final class AuditIndexPage {
             }
             out.write("</template>\n".getBytes(UTF_8));
         }
-    }
-
-    private static void list(List<ListedRun> runs, OutputStream out) throws IOException {
-        JsonBinding.write(Json.generator(out, "<"), runs);
     }
 }

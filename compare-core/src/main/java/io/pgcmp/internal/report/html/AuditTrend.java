@@ -1,13 +1,10 @@
 package io.pgcmp.internal.report.html;
 
 import io.pgcmp.audit.Outcome.Change;
-import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Status;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +17,5 @@ public record AuditTrend(List<EarlierRun> past, @Nullable Change change) {
     public static final AuditTrend NONE = new AuditTrend(List.of(), null);
 
     /** One earlier run. */
-    public record EarlierRun(Instant started, Status status, Counts counts) {
-        /** From a summary file, of which it reads only the start. Empty if that is absent or damaged. */
-        public static Optional<EarlierRun> read(Path summary) {
-            return SummaryFile.point(summary);
-        }
-    }
+    public record EarlierRun(Instant started, Status status, Counts counts) {}
 }

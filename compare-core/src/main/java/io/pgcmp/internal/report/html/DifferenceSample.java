@@ -1,5 +1,6 @@
 package io.pgcmp.internal.report.html;
 
+import io.pgcmp.internal.report.html.DifferenceExcerpt.ValueExcerpt;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * differs in all of them. It gathers these while the diff file is written from it, which saves a pass.
  */
 final class DifferenceSample implements Iterable<Difference> {
-    /** Picks so many of a known number of items, evenly spaced, starting with the first. */
+    /** Selects so many of a known number of items, evenly spaced, starting with the first. */
     private static final class Spacing {
         private final long wanted;
         private final long total;
@@ -28,10 +29,10 @@ final class DifferenceSample implements Iterable<Difference> {
             this.total = total;
         }
 
-        boolean picksNext() {
-            boolean picks = credit >= 0;
-            credit += picks ? wanted - total : wanted;
-            return picks;
+        boolean selectsNext() {
+            boolean selects = credit >= 0;
+            credit += selects ? wanted - total : wanted;
+            return selects;
         }
     }
 
@@ -97,16 +98,15 @@ final class DifferenceSample implements Iterable<Difference> {
                     case MISSING -> 1;
                     case EXTRA -> 2;
                 };
-        if (rowSpacings.get(kind).picksNext()) {
+        if (rowSpacings.get(kind).selectsNext()) {
             rows.add(DifferenceExcerpt.of(table.layout(), difference, keysOnly));
         }
         if (difference.settled()) {
             for (String column : difference.columns()) {
                 columns.computeIfAbsent(column, name -> new long[1])[0]++;
             }
-            if (!table.layout().keyless() && keySpacing.picksNext()) {
-                DifferenceExcerpt.ValueExcerpt key =
-                        DifferenceExcerpt.ValueExcerpt.of(TextTuple.of(difference.key()), 0, 0);
+            if (!table.layout().keyless() && keySpacing.selectsNext()) {
+                ValueExcerpt key = ValueExcerpt.of(TextTuple.of(difference.key()), 0, 0);
                 keys.add(key == null ? null : key.text());
             }
         }

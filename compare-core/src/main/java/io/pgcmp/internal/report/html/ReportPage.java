@@ -47,21 +47,16 @@ public final class ReportPage {
     private final boolean keysOnly;
 
     public ReportPage(Result whole, boolean keysOnly) {
-        long differingTables = Math.max(
-                1,
-                whole.tables().stream()
-                        .filter(table ->
-                                table.counts().confirmed() + table.counts().unsettled() > 0)
-                        .count());
+        long differingTables = whole.tables().stream()
+                .filter(table -> table.counts().confirmed() + table.counts().unsettled() > 0)
+                .count();
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : whole.tables()) {
             int width =
                     1 + table.layout().key().size() + table.layout().columns().size();
-            DifferenceSample sample = new DifferenceSample(
-                    table,
-                    keysOnly,
-                    perTable(MAX_CELLS / width, differingTables, MAX_ROWS_OF_A_TABLE),
-                    perTable(MAX_KEYS, differingTables, MAX_KEYS_OF_A_TABLE));
+            int maxRows = perTable(MAX_CELLS / width, differingTables, MAX_ROWS_OF_A_TABLE);
+            int maxKeys = perTable(MAX_KEYS, differingTables, MAX_KEYS_OF_A_TABLE);
+            DifferenceSample sample = new DifferenceSample(table, keysOnly, maxRows, maxKeys);
             samples.add(sample);
             tables.add(table.with(sample));
         }
@@ -70,7 +65,7 @@ public final class ReportPage {
     }
 
     private static int perTable(int all, long differingTables, int max) {
-        return (int) Math.max(1, Math.min(all / differingTables, max));
+        return (int) Math.max(1, Math.min(all / Math.max(1, differingTables), max));
     }
 
     /** The same result. Whatever reads it through takes the page's sample on the way. */
@@ -78,23 +73,21 @@ public final class ReportPage {
         return result;
     }
 
-    public void write(AuditTrend history, OutputStream page) throws IOException {
-        fill(
-                result.status(),
-                out -> {
-                    script("summary", to -> SummaryFile.write(result, history.change(), to), out);
-                    script("details", to -> details(samples, keysOnly, history, to), out);
-                },
-                page);
+    public void write(AuditTrend trend, OutputStream page) throws IOException {
+        AtomicFile.Content data = out -> {
+            script("summary", to -> SummaryFile.write(result, trend.change(), to), out);
+            script("details", to -> details(samples, keysOnly, trend, to), out);
+        };
+        fill(result.status(), data, page);
     }
 
-    public static void write(RunFailure failure, AuditTrend history, OutputStream page) throws IOException {
-        fill(Status.ERROR, out -> data(failure, history, out), page);
+    public static void write(RunFailure failure, AuditTrend trend, OutputStream page) throws IOException {
+        fill(Status.ERROR, out -> data(failure, trend, out), page);
     }
 
-    static void data(RunFailure failure, AuditTrend history, OutputStream out) throws IOException {
+    static void data(RunFailure failure, AuditTrend trend, OutputStream out) throws IOException {
         script("summary", to -> SummaryFile.write(failure, to), out);
-        script("details", to -> details(List.of(), false, history, to), out);
+        script("details", to -> details(List.of(), false, trend, to), out);
     }
 
     /** The data of a page that was written before. Its JSON holds no "<". */
@@ -128,10 +121,10 @@ public final class ReportPage {
         }
     }
 
-    private static void details(List<DifferenceSample> samples, boolean keysOnly, AuditTrend history, OutputStream out)
+    private static void details(List<DifferenceSample> samples, boolean keysOnly, AuditTrend trend, OutputStream out)
             throws IOException {
-        List<PastRun> past = history.past().stream()
-                .map(point -> new PastRun(point.started().toEpochMilli(), point.status(), point.counts()))
+        List<PastRun> past = trend.past().stream()
+                .map(run -> new PastRun(run.started().toEpochMilli(), run.status(), run.counts()))
                 .toList();
         List<DifferenceSample.SampleFields> sampled =
                 samples.stream().map(DifferenceSample::fields).toList();

@@ -20,7 +20,6 @@ import java.util.regex.Pattern;
 /**
  * The series of a Prometheus text file, which may come from many runs. Putting a run replaces the series with its
  * labels and keeps the rest.
- *
  */
 public final class MetricSeries {
     private static final String FIRST_LINE = "# pgcmp metrics, format version 1";

@@ -23,10 +23,10 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +129,7 @@ public record ResultFields(
         Run run = result.run();
         return new ResultFields(
                 run.started().toString(),
-                ResultFields.seconds(run.elapsed()),
+                seconds(run.elapsed()),
                 run.shard().toString(),
                 run.selection(),
                 run.servers().side1(),
@@ -142,15 +142,7 @@ public record ResultFields(
     public static ResultFields of(RunFailure failure) {
         String started = failure.started().toString();
         return new ResultFields(
-                started,
-                ResultFields.seconds(failure.elapsed()),
-                null,
-                null,
-                null,
-                null,
-                List.of(),
-                List.of(),
-                List.of());
+                started, seconds(failure.elapsed()), null, null, null, null, List.of(), List.of(), List.of());
     }
 
     public ResultFields withoutFindings() {
@@ -159,20 +151,17 @@ public record ResultFields(
 
     /** The result of a run that did not fail as a whole, with no differences in its tables. */
     public Result toResult() {
-        Map<Optional<String>, List<Finding>> byTable = requireNonNullElse(findings, List.<FindingFields>of()).stream()
-                .collect(Collectors.groupingBy(
-                        finding -> Optional.ofNullable(finding.table),
-                        Collectors.mapping(FindingFields::toFinding, Collectors.toList())));
+        Map<Optional<String>, List<Finding>> byTable = new HashMap<>();
+        for (FindingFields finding : requireNonNullElse(findings, List.<FindingFields>of())) {
+            byTable.computeIfAbsent(Optional.ofNullable(finding.table), table -> new ArrayList<>())
+                    .add(finding.toFinding());
+        }
         List<TableResult> results = tables.stream()
                 .map(table -> table.toResult(byTable.getOrDefault(Optional.of(table.table), table.schemaFindings())))
                 .toList();
         Pair<Run.Server> servers = new Pair<>(requireNonNull(side1), requireNonNull(side2));
-        Run run = new Run(
-                servers,
-                requireNonNull(selection),
-                toShard(requireNonNull(shard)),
-                Instant.parse(started),
-                toDuration(seconds));
+        Shard part = toShard(requireNonNull(shard));
+        Run run = new Run(servers, requireNonNull(selection), part, Instant.parse(started), toDuration(seconds));
         return new Result(run, results, byTable.getOrDefault(Optional.empty(), List.of()), toNotes(notes), () -> {});
     }
 

@@ -72,7 +72,7 @@ public final class SummaryFile {
     }
 
     /** What the trend shows of an earlier run. Empty if the start of its summary is absent or damaged. */
-    public static Optional<AuditTrend.EarlierRun> point(Path file) {
+    public static Optional<AuditTrend.EarlierRun> readEarlierRun(Path file) {
         try (InputStream in = Files.newInputStream(file);
                 JsonParser parser = Json.parser(in)) {
             parser.nextToken();
