@@ -90,12 +90,9 @@ public final class KeyObserver {
         int fields = plan.tables().get(side).physical() ? rows.keyFields() : rows.comparedFields();
         Map<TextTuple, KeyObservation> observations = new LinkedHashMap<>(2 * keys.size());
         keys.forEach(key -> observations.put(key, new KeyObservation(fields)));
-        read(
-                session,
-                observations.keySet(),
-                plan.fields(side).subList(0, fields),
-                (row, selected) ->
-                        requireNonNull(observations.get(rows.key(row))).add(side, row));
+        KeyReader.RowHandler add = (row, selected) ->
+                requireNonNull(observations.get(rows.key(row))).add(side, row);
+        read(session, observations.keySet(), plan.fields(side).subList(0, fields), add);
         session.commit();
         return observations;
     }

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.KeySearch;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.sql.CopyStream;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TextTuple;
@@ -46,14 +44,8 @@ public final class KeyReader {
         }
     }
 
-    /** Receives the rows that were found. */
+    /** Receives each row that was found, and whether it passes the filters. */
     public interface RowHandler {
-        /**
-         * Takes one row.
-         *
-         * @param row the row's fields; {@link RowLayout#extra} has those that were asked for besides
-         * @param selected whether it passes the filters
-         */
         void accept(TextTuple row, boolean selected);
     }
 
@@ -100,7 +92,7 @@ public final class KeyReader {
      * Finds every row with one of the keys, whether or not it passes {@code --filter}. On side 1, a row that the
      * publication does not send counts as absent.
      *
-     * @param extra SQL for more fields
+     * @param extra SQL for more fields, which {@link RowLayout#extra} gives back
      */
     public void read(
             Session session, Set<? extends List<@Nullable String>> keys, List<String> extra, RowHandler found) {
@@ -117,13 +109,11 @@ public final class KeyReader {
         fields.add(plan.selected(side).isEmpty() ? "true" : "(" + plan.selected(side) + ")");
         String rowFilter = side == Side.ONE ? plan.rowFilter().side1() : "";
         for (KeySearch.Search search : searches.get(side).searches(keys, String.join(", ", fields), rowFilter)) {
-            CopyStream copy = session.copy(search.sql(), false);
-            for (byte[] line = copy.next(); line != null; line = copy.next()) {
-                TextTuple row = CopyText.fields(line);
+            session.forEachRow(search.sql(), row -> {
                 if (search.wanted().test(row)) {
                     found.accept(row.first(wanted.size()), "t".equals(row.get(wanted.size())));
                 }
-            }
+            });
         }
     }
 

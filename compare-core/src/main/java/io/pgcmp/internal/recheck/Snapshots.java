@@ -82,12 +82,12 @@ public final class Snapshots {
         List<String> definitions = guard.get(0).list("definitions");
         List<String> links = guard.get(0).list("links");
         for (int i = 0; i < tables.size(); i++) {
-            String planned = tables.get(i).fingerprint();
-            if (!planned.isEmpty()
-                    && !(planned.equals(TableReader.fingerprint(definitions.get(i)))
-                            && tables.get(i).links().equals(links.get(i)))) {
-                throw new PgcmpException("table \"" + tables.get(i).name() + "\" was altered on " + session.side()
-                                + " during the run")
+            Table table = tables.get(i);
+            if (!table.fingerprint().isEmpty()
+                    && !(table.fingerprint().equals(TableReader.fingerprint(definitions.get(i)))
+                            && table.links().equals(links.get(i)))) {
+                throw new PgcmpException(
+                                "table \"" + table.name() + "\" was altered on " + session.side() + " during the run")
                         .hint("Run the comparison again.");
             }
         }
@@ -96,22 +96,19 @@ public final class Snapshots {
     private static PgcmpException locked(Session session, TablePlan plan, PgcmpException cause) {
         Table table = plan.tables().get(session.side());
         session.script("ROLLBACK");
-        List<ResultRow> holder = session.once(
-                plan.settings(),
-                HOLDER.formatted(TableReader.TREE.formatted(table.relation().oid())));
-        return new PgcmpException(
-                        "could not lock table \"" + table.name() + "\" on " + session.side() + " within "
-                                + Units.time(plan.settings().lockTimeout()),
-                        cause)
-                .detail(
-                        holder.isEmpty()
-                                ? null
-                                : (holder.get(0).optional("pid") == null
-                                                ? "A prepared transaction"
-                                                : "Process " + holder.get(0).text("pid"))
-                                        + (holder.get(0).flag("granted") ? " holds" : " is waiting for")
-                                        + " an ACCESS EXCLUSIVE lock on it.")
+        String holderQuery =
+                HOLDER.formatted(TableReader.TREE.formatted(table.relation().oid()));
+        List<ResultRow> holders = session.once(plan.settings(), holderQuery);
+        String message = "could not lock table \"" + table.name() + "\" on " + session.side() + " within "
+                + Units.time(plan.settings().lockTimeout());
+        return new PgcmpException(message, cause)
+                .detail(holders.isEmpty() ? null : describeHolder(holders.get(0)))
                 .hint("Try again later, or raise --lock-timeout.")
                 .sqlState(cause.sqlState());
+    }
+
+    private static String describeHolder(ResultRow holder) {
+        String who = holder.optional("pid") == null ? "A prepared transaction" : "Process " + holder.text("pid");
+        return who + (holder.flag("granted") ? " holds" : " is waiting for") + " an ACCESS EXCLUSIVE lock on it.";
     }
 }

@@ -7,10 +7,11 @@ import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TransferZone;
 import io.pgcmp.internal.plan.ColumnPlan;
+import io.pgcmp.internal.repair.KeyRepair.RowRepair;
 import io.pgcmp.internal.repair.sql.BatchBisector;
+import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.ValuesList;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.TextTuple;
@@ -18,7 +19,6 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -50,59 +50,58 @@ final class AssignmentCastCheck {
     }
 
     /** Reports each repair that does not fit. In the others, timestamps get the offset that side 2 would give them. */
-    void check(
-            Session side2,
-            List<KeyRepair.RowRepair> rowRepairs,
-            BiConsumer<KeyRepair.RowRepair, PgcmpException> unfit) {
+    void check(Session side2, List<RowRepair> rowRepairs, BiConsumer<RowRepair, PgcmpException> unfit) {
         if (doubtful.isEmpty()) {
             return;
         }
-        bisector.run(
-                side2,
-                rowRepairs.stream().filter(rowRepair -> rowRepair.row1 != null).toList(),
-                some -> {
-                    if (zone != null) {
-                        addOffsets(side2, some, zone);
-                    }
-                    List<TextTuple> forms = read(
-                            side2,
-                            target.settings(),
-                            some,
-                            column -> column.forms().side2().compared());
-                    for (int i = 0; i < some.size(); i++) {
-                        KeyRepair.RowRepair rowRepair = some.get(i);
-                        lost(rowRepair, forms.get(i))
-                                .ifPresent(column -> unfit.accept(
-                                        rowRepair,
-                                        new PgcmpException("column " + column.sql() + " is " + column.declared()
-                                                + " on side 2, which cannot hold the value")));
-                    }
-                },
-                unfit);
+        List<RowRepair> withValues =
+                rowRepairs.stream().filter(each -> each.row1 != null).toList();
+        bisector.run(side2, withValues, some -> checkTogether(side2, some, unfit), unfit);
     }
 
-    private Optional<Column> lost(KeyRepair.RowRepair rowRepair, TextTuple forms) {
+    private void checkTogether(Session side2, List<RowRepair> rowRepairs, BiConsumer<RowRepair, PgcmpException> unfit) {
+        if (zone != null) {
+            addOffsets(side2, rowRepairs, zone);
+        }
+        List<TextTuple> forms = read(
+                side2,
+                target.settings(),
+                rowRepairs,
+                column -> column.forms().side2().compared());
+        for (int row = 0; row < rowRepairs.size(); row++) {
+            Column lost = firstLost(rowRepairs.get(row), forms.get(row));
+            if (lost != null) {
+                String reason =
+                        "column " + lost.sql() + " is " + lost.declared() + " on side 2, which cannot hold the value";
+                unfit.accept(rowRepairs.get(row), new PgcmpException(reason));
+            }
+        }
+    }
+
+    /** The first column to be written whose value came out otherwise on side 2. */
+    private @Nullable Column firstLost(RowRepair rowRepair, TextTuple forms) {
+        TextTuple row1 = requireNonNull(rowRepair.row1);
         for (int i = 0; i < doubtful.size(); i++) {
             ColumnMapping.CarriedColumn column = doubtful.get(i);
             if (rowRepair.edit.columns().contains(column.plan().name())
-                    && !Objects.equals(
-                            forms.get(i), requireNonNull(rowRepair.row1).get(column.formField()))) {
-                return Optional.of(column.plan().columns().side2());
+                    && !Objects.equals(forms.get(i), row1.get(column.formField()))) {
+                return column.plan().columns().side2();
             }
         }
-        return Optional.empty();
+        return null;
     }
 
-    private void addOffsets(Session side2, List<KeyRepair.RowRepair> rowRepairs, TransferZone reading) {
+    private void addOffsets(Session side2, List<RowRepair> rowRepairs, TransferZone reading) {
+        SessionSettings inZone = target.settings().withTimeZone(reading.name());
         List<TextTuple> texts = read(
                 side2,
-                target.settings().withTimeZone(reading.name()),
+                inZone,
                 rowRepairs,
                 column -> mapping.plan().travelling(column.columns().side2()));
         for (int i = 0; i < doubtful.size(); i++) {
             ColumnMapping.CarriedColumn column = doubtful.get(i);
             for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < rowRepairs.size(); row++) {
-                KeyRepair.RowRepair rowRepair = rowRepairs.get(row);
+                RowRepair rowRepair = rowRepairs.get(row);
                 rowRepair.edit =
                         rowRepair.edit.with(column.place(), texts.get(row).get(i));
             }
@@ -111,15 +110,11 @@ final class AssignmentCastCheck {
 
     /** A field for each doubtful column of each repair, as if its values were a row of side 2. */
     private List<TextTuple> read(
-            Session side2,
-            SessionSettings settings,
-            List<KeyRepair.RowRepair> rowRepairs,
-            Function<ColumnPlan, String> field) {
-        ValuesList valuesList = new ValuesList(rowRepairs.size())
-                .add(
-                        target,
-                        doubtful.stream().map(column -> column.plan().name()).toList(),
-                        rowRepairs.stream().map(rowRepair -> rowRepair.edit).toList());
+            Session side2, SessionSettings settings, List<RowRepair> rowRepairs, Function<ColumnPlan, String> field) {
+        List<String> names =
+                doubtful.stream().map(column -> column.plan().name()).toList();
+        List<RowEdit> edits = rowRepairs.stream().map(each -> each.edit).toList();
+        ValuesList valuesList = new ValuesList(edits.size()).add(target, names, edits);
         String casts = doubtful.stream()
                 .map(column -> column.plan().columns().side2())
                 .map(column -> target.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
@@ -128,8 +123,7 @@ final class AssignmentCastCheck {
                 + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))
                 + " FROM (SELECT pgcmp_row, " + casts + " FROM change OFFSET 0) t ORDER BY pgcmp_row";
         side2.begin(settings, "");
-        List<TextTuple> rows = BatchBisector.refusable(
-                () -> CopyText.all(side2.copy("WITH " + valuesList.compact(side2) + select, false)));
+        List<TextTuple> rows = BatchBisector.refusable(() -> side2.rows("WITH " + valuesList.compact(side2) + select));
         side2.commit();
         return rows;
     }

@@ -44,19 +44,17 @@ final class ChildTableFinder {
         this.plan = plan;
         sessions.each(session -> session.begin(plan.settings(), ""));
         Pair<Map<TableName, Relation>> all = sessions.both(session -> Relation.read(session, null));
+        Map<TableName, Relation> side1 = all.side1();
+        Table parent = plan.tables().side2();
         List<Relation> children = all.side2().values().stream()
-                .filter(child -> child.isTable() && all.side1().containsKey(child.name()))
-                .filter(child ->
-                        child.ancestors().contains(plan.tables().side2().name()))
+                .filter(child -> child.isTable() && side1.containsKey(child.name()))
+                .filter(child -> child.ancestors().contains(parent.name()))
                 .toList();
-        add(plan.tables().side1().relation(), plan.tables().side2(), all.side1().values());
+        add(plan.tables().side1().relation(), parent, side1.values());
         TableReader.read(sessions.side2(), children).values().stream()
                 .sorted(Comparator.comparing(
                         child -> child.relation().ancestors().size()))
-                .forEach(child -> add(
-                        requireNonNull(all.side1().get(child.name())),
-                        child,
-                        all.side1().values()));
+                .forEach(child -> add(requireNonNull(side1.get(child.name())), child, side1.values()));
         sessions.each(Session::commit);
     }
 
@@ -73,10 +71,8 @@ final class ChildTableFinder {
         String inSources = sources.stream().map(String::valueOf).collect(joining(", ", "tableoid IN (", ")"));
         Pair<String> rowFilters = new Pair<>(
                 Sql.and(plan.rowFilter().side1(), inSources), plan.rowFilter().side2());
-        members.add(new TreeMember(
-                sources,
-                target.relation().oid(),
-                plan.reading(new Pair<>(plan.tables().side1(), target), rowFilters)));
+        TablePlan memberPlan = plan.reading(new Pair<>(plan.tables().side1(), target), rowFilters);
+        members.add(new TreeMember(sources, target.relation().oid(), memberPlan));
     }
 
     /** For each difference, the plan of the table that holds all the rows under its key on both sides, if one does. */
@@ -89,13 +85,10 @@ final class ChildTableFinder {
             List<String> fields = new ArrayList<>(plan.fields(session.side()).subList(0, keyFields));
             fields.add("tableoid");
             Snapshots.begin(session, plan);
-            reader.readFields(
-                    session,
-                    holders.keySet(),
-                    fields,
-                    (row, selected) -> requireNonNull(holders.get(row.first(keyFields)))
-                            .get(session.side())
-                            .add(Long.valueOf(requireNonNull(row.get(keyFields)))));
+            reader.readFields(session, holders.keySet(), fields, (row, selected) -> {
+                Pair<Set<Long>> tables = requireNonNull(holders.get(row.first(keyFields)));
+                tables.get(session.side()).add(Long.valueOf(requireNonNull(row.get(keyFields))));
+            });
             session.commit();
         });
         Map<Pair<Set<Long>>, Optional<TablePlan>> known = new HashMap<>();

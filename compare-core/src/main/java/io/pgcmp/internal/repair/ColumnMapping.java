@@ -9,7 +9,7 @@ import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.repair.sql.RowDigests;
 import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.TargetTable;
-import io.pgcmp.internal.repair.sql.WriteConstraints;
+import io.pgcmp.internal.repair.sql.WriteConstraints.ConstraintIndex;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
@@ -113,10 +113,10 @@ final class ColumnMapping {
         long hash = 0;
         for (int i = 0; i < compared.size(); i++) {
             int length = compared.length(i);
-            hash = RowDigests.mixed(hash
-                    + (length == TextTuple.NULL
-                            ? 1
-                            : MurmurHash3.hash128x64(compared.bytes(), compared.start(i), length, 1)[0]));
+            long field = length == TextTuple.NULL
+                    ? 1
+                    : MurmurHash3.hash128x64(compared.bytes(), compared.start(i), length, 1)[0];
+            hash = RowDigests.mixed(hash + field);
         }
         return hash;
     }
@@ -126,14 +126,12 @@ final class ColumnMapping {
     }
 
     /** The indexes in which rows of different keys can be in each other's way. */
-    List<WriteConstraints.ConstraintIndex> conflictingIndexes() {
+    List<ConstraintIndex> conflictingIndexes() {
+        // Any column may feed a generated one.
+        ConstraintIndex onAllColumns = new ConstraintIndex(plan.layout().columns(), false);
         return target.constraints().indexes().stream()
                 .filter(index -> !index.plain() || !index.columns().containsAll(target.key()))
-                .map(index ->
-                        writable(index.columns()).size() == index.columns().size()
-                                ? index
-                                : new WriteConstraints.ConstraintIndex(
-                                        plan.layout().columns(), false)) // Any column may feed a generated one.
+                .map(index -> Collections.disjoint(index.columns(), generated) ? index : onAllColumns)
                 .toList();
     }
 
@@ -146,24 +144,17 @@ final class ColumnMapping {
         return !replaced.isEmpty();
     }
 
-    RowEdit.Operation kind(Difference difference) {
-        return switch (difference.kind()) {
-            case MISSING -> RowEdit.Operation.INSERT;
-            case EXTRA -> RowEdit.Operation.DELETE;
-            case CHANGED ->
-                Collections.disjoint(replaced, difference.columns())
-                        ? RowEdit.Operation.UPDATE
-                        : RowEdit.Operation.REPLACE;
-        };
-    }
-
     /** The edit that repairs a difference, from the fields of its rows. */
     RowEdit edit(Difference difference, @Nullable TextTuple row1, @Nullable TextTuple row2) {
         TextTuple values = row1 == null ? TextTuple.NONE : row1.select(newFields);
-        return row2 == null
-                ? new RowEdit(RowEdit.Operation.INSERT, inserted, values, null, null)
-                : new RowEdit(
-                        kind(difference), writable(difference.columns()), values, digest(row2), row2.select(oldFields));
+        if (row2 == null) {
+            return new RowEdit(RowEdit.Operation.INSERT, inserted, values, null, null);
+        }
+        RowEdit.Operation update = Collections.disjoint(replaced, difference.columns())
+                ? RowEdit.Operation.UPDATE
+                : RowEdit.Operation.REPLACE;
+        RowEdit.Operation kind = row1 == null ? RowEdit.Operation.DELETE : update;
+        return new RowEdit(kind, writable(difference.columns()), values, digest(row2), row2.select(oldFields));
     }
 
     private Set<String> writable(List<String> columns) {

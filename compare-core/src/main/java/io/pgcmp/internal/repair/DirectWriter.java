@@ -1,6 +1,7 @@
 package io.pgcmp.internal.repair;
 
 import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.recheck.RowLayout;
 import io.pgcmp.internal.repair.journal.JournalFormat;
 import io.pgcmp.internal.repair.journal.JournalWriter;
 import io.pgcmp.internal.repair.sql.BatchBisector;
@@ -12,7 +13,6 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.TextTuple;
-import io.pgcmp.model.PgcmpException;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -28,18 +28,18 @@ final class DirectWriter implements RepairWriter {
 
     @Override
     public Set<KeyRepair> write(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups) {
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard guard, List<KeyGroup> groups) {
         if (mapping.target().writersLock().isEmpty()) {
-            return commit(sessions, mapping, inFlightGuard, groups);
+            return commit(sessions, mapping, guard, groups);
         }
         // One repair's batches take their turns here, so that --lock-timeout does not limit how long one may take.
         synchronized (this) {
-            return commit(sessions, mapping, inFlightGuard, groups);
+            return commit(sessions, mapping, guard, groups);
         }
     }
 
     private Set<KeyRepair> commit(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups) {
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard guard, List<KeyGroup> groups) {
         List<KeyRepair> keyRepairs = KeyGroup.keyRepairs(groups);
         WriteTransaction transaction = new WriteTransaction(sessions.side2(), mapping.target());
         IdentityHashMap<RowEdit, String> made = transaction.write(KeyGroup.edits(groups));
@@ -53,7 +53,7 @@ final class DirectWriter implements RepairWriter {
         }
 
         // After the writes: the apply worker waits for them, so whatever side 1 commits from now on lands on top.
-        changed.addAll(inFlightGuard.changed(sessions.side1(), keyRepairs));
+        changed.addAll(guard.changed(sessions.side1(), keyRepairs));
         if (!changed.isEmpty()) {
             sessions.side2().script("ROLLBACK");
             return changed;
@@ -73,6 +73,7 @@ final class DirectWriter implements RepairWriter {
 
     /** Makes sure that each row written came out equal to its row on side 1. */
     private static void verify(Session side2, KeyReader reader, List<KeyRepair> keyRepairs) {
+        RowLayout rows = reader.rows();
         Set<TextTuple> keys = new HashSet<>();
         Set<TextTuple> wanted = new HashSet<>();
         for (KeyRepair keyRepair : keyRepairs) {
@@ -80,18 +81,13 @@ final class DirectWriter implements RepairWriter {
                 TextTuple row1 = rowRepair.row1;
                 if (row1 != null) {
                     keys.add(keyRepair.key());
-                    wanted.add(reader.rows().compared(row1));
+                    wanted.add(rows.compared(row1));
                 }
             }
         }
-        reader.read(
-                side2,
-                keys,
-                List.of(),
-                (row, selected) -> wanted.remove(reader.rows().compared(row)));
+        reader.read(side2, keys, List.of(), (row, selected) -> wanted.remove(rows.compared(row)));
         if (!wanted.isEmpty()) {
-            throw new BatchBisector.Refusal(
-                    new PgcmpException("a generated column or a trigger on side 2 makes the row differ again"));
+            throw new BatchBisector.Refusal("a generated column or a trigger on side 2 makes the row differ again");
         }
     }
 

@@ -3,20 +3,22 @@ package io.pgcmp.internal.repair;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogRows;
+import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.KeySearch;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.recheck.KeyReader.SizedKey;
 import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.report.diff.DiffReader;
 import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.run.TableFailure;
 import io.pgcmp.internal.scan.IndexCheck;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.settle.Settler;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.internal.text.TextTuple;
@@ -45,6 +47,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
@@ -74,13 +77,12 @@ final class EarlierDiff {
             Run.Server then = earlier.run().servers().get(side);
             String now = run.servers().get(side).identity();
             if (!then.identity().equals(now)) {
+                String restartHint = ServerFacts.isIdentified(then.identity()) && ServerFacts.isIdentified(now)
+                        ? ""
+                        : " Without EXECUTE on pg_control_system(), a restarted server is not recognised.";
                 throw new PgcmpException("diff file \"" + path + "\" comes from other servers")
                         .detail("Its " + side + " was " + then.dsn() + ".")
-                        .hint(
-                                "Check --dsn1 and --dsn2, or leave out --from."
-                                        + (ServerFacts.isIdentified(then.identity()) && ServerFacts.isIdentified(now)
-                                                ? ""
-                                                : " Without EXECUTE on pg_control_system(), a restarted server is not recognised."));
+                        .hint("Check --dsn1 and --dsn2, or leave out --from." + restartHint);
             }
         }
     }
@@ -135,16 +137,13 @@ final class EarlierDiff {
         }
         Set<TableName> selected = new HashSet<>();
         plans.forEach(plan -> plan.tables().forEach(table -> selected.add(table.source())));
-        Pair<Map<TableName, Relation>> all = comparison
-                .retry()
-                .with(
-                        "the catalog",
-                        sessions -> sessions.both(session -> {
-                            session.begin(plans.get(0).settings(), "");
-                            Map<TableName, Relation> relations = Relation.read(session, null);
-                            session.commit();
-                            return relations;
-                        }));
+        Function<Session, Map<TableName, Relation>> readAll = session -> {
+            session.begin(plans.get(0).settings(), "");
+            Map<TableName, Relation> relations = Relation.read(session, null);
+            session.commit();
+            return relations;
+        };
+        Pair<Map<TableName, Relation>> all = comparison.retry().with("the catalog", sessions -> sessions.both(readAll));
         all.forEach(relations -> relations.forEach((name, relation) -> {
             if (unplanned.contains(name.toString()) && !Collections.disjoint(selected, relation.ancestors())) {
                 throw new PgcmpException("diff file \"" + path + "\" lists differences under \"" + name
@@ -158,11 +157,10 @@ final class EarlierDiff {
     private TableResult recheck(
             ComparisonRun comparison, TablePlan plan, TableResult table, boolean apply, Set<Long> stalls) {
         RunContext context = comparison.context();
+        boolean sameSelection =
+                comparison.run().selection().equals(earlier.run().selection());
         try {
-            requireUsable(
-                    plan,
-                    table,
-                    comparison.run().selection().equals(earlier.run().selection()));
+            requireUsable(plan, table, sameSelection);
             requireSoundIndexes(comparison, plan, table.differences());
             if (plan.mode() == ReplicationMode.NONE && apply) {
                 // Each batch reads its rows afresh in any case.
@@ -172,13 +170,10 @@ final class EarlierDiff {
                 SessionSource source = SessionSource.of(sessions, context.sessionPool());
                 return new Settler(context, plan, source).settle(table.differences(), stalls);
             });
-            return plan.result(
-                    Method.BLOCKS,
-                    Counts.ofRows(table.counts().rows1(), table.counts().rows2())
-                            .plus(outcome.differences().counts()),
-                    Duration.ZERO,
-                    outcome.notes(),
-                    outcome.differences().finish());
+            DifferenceSpool left = outcome.differences();
+            Counts counts = Counts.ofRows(table.counts().rows1(), table.counts().rows2())
+                    .plus(left.counts());
+            return plan.result(Method.BLOCKS, counts, Duration.ZERO, outcome.notes(), left.finish());
         } catch (PgcmpException e) {
             context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
@@ -189,26 +184,21 @@ final class EarlierDiff {
     private static void requireSoundIndexes(
             ComparisonRun comparison, TablePlan plan, Iterable<Difference> differences) {
         Pair<KeySearch> searches = Pair.of(side -> new KeySearch(plan, side));
-        new KeyReader(plan)
-                .inBatches(
-                        KeyDifferences.of(differences),
-                        found -> KeyReader.SizedKey.of(found).bytes(),
-                        (batch, budget) -> {
-                            List<TextTuple> keys = batch.stream()
-                                    .map(KeyDifferences::key)
-                                    .distinct()
-                                    .toList();
-                            comparison.context().throttle().admit(plan.size().heapBytes());
-                            Pair<Boolean> sound = comparison
-                                    .retry()
-                                    .with(
-                                            "table \"" + plan.name() + "\"",
-                                            sessions -> sessions.both(session ->
-                                                    findsAllRows(session, plan, searches.get(session.side()), keys)));
-                            if (!sound.side1() || !sound.side2()) {
-                                throw IndexCheck.failure();
-                            }
-                        });
+        Retry retry = comparison.retry();
+        KeyReader reader = new KeyReader(plan);
+        reader.inBatches(
+                KeyDifferences.of(differences), found -> SizedKey.of(found).bytes(), (batch, budget) -> {
+                    List<TextTuple> keys =
+                            batch.stream().map(KeyDifferences::key).distinct().toList();
+                    comparison.context().throttle().admit(plan.size().heapBytes());
+                    Function<Session, Boolean> isSound =
+                            session -> findsAllRows(session, plan, searches.get(session.side()), keys);
+                    Pair<Boolean> sound =
+                            retry.with("table \"" + plan.name() + "\"", sessions -> sessions.both(isSound));
+                    if (!sound.side1() || !sound.side2()) {
+                        throw IndexCheck.failure();
+                    }
+                });
     }
 
     private static boolean findsAllRows(Session session, TablePlan plan, KeySearch search, List<TextTuple> keys) {
@@ -228,9 +218,7 @@ final class EarlierDiff {
     }
 
     private static long count(Session session, KeySearch.Search search) {
-        return CopyText.all(session.copy(search.sql(), false)).stream()
-                .filter(search.wanted())
-                .count();
+        return session.rows(search.sql()).stream().filter(search.wanted()).count();
     }
 
     /** A key that is spelt otherwise now would find no row on either side, and so pass for repaired. */
@@ -250,11 +238,10 @@ final class EarlierDiff {
                 && plan.key().stream()
                         .anyMatch(column ->
                                 column.columns().either(each -> each.type().holds("timestamptz")));
-        if (!then.key().equals(now.key())
-                || !(now.keyless()
-                        ? then.columns().equals(now.columns())
-                        : then.columns().containsAll(now.columns()))
-                || (keyInZone && !sameSelection)) {
+        boolean sameColumns = now.keyless()
+                ? then.columns().equals(now.columns())
+                : then.columns().containsAll(now.columns());
+        if (!then.key().equals(now.key()) || !sameColumns || (keyInZone && !sameSelection)) {
             throw new PgcmpException(subject + "was compared otherwise in diff file \"" + path + "\"")
                     .hint("Give the same selection options as the comparison had, such as --all, --key and --columns.");
         }

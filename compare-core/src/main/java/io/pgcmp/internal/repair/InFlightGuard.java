@@ -60,12 +60,9 @@ final class InFlightGuard {
             stalls.add(applied.lsns().applied());
             return key -> Verdict.AWAIT_APPLY;
         }
-        TimedLsnSample last = await(
-                sessions,
-                applied,
-                Deadline.after(MAX_WAIT_FOR_TRANSACTIONS),
-                now -> keys.stream()
-                        .allMatch(key -> rule.decideUnchanged(key.observation(), since, now) == Verdict.DRIFT));
+        Predicate<TimedLsnSample> allDrift = now ->
+                keys.stream().allMatch(key -> rule.decideUnchanged(key.observation(), since, now) == Verdict.DRIFT);
+        TimedLsnSample last = await(sessions, applied, Deadline.after(MAX_WAIT_FOR_TRANSACTIONS), allDrift);
         return key -> rule.decideUnchanged(key.observation(), since, last);
     }
 

@@ -26,7 +26,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that both sides were seen to have under one key, and the edits that would make them equal. */
@@ -89,7 +88,10 @@ final class KeyRepair implements KeyObserver.ObservedKey {
         Pair<Map<TextTuple, SeenRows>> readAgain = Pair.of(side -> new HashMap<>());
         for (KeyRepair keyRepair : byKey.values()) {
             Pair<SeenRows> found = keyRepair.found;
-            for (Side side : found.both(SeenRows::holdsAll) ? List.<Side>of() : List.of(Side.values())) {
+            if (found.both(SeenRows::holdsAll)) {
+                continue;
+            }
+            for (Side side : Side.values()) {
                 if (found.get(side).expectSurplus(found.get(side.other()), mapping::comparedHash)) {
                     readAgain.get(side).put(keyRepair.key, found.get(side));
                 }
@@ -103,10 +105,10 @@ final class KeyRepair implements KeyObserver.ObservedKey {
         if (budget.isExceeded()) {
             return Map.of();
         }
-        Predicate<TextTuple> selected = unselected.isEmpty() ? row -> true : row -> !unselected.contains(row);
+
         for (KeyRepair keyRepair : byKey.values()) {
             keyRepair.snapshot1 = snapshot1;
-            keyRepair.compare(selected);
+            keyRepair.compare();
         }
         return byKey;
     }
@@ -139,7 +141,7 @@ final class KeyRepair implements KeyObserver.ObservedKey {
         reader.read(session, byKey.keySet(), mapping.extraFields(session.side()), budget.guard((row, selected) -> {
             SeenRows rows = requireNonNull(byKey.get(reader.rows().key(row)));
             int before = rows.held.size();
-            TextTuple equal = rows.pick(row, mapping.comparedHash(row));
+            TextTuple equal = rows.holdIfSurplus(row, mapping.comparedHash(row));
             boolean held = rows.held.size() > before;
             if (selected) {
                 unselected.remove(equal);
@@ -155,11 +157,11 @@ final class KeyRepair implements KeyObserver.ObservedKey {
                 .text("snapshot");
     }
 
-    private void compare(Predicate<TextTuple> selected) {
+    private void compare() {
         RowsOfKey copies = new RowsOfKey(mapping.reader().rows());
         for (Side side : Side.values()) {
             for (TextTuple row : found.get(side).held) {
-                copies.add(side, row, selected.test(row));
+                copies.add(side, row, unselected.isEmpty() || !unselected.contains(row));
             }
         }
         Map<TextTuple, Deque<TextTuple>> alike1 = byCompared(found.side1().held);

@@ -163,12 +163,11 @@ final class RepairBatch {
                 rowRepairs.add(rowRepair);
             }
         }
-        table.preparation()
-                .castCheck()
-                .check(
-                        sessions.side2(),
-                        rowRepairs,
-                        (row, failure) -> row.refusal = table.unrepaired().reason(failure));
+        AssignmentCastCheck castCheck = table.preparation().castCheck();
+        castCheck.check(
+                sessions.side2(),
+                rowRepairs,
+                (row, failure) -> row.refusal = table.unrepaired().reason(failure));
         for (KeyRepair.RowRepair rowRepair : rowRepairs) {
             if (rowRepair.refusal != null) {
                 result.unrepaired.add(

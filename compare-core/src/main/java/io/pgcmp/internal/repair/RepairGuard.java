@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 
 /** Says what the way in which a table is replicated forbids a repair to do. It holds under {@code --as-is} too. */
 public final class RepairGuard {
+    private RepairGuard() {}
+
     /** Whether the sides may be two servers with one identity, as a server and its clone are. */
     public static boolean areTwins(Pair<ServerFacts> servers) {
         return servers.side1().mayBe(servers.side2().identity())
@@ -23,7 +25,7 @@ public final class RepairGuard {
     }
 
     /** Refuses a table whose repair would reach side 1. */
-    void requireOneWay(TablePlan plan) {
+    static void requireOneWay(TablePlan plan) {
         Pair<ServerFacts> servers = plan.servers();
         Pair<Relation> tables = plan.tables().map(Table::relation);
         if (servers.side2().inRecovery()) {
@@ -39,12 +41,11 @@ public final class RepairGuard {
             throw new PgcmpException("writing to table \"" + tables.side2().name() + "\" on side 2 could change side 1")
                     .detail("Side 1 is the same database, or may be a standby of the same cluster.");
         }
-        boolean fed = plan.replication().directSubscriptions().stream().anyMatch(TableSubscription::tied);
+        List<TableSubscription> direct = plan.replication().directSubscriptions();
+        boolean fed = direct.stream().anyMatch(TableSubscription::tied);
         for (TableSubscription back : plan.replication().upstream()) {
             // Where the slot is lost, only the names of the publications tell that side 2 is the publisher.
-            if (back.tied()
-                    || (plan.replication().directSubscriptions().isEmpty()
-                            && !back.entries().isEmpty())) {
+            if (back.tied() || (direct.isEmpty() && !back.entries().isEmpty())) {
                 throw new PgcmpException((fed ? "two-way replication cannot be repaired: " : "")
                                 + "side 1 subscribes to table \""
                                 + tables.side2().name() + "\" of side 2")
@@ -98,7 +99,7 @@ public final class RepairGuard {
     }
 
     /** What the user should know before the table is written to. */
-    List<String> warnings(TablePlan plan) {
+    static List<String> warnings(TablePlan plan) {
         List<String> warnings = new ArrayList<>();
         TableReplication replication = plan.replication();
         String table = "table \"" + plan.tables().side2().name() + "\"";
@@ -115,7 +116,7 @@ public final class RepairGuard {
     }
 
     /** Why side 2's extra rows must stay, if they must. */
-    Optional<String> keepsExtraRows(TablePlan plan, RepairSettings settings) {
+    static Optional<String> keepsExtraRows(TablePlan plan, boolean delete) {
         List<TableSubscription> feeds = plan.replication().directSubscriptions();
         if (feeds.size() > 1 || !feeds.stream().allMatch(TableSubscription::tied)) {
             return Optional.of("extra rows are never deleted where another subscription also feeds the table");
@@ -130,8 +131,6 @@ public final class RepairGuard {
                 .filter(change -> change.equals("deletes") || change.equals("truncates"))
                 .findFirst()
                 .map(change -> "extra rows are never deleted where the publication leaves out " + change)
-                .or(() -> settings.delete()
-                        ? Optional.empty()
-                        : Optional.of("extra rows are deleted only with --delete"));
+                .or(() -> delete ? Optional.empty() : Optional.of("extra rows are deleted only with --delete"));
     }
 }

@@ -41,11 +41,17 @@ final class RepairOrder {
     /** The differing rows of a key are written together, and take about 2 kB of memory each. */
     static final int MAX_ROWS_PER_KEY = 200_000;
 
-    private final Set<List<@Nullable String>> oversized = new HashSet<>();
+    private static final String TOO_MANY_ROWS = "more than " + MAX_ROWS_PER_KEY
+            + " rows differ under its key; give a more selective --key, or copy the table";
+
     private final Map<Difference.Kind, Spool<List<RepairCandidate>>> byKind = new HashMap<>();
 
-    /** Uses only the differences' keys and kinds, except where time alone has settled them. */
-    RepairOrder(ReplicationMode mode, Iterable<Difference> differences, TempFile tempFile) {
+    /**
+     * Uses only the differences' keys and kinds, except where time alone has settled them. A key under which too many rows
+     * differ goes to {@code unrepaired} instead.
+     */
+    RepairOrder(ReplicationMode mode, Iterable<Difference> differences, TempFile tempFile, UnrepairedRows unrepaired) {
+        Set<List<@Nullable String>> oversized = new HashSet<>();
         for (Difference.Kind kind : Difference.Kind.values()) {
             byKind.put(kind, spool(tempFile));
         }
@@ -57,6 +63,13 @@ final class RepairOrder {
                 keys(found.first().kind()).add(List.of(new RepairCandidate(found.key(), found.hash())));
             }
         }
+        if (!oversized.isEmpty()) {
+            for (Difference difference : differences) {
+                if (oversized.contains(difference.key())) {
+                    unrepaired.add(difference, TOO_MANY_ROWS);
+                }
+            }
+        }
     }
 
     /** For groups of keys, which no batch splits. */
@@ -66,11 +79,6 @@ final class RepairOrder {
 
     Spool<List<RepairCandidate>> keys(Difference.Kind kind) {
         return requireNonNull(byKind.get(kind));
-    }
-
-    /** The keys that are left out because too many of their rows differ. */
-    Set<List<@Nullable String>> oversized() {
-        return oversized;
     }
 
     static int hash(List<Difference> differences) {

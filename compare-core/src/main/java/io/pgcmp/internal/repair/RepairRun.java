@@ -47,7 +47,6 @@ public final class RepairRun {
     private final Request request;
     private final RepairSettings repairSettings;
     private final SessionSettings settings;
-    private final RepairGuard guard = new RepairGuard();
     private final Map<String, TablePlan> plans = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
@@ -62,14 +61,14 @@ public final class RepairRun {
         settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
 
-        comparison.comparisonPlan().plans().forEach(guard::requireOneWay);
+        comparison.comparisonPlan().plans().forEach(RepairGuard::requireOneWay);
         this.earlier = earlier;
         unblocking = request.get(RepairOptions.UNBLOCK) ? Optional.of(new Unblocking(comparison)) : Optional.empty();
     }
 
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
-        check(request);
+        RepairSettings.check(request);
         TempFile tempFile = new TempFile();
         Path script = OutputSettings.script(request);
         Optional<Path> from = request.find(RepairOptions.FROM);
@@ -78,15 +77,11 @@ public final class RepairRun {
             Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
 
             Request selected = earlier.map(diff -> select(request, diff)).orElse(request);
-            return ComparisonRun.open(
-                    selected,
-                    RunSettings.forRepair(selected, request.get(RepairOptions.APPLY)),
-                    listener,
-                    tempFile,
-                    comparison -> {
-                        RepairRun repair = new RepairRun(comparison, selected, earlier);
-                        return target == null ? repair.apply() : repair.script(target, script);
-                    });
+            RunSettings runSettings = RunSettings.forRepair(selected, request.get(RepairOptions.APPLY));
+            return ComparisonRun.open(selected, runSettings, listener, tempFile, comparison -> {
+                RepairRun repair = new RepairRun(comparison, selected, earlier);
+                return target == null ? repair.apply() : repair.script(target, script);
+            });
         } catch (RuntimeException | Error e) {
             tempFile.close();
             throw PgcmpException.of(e);
@@ -95,24 +90,14 @@ public final class RepairRun {
 
     /** Where the request selects no tables, selects those of the diff file. */
     private static Request select(Request request, EarlierDiff diff) {
+        if (SelectionSettings.of(request).selectsTables()) {
+            return request;
+        }
         Request selected = request;
-        for (String table : SelectionSettings.of(request).selectsTables() ? List.<String>of() : diff.tables()) {
+        for (String table : diff.tables()) {
             selected = selected.with(Options.TABLE, table);
         }
         return selected;
-    }
-
-    private static void check(Request request) {
-        if (request.get(RepairOptions.UNBLOCK)) {
-            RepairSettings.checkUnblock(request);
-        }
-        if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
-            throw new PgcmpException("--metrics cannot be used with --from")
-                    .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
-        }
-        if (request.get(Options.KEYS_ONLY) && !request.get(RepairOptions.APPLY)) {
-            throw new PgcmpException("a repair with --keys-only needs --apply").detail("A script holds values.");
-        }
     }
 
     private Repaired apply() {
@@ -144,12 +129,12 @@ public final class RepairRun {
                     out, found.run(), comparison.comparisonPlan().servers(), settings, warnings);
             remaining.add(repair(found, script));
             for (TableResult table : remaining.get(0).tables()) {
-                Stream.of(
-                                table.findings().stream().map(Finding::describe).toList(),
-                                table.notes(),
-                                Stream.ofNullable(table.error()).toList())
-                        .flatMap(List::stream)
-                        .forEach(note -> script.remark(table.table() + ": " + note));
+                String prefix = table.table() + ": ";
+                table.findings().forEach(finding -> script.remark(prefix + finding.describe()));
+                table.notes().forEach(note -> script.remark(prefix + note));
+                if (table.error() != null) {
+                    script.remark(prefix + table.error());
+                }
             }
             script.remark("end of the script");
         });
@@ -162,21 +147,23 @@ public final class RepairRun {
                 .orElseGet(comparison::find);
         // Only now, since the comparison plans a table anew if it is altered meanwhile.
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
-        found.tables().stream()
-                .filter(table -> plans.containsKey(table.table()) && differs(table))
-                .forEach(table -> warnings.addAll(guard.warnings(requireNonNull(plans.get(table.table())))));
+        for (TableResult table : found.tables()) {
+            TablePlan plan = plans.get(table.table());
+            if (plan != null && differs(table)) {
+                warnings.addAll(RepairGuard.warnings(plan));
+            }
+        }
         warnings.forEach(comparison.context().listener()::notice);
         return found;
     }
 
-    private Result findRowsInTheWay(Unblocking stuck) {
-        List<TablePlan> deletions = stuck.deletions();
+    private Result find() {
+        if (unblocking.isEmpty()) {
+            return findDifferences();
+        }
+        List<TablePlan> deletions = unblocking.get().deletions();
         deletions.forEach(plan -> plans.put(plan.name(), plan));
         return comparison.find(deletions);
-    }
-
-    private Result find() {
-        return unblocking.map(this::findRowsInTheWay).orElseGet(this::findDifferences);
     }
 
     /** Once the subscription runs, the same rows are repaired as usual. That brings back any that were not in its way. */
@@ -186,22 +173,21 @@ public final class RepairRun {
             return repair(findDifferences(), repairSettings, writer);
         }
         String detail = "side 2 has not caught up since: " + trouble.get();
-        List<TableResult> tables = deleted.tables().stream()
-                .map(table -> new TableResult(
-                        table.table(),
-                        table.layout(),
-                        table.method(),
-                        table.counts(),
-                        table.elapsed(),
-                        List.of(Finding.blocker(
-                                Finding.ObjectKind.REPLICATION,
-                                table.table(),
-                                detail,
-                                "See the subscriber's log. The rows stay deleted until you undo this repair.")),
-                        table.typedNotes(),
-                        null,
-                        List.of()))
-                .toList();
+        String remedy = "See the subscriber's log. The rows stay deleted until you undo this repair.";
+        List<TableResult> tables = new ArrayList<>();
+        for (TableResult table : deleted.tables()) {
+            Finding blocker = Finding.blocker(Finding.ObjectKind.REPLICATION, table.table(), detail, remedy);
+            tables.add(new TableResult(
+                    table.table(),
+                    table.layout(),
+                    table.method(),
+                    table.counts(),
+                    table.elapsed(),
+                    List.of(blocker),
+                    table.typedNotes(),
+                    null,
+                    List.of()));
+        }
         return deleted.withTables(tables);
     }
 
@@ -216,7 +202,7 @@ public final class RepairRun {
     }
 
     private Result repair(Result found, RepairSettings flags, RepairWriter writer) {
-        RepairContext context = new RepairContext(comparison, flags, guard, writer, stalls);
+        RepairContext context = new RepairContext(comparison, flags, writer, stalls);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
@@ -231,12 +217,8 @@ public final class RepairRun {
         List<TableResult> ordered = flags.apply()
                 ? DifferenceSpool.joinTables(tables, comparison.context().tempFile())
                 : tables;
-        return new Result(
-                comparison.run(),
-                ordered,
-                CatalogRows.afterRepair(found.catalogFindings(), ordered),
-                found.typedNotes(),
-                found.storage());
+        List<Finding> findings = CatalogRows.afterRepair(found.catalogFindings(), ordered);
+        return new Result(comparison.run(), ordered, findings, found.typedNotes(), found.storage());
     }
 
     private UnrepairedRows repairTable(RepairContext context, TableResult table) {

@@ -15,7 +15,21 @@ record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
                 request.get(RepairOptions.APPLY), request.get(RepairOptions.DELETE), request.get(Options.KEYS_ONLY));
     }
 
-    static void checkUnblock(Request request) {
+    /** Refuses options that do not go together. */
+    static void check(Request request) {
+        if (request.get(RepairOptions.UNBLOCK)) {
+            checkUnblock(request);
+        }
+        if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
+            throw new PgcmpException("--metrics cannot be used with --from")
+                    .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
+        }
+        if (request.get(Options.KEYS_ONLY) && !request.get(RepairOptions.APPLY)) {
+            throw new PgcmpException("a repair with --keys-only needs --apply").detail("A script holds values.");
+        }
+    }
+
+    private static void checkUnblock(Request request) {
         List<NamePattern> tables = request.all(Options.TABLE);
         if (tables.size() != 1 || tables.get(0).literalName().isEmpty() || !request.has(Options.FILTER)) {
             throw new PgcmpException("--unblock needs one --table, and a --filter for the rows that are in the way")

@@ -15,8 +15,7 @@ interface RepairWriter {
      * @return the keys that have changed since they were read; if there are any, nothing was written
      * @throws BatchBisector.Refusal if side 2 refuses a row
      */
-    Set<KeyRepair> write(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups);
+    Set<KeyRepair> write(SessionPair sessions, ColumnMapping mapping, InFlightGuard guard, List<KeyGroup> groups);
 
     /** Takes a statement that cannot be undone. */
     void run(Session side2, SessionSettings settings, String sql);

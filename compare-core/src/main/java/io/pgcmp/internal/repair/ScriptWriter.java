@@ -26,7 +26,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a repair as a script for psql, with the statements and guards that {@link DirectWriter} would run. */
-public final class ScriptWriter implements RepairWriter {
+final class ScriptWriter implements RepairWriter {
 
     private static final int MAX_REMARK_CHARACTERS = 200;
 
@@ -63,7 +63,7 @@ public final class ScriptWriter implements RepairWriter {
     private final OutputStream out;
     private final int majorVersion;
 
-    public ScriptWriter(
+    ScriptWriter(
             OutputStream out, Run run, Pair<ServerFacts> servers, SessionSettings settings, List<String> warnings) {
         this.out = out;
         majorVersion = servers.side2().majorVersion();
@@ -83,12 +83,12 @@ public final class ScriptWriter implements RepairWriter {
 
     @Override
     public Set<KeyRepair> write(
-            SessionPair sessions, ColumnMapping mapping, InFlightGuard inFlightGuard, List<KeyGroup> groups) {
+            SessionPair sessions, ColumnMapping mapping, InFlightGuard guard, List<KeyGroup> groups) {
         List<KeyRepair> keyRepairs = KeyGroup.keyRepairs(groups);
         Set<KeyRepair> changed = new HashSet<>();
         if (mapping.plan().mode() != ReplicationMode.NONE) {
-            changed.addAll(inFlightGuard.changed(sessions.side2(), keyRepairs));
-            changed.addAll(inFlightGuard.changed(sessions.side1(), keyRepairs));
+            changed.addAll(guard.changed(sessions.side2(), keyRepairs));
+            changed.addAll(guard.changed(sessions.side1(), keyRepairs));
         }
         if (changed.isEmpty()) {
             TargetTable target = mapping.target();

@@ -10,8 +10,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that one side has under one key. If they are many, only a hash of each is held, and a second reading picks
- * out those that the other side lacks.
+ * The rows that one side has under one key. If they are many, only a hash of each is held, and a second reading
+ * finds those that the other side lacks.
  */
 final class SeenRows {
     private static final int MAX_HELD_ROWS = 100;
@@ -19,7 +19,7 @@ final class SeenRows {
     final List<TextTuple> held = new ArrayList<>(1);
     private @Nullable RowDigests hashes;
     private Map<Long, Integer> surplus = Map.of();
-    private Map<Long, TextTuple> picked = Map.of();
+    private Map<Long, TextTuple> heldByHash = Map.of();
 
     /** Returns whether the row is held. */
     boolean add(TextTuple row, ToLongFunction<TextTuple> hash) {
@@ -45,22 +45,22 @@ final class SeenRows {
         return hashes;
     }
 
-    /** Makes ready for the second reading, and returns whether that would pick any row. */
+    /** Makes ready for the second reading, and returns whether that would hold any row. */
     boolean expectSurplus(SeenRows other, ToLongFunction<TextTuple> hash) {
         surplus = hashes(hash).surplus(other.hashes(hash));
-        picked = new HashMap<>();
+        heldByHash = new HashMap<>();
         held.clear();
         return !surplus.isEmpty();
     }
 
     /** Holds a row of the second reading if it is in surplus. Returns the row held that is equal to it, if any. */
     @Nullable
-    TextTuple pick(TextTuple row, long hash) {
+    TextTuple holdIfSurplus(TextTuple row, long hash) {
         if (surplus.getOrDefault(hash, 0) > 0) {
             surplus.merge(hash, -1, Integer::sum);
             held.add(row);
-            picked.put(hash, row);
+            heldByHash.put(hash, row);
         }
-        return picked.get(hash);
+        return heldByHash.get(hash);
     }
 }

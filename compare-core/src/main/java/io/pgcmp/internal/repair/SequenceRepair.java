@@ -46,18 +46,16 @@ final class SequenceRepair {
                 .once(settings, "SELECT last_value, is_called, " + one.next() + " AS next FROM " + one.name.sql())
                 .get(0);
         BigInteger next = new BigInteger(state.text("next"));
-        // At the end of its range, side 1's next value is not valid. So its last value is set, as used, where that
-        // works.
+        // At the end of its range, side 1's next value is not valid. So where the steps agree, its last value is set,
+        // as used.
         boolean used = state.flag("is_called") && one.step == two.step;
         BigInteger value = used ? new BigInteger(state.text("last_value")) : next;
         if (value.compareTo(BigInteger.valueOf(two.min)) < 0 || value.compareTo(BigInteger.valueOf(two.max)) > 0) {
             return Optional.of("side 1's value is outside the sequence's range on side 2");
         }
-        writer.run(
-                sessions.side2(),
-                settings,
-                "SELECT setval(" + Sql.literal(two.name.sql()) + ", " + Sql.literal(value.toString()) + ", " + used
-                        + ") FROM " + two.name.sql() + " WHERE " + two.next() + (two.step > 0 ? " < " : " > ") + next);
+        String sql = "SELECT setval(" + Sql.literal(two.name.sql()) + ", " + Sql.literal(value.toString()) + ", " + used
+                + ") FROM " + two.name.sql() + " WHERE " + two.next() + (two.step > 0 ? " < " : " > ") + next;
+        writer.run(sessions.side2(), settings, sql);
         return Optional.empty();
     }
 

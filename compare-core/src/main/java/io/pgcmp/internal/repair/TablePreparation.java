@@ -15,10 +15,11 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 
 /** A table made ready for repair. */
 record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
@@ -44,7 +45,12 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
         TablePlan whole = TablePlanner.withAllColumns(sessions, plan);
         Map<Side, TransferZone> zones = new HashMap<>(whole.zones());
         zones.putAll(plan.zones());
-        requireZones(plan, zones);
+        TransferZone zone1 = zones.get(Side.ONE);
+        if (zone1 != null && !zone1.name().equals(plan.settings().timeZone())) {
+            throw new PgcmpException("a column of table \"" + plan.name()
+                            + "\" that is not compared depends on side 1's time zone")
+                    .hint("Compare the columns that are timestamptz on side 1 only, too.");
+        }
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
 
         WriteConstraints constraints = WriteConstraints.read(sessions.side2(), table, plan.settings());
@@ -57,12 +63,10 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
                 constraints,
                 constraints.usesReplicaRole(sessions.side2(), table, apply),
                 apply ? ThreadLocalRandom.current().nextLong() : null);
-        ColumnMapping mapping = new ColumnMapping(
-                plan,
-                whole.columns().stream()
-                        .filter(column -> !compared.contains(column.name()))
-                        .toList(),
-                target);
+        List<ColumnPlan> uncompared = whole.columns().stream()
+                .filter(column -> !compared.contains(column.name()))
+                .toList();
+        ColumnMapping mapping = new ColumnMapping(plan, uncompared, target);
         return new TablePreparation(mapping, new AssignmentCastCheck(mapping, zones.get(Side.TWO)));
     }
 
@@ -77,31 +81,15 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
                 || table.columns().stream().anyMatch(column -> printsNames(column.type()))) {
             return reading;
         }
-        return new SessionSettings(
-                reading.timeZone(),
-                Stream.of(
-                                requireNonNull(reading.searchPath()),
-                                plan.servers().side2().searchPath(),
-                                constraints.functionSchemas(),
-                                List.of(table.name().schema()))
-                        .flatMap(List::stream)
-                        .distinct()
-                        .toList(),
-                reading.lockTimeout());
+        Set<String> searchPath = new LinkedHashSet<>(requireNonNull(reading.searchPath()));
+        searchPath.addAll(plan.servers().side2().searchPath());
+        searchPath.addAll(constraints.functionSchemas());
+        searchPath.add(table.name().schema());
+        return new SessionSettings(reading.timeZone(), List.copyOf(searchPath), reading.lockTimeout());
     }
 
     private static boolean printsNames(DataType type) {
         return (type.isBuiltIn() && type.name().startsWith("reg"))
                 || type.parts().stream().anyMatch(TablePreparation::printsNames);
-    }
-
-    private static void requireZones(TablePlan plan, Map<Side, TransferZone> zones) {
-        zones.forEach((side, zone) -> {
-            if (side == Side.ONE && !zone.name().equals(plan.settings().timeZone())) {
-                throw new PgcmpException("a column of table \"" + plan.name()
-                                + "\" that is not compared depends on side 1's time zone")
-                        .hint("Compare the columns that are timestamptz on side 1 only, too.");
-            }
-        });
     }
 }

@@ -79,7 +79,7 @@ final class TableRepair {
                 : new UnrepairedRows(run.tempFile(), context.settings().keysOnly());
         keepsExtraRows = Optional.ofNullable(parent)
                 .flatMap(above -> above.keepsExtraRows)
-                .or(() -> context.guard().keepsExtraRows(plan, context.settings()))
+                .or(() -> RepairGuard.keepsExtraRows(plan, context.settings().delete()))
                 .or(plan::keepsExtraRows);
         lacksColumns = parent != null
                 && plan.tables().side2().columns().size()
@@ -130,15 +130,7 @@ final class TableRepair {
     }
 
     private void repair(Iterable<Difference> differences) {
-        RepairOrder order = new RepairOrder(plan.mode(), differences, run.tempFile());
-        for (Difference difference : order.oversized().isEmpty() ? List.<Difference>of() : differences) {
-            if (order.oversized().contains(difference.key())) {
-                unrepaired.add(
-                        difference,
-                        "more than " + RepairOrder.MAX_ROWS_PER_KEY
-                                + " rows differ under its key; give a more selective --key, or copy the table");
-            }
-        }
+        RepairOrder order = new RepairOrder(plan.mode(), differences, run.tempFile(), unrepaired);
         BatchBisector bisector = new BatchBisector();
         runBatches(new RepairRound(false, true, bisector), order.keys(Difference.Kind.EXTRA));
         runBatches(new RepairRound(false, true, bisector), order.keys(Difference.Kind.CHANGED));

@@ -4,7 +4,6 @@ import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.RowLayout;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
@@ -90,7 +89,7 @@ public record ScanSnapshot(
     private static @Nullable Difference anyRow(Session side1, Slice slice) {
         TablePlan plan = slice.plan();
         String query = plan.select(Side.ONE, String.join(", ", plan.fields(Side.ONE)), slice.condition(Side.ONE));
-        List<TextTuple> rows = CopyText.all(side1.copy(query + " LIMIT 1", false));
+        List<TextTuple> rows = side1.rows(query + " LIMIT 1");
         return rows.isEmpty() ? null : new RowLayout(plan).onlyOn(Side.ONE, rows.get(0));
     }
 

@@ -61,7 +61,7 @@ final class BorrowedConnection implements InvocationHandler {
         try {
             connection.close();
         } catch (SQLException broken) {
-            // This failure is how a pool learns to drop the connection.
+            // The connection is being given up anyway. A pool learns from this failure to drop it.
         }
     }
 

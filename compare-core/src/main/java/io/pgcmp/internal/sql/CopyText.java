@@ -1,9 +1,7 @@
 package io.pgcmp.internal.sql;
 
 import io.pgcmp.internal.text.TextTuple;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
 /** Reads the lines of COPY's text format: fields end in a tab, the last in a newline, and hold neither unescaped. */
 public final class CopyText {
@@ -60,15 +58,6 @@ public final class CopyText {
             }
         }
         return new TextTuple(bytes, spans, count);
-    }
-
-    /** The fields of every row of a result that is known to be small. */
-    public static List<TextTuple> all(CopyStream copy) {
-        List<TextTuple> rows = new ArrayList<>();
-        for (byte[] line = copy.next(); line != null; line = copy.next()) {
-            rows.add(fields(line));
-        }
-        return rows;
     }
 
     /** Works in place, and returns the value's length. */

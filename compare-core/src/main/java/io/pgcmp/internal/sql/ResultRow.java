@@ -3,7 +3,9 @@ package io.pgcmp.internal.sql;
 import static java.util.Objects.requireNonNull;
 
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,21 +14,21 @@ import org.jspecify.annotations.Nullable;
 
 /** One row of a catalog query, by column name. */
 public final class ResultRow {
-    private final Map<String, Integer> progress;
+    private final Map<String, Integer> places;
     private final @Nullable Object[] values;
 
-    private ResultRow(Map<String, Integer> progress, @Nullable Object[] values) {
-        this.progress = progress;
+    private ResultRow(Map<String, Integer> places, @Nullable Object[] values) {
+        this.places = places;
         this.values = values;
     }
 
     static List<ResultRow> readAll(ResultSet results) throws SQLException {
-        java.sql.ResultSetMetaData columns = results.getMetaData();
-        Map<String, Integer> progress = new HashMap<>();
+        ResultSetMetaData columns = results.getMetaData();
+        Map<String, Integer> places = new HashMap<>();
         boolean[] arrays = new boolean[columns.getColumnCount()];
         for (int i = 0; i < arrays.length; i++) {
-            progress.put(columns.getColumnLabel(i + 1), i);
-            arrays[i] = columns.getColumnType(i + 1) == java.sql.Types.ARRAY;
+            places.put(columns.getColumnLabel(i + 1), i);
+            arrays[i] = columns.getColumnType(i + 1) == Types.ARRAY;
         }
         List<ResultRow> rows = new ArrayList<>();
         while (results.next()) {
@@ -35,7 +37,7 @@ public final class ResultRow {
                 String text = results.getString(i + 1);
                 values[i] = arrays[i] && text != null ? results.getArray(i + 1).getArray() : text;
             }
-            rows.add(new ResultRow(progress, values));
+            rows.add(new ResultRow(places, values));
         }
         return rows;
     }
@@ -68,6 +70,6 @@ public final class ResultRow {
     }
 
     private @Nullable Object value(String column) {
-        return values[requireNonNull(progress.get(column), column)];
+        return values[requireNonNull(places.get(column), column)];
     }
 }

@@ -4,6 +4,7 @@ import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.libpq.ConnectionFactory;
 import io.pgcmp.internal.text.Log;
+import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.sql.Connection;
@@ -15,8 +16,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -129,10 +132,24 @@ public final class Session implements AutoCloseable {
     public CopyStream copy(String select, boolean binary) {
         String sql = "COPY (" + select + ") TO STDOUT" + (binary ? " (FORMAT binary)" : "");
         StatementLog log = new StatementLog(this, sql);
-        return new CopyStream(
-                this,
-                log,
-                call(log, open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql)));
+        CopyOut rows =
+                call(log, open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql));
+        return new CopyStream(this, log, rows);
+    }
+
+    /** Streams a query's rows as text. */
+    public void forEachRow(String select, Consumer<TextTuple> action) {
+        CopyStream copy = copy(select, false);
+        for (byte[] line = copy.next(); line != null; line = copy.next()) {
+            action.accept(CopyText.fields(line));
+        }
+    }
+
+    /** The same for a result that is known to be small. */
+    public List<TextTuple> rows(String select) {
+        List<TextTuple> rows = new ArrayList<>();
+        forEachRow(select, rows::add);
+        return rows;
     }
 
     /** Every use of the connection goes through here, so that the watchdog sees it and its failure names the side. */
@@ -191,25 +208,17 @@ public final class Session implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        quietly(open -> open.abort(Runnable::run));
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException alreadyGone) {
+            // The server cleans up when it notices.
+        }
     }
 
     @Override
     public void close() {
         if (!isAborted()) {
-            quietly(Connection::close);
-        }
-    }
-
-    private interface Cleanup {
-        void on(Connection connection) throws SQLException;
-    }
-
-    private void quietly(Cleanup cleanup) {
-        try {
-            cleanup.on(connection);
-        } catch (SQLException alreadyGone) {
-            // The connection is being given up; the server cleans up when it notices.
+            BorrowedConnection.closeQuietly(connection);
         }
     }
 

@@ -57,7 +57,7 @@ public final class SessionPool implements AutoCloseable {
         return requireNonNull(connections.get(side));
     }
 
-    /** Sets what is done to a session each time it is inUse. */
+    /** Sets what is done to a session each time it is lent. */
     public void prepareWith(Consumer<Session> action) {
         prepare = action;
     }

@@ -107,7 +107,7 @@ public final class JournalFormat {
             String timeZone,
             List<String> searchPath,
             @JsonFormat(shape = JsonFormat.Shape.STRING) long seed) {
-        public static Shape of(TargetTable target) {
+        private static Shape of(TargetTable target) {
             TableName table = target.table().name();
             return new Shape(
                     table.schema(),
@@ -124,14 +124,11 @@ public final class JournalFormat {
 
     /** What was done under one key; {@code before} has the digests of all the rows that it had. */
     public record Key(TextTuple key, RowDigests before, List<Row> rows) {
-        public static Key of(KeyEdits edits, int[] keyPlaces, IdentityHashMap<RowEdit, String> made) {
+        private static Key of(KeyEdits edits, int[] keyPlaces, IdentityHashMap<RowEdit, String> made) {
             List<Row> rows = new ArrayList<>(1);
             for (RowEdit edit : edits.edits()) {
-                rows.add(new Row(
-                        edit.kind(),
-                        edit.was(),
-                        edit.kind() == RowEdit.Operation.DELETE ? null : made.get(edit),
-                        edit.old()));
+                String now = edit.kind() == RowEdit.Operation.DELETE ? null : made.get(edit);
+                rows.add(new Row(edit.kind(), edit.was(), now, edit.old()));
             }
             RowEdit any = edits.edits().get(0);
             return new Key(requireNonNullElse(any.old(), any.values()).select(keyPlaces), edits.present(), rows);

@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class JournalWriter implements AutoCloseable {
     private final Path path;
     private final FileChannel file;
-    private boolean hasBatches;
-    private boolean keptEmpty;
+    private boolean kept;
     private @Nullable PgcmpException broken;
 
     private JournalWriter(Path path, FileChannel file) {
@@ -79,7 +78,7 @@ public final class JournalWriter implements AutoCloseable {
             throw broken;
         }
         try {
-            hasBatches = true;
+            kept = true;
             write(batch.stored());
         } catch (IOException | RuntimeException | Error e) {
             broken = e instanceof IOException cause ? failure(path, cause) : PgcmpException.of(e);
@@ -94,18 +93,18 @@ public final class JournalWriter implements AutoCloseable {
 
     /** Keeps the file even if nothing was written to side 2. */
     public synchronized void keep() {
-        keptEmpty = true;
+        kept = true;
     }
 
     public synchronized boolean isKept() {
-        return hasBatches || keptEmpty;
+        return kept;
     }
 
     @Override
     public synchronized void close() {
         try {
             file.close();
-            if (!isKept()) {
+            if (!kept) {
                 Files.delete(path);
             }
         } catch (IOException e) {

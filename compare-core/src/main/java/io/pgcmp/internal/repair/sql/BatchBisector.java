@@ -23,7 +23,11 @@ public final class BatchBisector {
 
         private final PgcmpException failure;
 
-        public Refusal(PgcmpException failure) {
+        public Refusal(String reason) {
+            this(new PgcmpException(reason));
+        }
+
+        private Refusal(PgcmpException failure) {
             super(failure);
             this.failure = failure;
         }

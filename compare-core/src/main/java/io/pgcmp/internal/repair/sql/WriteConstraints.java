@@ -82,7 +82,7 @@ public record WriteConstraints(
         ResultRow row = results.get(0).get(0);
         String trigger = row.optional("statement_trigger");
         if (trigger != null) {
-            throw new PgcmpException("cannot write to table \"" + table.name() + "\" on side 2 as replication does")
+            throw cannotWrite(table)
                     .detail("Statement trigger " + Sql.name(trigger)
                             + " would fire, which it never does for the apply worker.")
                     .hint("For the time of the repair or undo: ALTER TABLE "
@@ -117,7 +117,7 @@ public record WriteConstraints(
             }
             session.script("ROLLBACK");
             if (needsReplicaRole && writesNow) {
-                throw new PgcmpException("cannot write to table \"" + table.name() + "\" on side 2 as replication does")
+                throw cannotWrite(table)
                         .detail(
                                 "It has triggers, rules or foreign keys, and the role may not set session_replication_role.")
                         .hint(
@@ -127,5 +127,9 @@ public record WriteConstraints(
             }
             return needsReplicaRole;
         }
+    }
+
+    private static PgcmpException cannotWrite(Table table) {
+        return new PgcmpException("cannot write to table \"" + table.name() + "\" on side 2 as replication does");
     }
 }

@@ -23,13 +23,11 @@ public final class WriteTransaction {
                     (SELECT string_agg(digest, ' ') FROM written) AS digests""";
 
     private final Session session;
-    private final GuardedStatements statements;
     private final TargetTable target;
     private final long id;
 
     public WriteTransaction(Session session, TargetTable target) {
         this.session = session;
-        statements = new GuardedStatements(target);
         this.target = target;
         Table table = target.table();
         String fingerprint =
@@ -66,6 +64,7 @@ public final class WriteTransaction {
      * @throws BatchBisector.Refusal if side 2 refuses one
      */
     public IdentityHashMap<RowEdit, String> write(List<KeyEdits> keys) {
+        GuardedStatements statements = new GuardedStatements(target);
         IdentityHashMap<RowEdit, String> made = new IdentityHashMap<>(keys.size());
         for (EditStatement step : EditStatement.of(target, keys)) {
             ResultRow outcome = BatchBisector.refusable(() -> session.one(
@@ -73,11 +72,11 @@ public final class WriteTransaction {
             List<String> rows = words(outcome.optional("rows"));
             List<String> digests = words(outcome.optional("digests"));
             if (rows.size() != digests.size()) {
-                throw new BatchBisector.Refusal(new PgcmpException("a trigger on side 2 discarded the row"));
+                throw new BatchBisector.Refusal("a trigger on side 2 discarded the row");
             }
             for (int i = 0; i < rows.size(); i++) {
                 if (made.put(step.edits().get(Integer.parseInt(rows.get(i)) - 1), digests.get(i)) != null) {
-                    throw new BatchBisector.Refusal(new PgcmpException(CORRUPT));
+                    throw new BatchBisector.Refusal(CORRUPT);
                 }
             }
         }

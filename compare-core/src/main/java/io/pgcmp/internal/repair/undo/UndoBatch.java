@@ -11,8 +11,6 @@ import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.ValuesList;
 import io.pgcmp.internal.repair.sql.WriteTransaction;
-import io.pgcmp.internal.sql.CopyStream;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.PgcmpException;
@@ -27,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts back one batch of a journal: each key whose rows are still as the repair left them. */
 public final class UndoBatch {
+    private static final String CHANGED = "it has changed since the repair";
+
     private record KeyReversal(JournalFormat.Key key, KeyEdits edits) {}
 
     private final Session session;
@@ -53,8 +53,7 @@ public final class UndoBatch {
     /** Tells {@code planned} what it is about to write for a key. That key may still be left alone afterwards. */
     void run(List<List<JournalFormat.Key>> groups, BiConsumer<JournalFormat.Key, Written> planned) {
         session.begin(target.settings(), target.planning());
-        Iterator<RowDigests> present =
-                present(groups.stream().flatMap(List::stream).toList()).iterator();
+        Iterator<RowDigests> present = present(flatten(groups));
         session.commit();
         List<List<KeyReversal>> reversals = new ArrayList<>();
         for (List<JournalFormat.Key> group : groups) {
@@ -69,20 +68,18 @@ public final class UndoBatch {
                     toWrite.add(new KeyReversal(key, edits));
                     planned.accept(key, KeyEdits.count(List.of(edits)));
                 } else {
-                    leftAlone.accept(key, "it has changed since the repair");
+                    leftAlone.accept(key, CHANGED);
                 }
             }
             if (apply && !toWrite.isEmpty()) {
                 reversals.add(toWrite);
             }
         }
-        new BatchBisector()
-                .run(
-                        session,
-                        reversals,
-                        this::write,
-                        (group, failure) ->
-                                group.forEach(reverse -> leftAlone.accept(reverse.key, failure.getMessage())));
+        new BatchBisector().run(session, reversals, this::write, this::refused);
+    }
+
+    private void refused(List<KeyReversal> group, PgcmpException failure) {
+        group.forEach(reversal -> leftAlone.accept(reversal.key, failure.getMessage()));
     }
 
     /**
@@ -91,12 +88,10 @@ public final class UndoBatch {
      * @throws BatchBisector.Refusal if side 2 would not take one of the old rows
      */
     public void rehearse(WriteTransaction transaction, JournalFormat.Batch batch) {
-        List<JournalFormat.Key> keys =
-                batch.groups().stream().flatMap(List::stream).toList();
+        List<JournalFormat.Key> keys = flatten(batch.groups());
         session.script("SAVEPOINT rehearsal");
         try {
-            Iterator<RowDigests> present =
-                    BatchBisector.refusable(() -> present(keys)).iterator();
+            Iterator<RowDigests> present = BatchBisector.refusable(() -> present(keys));
             transaction.write(
                     keys.stream().map(key -> reverse(key, present.next())).toList());
         } catch (BatchBisector.Refusal refusal) {
@@ -106,26 +101,24 @@ public final class UndoBatch {
     }
 
     private void write(List<List<KeyReversal>> groups) {
-        List<KeyEdits> edits =
-                groups.stream().flatMap(List::stream).map(KeyReversal::edits).toList();
-
-        if (new WriteTransaction(session, target).write(edits).size()
-                < KeyEdits.count(edits).total()) {
-            throw new BatchBisector.Refusal(new PgcmpException("it has changed since the repair"));
+        List<KeyReversal> reversals = flatten(groups);
+        List<KeyEdits> edits = reversals.stream().map(KeyReversal::edits).toList();
+        int made = new WriteTransaction(session, target).write(edits).size();
+        if (made < KeyEdits.count(edits).total()) {
+            throw new BatchBisector.Refusal(CHANGED);
         }
-        requireRestored(
-                groups.stream().flatMap(List::stream).map(KeyReversal::key).toList());
+        List<JournalFormat.Key> keys = reversals.stream().map(KeyReversal::key).toList();
+        Iterator<RowDigests> present = present(keys);
+        for (JournalFormat.Key key : keys) {
+            if (present.next().sum() != key.before().sum()) {
+                throw new BatchBisector.Refusal("a trigger or a generated column keeps it from being as it was");
+            }
+        }
         session.commit();
     }
 
-    private void requireRestored(List<JournalFormat.Key> keys) {
-        Iterator<RowDigests> present = present(keys).iterator();
-        for (JournalFormat.Key key : keys) {
-            if (present.next().sum() != key.before().sum()) {
-                throw new BatchBisector.Refusal(
-                        new PgcmpException("a trigger or a generated column keeps it from being as it was"));
-            }
-        }
+    private static <T> List<T> flatten(List<List<T>> groups) {
+        return groups.stream().flatMap(List::stream).toList();
     }
 
     private KeyEdits reverse(JournalFormat.Key key, RowDigests present) {
@@ -147,7 +140,7 @@ public final class UndoBatch {
     }
 
     /** For each key, the digests of the rows that it has in the open transaction. */
-    private List<RowDigests> present(List<JournalFormat.Key> keys) {
+    private Iterator<RowDigests> present(List<JournalFormat.Key> keys) {
         List<RowDigests> present = new ArrayList<>();
         keys.forEach(key -> present.add(new RowDigests()));
         List<TextTuple> values = keys.stream().map(JournalFormat.Key::key).toList();
@@ -155,21 +148,20 @@ public final class UndoBatch {
         for (int i = 0; i < target.key().size(); i++) {
             valuesList.add(target.key().get(i), TextTuple.column(values, i));
         }
-        CopyStream copy = session.copy(
-                "WITH " + valuesList.compact(session) + " " + new GuardedStatements(target).present(), false);
-        for (byte[] line = copy.next(); line != null; line = copy.next()) {
-            TextTuple row = CopyText.fields(line);
-            present.get(Integer.parseInt(requireNonNull(row.get(0))) - 1)
-                    .add(Long.parseLong(requireNonNull(row.get(1))));
-        }
-        return present;
+        String sql = "WITH " + valuesList.compact(session) + " " + new GuardedStatements(target).present();
+        session.forEachRow(sql, row -> {
+            int place = Integer.parseInt(requireNonNull(row.get(0))) - 1;
+            present.get(place).add(Long.parseLong(requireNonNull(row.get(1))));
+        });
+        return present.iterator();
     }
 
     private static long sumAfter(JournalFormat.Key key) {
-        return key.before().sum()
-                + key.rows().stream()
-                        .mapToLong(row -> term(row.now()) - term(row.was()))
-                        .sum();
+        long sum = key.before().sum();
+        for (JournalFormat.Row row : key.rows()) {
+            sum += term(row.now()) - term(row.was());
+        }
+        return sum;
     }
 
     private static long term(@Nullable String digest) {

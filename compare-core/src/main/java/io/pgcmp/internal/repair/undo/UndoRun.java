@@ -113,10 +113,9 @@ public final class UndoRun {
         ServerFacts server = ServerFacts.read(session, settings.lockTimeout());
         boolean identified = !header.twin() && server.identified() && ServerFacts.isIdentified(header.identity());
         // An instance ends in the database's OID, which outlasts a restart.
-        boolean restarted = header.dsn()
-                        .equals(sessionPool.connections(Side.TWO).toString())
-                && header.instance()
-                        .endsWith(server.instance().substring(server.instance().lastIndexOf(' ')));
+        String databaseOid = server.instance().substring(server.instance().lastIndexOf(' '));
+        String dsn = sessionPool.connections(Side.TWO).toString();
+        boolean restarted = header.dsn().equals(dsn) && header.instance().endsWith(databaseOid);
         if (!server.mayBe(header.identity())
                 || !(identified || restarted || header.instance().equals(server.instance()))) {
             throw new PgcmpException("the journal is of another server or database")

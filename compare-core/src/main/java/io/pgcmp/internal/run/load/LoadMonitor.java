@@ -41,6 +41,11 @@ public final class LoadMonitor {
             ARRAY(SELECT unnest(pg_blocking_pids(pid))::text FROM pg_locks
                   WHERE NOT granted AND locktype = 'relation' AND mode = 'AccessExclusiveLock')""";
 
+    private static final Map<String, String> ACTIVITY_PROBES = Map.of(
+            "busy", ServerFacts.BUSY_BACKENDS,
+            "free", ServerFacts.FREE_CONNECTIONS,
+            "working", SilenceWatchdog.WORKING_PIDS,
+            "blocking", BLOCKING_PIDS);
     private static final String GIVE_WAY = "give way to DDL";
 
     private final LoadSettings settings;
@@ -90,7 +95,7 @@ public final class LoadMonitor {
         }
     }
 
-    /** The most workers: {@code --jobs}, or fewer where a server is short of connections. */
+    /** The upper limit on workers: {@code --jobs}, or fewer where a server is short of connections. */
     public int jobs() {
         return jobs;
     }
@@ -118,9 +123,10 @@ public final class LoadMonitor {
         }
         if (!hasSpareConnection) {
             reportUnable(GIVE_WAY + " or watch the load", "a server has no connection to spare");
+            return;
         }
         Deadline giveUp = Deadline.after(Retry.MAX_UNREACHABLE);
-        while (hasSpareConnection) {
+        while (true) {
             try {
                 sessionPool.withReserved(this::sample);
                 giveUp = Deadline.after(Retry.MAX_UNREACHABLE);
@@ -163,19 +169,9 @@ public final class LoadMonitor {
         ReplicationLag measure = known != null ? known : new ReplicationLag(List.of(), false);
         Pair<ResultRow> seen = sessions.both(session -> {
             Side side = session.side();
-            Map<String, String> expressions = Map.of(
-                    "busy",
-                    ServerFacts.BUSY_BACKENDS,
-                    "free",
-                    ServerFacts.FREE_CONNECTIONS,
-                    "working",
-                    SilenceWatchdog.WORKING_PIDS,
-                    "blocking",
-                    BLOCKING_PIDS,
-                    "written",
-                    side == Side.ONE ? measure.written() : "NULL",
-                    "applied",
-                    side == measure.appliedOn() ? measure.applied() : "NULL");
+            Map<String, String> expressions = new HashMap<>(ACTIVITY_PROBES);
+            expressions.put("written", side == Side.ONE ? measure.written() : "NULL");
+            expressions.put("applied", side == measure.appliedOn() ? measure.applied() : "NULL");
             ResultRow row = probes.get(side).read(session, expressions);
             checkBackends(side, row);
             return row;
@@ -262,9 +258,9 @@ public final class LoadMonitor {
         context.throttle().setPaused(!limit.isEmpty());
         if (!limit.isEmpty() && !limit.equals(exceededLimit)) {
             context.listener().notice("waiting: " + reason + ", more than " + limit + " allows");
-        }
-        if (!limit.equals(exceededLimit)) {
-            Log.debug("monitor: %s", limit.isEmpty() ? "resuming" : "pausing for " + limit);
+            Log.debug("monitor: pausing for %s", limit);
+        } else if (!limit.equals(exceededLimit)) {
+            Log.debug("monitor: resuming");
         }
         exceededLimit = limit;
     }

@@ -40,22 +40,21 @@ public final class SilenceWatchdog {
         this.timeout = timeout;
     }
 
-    /** For a run that has no monitor: checks the sessions and looks at their backends until the pool is stopped. */
+    /** For a run that has no monitor: checks the sessions and reads their activity until the pool is stopped. */
     public void startWithoutMonitor(SessionSettings settings) {
         WorkerPool.background(() -> sessionPool.repeatEvery(CHECK_INTERVAL, this::check));
         WorkerPool.background(() -> sessionPool.repeatEvery(timeout.dividedBy(4), () -> readActivity(settings)));
     }
 
     private void readActivity(SessionSettings settings) {
+        String sql = "SELECT " + WORKING_PIDS + " AS pids";
         try {
-            enabled = sessionPool.withReserved(sessions -> {
+            sessionPool.withReserved(sessions -> {
                 sessions.each(session -> sawWorking(
-                        session.side(),
-                        session.once(settings, "SELECT " + WORKING_PIDS + " AS pids")
-                                .get(0)
-                                .list("pids")));
+                        session.side(), session.once(settings, sql).get(0).list("pids")));
                 return true;
             });
+            enabled = true;
         } catch (PgcmpException e) {
             couldNotReadActivity(e);
         }
