@@ -45,12 +45,8 @@ public record Collation(
         };
         String version = row.optional("version");
         String recorded = row.optional("recorded");
-        return new Collation(
-                provider,
-                row.text("locale"),
-                row.text("characters"),
-                version,
-                recorded != null && !recorded.equals(version));
+        boolean stale = recorded != null && !recorded.equals(version);
+        return new Collation(provider, row.text("locale"), row.text("characters"), version, stale);
     }
 
     /** Whether the two are certain to put all texts of one encoding in the same order. */

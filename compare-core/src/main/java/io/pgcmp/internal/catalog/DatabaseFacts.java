@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What few plans need to know of a database. Each fact is read when first asked for, in the open transaction. */
@@ -60,8 +61,7 @@ public final class DatabaseFacts {
     /** The roles that have a setting of their own for a parameter, which is named in lower case. */
     public List<String> rolesThatSet(String parameter) {
         return ask(STORED.formatted(parameter)).stream()
-                .filter(row -> row.optional("role") != null)
-                .map(row -> row.text("role"))
+                .flatMap(row -> Stream.ofNullable(row.optional("role")))
                 .toList();
     }
 
@@ -108,9 +108,8 @@ public final class DatabaseFacts {
 
     /** The expression of a generated column. */
     public String generation(Table table, Column column) {
-        return ask(GENERATION.formatted(table.relation().oid(), Sql.literal(column.name())))
-                .get(0)
-                .text("expression");
+        String sql = GENERATION.formatted(table.relation().oid(), Sql.literal(column.name()));
+        return ask(sql).get(0).text("expression");
     }
 
     private ResultRow under(String parameter, String value, String fields) {

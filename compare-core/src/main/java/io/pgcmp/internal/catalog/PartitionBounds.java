@@ -29,9 +29,8 @@ public final class PartitionBounds {
         Map<Relation, String> conditions = new LinkedHashMap<>();
         for (int from = 0; from < partitions.size(); from += MAX_LOCKED_PARTITIONS) {
             List<Relation> batch = partitions.subList(from, Math.min(partitions.size(), from + MAX_LOCKED_PARTITIONS));
-            List<ResultRow> rows = session.script(CONDITIONS.formatted(
-                            Sql.array(batch.stream().map(Relation::oid).toList())))
-                    .get(0);
+            String oids = Sql.array(batch.stream().map(Relation::oid).toList());
+            List<ResultRow> rows = session.script(CONDITIONS.formatted(oids)).get(0);
             for (int i = 0; i < batch.size(); i++) {
                 String condition = rows.get(i).text("condition");
                 List<String> parents = rows.get(i).list("parents");

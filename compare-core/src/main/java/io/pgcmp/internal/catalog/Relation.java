@@ -15,27 +15,21 @@ import org.jspecify.annotations.Nullable;
  * A table or something like one, by name only.
  *
  * @param ancestors the tables whose queries see its rows, nearest first: partitioned tables or inheritance parents
+ * @param hasChildren whether partitions or inheritance children are read with it
+ * @param locks how many a query takes on the relation itself and its indexes
+ * @param granted whether the role may read it by its own name
+ * @param dumped the condition on the rows that pg_dump dumps: empty for all, null for an extension's own table
  */
-public record Relation(long oid, TableName name, RelationKind kind, List<TableName> ancestors, RelationFacts facts) {
-    /**
-     * What decides whether it is selected, and how it is read.
-     *
-     * @param hasChildren whether partitions or inheritance children are read with it
-     * @param locks how many a query takes on the relation itself and its indexes
-     * @param granted whether the role may read it by its own name
-     * @param dumped the condition on the rows that pg_dump dumps: empty for all, null for an extension's own table
-     */
-    public record RelationFacts(
-            boolean hasChildren,
-            int columns,
-            int locks,
-            boolean granted,
-            @Nullable String dumped) {}
-
-    public Relation(long oid, TableName name, RelationKind kind, List<TableName> ancestors) {
-        this(oid, name, kind, ancestors, new RelationFacts(false, 0, 1, true, ""));
-    }
-
+public record Relation(
+        long oid,
+        TableName name,
+        RelationKind kind,
+        List<TableName> ancestors,
+        boolean hasChildren,
+        int columnCount,
+        int locks,
+        boolean granted,
+        @Nullable String dumped) {
     /** What {@code relkind} says. */
     public enum RelationKind {
         TABLE,
@@ -81,13 +75,17 @@ public record Relation(long oid, TableName name, RelationKind kind, List<TableNa
                 default -> RelationKind.FOREIGN_TABLE;
             };
             String dumped = row.optional("dumped");
-            RelationFacts facts = new RelationFacts(
+            Relation relation = new Relation(
+                    row.number("oid"),
+                    name,
+                    kind,
+                    names(row.list("ancestors")),
                     row.flag("has_children"),
                     (int) row.number("columns"),
                     (int) row.number("locks"),
                     row.flag("granted"),
                     dumped == null ? null : dumped.strip().replaceFirst("(?is)^(?:where\\b(.*)|.*)", "$1"));
-            relations.put(name, new Relation(row.number("oid"), name, kind, names(row.list("ancestors")), facts));
+            relations.put(name, relation);
         }
         return relations;
     }
@@ -109,11 +107,10 @@ public record Relation(long oid, TableName name, RelationKind kind, List<TableNa
 
     /** The same relation, to be read without its inheritance children. */
     public Relation alone() {
-        return new Relation(
-                oid,
-                name,
-                kind,
-                ancestors,
-                new RelationFacts(false, facts.columns, facts.locks, facts.granted, facts.dumped));
+        return new Relation(oid, name, kind, ancestors, false, columnCount, locks, granted, dumped);
+    }
+
+    Relation named(TableName other) {
+        return new Relation(oid, other, kind, ancestors, hasChildren, columnCount, locks, granted, dumped);
     }
 }

@@ -28,17 +28,6 @@ public record Table(
         String links,
         @Nullable String refusal) {
 
-    public Table(
-            Relation relation,
-            String from,
-            List<Column> columns,
-            List<UniqueKey> uniqueKeys,
-            Size size,
-            boolean physical,
-            String fingerprint) {
-        this(relation, from, columns, uniqueKeys, size, physical, fingerprint, relation.name(), "", null);
-    }
-
     /**
      * A unique index.
      *
@@ -76,8 +65,9 @@ public record Table(
 
     /** The database's large objects, as if they were a view of OIDs and checksums. */
     public static Table largeObjects() {
+        TableName name = new TableName("pg_catalog", "pg_largeobject");
         return new Table(
-                new Relation(0, new TableName("pg_catalog", "pg_largeobject"), Relation.RelationKind.VIEW, List.of()),
+                new Relation(0, name, Relation.RelationKind.VIEW, List.of(), false, 0, 1, true, ""),
                 LARGE_OBJECT_ROWS,
                 List.of(
                         new Column("oid", DataType.builtIn("oid"), "oid", null, true, false, true),
@@ -85,7 +75,10 @@ public record Table(
                 List.of(new UniqueKey(List.of("oid"), false, true, false, true)),
                 Size.UNKNOWN,
                 false,
-                "");
+                "",
+                name,
+                "",
+                null);
     }
 
     public TableName name() {
@@ -98,24 +91,18 @@ public record Table(
      * @param fraction about how much of the table they are
      */
     public Table part(TableName name, String query, double fraction, boolean physical) {
+        List<UniqueKey> unordered = uniqueKeys.stream()
+                .map(key -> new UniqueKey(key.columns, false, key.searchable, key.deferrable, key.identity))
+                .toList();
+        Size share = new Size(
+                (long) (size.bytes * fraction),
+                (long) (size.heapBytes * fraction),
+                size.pages,
+                (long) (size.rows * fraction),
+                (int) (size.partitions * fraction));
+        String rows = "(" + query + ")";
         return new Table(
-                new Relation(relation.oid(), name, relation.kind(), relation.ancestors(), relation.facts()),
-                "(" + query + ")",
-                columns,
-                uniqueKeys.stream()
-                        .map(key -> new UniqueKey(key.columns, false, key.searchable, key.deferrable, key.identity))
-                        .toList(),
-                new Size(
-                        (long) (size.bytes * fraction),
-                        (long) (size.heapBytes * fraction),
-                        size.pages,
-                        (long) (size.rows * fraction),
-                        (int) (size.partitions * fraction)),
-                physical,
-                fingerprint,
-                source,
-                links,
-                refusal);
+                relation.named(name), rows, columns, unordered, share, physical, fingerprint, source, links, refusal);
     }
 
     public Table refusing(@Nullable String reason) {

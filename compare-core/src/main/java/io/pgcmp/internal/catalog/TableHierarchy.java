@@ -3,11 +3,14 @@ package io.pgcmp.internal.catalog;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Which of one side's tables are partitions or inheritance children of which. */
+/** One side's relations, and which are partitions or inheritance children of which. */
 public final class TableHierarchy {
     private final Map<TableName, Relation> relations;
     private final Map<TableName, List<Relation>> descendants = new HashMap<>();
@@ -19,6 +22,18 @@ public final class TableHierarchy {
                 descendants.computeIfAbsent(ancestor, name -> new ArrayList<>()).add(relation);
             }
         }
+    }
+
+    public Collection<Relation> relations() {
+        return relations.values();
+    }
+
+    public @Nullable Relation get(TableName table) {
+        return relations.get(table);
+    }
+
+    public boolean has(TableName table) {
+        return relations.containsKey(table);
     }
 
     /** Its partitions and inheritance children, at any depth. */
@@ -34,13 +49,18 @@ public final class TableHierarchy {
 
     /** By side 1, or by side 2 for a table that only that has. */
     public static List<TableName> ancestors(Pair<TableHierarchy> sides, TableName table) {
-        return (sides.side1().relations.containsKey(table) ? sides.side1() : sides.side2()).ancestors(table);
+        return (sides.side1().has(table) ? sides.side1() : sides.side2()).ancestors(table);
+    }
+
+    /** Whether it is one of these tables, or is below one by {@link #ancestors(Pair, TableName)}. */
+    public static boolean isWithin(Pair<TableHierarchy> sides, TableName table, Set<TableName> roots) {
+        return roots.contains(table) || ancestors(sides, table).stream().anyMatch(roots::contains);
     }
 
     /** Its ancestors but inheritance parents, through which replication routes no rows. */
     public List<TableName> partitionedAncestors(TableName table) {
         return ancestors(table).stream()
-                .filter(name -> !relations.containsKey(name) || isPartitioned(name))
+                .filter(name -> !has(name) || isPartitioned(name))
                 .toList();
     }
 

@@ -89,17 +89,12 @@ public final class TableReader {
     public static Map<Long, Table> read(Session session, Collection<Relation> relations) {
         String oids = Sql.array(relations.stream().map(Relation::oid).toList()) + "::oid[]";
         String used = "ARRAY(SELECT DISTINCT %s FROM pg_attribute WHERE attrelid = ANY (" + oids + ") AND attnum > 0)";
+        String whole = Sql.array(relations.stream().map(Relation::hasChildren).toList());
+        String sizes = TABLES.formatted(
+                oids, DEFINITION.formatted("c.oid"), TREE.formatted("c.oid"), LINKS.formatted("c.oid"), whole);
         List<List<ResultRow>> results = session.script(String.join(
                 "; ",
-                LOCKED
-                        + TABLES.formatted(
-                                oids,
-                                DEFINITION.formatted("c.oid"),
-                                TREE.formatted("c.oid"),
-                                LINKS.formatted("c.oid"),
-                                Sql.array(relations.stream()
-                                        .map(each -> each.facts().hasChildren())
-                                        .toList())),
+                LOCKED + sizes,
                 COLUMNS.formatted(oids),
                 UNIQUE_KEYS.formatted(oids),
                 TypeReader.query(used.formatted("atttypid")),
@@ -114,32 +109,24 @@ public final class TableReader {
         Map<Long, Table> read = new HashMap<>();
         for (Relation relation : relations) {
             ResultRow row = requireNonNull(tables.get(relation.oid())).get(0);
-            boolean inherited = relation.facts().hasChildren() && !relation.isPartitioned();
-            read.put(
-                    relation.oid(),
-                    new Table(
-                            relation,
-                            (relation.isPartitioned() || inherited ? "" : "ONLY ")
-                                    + relation.name().sql(),
-                            columns.getOrDefault(relation.oid(), List.of()).stream()
-                                    .map(each -> column(each, types, collations))
-                                    .toList(),
-                            keys.getOrDefault(relation.oid(), List.of()).stream()
-                                    .map(key -> new Table.UniqueKey(
-                                            key.list("columns"),
-                                            key.flag("ordinary"),
-                                            key.flag("searchable") && !inherited,
-                                            key.flag("deferrable") || inherited,
-                                            // Partitions inherit a primary key, but no replica identity.
-                                            key.flag("indisprimary")
-                                                    || (key.flag("indisreplident") && !relation.isPartitioned())))
-                                    .toList(),
-                            row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
-                            row.flag("stored") && row.flag("granted"),
-                            fingerprint(row.text("definition")),
-                            relation.name(),
-                            row.text("links"),
-                            null));
+            boolean inherited = relation.hasChildren() && !relation.isPartitioned();
+            Table table = new Table(
+                    relation,
+                    (relation.isPartitioned() || inherited ? "" : "ONLY ")
+                            + relation.name().sql(),
+                    columns.getOrDefault(relation.oid(), List.of()).stream()
+                            .map(each -> column(each, types, collations))
+                            .toList(),
+                    keys.getOrDefault(relation.oid(), List.of()).stream()
+                            .map(key -> uniqueKey(key, relation.isPartitioned(), inherited))
+                            .toList(),
+                    row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
+                    row.flag("stored") && row.flag("granted"),
+                    fingerprint(row.text("definition")),
+                    relation.name(),
+                    row.text("links"),
+                    null);
+            read.put(relation.oid(), table);
         }
         return read;
     }
@@ -149,10 +136,18 @@ public final class TableReader {
         return DigestUtils.md5Hex(definition);
     }
 
+    private static Table.UniqueKey uniqueKey(ResultRow row, boolean partitioned, boolean inherited) {
+        // Partitions inherit a primary key, but no replica identity.
+        boolean identity = row.flag("indisprimary") || (row.flag("indisreplident") && !partitioned);
+        boolean searchable = row.flag("searchable") && !inherited;
+        return new Table.UniqueKey(
+                row.list("columns"), row.flag("ordinary"), searchable, row.flag("deferrable") || inherited, identity);
+    }
+
     private static Table.Size size(ResultRow row) {
+        int partitions = (int) row.number("partitions");
         return new Table.Size(
-                row.number("bytes"), row.number("heap_bytes"), row.number("pages"), row.number("rows"), (int)
-                        row.number("partitions"));
+                row.number("bytes"), row.number("heap_bytes"), row.number("pages"), row.number("rows"), partitions);
     }
 
     private static Column column(ResultRow row, TypeReader types, Map<Long, Collation> collations) {

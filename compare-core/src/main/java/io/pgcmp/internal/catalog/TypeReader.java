@@ -64,9 +64,8 @@ final class TypeReader {
         List<DataType> parts = new ArrayList<>();
         for (int i = 0; i < listed.size(); i += 2) {
             // An array's modifier is its elements'.
-            parts.add(get(
-                    Long.parseLong(listed.get(i)),
-                    row.flag("is_array") ? modifier : Integer.parseInt(listed.get(i + 1))));
+            int partModifier = row.flag("is_array") ? modifier : Integer.parseInt(listed.get(i + 1));
+            parts.add(get(Long.parseLong(listed.get(i)), partModifier));
         }
         if (row.text("typtype").equals("d")) {
             return parts.get(0);
@@ -82,6 +81,7 @@ final class TypeReader {
                 };
         String operatorSchema = row.optional("operator_schema");
         String equality = operatorSchema == null ? "=" : "OPERATOR(" + operatorSchema + ".=)";
+
         return new DataType(
                 row.text("nspname"),
                 row.text("typname"),

@@ -1,4 +1,4 @@
-/** Reads what one server says about itself, its tables and its replication, as plain records. Uses {@code sql}. */
+/** Reads what one server says about itself and its tables, as plain records. Uses {@code sql}. */
 @NullMarked
 package io.pgcmp.internal.catalog;
 

@@ -19,28 +19,13 @@ public record ColumnPlan(
         Pair<Column> columns,
         Pair<ColumnExpression> forms,
         @Nullable String rescaled) {
-    /** Types whose order is the same on any server, text's collation aside. */
-    private static final String[] ORDERED = {
-        "text",
-        "varchar",
-        "bpchar",
-        "numeric",
-        "uuid",
-        "date",
-        "time",
-        "timestamp",
-        "timestamptz",
-        "bool",
-        "bytea",
-        "float4",
-        "float8",
-        "inet",
-        "macaddr",
-        "oid"
-    };
 
     public String name() {
         return columns.side1().name();
+    }
+
+    public Pair<DataType> types() {
+        return columns.map(Column::type);
     }
 
     public DataType type(Side side) {
@@ -52,14 +37,21 @@ public record ColumnPlan(
         return forms.either(ColumnExpression::converted);
     }
 
+    /** Whether its order is the same on any server, text's collation aside. */
+    private static boolean hasFixedOrder(DataType type) {
+        return type.isNumber()
+                || type.is("text", "varchar", "bpchar", "uuid", "bool", "bytea", "inet", "macaddr")
+                || type.is("date", "time", "timestamp", "timestamptz");
+    }
+
     /** Whether both sides are certain to put its values in the same order. */
     boolean ordersAlike(Pair<ServerFacts> servers) {
-        Pair<DataType> types = columns.map(Column::type);
+        Pair<DataType> types = types();
         Collation side1 = columns.side1().collation();
         Collation side2 = columns.side2().collation();
         if (side1 == null || side2 == null) {
             return types.both(DataType::isInteger)
-                    || (types.side1().is(ORDERED) && types.side1().sameAs(types.side2()) && !converted());
+                    || (hasFixedOrder(types.side1()) && types.side1().sameAs(types.side2()) && !converted());
         }
         return types.both(type -> type.is("text", "varchar")
                         || (type.is("bpchar") && types.side1().sameAs(types.side2())))

@@ -8,6 +8,7 @@ import io.pgcmp.internal.catalog.PartitionBounds;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.replication.ReplicationCatalog;
 import io.pgcmp.internal.replication.ReplicationOptions;
@@ -68,9 +69,13 @@ public final class ComparisonPlanner {
             session.begin(SessionSettings.plain(settings.lockTimeout()), "");
             return ReplicationCatalog.read(session);
         });
-        Pair<Map<TableName, Relation>> relations = readRelations(catalogs);
-        ReplicationTopology topology =
-                new ReplicationTopology(sessions, replicationOptions(), servers, catalogs, relations);
+        Pair<TableHierarchy> relations = readRelations(catalogs).map(TableHierarchy::new);
+        ReplicationOptions options = new ReplicationOptions(
+                request.names(Options.SUBSCRIPTION),
+                request.names(Options.PUBLICATION),
+                settings.asIs(),
+                table -> requestFor(table).has(Options.SETTLE));
+        ReplicationTopology topology = new ReplicationTopology(sessions, options, servers, catalogs, relations);
         TableSelection selection =
                 new TableSelection(settings.tables(), servers.side1().searchPath(), relations, topology);
         decided.addAll(selection.decided());
@@ -86,14 +91,9 @@ public final class ComparisonPlanner {
             throw new PgcmpException("no table is selected");
         }
         ShardAssignment shard = new ShardAssignment(settings, plans, decided);
+        List<TablePlan> scans = new ScanPlanner(settings, shard).plan(plans);
         return new ComparisonPlan(
-                servers,
-                new ScanPlanner(settings, shard).plan(plans),
-                List.copyOf(decided),
-                shard,
-                maxWorkers,
-                topology,
-                List.copyOf(notes));
+                servers, scans, List.copyOf(decided), shard, maxWorkers, topology, List.copyOf(notes));
     }
 
     /** A catalog may hold many relations, so only the named ones are read where no others can matter. */
@@ -101,8 +101,7 @@ public final class ComparisonPlanner {
         Set<String> names =
                 catalogs.both(ReplicationCatalog::isEmpty) ? settings.tables().literalNames() : null;
         Pair<Map<TableName, Relation>> found = sessions.both(session -> Relation.read(session, names));
-        boolean hasChildren = found.either(
-                side -> side.values().stream().anyMatch(each -> each.facts().hasChildren()));
+        boolean hasChildren = found.either(side -> side.values().stream().anyMatch(Relation::hasChildren));
         return names != null && hasChildren ? sessions.both(session -> Relation.read(session, null)) : found;
     }
 
@@ -110,20 +109,11 @@ public final class ComparisonPlanner {
         return request.at(table.schema(), table.name());
     }
 
-    private ReplicationOptions replicationOptions() {
-        return new ReplicationOptions(
-                request.names(Options.SUBSCRIPTION),
-                request.names(Options.PUBLICATION),
-                settings.asIs(),
-                table -> requestFor(table).has(Options.SETTLE));
-    }
-
     private void planTables(List<SelectedTable> selection, ReplicationTopology topology) {
-        Pair<Map<Long, Table>> details = sessions.both(session -> TableReader.read(
-                session,
-                selection.stream()
-                        .map(each -> each.toRead().get(session.side()))
-                        .toList()));
+        Pair<List<Relation>> wanted = Pair.of(
+                side -> selection.stream().map(each -> each.toRead(side)).toList());
+        Pair<Map<Long, Table>> details =
+                sessions.both(session -> TableReader.read(session, wanted.get(session.side())));
         requireExcludedColumns(details.side1().values());
         // A zone that does not exist is an error even where no column needs it.
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
@@ -133,18 +123,14 @@ public final class ComparisonPlanner {
             Pair<Table> tables = Pair.of(side -> requireNonNull(
                     details.get(side).get(selected.relations().get(side).oid())));
             TableReplication replication = topology.of(selected.relations());
-            String condition = Sql.and(outside(selected.excluded()), selected.condition());
-            add(tables.side1(), () -> planParts(selected, tables, replication, condition, lockTableSize));
+            add(tables.side1(), () -> planParts(selected, tables, replication, lockTableSize));
         }
     }
 
     /** One plan, or several if the table has too many partitions to lock at once. */
     private List<TablePlan> planParts(
-            SelectedTable selected,
-            Pair<Table> tables,
-            TableReplication replication,
-            String condition,
-            Pair<Long> lockTableSize) {
+            SelectedTable selected, Pair<Table> tables, TableReplication replication, Pair<Long> lockTableSize) {
+        String condition = Sql.and(outside(selected.excluded()), selected.condition());
         TableName name = tables.side1().name();
         TableSettings tableSettings = TableSettings.of(requestFor(name));
         boolean hashAlike = servers.map(ServerFacts::hashProbe).same();
@@ -170,12 +156,9 @@ public final class ComparisonPlanner {
 
     private void planLargeObjects() {
         Table objects = Table.largeObjects();
-        TablePlanner planner = new TablePlanner(
-                settings,
-                TableSettings.forLargeObjects(TableSettings.of(request).limits()),
-                servers,
-                new Pair<>(objects, objects),
-                TableReplication.NONE);
+        TableSettings whole = TableSettings.of(request).forLargeObjects();
+        TablePlanner planner =
+                new TablePlanner(settings, whole, servers, Pair.of(side -> objects), TableReplication.NONE);
         add(objects, () -> List.of(planner.plan(objects.name().name(), "", databases)));
     }
 

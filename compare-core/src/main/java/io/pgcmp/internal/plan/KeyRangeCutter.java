@@ -62,12 +62,8 @@ public final class KeyRangeCutter {
     }
 
     private static String sample(TablePlan plan) {
-        double percent = Math.min(
-                100,
-                100.0
-                        * SAMPLED_PAGES
-                        * 8192
-                        / Math.max(1, plan.tables().side1().size().heapBytes()));
+        long heapBytes = Math.max(1, plan.tables().side1().size().heapBytes());
+        double percent = Math.min(100, 100.0 * SAMPLED_PAGES * 8192 / heapBytes);
         String key = KeyRange.columns(plan, plan.key().size());
         String names =
                 IntStream.range(0, plan.key().size()).mapToObj(i -> "b" + i).collect(joining(", "));

@@ -2,6 +2,7 @@ package io.pgcmp.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pgcmp.internal.catalog.Collation;
 import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -49,21 +51,25 @@ public final class KeySearch {
     public KeySearch(TablePlan plan, Side side) {
         this.plan = plan;
         this.side = side;
-        List<String> key = plan.layout().key();
-        plan.tables().get(side).uniqueKeys().stream()
-                .filter(Table.UniqueKey::searchable)
-                .map(index -> index.columns().stream().map(key::indexOf).toList())
-                .filter(positions -> positions.stream()
-                        .allMatch(position -> position >= 0
-                                && plan.key().get(position).forms().get(side).keepsValue()))
-                // An index that was built under another version of its collation may not find its own rows.
-                .filter(positions -> positions.stream()
-                        .map(position ->
-                                plan.key().get(position).columns().get(side).collation())
-                        .noneMatch(collation -> collation != null && collation.stale()))
-                .findFirst()
-                .orElse(List.of())
-                .forEach(position -> indexed.put(position, readable(plan.key().get(position))));
+        for (Table.UniqueKey index : plan.tables().get(side).uniqueKeys()) {
+            List<Integer> positions =
+                    index.columns().stream().map(plan.layout().key()::indexOf).toList();
+            if (index.searchable() && positions.stream().allMatch(this::isSearchable)) {
+                positions.forEach(
+                        position -> indexed.put(position, readable(plan.key().get(position))));
+                break;
+            }
+        }
+    }
+
+    /** An index that was built under another version of its collation may not find its own rows. */
+    private boolean isSearchable(int position) {
+        if (position < 0) {
+            return false;
+        }
+        ColumnPlan column = plan.key().get(position);
+        Collation collation = column.columns().get(side).collation();
+        return column.forms().get(side).keepsValue() && (collation == null || !collation.stale());
     }
 
     /**
@@ -116,6 +122,8 @@ public final class KeySearch {
     private Predicate<String> readable(ColumnPlan column) {
         DataType type = column.type(side);
         boolean same = column.type(Side.ONE).sameAs(column.type(Side.TWO));
+        boolean ownEquality =
+                type.kind() == DataType.TypeKind.SCALAR && !type.equality().equals("=");
         Predicate<String> valid;
         // The reg* types read names, which this side's catalog may lack.
         if (!type.nameable() || (type.isBuiltIn() && type.name().matches("_?reg.*"))) {
@@ -123,11 +131,8 @@ public final class KeySearch {
         } else if (type.kind() == DataType.TypeKind.ENUM) {
             valid = Set.copyOf(type.labels())::contains;
         } else if (type.is("text", "varchar", "bpchar")
-                || column.columns().both(each -> each.type().isInteger())
-                || (same
-                        && (type.isBuiltIn()
-                                || (type.kind() == DataType.TypeKind.SCALAR
-                                        && !type.equality().equals("="))))) {
+                || column.types().both(DataType::isInteger)
+                || (same && (type.isBuiltIn() || ownEquality))) {
             valid = value -> true;
         } else if (type.isInteger() || type.is("numeric", "uuid")) {
             valid = (type.isInteger() ? INTEGER : type.is("uuid") ? UUID : DECIMAL).asMatchPredicate();
@@ -165,7 +170,7 @@ public final class KeySearch {
         for (ColumnPlan column : plan.key()) {
             String type = column.forms().get(side).hashedAs();
             String value = "k" + given.size() + "::" + (type.equals(ColumnExpression.UTF8) ? "bytea" : type);
-            given.add(new ColumnExpression(value, value, value, type, false));
+            given.add(ColumnExpression.of(value, type));
         }
         RowHashes hashes = RowHashes.fresh(plan);
         String among =
@@ -175,7 +180,7 @@ public final class KeySearch {
 
     /** Fetches every row with a long value in its key. The server's encoding may need a quarter of UTF-8's bytes. */
     private Search byLength(List<TextTuple> keys, String fields, String condition) {
-        String among = plan.fields(side).subList(0, plan.key().size()).stream()
+        String among = plan.keyFields(side).stream()
                 .map(field -> "octet_length(concat(" + field + ")) > " + MAX_SENT_BYTES / 4)
                 .collect(Collectors.joining(" OR ", "(", ")"));
         return byScan(keys, fields, among, condition);

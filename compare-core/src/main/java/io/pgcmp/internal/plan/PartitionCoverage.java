@@ -1,5 +1,6 @@
 package io.pgcmp.internal.plan;
 
+import static io.pgcmp.internal.catalog.TableHierarchy.isWithin;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Relation;
@@ -12,7 +13,6 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,7 +27,6 @@ final class PartitionCoverage {
     private record Restriction(
             @Nullable String rowFilter, @Nullable Set<String> columns, List<String> leftOut) {}
 
-    private final Pair<Map<TableName, Relation>> relations;
     private final Pair<TableHierarchy> hierarchies;
     private final ReplicationTopology topology;
     private final boolean byPublication;
@@ -43,24 +42,22 @@ final class PartitionCoverage {
     private final Set<TableName> compared = new TreeSet<>();
 
     PartitionCoverage(
-            Pair<Map<TableName, Relation>> relations,
             Pair<TableHierarchy> hierarchies,
             ReplicationTopology topology,
             boolean byPublication,
             Set<TableName> names,
             Set<TableName> excluded) {
-        this.relations = relations;
         this.hierarchies = hierarchies;
         this.topology = topology;
         this.byPublication = byPublication;
         this.excluded = excluded;
         selected = new HashSet<>(names);
         names.forEach(this::divide);
-        selected.addAll(relations.side1().keySet().stream()
+        selected.addAll(hierarchies.side1().relations().stream()
+                .map(Relation::name)
                 .filter(this::hasTwoSelectedParents)
                 .toList());
-        selected.removeIf(
-                name -> excluded.contains(name) || ancestors(name).stream().anyMatch(excluded::contains));
+        selected.removeIf(name -> isWithin(hierarchies, name, excluded));
         selected.stream()
                 .filter(name -> ancestors(name).stream().noneMatch(parent -> covers(parent, name)))
                 .forEach(compared::add);
@@ -76,7 +73,7 @@ final class PartitionCoverage {
     }
 
     private void divide(TableName name) {
-        Relation table = relations.side1().get(name);
+        Relation table = hierarchies.side1().get(name);
         List<Relation> below = hierarchies.side1().descendants(name);
         if (table == null
                 || below.isEmpty()
@@ -91,19 +88,22 @@ final class PartitionCoverage {
         }
         if (hierarchies.side2().isPartitioned(name)
                 && !topology.ownEntries(table).isEmpty()) {
-            // Side 2 routes an inheritance parent's own rows into its partitions, so the tree can only be compared as
-            // one.
+            // Side 2 routes an inheritance parent's own rows into its partitions, so the tree is compared as one.
             if (!below.stream().allMatch(child -> restrictions(child).equals(restrictions(table)))) {
                 indivisible.add(name);
             }
             return;
         }
         divided.add(name);
-        below.stream()
-                .filter(each -> !byPublication
-                        && (!each.isPartitioned() || !topology.ownEntries(each).isEmpty()))
-                .forEach(each -> selected.add(each.name()));
-        below.stream().filter(each -> !table.isPartitioned()).forEach(each -> divided.add(each.name()));
+        for (Relation each : below) {
+            if (!byPublication
+                    && (!each.isPartitioned() || !topology.ownEntries(each).isEmpty())) {
+                selected.add(each.name());
+            }
+            if (!table.isPartitioned()) {
+                divided.add(each.name());
+            }
+        }
     }
 
     private Set<Restriction> restrictions(Relation table) {
@@ -120,19 +120,17 @@ final class PartitionCoverage {
     }
 
     private boolean hasTwoSelectedParents(TableName name) {
+        Predicate<TableName> topmost = parent ->
+                selected.contains(parent) && ancestors(parent).stream().noneMatch(selected::contains);
         return !byPublication
                 && onBothSides(name)
-                && ancestors(name).stream()
-                                .filter(parent -> selected.contains(parent)
-                                        && ancestors(parent).stream().noneMatch(selected::contains))
-                                .count()
-                        > 1;
+                && ancestors(name).stream().filter(topmost).count() > 1;
     }
 
     private boolean covers(TableName parent, TableName name) {
         return selected.contains(parent)
                 && (onBothSides(parent) || !onBothSides(name))
-                && !(divided.contains(parent) && relations.side1().containsKey(name))
+                && !(divided.contains(parent) && hierarchies.side1().has(name))
                 && !isDetached(name, parent)
                 && !isChildInItsOwnRight(name, parent)
                 // Replication goes by name, so a table that it lists must be on both sides.
@@ -145,9 +143,7 @@ final class PartitionCoverage {
         return compared.stream()
                 .flatMap(name -> hierarchies.side1().descendants(name).stream())
                 .map(Relation::name)
-                .filter(name -> isUnpublishedChild(name)
-                        && !excluded.contains(name)
-                        && ancestors(name).stream().noneMatch(excluded::contains))
+                .filter(name -> isUnpublishedChild(name) && !isWithin(hierarchies, name, excluded))
                 .distinct()
                 .toList();
     }
@@ -166,34 +162,30 @@ final class PartitionCoverage {
     private boolean isDetached(TableName name, TableName parent) {
         return onBothSides(name)
                 && onBothSides(parent)
-                && !hierarchies
-                        .map(side -> side.ancestors(name).contains(parent))
-                        .same()
+                && isBelow(Side.ONE, name, parent) != isBelow(Side.TWO, name, parent)
                 && !(hierarchies.side1().isPartitioned(parent)
                         && hierarchies.side2().descendants(parent).isEmpty()
-                        && !topology.ownEntries(requireNonNull(relations.side1().get(parent)))
+                        && !topology.ownEntries(
+                                        requireNonNull(hierarchies.side1().get(parent)))
                                 .isEmpty());
     }
 
     private Finding describeDetached(TableName name, TableName parent) {
-        Side side = hierarchies.side1().ancestors(name).contains(parent) ? Side.ONE : Side.TWO;
+        Side side = isBelow(Side.ONE, name, parent) ? Side.ONE : Side.TWO;
         String detail = "\"" + name + "\" is a " + (hierarchies.get(side).isPartition(name) ? "partition" : "child")
                 + " of \"" + parent + "\" on " + side + " only";
-        return Finding.blocker(
-                Finding.ObjectKind.PARTITION,
-                name.toString(),
-                detail,
-                side == Side.ONE ? "Attach it on side 2." : "Detach it on side 2.");
+        String remedy = side == Side.ONE ? "Attach it on side 2." : "Detach it on side 2.";
+        return Finding.blocker(Finding.ObjectKind.PARTITION, name.toString(), detail, remedy);
     }
 
     /** Whether a comparison of the parent could not stand for one of this inheritance child of side 1. */
     private boolean isChildInItsOwnRight(TableName name, TableName parent) {
-        Relation child = relations.side1().get(name);
-        Relation above = relations.side1().get(parent);
+        Relation child = hierarchies.side1().get(name);
+        Relation above = hierarchies.side1().get(parent);
         return child != null
                 && above != null
                 && !above.isPartitioned()
-                && (child.facts().columns() > above.facts().columns()
+                && (child.columnCount() > above.columnCount()
                         || (onBothSides(name) && !hierarchies.side2().isPartition(name)));
     }
 
@@ -201,8 +193,12 @@ final class PartitionCoverage {
         return TableHierarchy.ancestors(hierarchies, name);
     }
 
+    private boolean isBelow(Side side, TableName name, TableName parent) {
+        return hierarchies.get(side).ancestors(name).contains(parent);
+    }
+
     private boolean onBothSides(TableName name) {
-        return relations.both(side -> side.containsKey(name));
+        return hierarchies.both(side -> side.has(name));
     }
 
     /** A table that is compared by itself may be equal, and still be missing from its parent on one side. */
@@ -217,53 +213,56 @@ final class PartitionCoverage {
 
     /** Empty if other comparisons cover all of it. */
     Optional<SelectedTable> select(Pair<Relation> tables, String condition) {
-        TableName root = tables.side1().name();
-        Pair<List<Relation>> below = Pair.of(
-                side -> hierarchies.get(side).descendants(tables.get(side).name()));
+        Pair<TableName> roots = tables.map(Relation::name);
+        Pair<List<Relation>> below = Pair.of(side -> hierarchies.get(side).descendants(roots.get(side)));
         Pair<List<Relation>> byBounds = Pair.of(side -> below.get(side).stream()
                 .filter(each -> excluded.contains(each.name())
                         && tables.get(side).isPartitioned()
                         && each.ancestors().stream().noneMatch(excluded::contains)
-                        && (side == Side.ONE || !relations.side1().containsKey(each.name())))
+                        && (side == Side.ONE || !hierarchies.side1().has(each.name())))
                 .toList());
-        // Under --table2, a table below side 2's has nothing to do with its namesake, unless that is below side 1's.
-        Predicate<TableName> comparedApart = name -> compared.contains(name)
-                && (onBothSides(name) || divided.contains(root))
-                && (tables.map(Relation::name).same() || ancestors(name).contains(root));
-        Predicate<TableName> leftOut = name -> comparedApart.test(name)
-                || isUnpublishedChild(name)
-                || (excluded.contains(name)
-                        && (divided.contains(root)
-                                || !hierarchies
-                                        .get(relations.side1().containsKey(name) ? Side.ONE : Side.TWO)
-                                        .isPartition(name)));
         Pair<List<Relation>> all = Pair.of(side -> Stream.concat(Stream.of(tables.get(side)), below.get(side).stream())
                 .filter(each -> !each.isPartitioned())
                 .toList());
         Pair<List<Relation>> members = Pair.of(side -> all.get(side).stream()
                 .filter(each -> Stream.concat(Stream.of(each.name()), each.ancestors().stream())
-                        .filter(name -> hierarchies
-                                .get(side)
-                                .ancestors(name)
-                                .contains(tables.get(side).name()))
-                        .noneMatch(leftOut))
+                        .noneMatch(name -> isBelow(side, name, roots.get(side)) && isLeftOut(name, roots)))
                 .toList());
         Pair<Boolean> whole =
                 Pair.of(side -> members.get(side).size() == all.get(side).size());
         if (members.both(List::isEmpty) && !whole.both(Boolean::booleanValue)) {
             return Optional.empty();
         }
-        String refusal = Stream.concat(below.side1().stream(), below.side2().stream())
-                .map(Relation::name)
-                .flatMap(name -> tables.map(Relation::name).same() && isDetached(name, root)
-                        ? Stream.of("Table " + describeDetached(name, root)
-                                + ", so a repair could delete or double its rows.")
-                        : excluded.contains(name) && leftOut.test(name) && !onBothSides(name)
-                                ? Stream.of("Only one side has the excluded table \"" + name
-                                        + "\", so its rows cannot be told on the other.")
-                                : Stream.<String>empty())
-                .findFirst()
-                .orElse(null);
-        return Optional.of(new SelectedTable(tables, members, whole, byBounds, condition, refusal));
+        return Optional.of(new SelectedTable(tables, members, whole, byBounds, condition, refusal(roots, below)));
+    }
+
+    /** Whether a table below the roots is left unread. An excluded partition is read, and left out by its bounds. */
+    private boolean isLeftOut(TableName name, Pair<TableName> roots) {
+        boolean rootIsDivided = divided.contains(roots.side1());
+        // Under --table2, a table below side 2's has nothing to do with its namesake, unless that is below side 1's.
+        boolean comparedApart = compared.contains(name)
+                && (onBothSides(name) || rootIsDivided)
+                && (roots.same() || ancestors(name).contains(roots.side1()));
+        TableHierarchy hierarchy = hierarchies.get(hierarchies.side1().has(name) ? Side.ONE : Side.TWO);
+        return comparedApart
+                || isUnpublishedChild(name)
+                || (excluded.contains(name) && (rootIsDivided || !hierarchy.isPartition(name)));
+    }
+
+    /** Why side 2's table must not be written to, if that is so. */
+    private @Nullable String refusal(Pair<TableName> roots, Pair<List<Relation>> below) {
+        for (Relation each :
+                Stream.concat(below.side1().stream(), below.side2().stream()).toList()) {
+            TableName name = each.name();
+            if (roots.same() && isDetached(name, roots.side1())) {
+                return "Table " + describeDetached(name, roots.side1()).detail()
+                        + ", so a repair could delete or double its rows.";
+            }
+            if (excluded.contains(name) && isLeftOut(name, roots) && !onBothSides(name)) {
+                return "Only one side has the excluded table \"" + name
+                        + "\", so its rows cannot be told on the other.";
+            }
+        }
+        return null;
     }
 }

@@ -16,9 +16,11 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -62,18 +64,15 @@ final class PartitionGroups {
     }
 
     List<TablePart> parts() {
-        if (!fits(Side.ONE, selected.members().side1())
-                || !fits(Side.TWO, selected.members().side2())) {
+        if (!fits(Side.ONE, members(Side.ONE)) || !fits(Side.TWO, members(Side.TWO))) {
+            Set<TableName> names = new HashSet<>();
             if (divide()
                     && parts.stream()
-                                    .map(part -> part.tables.side1().name())
-                                    .distinct()
-                                    .count()
-                            == parts.size()) {
+                            .allMatch(part -> names.add(part.tables.side1().name()))) {
                 return parts;
             }
-            Stream.of(Side.values())
-                    .forEach(side -> requireRoom(side, selected.members().get(side)));
+            requireRoom(Side.ONE);
+            requireRoom(Side.TWO);
         }
         return List.of(new TablePart(Pair.of(this::whole), ""));
     }
@@ -86,12 +85,16 @@ final class PartitionGroups {
                 .orElse(Long.MAX_VALUE);
     }
 
+    private List<Relation> members(Side side) {
+        return selected.members().get(side);
+    }
+
     private Table whole(Side side) {
-        peakLocks.merge(side, locks(selected.members().get(side)), Math::max);
+        peakLocks.merge(side, locks(members(side)), Math::max);
         if (selected.whole().get(side) || selected.isAlone(side)) {
             return tables.get(side);
         }
-        List<Relation> members = selected.members().get(side);
+        List<Relation> members = members(side);
         Table table = tables.get(side);
         // A repair writes to one table of an inheritance tree at a time in any case.
         return !table.relation().isPartitioned() && areGranted(members)
@@ -100,7 +103,7 @@ final class PartitionGroups {
     }
 
     private static long locks(List<Relation> members) {
-        return members.stream().mapToLong(member -> member.facts().locks()).sum();
+        return members.stream().mapToLong(Relation::locks).sum();
     }
 
     private boolean fits(Side side, List<Relation> members) {
@@ -112,7 +115,8 @@ final class PartitionGroups {
     }
 
     /** What cannot be divided may take half of the lock table, and is then read by one worker. */
-    private void requireRoom(Side side, List<Relation> members) {
+    private void requireRoom(Side side) {
+        List<Relation> members = members(side);
         if (members.size() > 1 && locks(members) > lockTableSize.get(side) / 2) {
             throw new PgcmpException("table \"" + tables.get(side).name() + "\" needs " + locks(members)
                             + " locks at once on " + side + ", too many for the server's lock table")
@@ -124,31 +128,26 @@ final class PartitionGroups {
     private boolean divide() {
         Pair<Map<String, Relation>> unpaired = Pair.of(side -> new LinkedHashMap<>());
         for (Side side : Side.values()) {
-            selected.members().get(side).forEach(member -> unpaired.get(side).put(identity(side, member), member));
+            members(side).forEach(member -> unpaired.get(side).put(identity(side, member), member));
+            if (unpaired.get(side).size() != members(side).size()) {
+                return false; // Two members have one identity.
+            }
         }
-        if (!Pair.of(side -> unpaired.get(side).size()
-                                == selected.members().get(side).size())
-                        .both(Boolean::booleanValue)
-                || Stream.of(Side.values()).anyMatch(side -> !isDivisible(side))) {
+        if (!isDivisible(Side.ONE) || !isDivisible(Side.TWO)) {
             return false;
         }
-        Pair<Map<Long, Table>> details = sessions.both(session -> TableReader.read(
-                session,
-                selected.members().get(session.side()).stream()
-                        .map(Relation::alone)
-                        .toList()));
-        // A partitioned table routes rows by its bounds, whichever table holds them on the other side, so names pair
-        // nothing.
-        // Nor is a plain table the counterpart of a parent's own rows.
+        Pair<List<Relation>> alone =
+                Pair.of(side -> members(side).stream().map(Relation::alone).toList());
+        Pair<Map<Long, Table>> details = sessions.both(session -> TableReader.read(session, alone.get(session.side())));
+        // A partitioned table routes rows by its bounds, whichever table holds them on the other side, so names
+        // pair nothing. Nor is a plain table the counterpart of a parent's own rows.
         boolean pairable = selected.relations().map(Relation::isPartitioned).same()
                 && !selected.isAlone(Side.ONE)
                 && !selected.isAlone(Side.TWO);
         for (String identity : List.copyOf(unpaired.side1().keySet())) {
             if (pairable && unpaired.side2().containsKey(identity)) {
-                parts.add(new TablePart(
-                        Pair.of(side ->
-                                member(side, requireNonNull(unpaired.get(side).remove(identity)), details)),
-                        ""));
+                Pair<Relation> pair = unpaired.map(left -> requireNonNull(left.remove(identity)));
+                add(member(Side.ONE, pair.side1(), details), member(Side.TWO, pair.side2(), details), "");
             }
         }
         Pair<List<Relation>> rest = unpaired.map(left -> List.copyOf(left.values()));
@@ -158,45 +157,35 @@ final class PartitionGroups {
             return true;
         } else if (fits(Side.ONE, rest.side1()) && bounds(Side.TWO).arePortable()) {
             for (Relation partition : rest.side2()) {
-                Table side1 = read(
-                        Side.ONE,
-                        partition.name(),
-                        rest.side1(),
-                        bounds(Side.TWO).of(List.of(partition)));
-                parts.add(new TablePart(new Pair<>(side1, member(Side.TWO, partition, details)), ""));
+                String inBounds = bounds(Side.TWO).of(List.of(partition));
+                add(read(Side.ONE, partition.name(), rest.side1(), inBounds), member(Side.TWO, partition, details), "");
             }
-            Table outOfBounds =
-                    read(Side.ONE, name, rest.side1(), bounds(Side.TWO).of(rest.side2()) + " IS NOT TRUE");
-            parts.add(new TablePart(
-                    new Pair<>(
-                            outOfBounds,
-                            read(Side.TWO, tables.side2().name(), List.of(), "")
-                                    .refusing("Side 2 has no partition for these rows.")),
-                    ""));
+            String outOfBounds = bounds(Side.TWO).of(rest.side2()) + " IS NOT TRUE";
+            Table none = read(Side.TWO, tables.side2().name(), List.of(), "")
+                    .refusing("Side 2 has no partition for these rows.");
+            add(read(Side.ONE, name, rest.side1(), outOfBounds), none, "");
         } else if (fits(Side.ONE, rest.side1()) && fits(Side.TWO, rest.side2()) && paired) {
             // The name must be free: an inheritance parent has taken its own.
             TableName first = (rest.side1().isEmpty() ? rest.side2() : rest.side1())
                     .get(0)
                     .name();
-            parts.add(new TablePart(Pair.of(side -> read(side, first, rest.get(side), "")), ""));
-        } else if (fits(Side.TWO, selected.members().side2())
-                && bounds(Side.ONE).arePortable()) {
+            add(read(Side.ONE, first, rest.side1(), ""), read(Side.TWO, first, rest.side2(), ""), "");
+        } else if (fits(Side.TWO, members(Side.TWO)) && bounds(Side.ONE).arePortable()) {
             parts.clear();
-            Spool.inBatches(
-                    selected.members().side1(),
-                    Integer.MAX_VALUE,
-                    maxLocks(Side.ONE),
-                    member -> (long) member.facts().locks(),
-                    group -> parts.add(new TablePart(
-                            new Pair<>(read(Side.ONE, group.get(0).name(), group, ""), whole(Side.TWO)),
-                            bounds(Side.ONE).of(group))));
-            parts.add(new TablePart(
-                    new Pair<>(read(Side.ONE, name, List.of(), ""), whole(Side.TWO)),
-                    bounds(Side.ONE).of(selected.members().side1()) + " IS NOT TRUE"));
+            Spool.inBatches(members(Side.ONE), Integer.MAX_VALUE, maxLocks(Side.ONE), Relation::locks, group -> {
+                Table side1 = read(Side.ONE, group.get(0).name(), group, "");
+                add(side1, whole(Side.TWO), bounds(Side.ONE).of(group));
+            });
+            String outOfBounds = bounds(Side.ONE).of(members(Side.ONE)) + " IS NOT TRUE";
+            add(read(Side.ONE, name, List.of(), ""), whole(Side.TWO), outOfBounds);
         } else {
             return false;
         }
         return true;
+    }
+
+    private void add(Table side1, Table side2, String condition) {
+        parts.add(new TablePart(new Pair<>(side1, side2), condition));
     }
 
     /** What makes two members counterparts: partitions' bounds, or else the name. */
@@ -207,25 +196,23 @@ final class PartitionGroups {
     }
 
     private boolean isDivisible(Side side) {
-        List<Relation> members = selected.members().get(side);
+        List<Relation> members = members(side);
         return (fits(side, members) || areGranted(members) || bounds(side).prune())
                 && (!selected.relations().both(Relation::isPartitioned)
                         || bounds(side).routeAlike());
     }
 
     private static boolean areGranted(List<Relation> members) {
-        return members.stream().allMatch(member -> member.facts().granted());
+        return members.stream().allMatch(Relation::granted);
     }
 
     private PartitionConditions bounds(Side side) {
         return bounds.computeIfAbsent(
-                side,
-                each -> new PartitionConditions(
-                        sessions.get(side), tables, selected.members().get(side), hashesAgree));
+                side, each -> new PartitionConditions(sessions.get(side), tables, members(side), hashesAgree));
     }
 
     private Table member(Side side, Relation member, Pair<Map<Long, Table>> details) {
-        return member.facts().granted()
+        return member.granted()
                 ? requireNonNull(details.get(side).get(member.oid()))
                 : read(side, member.name(), List.of(member), "");
     }
@@ -255,16 +242,10 @@ final class PartitionGroups {
             query = members.stream()
                     .map(member -> select + "ONLY " + member.name().sql() + Sql.where(condition))
                     .collect(joining(" UNION ALL "));
-        } else if (bounds(side).prune()) {
-            query = select + table.from() + Sql.where(bounds(side).of(members), condition);
         } else {
-            query = select
-                    + table.from()
-                    + Sql.where(
-                            "tableoid = ANY ("
-                                    + Sql.array(
-                                            members.stream().map(Relation::oid).toList()) + "::oid[])",
-                            condition);
+            String oids = Sql.array(members.stream().map(Relation::oid).toList());
+            String inMembers = bounds(side).prune() ? bounds(side).of(members) : "tableoid = ANY (" + oids + "::oid[])";
+            query = select + table.from() + Sql.where(inMembers, condition);
         }
         return table.part(name, query, members.size() / (1.0 + table.size().partitions()), physical);
     }

@@ -2,6 +2,7 @@ package io.pgcmp.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.catalog.Collation;
 import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
@@ -46,22 +47,16 @@ final class PlanNotes {
         }
         for (ColumnPlan column : compared) {
             Pair<Column> pair = column.columns();
-            contrast(
-                    notes,
-                    Note.Code.COLUMN_TYPE,
-                    "the type of column " + pair.side1().sql(),
-                    pair.map(Column::declared));
+            String name = pair.side1().sql();
+            contrast(notes, Note.Code.COLUMN_TYPE, "the type of column " + name, pair.map(Column::declared));
             if (key.contains(column.name()) && pair.both(each -> each.collation() != null)) {
-                contrast(
-                        notes,
-                        Note.Code.KEY_COLLATION,
-                        "the collation of key column " + pair.side1().sql(),
-                        pair.map(each -> String.valueOf(each.collation())));
+                Pair<Collation> collations = pair.map(each -> requireNonNull(each.collation()));
+                String what = "the collation of key column " + name;
+                contrast(notes, Note.Code.KEY_COLLATION, what, collations.map(Collation::toString));
                 for (Side side : Side.values()) {
-                    if (requireNonNull(pair.get(side).collation()).stale()) {
+                    if (collations.get(side).stale()) {
                         notes.add(Note.Code.KEY_COLLATION.note(
-                                "the collation of key column " + pair.side1().sql() + " has changed version on " + side
-                                        + " since its indexes were built"));
+                                what + " has changed version on " + side + " since its indexes were built"));
                     }
                 }
             }

@@ -39,16 +39,14 @@ public record RunSettings(
     private static final long BYTES_A_SECOND = 50L << 20;
 
     public static RunSettings of(Request request) {
-        return of(
-                request,
-                request.get(Options.FORMAT) == Format.JSONL ? DifferenceUse.JSONL_REPORT : DifferenceUse.TEXT_REPORT);
+        boolean jsonl = request.get(Options.FORMAT) == Format.JSONL;
+        return of(request, jsonl ? DifferenceUse.JSONL_REPORT : DifferenceUse.TEXT_REPORT);
     }
 
     /** A script's run reports what it found, and saved state may be resumed by a run that reports. */
     public static RunSettings forRepair(Request request, boolean apply) {
-        return of(
-                request,
-                apply && !request.has(Options.STATE) ? DifferenceUse.REPAIR_ONLY : DifferenceUse.REPAIR_AND_REPORT);
+        boolean reports = !apply || request.has(Options.STATE);
+        return of(request, reports ? DifferenceUse.REPAIR_AND_REPORT : DifferenceUse.REPAIR_ONLY);
     }
 
     private static RunSettings of(Request request, DifferenceUse use) {

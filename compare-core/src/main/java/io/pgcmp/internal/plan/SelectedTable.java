@@ -23,9 +23,9 @@ record SelectedTable(
         String condition,
         @Nullable String refusal) {
 
-    /** The relations to read, each without its inheritance children if none of those is wanted. */
-    Pair<Relation> toRead() {
-        return Pair.of(side -> isAlone(side) ? relations.get(side).alone() : relations.get(side));
+    /** The relation to read, without its inheritance children if none of those is wanted. */
+    Relation toRead(Side side) {
+        return isAlone(side) ? relations.get(side).alone() : relations.get(side);
     }
 
     boolean isAlone(Side side) {

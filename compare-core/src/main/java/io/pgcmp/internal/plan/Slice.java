@@ -30,12 +30,8 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
         int classes = hashClass.count() * count;
         boolean batched = classes == 1 && plan.scan().batched();
         return IntStream.range(0, count)
-                .mapToObj(i -> new Slice(
-                        plan,
-                        KeyRange.ALL,
-                        new Shard(hashClass.index() + i * hashClass.count(), classes),
-                        classes,
-                        batched))
+                .mapToObj(i -> new Shard(hashClass.index() + i * hashClass.count(), classes))
+                .map(each -> new Slice(plan, KeyRange.ALL, each, classes, batched))
                 .toList();
     }
 

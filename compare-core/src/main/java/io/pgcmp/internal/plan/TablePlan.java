@@ -194,13 +194,18 @@ public record TablePlan(
                 .filter(ColumnPlan::converted)
                 .map(column -> column.forms().get(side).shown())
                 .toList();
-        fields.addAll(
-                packsShown()
-                        ? List.of(shown.stream()
-                                .map(TypeConversions::output)
-                                .collect(Collectors.joining(", ", "to_json(ARRAY[", "])")))
-                        : shown);
+        if (packsShown()) {
+            fields.add(shown.stream()
+                    .map(TypeConversions::output)
+                    .collect(Collectors.joining(", ", "to_json(ARRAY[", "])")));
+        } else {
+            fields.addAll(shown);
+        }
         return fields;
+    }
+
+    public List<String> keyFields(Side side) {
+        return fields(side).subList(0, key.size());
     }
 
     /** Whether the shown values are too many for a field each, and travel as one JSON array. */
@@ -216,13 +221,8 @@ public record TablePlan(
             return this;
         }
         RowHashes hashes = RowHashes.fresh(this);
-        ColumnPlan hash = new ColumnPlan(
-                values.get(0).columns(),
-                Pair.of(side -> {
-                    String sql = hashes.of(values, side);
-                    return new ColumnExpression(sql, sql, sql, "int8", false);
-                }),
-                null);
+        Pair<ColumnExpression> forms = Pair.of(side -> ColumnExpression.of(hashes.of(values, side), "int8"));
+        ColumnPlan hash = new ColumnPlan(values.get(0).columns(), forms, null);
         Layout brief = new Layout(
                 layout.key(), layout.numericKey(), layout.integerKey(), List.of(hash.name()), layout.table2());
         return with(tables, replication, brief, List.of(hash), rowFilter, scan);

@@ -3,6 +3,7 @@ package io.pgcmp.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.catalog.DatabaseFacts;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
@@ -66,12 +67,10 @@ public final class TablePlanner {
         }
         sessions.each(session ->
                 session.begin(SessionSettings.plain(plan.runSettings().lockTimeout()), ""));
+        Pair<DatabaseFacts> databases = Pair.of(side -> new DatabaseFacts(() -> sessions.get(side)));
         TablePlan whole = new TablePlanner(
                         plan.runSettings(), settings, plan.servers(), plan.tables(), plan.replication())
-                .plan(
-                        plan.tables().side1().name().name(),
-                        "",
-                        Pair.of(side -> new DatabaseFacts(() -> sessions.get(side))));
+                .plan(plan.tables().side1().name().name(), "", databases);
         sessions.each(Session::commit);
         return whole;
     }
@@ -103,10 +102,8 @@ public final class TablePlanner {
             if (pair.isEmpty()) {
                 findings.add(missingColumn(column));
             } else if (!asked && !sends(column) && !canBeKeptEqual(pair.get().side2(), key)) {
-                findings.add(columnFinding(
-                        column,
-                        "is generated on side 1, but replication does not fill it on side 2",
-                        "Make it a generated column on side 2 too."));
+                String fault = "is generated on side 1, but replication does not fill it on side 2";
+                findings.add(columnFinding(column, fault, "Make it a generated column on side 2 too."));
             } else {
                 Pair<ColumnExpression> expressions = forms.of(pair.get());
                 String rescaled = conversions.rescaled(pair.get().map(Column::type), column.sql());
@@ -125,6 +122,7 @@ public final class TablePlanner {
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
         notes.addAll(replication.notes());
         findings.addAll(replication.findings());
+        List<ColumnPlan> identifying = key.isEmpty() ? others : keyColumns;
         return new TablePlan(
                 runSettings,
                 settings,
@@ -133,13 +131,12 @@ public final class TablePlanner {
                 Sql.name(selectedName),
                 replication,
                 layout(keyColumns, others),
-                key.isEmpty() ? others : keyColumns,
+                identifying,
                 key.isEmpty() ? List.of() : others,
                 rowFilter,
                 Sql.and(settings.filter(), condition),
                 conversions.zonesUsed(),
-                (key.isEmpty() ? others : keyColumns)
-                        .stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
+                identifying.stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
                 ScanPlan.PLAIN,
                 List.copyOf(findings),
                 List.copyOf(notes));
@@ -148,10 +145,8 @@ public final class TablePlanner {
     private Finding missingColumn(Column column) {
         String add =
                 "ALTER TABLE " + tables.side2().name().sql() + " ADD COLUMN " + column.sql() + " " + column.declared();
-        return columnFinding(
-                column,
-                "does not exist on side 2",
-                column.generated() ? "Add it on side 2, with side 1's expression." : add);
+        String remedy = column.generated() ? "Add it on side 2, with side 1's expression." : add;
+        return columnFinding(column, "does not exist on side 2", remedy);
     }
 
     private Finding columnFinding(Column column, String fault, String remedy) {
@@ -277,11 +272,10 @@ public final class TablePlanner {
         return new Layout(
                 key.stream().map(ColumnPlan::name).toList(),
                 key.stream()
-                        .filter(column ->
-                                column.columns().both(each -> each.type().isNumber()))
+                        .filter(column -> column.types().both(DataType::isNumber))
                         .map(ColumnPlan::name)
                         .toList(),
-                key.size() == 1 && key.get(0).columns().both(each -> each.type().isInteger()),
+                key.size() == 1 && key.get(0).types().both(DataType::isInteger),
                 others.stream().map(ColumnPlan::name).toList(),
                 tables.map(Table::name).same() ? null : tables.side2().name().toString());
     }

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.plan;
 
+import static io.pgcmp.internal.catalog.TableHierarchy.isWithin;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.catalog.Relation;
@@ -16,8 +17,8 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class TableSelection {
     private final SelectionSettings settings;
     private final List<String> searchPath;
-    private final Pair<Map<TableName, Relation>> relations;
     private final Pair<TableHierarchy> hierarchies;
 
     /** The tables that are selected by their own name, not by a wildcard or a schema. */
@@ -44,18 +44,17 @@ final class TableSelection {
     TableSelection(
             SelectionSettings settings,
             List<String> searchPath,
-            Pair<Map<TableName, Relation>> relations,
+            Pair<TableHierarchy> hierarchies,
             ReplicationTopology topology) {
         this.settings = settings;
         this.searchPath = searchPath;
-        this.relations = relations;
-        hierarchies = relations.map(TableHierarchy::new);
+        this.hierarchies = hierarchies;
         Set<TableName> names = settings.namesPublications() ? replicated(topology) : named();
         Set<TableName> excluded = new TreeSet<>();
         settings.excludedTables().forEach(pattern -> excluded.addAll(matching(pattern)));
         skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
         PartitionCoverage coverage =
-                new PartitionCoverage(relations, hierarchies, topology, settings.namesPublications(), names, excluded);
+                new PartitionCoverage(hierarchies, topology, settings.namesPublications(), names, excluded);
         coverage.compared().forEach(name -> select(name, coverage));
         noteLeftOut("these tables belong to extensions, and are compared only when named: ", skipped);
         noteLeftOut(
@@ -73,7 +72,7 @@ final class TableSelection {
 
     /** What the publications or subscriptions list, narrowed by the patterns. */
     private Set<TableName> replicated(ReplicationTopology topology) {
-        Set<TableName> listed = new TreeSet<>(topology.listedTables());
+        Set<TableName> listed = topology.listedTables();
         listed.addAll(listed.stream()
                 .flatMap(name -> hierarchies.side1().ancestors(name).stream())
                 .distinct()
@@ -85,13 +84,10 @@ final class TableSelection {
         }
         Set<TableName> named = named();
         Set<TableName> names = new TreeSet<>();
-        listed.stream()
-                .filter(name -> named.contains(name)
-                        || TableHierarchy.ancestors(hierarchies, name).stream().anyMatch(named::contains))
-                .forEach(names::add);
+        listed.stream().filter(name -> isWithin(hierarchies, name, named)).forEach(names::add);
         named.stream()
                 .filter(name -> hierarchies.side1().isPartition(name)
-                        && TableHierarchy.ancestors(hierarchies, name).stream().anyMatch(listed::contains))
+                        && !Collections.disjoint(hierarchies.side1().ancestors(name), listed))
                 .forEach(names::add);
         requirePublished(names);
         return names;
@@ -116,7 +112,9 @@ final class TableSelection {
 
     private List<Relation> unlistedPartitions(Side side, TableName root, Set<TableName> listed) {
         return hierarchies.get(side).descendants(root).stream()
-                .filter(each -> !each.isPartitioned() && !isWithin(side, each.name(), listed))
+                .filter(each -> !each.isPartitioned()
+                        && !listed.contains(each.name())
+                        && Collections.disjoint(each.ancestors(), listed))
                 .toList();
     }
 
@@ -125,11 +123,6 @@ final class TableSelection {
         return replication.downstream().stream()
                 .anyMatch(feed -> replication.subscriptions().contains(feed.subscription())
                         && feed.unpublished().isEmpty());
-    }
-
-    private boolean isWithin(Side side, TableName name, Set<TableName> roots) {
-        return roots.contains(name)
-                || hierarchies.get(side).ancestors(name).stream().anyMatch(roots::contains);
     }
 
     List<SelectedTable> tables() {
@@ -167,12 +160,9 @@ final class TableSelection {
         for (NamePattern pattern : settings.tables()) {
             List<TableName> found = matching(pattern);
             if (found.isEmpty()) {
-                fail(
-                        pattern,
-                        "no table matches \"" + pattern + "\" on either side"
-                                + (pattern.isQualified()
-                                        ? ""
-                                        : " in the search path (" + String.join(", ", searchPath) + ")"));
+                String where =
+                        pattern.isQualified() ? "" : " in the search path (" + String.join(", ", searchPath) + ")";
+                fail(pattern, "no table matches \"" + pattern + "\" on either side" + where);
             }
             names.addAll(found);
             if (pattern.literalName().isPresent()
@@ -181,8 +171,7 @@ final class TableSelection {
             }
         }
         everyRelation()
-                .filter(each ->
-                        each.facts().dumped() == null && names.contains(each.name()) && !exact.contains(each.name()))
+                .filter(each -> each.dumped() == null && names.contains(each.name()) && !exact.contains(each.name()))
                 .forEach(each -> skipped.add(each.name()));
         names.removeAll(skipped);
         return names;
@@ -191,11 +180,7 @@ final class TableSelection {
     private void requirePublished(Set<TableName> published) {
         for (NamePattern pattern : settings.tables()) {
             Set<TableName> found = Set.copyOf(matching(pattern));
-            if (!found.isEmpty()
-                    && published.stream()
-                            .noneMatch(name -> found.contains(name)
-                                    || TableHierarchy.ancestors(hierarchies, name).stream()
-                                            .anyMatch(found::contains))) {
+            if (!found.isEmpty() && published.stream().noneMatch(name -> isWithin(hierarchies, name, found))) {
                 fail(pattern, "no table that matches \"" + pattern + "\" is in the publications");
             }
         }
@@ -206,7 +191,7 @@ final class TableSelection {
     }
 
     private Stream<Relation> everyRelation() {
-        return Stream.concat(relations.side1().values().stream(), relations.side2().values().stream());
+        return Stream.concat(hierarchies.side1().relations().stream(), hierarchies.side2().relations().stream());
     }
 
     private List<TableName> tablesWhere(Predicate<TableName> test) {
@@ -231,17 +216,16 @@ final class TableSelection {
     private @Nullable TableName visible(String name, Side side) {
         return searchPath.stream()
                 .map(schema -> new TableName(schema, name))
-                .filter(relations.get(side)::containsKey)
+                .filter(hierarchies.get(side)::has)
                 .findFirst()
                 .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
     }
 
     private void select(TableName name, PartitionCoverage coverage) {
-        Relation side1 = relations.side1().get(name);
+        Relation side1 = hierarchies.side1().get(name);
         Optional<NamePattern> renamed = settings.table2Of().apply(name);
-        Relation side2 = relations
-                .side2()
-                .get(renamed.map(pattern -> rename(name, pattern)).orElse(name));
+        TableName name2 = renamed.map(pattern -> rename(name, pattern)).orElse(name);
+        Relation side2 = hierarchies.side2().get(name2);
         if (coverage.isIndivisible(name)) {
             decided.add(TableResult.failed(
                     name.toString(),
@@ -250,8 +234,7 @@ final class TableSelection {
                                     "Its inheritance children are published with other row filters or column lists than it is, and side 2 routes its own rows into their partitions.")
                             .hint("Publish them all alike, or compare with --table and --as-is.")));
         } else if (side1 != null && side2 != null) {
-            String dumped =
-                    exact.contains(name) ? "" : requireNonNullElse(side1.facts().dumped(), "");
+            String dumped = exact.contains(name) ? "" : requireNonNullElse(side1.dumped(), "");
             coverage.select(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
                     .ifPresent(tables::add);
             List<Finding> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
@@ -273,7 +256,7 @@ final class TableSelection {
             throw new PgcmpException("--table2 takes one name, not the pattern \"" + pattern + "\"");
         }
         TableName renamed = new TableName(pattern.literalSchema().orElse(name.schema()), table.get());
-        return pattern.isQualified() || relations.side2().containsKey(renamed)
+        return pattern.isQualified() || hierarchies.side2().has(renamed)
                 ? renamed
                 : requireNonNullElse(visible(table.get(), Side.TWO), renamed);
     }

@@ -37,7 +37,7 @@ public record TableSettings(
     }
 
     /** Large objects are compared whole, whatever is selected of the tables. */
-    static TableSettings forLargeObjects(TableLimits limits) {
+    TableSettings forLargeObjects() {
         return new TableSettings(List.of(), List.of(), List.of(), "", Optional.empty(), Method.BLOCKS, limits);
     }
 

@@ -41,12 +41,12 @@ record DoubtFinder(
         return downstream.stream().filter(TableSubscription::tied).toList();
     }
 
-    private boolean returns() {
+    private boolean isTwoWay() {
         return upstream.stream().anyMatch(TableSubscription::tied);
     }
 
     /** A subscription through which side 1 takes the table from a third server. */
-    private Optional<Subscription> elsewhere() {
+    private Optional<Subscription> fromThirdServer() {
         return upstream.stream()
                 .filter(each -> !each.tied())
                 .map(TableSubscription::subscription)
@@ -60,7 +60,7 @@ record DoubtFinder(
                 && servers.side1().mayBe(servers.side2().identity());
         return Stream.of(Side.TWO, Side.ONE)
                 .filter(side -> servers.get(side).inRecovery())
-                .filter(side -> returns() || mayBeCopies || (side == Side.TWO && !downstream.isEmpty()))
+                .filter(side -> isTwoWay() || mayBeCopies || (side == Side.TWO && !downstream.isEmpty()))
                 .findFirst()
                 .map(SourceDoubt.Standby::new);
     }
@@ -80,7 +80,7 @@ record DoubtFinder(
 
     /** Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there. */
     private Optional<SourceDoubt> untiedOnSide1() {
-        return elsewhere()
+        return fromThirdServer()
                 .filter(subscription -> tied().isEmpty()
                         ? published
                         : subscription.isOpaque() && !catalogs.side2().slots().isEmpty())
@@ -88,12 +88,10 @@ record DoubtFinder(
     }
 
     private Optional<SourceDoubt> skippedOrigins() {
-        boolean skips = tied().stream().noneMatch(each -> each.subscription().forwardsOrigins())
-                && (elsewhere().isPresent() || catalogs.side1().foreignOrigins());
-        return tied().stream()
-                .findFirst()
-                .filter(each -> skips)
-                .map(each -> new SourceDoubt.SkippedOrigins(each.subscription()));
+        boolean skips = !tied().isEmpty()
+                && tied().stream().noneMatch(each -> each.subscription().forwardsOrigins())
+                && (fromThirdServer().isPresent() || catalogs.side1().foreignOrigins());
+        return skips ? Optional.of(new SourceDoubt.SkippedOrigins(tied().get(0).subscription())) : Optional.empty();
     }
 
     /** Side 2's slots count only where nothing says that it is the replica, since the DSNs may be swapped. */
@@ -121,7 +119,7 @@ record DoubtFinder(
 
     private Optional<SourceDoubt> unreadableLsn() {
         boolean readable = (tied().isEmpty() || catalogs.side1().readsLsn())
-                && (!returns() || catalogs.side2().readsLsn());
+                && (!isTwoWay() || catalogs.side2().readsLsn());
         return readable ? Optional.empty() : Optional.of(new SourceDoubt.UnreadableLsn());
     }
 }

@@ -34,17 +34,17 @@ final class PublishedTables {
     PublishedTables(Session session, ReplicationCatalog catalog) {
         for (PublicationNames offered : catalog.publications()) {
             if (!offered.names().isEmpty()) {
-                session.query(query(session.majorVersion(), offered.engine(), offered.names()))
-                        .forEach(row -> add(offered.engine(), row));
+                session.query(query(session.majorVersion(), offered)).forEach(row -> add(offered.engine(), row));
             }
         }
     }
 
-    private static String query(int majorVersion, Engine engine, List<String> names) {
+    private static String query(int majorVersion, PublicationNames offered) {
+        String names = Sql.array(offered.names());
         String none = "NULL::text[] AS attnames, NULL AS rowfilter, false AS restricted";
-        return engine == Engine.PGLOGICAL
-                ? PglogicalCatalog.ENTRIES.formatted(Sql.array(names))
-                : ENTRIES.formatted(majorVersion >= 15 ? RESTRICTIONS : none, Sql.array(names));
+        return offered.engine() == Engine.PGLOGICAL
+                ? PglogicalCatalog.ENTRIES.formatted(names)
+                : ENTRIES.formatted(majorVersion >= 15 ? RESTRICTIONS : none, names);
     }
 
     private void add(Engine engine, ResultRow row) {

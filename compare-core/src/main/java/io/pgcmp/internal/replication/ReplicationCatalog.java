@@ -55,8 +55,8 @@ public record ReplicationCatalog(
             if (extension.equals("pglogical") && database.number("readable") == PglogicalCatalog.CATALOGS.size()) {
                 session.query(PglogicalCatalog.SUBSCRIPTIONS)
                         .forEach(row -> subscriptions.add(Subscription.of(Engine.PGLOGICAL, row)));
-                publications.add(new PublicationNames(
-                        Engine.PGLOGICAL, session.one(PglogicalCatalog.SETS).list("names")));
+                List<String> sets = session.one(PglogicalCatalog.SETS).list("names");
+                publications.add(new PublicationNames(Engine.PGLOGICAL, sets));
             } else {
                 subscriptions.add(Subscription.opaque(extension));
             }

@@ -18,7 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** The subscriptions of one side, seen against the publications and slots of the other. */
 final class ReplicationDirection {
     /** A subscription, and whether nothing speaks against the other side being its publisher. */
-    private record CheckedSubscription(Subscription subscription, boolean tied, boolean enabled, boolean running) {}
+    private record CheckedSubscription(Subscription subscription, boolean tied, boolean enabled, boolean running) {
+        TableSubscription indirect() {
+            List<TableName> none = List.of();
+            return new TableSubscription(
+                    subscription, tied, List.of(), none, none, none, none, ArrivalRoute.INDIRECT, enabled, running);
+        }
+    }
 
     private final Side from;
     private final Side to;
@@ -85,9 +91,8 @@ final class ReplicationDirection {
             List<Subscription> subscriptions, List<ApplyWorker> workers, ReplicationCatalog source) {
         return IntStream.range(0, workers.size()).anyMatch(i -> {
             ReplicationSlot slot = source.slotOf(subscriptions.get(i));
-            return slot != null
-                    && workers.get(i).received() >= 0
-                    && workers.get(i).received() < slot.confirmedLsn();
+            long received = workers.get(i).received();
+            return slot != null && received >= 0 && received < slot.confirmedLsn();
         });
     }
 
@@ -126,19 +131,7 @@ final class ReplicationDirection {
 
     /** Every subscription, for a table that none lists and that any may reach through another. */
     List<TableSubscription> indirectSubscriptions() {
-        return checked.stream()
-                .map(each -> new TableSubscription(
-                        each.subscription,
-                        each.tied,
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        ArrivalRoute.INDIRECT,
-                        each.enabled,
-                        each.running))
-                .toList();
+        return checked.stream().map(CheckedSubscription::indirect).toList();
     }
 
     private @Nullable TableSubscription describe(CheckedSubscription state, Pair<TableName> table) {
@@ -146,20 +139,13 @@ final class ReplicationDirection {
         boolean lists = subscription.isNative();
         Predicate<TableName> published =
                 name -> !publisher.entries(name, subscription.publications()).isEmpty();
-        List<TableName> receiving = families.get(to).family(table.get(to));
-        List<TableName> written = receiving.stream()
-                .filter(name ->
-                        subscription.tables().contains(name) || (!lists && (!state.tied || published.test(name))))
-                .toList();
+        Predicate<TableName> publishedAbove =
+                name -> families.get(from).partitionedAncestors(name).stream().anyMatch(published);
+        List<TableName> written = where(
+                families.get(to).family(table.get(to)),
+                name -> subscription.tables().contains(name) || (!lists && (!state.tied || published.test(name))));
         // The server sends a partition's rows as the topmost table above it that any of the publications lists.
-        List<TableName> sent = families.get(from).family(table.get(to)).stream()
-                .filter(name -> published.test(name)
-                        && families.get(from).partitionedAncestors(name).stream()
-                                .noneMatch(published))
-                .toList();
-        List<TableName> unsubscribed = sent.stream()
-                .filter(name -> lists && !subscription.tables().contains(name))
-                .toList();
+        List<TableName> sent = where(families.get(from).family(table.get(to)), published.and(publishedAbove.negate()));
         if (written.isEmpty() && sent.isEmpty()) {
             return null;
         }
@@ -168,20 +154,19 @@ final class ReplicationDirection {
                 state.tied && table.same(),
                 table.same() ? entries(sent, subscription.publications()) : List.of(),
                 written,
-                unsubscribed,
-                written.stream()
-                        .filter(name -> subscription.initializing()
-                                || subscription.copying().contains(name))
-                        .toList(),
-                written.stream()
-                        .filter(name -> state.tied
-                                && families.get(from).partitionedAncestors(name).stream()
-                                        .noneMatch(published)
-                                && !published.test(name))
-                        .toList(),
+                where(sent, name -> lists && !subscription.tables().contains(name)),
+                where(
+                        written,
+                        name -> subscription.initializing()
+                                || subscription.copying().contains(name)),
+                where(written, name -> state.tied && !publishedAbove.test(name) && !published.test(name)),
                 route(table.get(to), written),
                 state.enabled,
                 state.running);
+    }
+
+    private static List<TableName> where(List<TableName> tables, Predicate<TableName> test) {
+        return tables.stream().filter(test).toList();
     }
 
     private ArrivalRoute route(TableName table, List<TableName> written) {

@@ -148,12 +148,12 @@ public final class ReplicationProgress {
             Side from, Pair<List<List<ResultRow>>> answers, List<String> troubles, @Nullable LsnSample back) {
         Side to = from.other();
         List<List<ResultRow>> source = answers.get(from);
-        DirectionState now = new DirectionState(
-                source.get(source.size() - 2).get(0),
-                ReplicationSlot.byName(source.get(source.size() - 1)),
-                answers.get(to).subList(0, subscriptions.get(to).size()).stream()
-                        .map(ApplyWorker::of)
-                        .toList());
+        List<ApplyWorker> workers = answers.get(to).stream()
+                .limit(subscriptions.get(to).size())
+                .map(ApplyWorker::of)
+                .toList();
+        Map<String, ReplicationSlot> slots = ReplicationSlot.byName(source.get(source.size() - 1));
+        DirectionState now = new DirectionState(source.get(source.size() - 2).get(0), slots, workers);
         DirectionState before = requireNonNullElse(previous.put(from, now), now);
 
         long applied = replication.mode() == ReplicationMode.UNKNOWN_SOURCE ? -1 : Long.MAX_VALUE;
@@ -166,7 +166,9 @@ public final class ReplicationProgress {
         if (replication.mode() == ReplicationMode.STANDBY) {
             ResultRow standby = answers.side2().get(0).get(0);
             applied = received = standby.number("replayed");
-            troubles.addAll(standby.flag("paused") ? List.of("replay is paused on side 2") : List.of());
+            if (standby.flag("paused")) {
+                troubles.add("replay is paused on side 2");
+            }
         }
         if (applied >= 0 && applied < now.written()) {
             troubles.add(to + " is " + Units.size(now.written() - applied) + " of WAL behind");
@@ -184,14 +186,8 @@ public final class ReplicationProgress {
             troubles.add(requireNonNull(replication.doubt()).cause()
                     + ". Give --settle to go by time, or --as-is if nothing is on its way");
         }
-        return new LsnSample(
-                now.written(),
-                applied,
-                received,
-                now.writes.list("writers"),
-                now.writes.list("committing"),
-                troubles,
-                back);
+        List<String> writers = now.writes.list("writers");
+        return new LsnSample(now.written(), applied, received, writers, now.writes.list("committing"), troubles, back);
     }
 
     /**

@@ -34,13 +34,11 @@ record ReplicationSlot(
     static Map<String, ReplicationSlot> byName(List<ResultRow> rows) {
         Map<String, ReplicationSlot> slots = new TreeMap<>();
         for (ResultRow row : rows) {
-            ReplicationSlot slot = new ReplicationSlot(
-                    row.text("slot_name"),
-                    row.flag("active"),
-                    row.number("confirmed"),
-                    row.optional("role"),
-                    row.flag("lost"));
-            slots.put(slot.name, slot);
+            String name = row.text("slot_name");
+            slots.put(
+                    name,
+                    new ReplicationSlot(
+                            name, row.flag("active"), row.number("confirmed"), row.optional("role"), row.flag("lost")));
         }
         return slots;
     }

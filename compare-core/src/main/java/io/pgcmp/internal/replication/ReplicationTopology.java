@@ -3,7 +3,6 @@ package io.pgcmp.internal.replication;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableHierarchy;
-import io.pgcmp.internal.replication.PublicationNames.Engine;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.TableName;
@@ -13,7 +12,9 @@ import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +42,11 @@ public final class ReplicationTopology {
             ReplicationOptions options,
             Pair<ServerFacts> servers,
             Pair<ReplicationCatalog> catalogs,
-            Pair<Map<TableName, Relation>> relations) {
+            Pair<TableHierarchy> families) {
         this.options = options;
         this.servers = servers;
         this.catalogs = catalogs;
-        families = relations.map(TableHierarchy::new);
+        this.families = families;
         findNamed();
         forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families);
         backward = new ReplicationDirection(sessions, Side.TWO, servers, catalogs, families);
@@ -58,14 +59,12 @@ public final class ReplicationTopology {
                             && NameList.find(typed, List.of(each.name())).isPresent())
                     .min(Comparator.comparing(each -> !each.name().equals(typed)))
                     .orElseThrow(() -> absent("subscription", typed, Side.TWO));
-            if (subscription.engine() == Engine.PGLOGICAL && !catalogs.side1().offersAny(subscription.publications())) {
-                throw absent(
-                        "replication set",
-                        String.join(", ", subscription.publications().names()),
-                        Side.ONE);
+            PublicationNames publications = subscription.publications();
+            if (!subscription.isNative() && !catalogs.side1().offersAny(publications)) {
+                throw absent("replication set", String.join(", ", publications.names()), Side.ONE);
             }
             namedSubscriptions.add(subscription);
-            namedPublications.add(subscription.publications());
+            namedPublications.add(publications);
         }
         for (String typed : options.publications()) {
             namedPublications.add(catalogs.side1().publications().stream()
@@ -77,12 +76,9 @@ public final class ReplicationTopology {
     }
 
     private PgcmpException absent(String kind, String typed, Side side) {
-        boolean hidden = catalogs.get(side).subscriptions().stream().anyMatch(each -> each.isOpaque());
-        return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side)
-                .hint(
-                        hidden
-                                ? "If it is pglogical's, the role needs USAGE on schema pglogical and SELECT on its tables."
-                                : null);
+        boolean hidden = catalogs.get(side).subscriptions().stream().anyMatch(Subscription::isOpaque);
+        String hint = "If it is pglogical's, the role needs USAGE on schema pglogical and SELECT on its tables.";
+        return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side).hint(hidden ? hint : null);
     }
 
     /** Side 1's slots that feed side 2. */
@@ -93,14 +89,11 @@ public final class ReplicationTopology {
     }
 
     /** The tables that the named publications send, or that the named subscriptions list. */
-    public List<TableName> listedTables() {
-        return Stream.concat(
-                        forward.publisher().tables().stream()
-                                .filter(table ->
-                                        !entries(table, namedPublications).isEmpty()),
-                        namedSubscriptions.stream().flatMap(each -> each.tables().stream()))
-                .distinct()
-                .toList();
+    public Set<TableName> listedTables() {
+        Set<TableName> listed = new TreeSet<>(forward.publisher().tables());
+        listed.removeIf(table -> entries(table, namedPublications).isEmpty());
+        namedSubscriptions.forEach(each -> listed.addAll(each.tables()));
+        return listed;
     }
 
     /** What the publications in use say of side 1's table itself, or of the topmost table above it that they list. */
@@ -124,8 +117,7 @@ public final class ReplicationTopology {
 
     private List<PublicationEntry> entriesBelow(TableName table, List<PublicationNames> publications) {
         return families.side1().descendants(table).stream()
-                .map(Relation::name)
-                .flatMap(name -> entries(name, publications).stream())
+                .flatMap(below -> entries(below.name(), publications).stream())
                 .toList();
     }
 
@@ -154,40 +146,33 @@ public final class ReplicationTopology {
         }
         List<TableSubscription> upstream = physical ? List.of() : backward.subscriptionsTo(table);
         List<String> onward = backward.publicationsOf(table.side2());
-        SourceDoubt doubt = physical
-                ? unreadableLsn()
-                : new DoubtFinder(
-                                servers,
-                                catalogs,
-                                downstream,
-                                upstream,
-                                !onward.isEmpty(),
-                                new Pair<>(forward.slots(), backward.slots()))
-                        .find()
-                        .orElse(null);
+        Pair<List<String>> tiedSlots = new Pair<>(forward.slots(), backward.slots());
+        DoubtFinder finder = new DoubtFinder(servers, catalogs, downstream, upstream, !onward.isEmpty(), tiedSlots);
+        SourceDoubt doubt = physical ? unreadableLsn() : finder.find().orElse(null);
+        boolean tied = Stream.concat(downstream.stream(), upstream.stream()).anyMatch(TableSubscription::tied);
         List<PublicationNames> publications = publicationsInUse(table);
-        List<PublicationEntry> own = ownEntries(table.side1(), publications);
+        List<PublicationEntry> entries = ownEntries(table.side1(), publications);
+        if (entries.isEmpty() && relations.side1().isPartitioned()) {
+            entries = entriesBelow(table.side1(), publications);
+        }
         return new TableReplication(
-                mode(
-                        table,
-                        physical,
-                        doubt,
-                        Stream.concat(downstream.stream(), upstream.stream()).anyMatch(TableSubscription::tied)),
+                mode(table, physical, doubt, tied),
                 doubt,
                 downstream,
                 upstream,
-                own.isEmpty() && relations.side1().kind() == Relation.RelationKind.PARTITIONED
-                        ? entriesBelow(table.side1(), publications)
-                        : own,
+                entries,
                 new Pair<>(table.same() ? forward.publicationsOf(table.side1()) : List.of(), onward),
                 downstream.stream()
-                        .filter(each -> namedSubscriptions.stream()
-                                .anyMatch(named ->
-                                        named.id() == each.subscription().id()))
+                        .filter(this::isNamed)
                         .flatMap(each -> each.gaps().stream())
                         .toList(),
                 catalogs.map(ReplicationCatalog::readsLsn),
                 servers.side1().inRecovery());
+    }
+
+    private boolean isNamed(TableSubscription found) {
+        long id = found.subscription().id();
+        return namedSubscriptions.stream().anyMatch(named -> named.id() == id);
     }
 
     private boolean mayBeFedIndirectly(Relation side2) {
@@ -199,13 +184,12 @@ public final class ReplicationTopology {
 
     /** A clone that was promoted keeps its identity, but one that then subscribed has other subscriptions. */
     private boolean arePhysicalCopies(Pair<TableName> table) {
+        Function<ReplicationCatalog, List<Long>> ids = catalog ->
+                catalog.subscriptions().stream().map(Subscription::id).toList();
         return table.same()
                 && servers.map(ServerFacts::identity).same()
                 && servers.either(ServerFacts::inRecovery)
-                && catalogs.map(each -> each.subscriptions().stream()
-                                .map(Subscription::id)
-                                .toList())
-                        .same();
+                && catalogs.map(ids).same();
     }
 
     private ReplicationMode mode(Pair<TableName> table, boolean physical, @Nullable SourceDoubt doubt, boolean tied) {

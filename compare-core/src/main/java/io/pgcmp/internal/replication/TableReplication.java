@@ -51,9 +51,9 @@ public record TableReplication(
 
     /** Those that are tied to side 1. If there are none, any of the others may lead back to it. */
     static List<TableSubscription> sources(List<TableSubscription> downstream) {
-        return downstream.stream().anyMatch(TableSubscription::tied)
-                ? downstream.stream().filter(TableSubscription::tied).toList()
-                : downstream;
+        List<TableSubscription> tied =
+                downstream.stream().filter(TableSubscription::tied).toList();
+        return tied.isEmpty() ? downstream : tied;
     }
 
     /** The subscriptions through which side 1's rows arrive, or may. */

@@ -53,22 +53,16 @@ public record TableSubscription(
     public List<Finding> gaps() {
         List<Finding> gaps = new ArrayList<>();
         if (!unsubscribed.isEmpty()) {
-            gaps.add(gap(
-                    unsubscribed,
-                    list(unsubscribed) + " is published, but not in " + subscription,
-                    "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION"));
+            String refresh = "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION";
+            gaps.add(gap(unsubscribed, list(unsubscribed) + " is published, but not in " + subscription, refresh));
         }
         if (!copying.isEmpty()) {
-            gaps.add(gap(
-                    copying,
-                    subscription + " has not finished its first copy of " + list(copying),
-                    "If that lasts, see the subscriber's log."));
+            String detail = subscription + " has not finished its first copy of " + list(copying);
+            gaps.add(gap(copying, detail, "If that lasts, see the subscriber's log."));
         }
         if (!unpublished.isEmpty()) {
-            gaps.add(gap(
-                    unpublished,
-                    list(unpublished) + " is in " + subscription + ", but in none of its publications",
-                    "Publish it on side 1 again, or refresh the subscription to let it go."));
+            String detail = list(unpublished) + " is in " + subscription + ", but in none of its publications";
+            gaps.add(gap(unpublished, detail, "Publish it on side 1 again, or refresh the subscription to let it go."));
         }
         return gaps;
     }

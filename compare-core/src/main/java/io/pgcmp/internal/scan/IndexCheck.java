@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /**
@@ -43,20 +44,14 @@ public final class IndexCheck {
     static void requireComplete(SliceScan scan) {
         TablePlan plan = scan.plan();
         Pair<LongAdder> inHeap = Pair.of(side -> new LongAdder());
-        new HeapScan(scan)
-                .run(
-                        plan.size().heapBytes(),
-                        false,
-                        (session, pages) -> inHeap.get(session.side())
-                                .add(count(
-                                        session,
-                                        "enable_indexonlyscan",
-                                        plan.from(session.side()) + Sql.where(pages))));
+        BiConsumer<Session, String> countPages =
+                (session, pages) -> inHeap.get(session.side()).add(countInHeap(session, plan, pages));
+        new HeapScan(scan).run(plan.size().heapBytes(), false, countPages);
         String key = KeyRange.columns(plan, plan.key().size());
         String previous = plan.key().stream()
                 .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
                 .collect(Collectors.joining(", "));
-        scan.parallelScan().leader().each(session -> {
+        scan.leader().each(session -> {
             scan.parallelScan().setParallelQueryAndJit(session, false, false);
             String inOrder =
                     " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE early IS NOT TRUE"
@@ -68,8 +63,12 @@ public final class IndexCheck {
         });
     }
 
+    static long countInHeap(Session session, TablePlan plan, String condition) {
+        return count(session, "enable_indexonlyscan", plan.from(session.side()) + Sql.where(condition));
+    }
+
     /** Counts with one of the planner's settings turned off. */
-    static long count(Session session, String setting, String from) {
+    private static long count(Session session, String setting, String from) {
         return session.one("SET LOCAL %s = off; SELECT count(*) AS rows%s; SET LOCAL %1$s = DEFAULT"
                         .formatted(setting, from))
                 .number("rows");
@@ -80,31 +79,26 @@ public final class IndexCheck {
         KeyReader lookup = new KeyReader(plan);
         // A user's filter may depend on the time, so it cannot be asked twice which rows the scan saw.
         boolean repeatable = plan.filter().isEmpty();
-        lookup.inBatches(
-                plan.unique() ? KeyDifferences.of(differences) : List.<KeyDifferences>of(),
-                each -> KeyReader.SizedKey.of(each).bytes(),
-                (batch, budget) -> {
-                    Set<TextTuple> keys =
-                            batch.stream().map(KeyDifferences::key).collect(Collectors.toSet());
-                    Pair<Map<TextTuple, Long>> found = sessions.both(session -> {
-                        Map<TextTuple, Long> counts = new HashMap<>();
-                        List<String> fields = plan.fields(session.side())
-                                .subList(0, plan.key().size());
-                        lookup.readFields(
-                                session,
-                                keys,
-                                fields,
-                                (key, selected) -> counts.merge(key, selected || !repeatable ? 1L : 0, Long::sum));
-                        return counts;
-                    });
-                    for (KeyDifferences seen : batch) {
-                        long others1 = found.side1().getOrDefault(seen.key(), 0L) - seen.rows1();
-                        long others2 = found.side2().getOrDefault(seen.key(), 0L) - seen.rows2();
-                        if (others1 < 0 || others2 < 0 || (repeatable && others1 != others2)) {
-                            sound.set(false);
-                        }
-                    }
-                });
+        Iterable<KeyDifferences> keys = plan.unique() ? KeyDifferences.of(differences) : List.of();
+        lookup.inBatches(keys, each -> KeyReader.SizedKey.of(each).bytes(), (batch, budget) -> {
+            Set<TextTuple> wanted = batch.stream().map(KeyDifferences::key).collect(Collectors.toSet());
+            Pair<Map<TextTuple, Long>> found = sessions.both(session -> {
+                Map<TextTuple, Long> counts = new HashMap<>();
+                lookup.readFields(
+                        session,
+                        wanted,
+                        plan.keyFields(session.side()),
+                        (key, selected) -> counts.merge(key, selected || !repeatable ? 1L : 0, Long::sum));
+                return counts;
+            });
+            for (KeyDifferences seen : batch) {
+                long others1 = found.side1().getOrDefault(seen.key(), 0L) - seen.rows1();
+                long others2 = found.side2().getOrDefault(seen.key(), 0L) - seen.rows2();
+                if (others1 < 0 || others2 < 0 || (repeatable && others1 != others2)) {
+                    sound.set(false);
+                }
+            }
+        });
         return sound.get();
     }
 }

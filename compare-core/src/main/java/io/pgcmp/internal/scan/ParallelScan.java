@@ -27,14 +27,14 @@ public final class ParallelScan {
     private final int maxWorkers;
     private volatile boolean jitWasOn;
 
-    public ParallelScan(RunContext context, TablePlan plan, SessionPair leader, int maxWorkers) {
+    ParallelScan(RunContext context, TablePlan plan, SessionPair leader, int maxWorkers) {
         this.context = context;
         this.plan = plan;
         this.leader = leader;
         this.maxWorkers = maxWorkers;
     }
 
-    public SessionPair leader() {
+    SessionPair leader() {
         return leader;
     }
 
@@ -67,6 +67,11 @@ public final class ParallelScan {
         }
     }
 
+    /** Sets up the leader for short queries. */
+    public void disableParallelQueryAndJit() {
+        leader.each(session -> setParallelQueryAndJit(session, false, false));
+    }
+
     /** Does every part once, on as many workers as the throttle allows from moment to moment. */
     public <P> void forEachPart(List<P> parts, BiConsumer<SessionPair, P> work) {
         int workers = Math.min(maxWorkers, parts.size());
@@ -93,6 +98,7 @@ public final class ParallelScan {
                 });
     }
 
+    /** Imports the leader's snapshots, and takes parts from the queue whenever the throttle allows this worker. */
     private <P> void joinLeader(
             int number,
             Pair<String> snapshots,

@@ -2,6 +2,7 @@ package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Difference;
 import java.util.function.Consumer;
 
@@ -16,13 +17,13 @@ public record SliceScan(
         return slice.plan();
     }
 
+    public SessionPair leader() {
+        return parallelScan.leader();
+    }
+
     SliceScan hashed() {
-        return new SliceScan(
-                new Slice(plan().hashed(), slice.range(), slice.hashClass(), slice.pieces(), false),
-                parallelScan,
-                throttle,
-                progress,
-                found);
+        Slice hashed = new Slice(plan().hashed(), slice.range(), slice.hashClass(), slice.pieces(), false);
+        return new SliceScan(hashed, parallelScan, throttle, progress, found);
     }
 
     /** Accounts for so many rows having been read, and waits if that was too fast. */

@@ -11,7 +11,6 @@ import io.pgcmp.internal.scan.blocks.HashOrderBlocks;
 import io.pgcmp.internal.scan.blocks.KeyOrderBlocks;
 import io.pgcmp.internal.scan.digest.DigestScan;
 import io.pgcmp.internal.sql.SessionPair;
-import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Method;
@@ -48,11 +47,10 @@ public final class SliceScanner {
         DifferenceSpool unconfirmed = new DifferenceSpool(context.tempFile());
         boolean filtered = !plan.selected(Side.ONE).isEmpty();
         boolean unique = plan.unique();
-        Consumer<Difference> collect =
-                difference -> (filtered && !(unique && difference.kind() == Difference.Kind.CHANGED)
-                                ? unconfirmed
-                                : found)
-                        .add(difference);
+        Consumer<Difference> collect = difference -> {
+            boolean certain = !filtered || (unique && difference.kind() == Difference.Kind.CHANGED);
+            (certain ? found : unconfirmed).add(difference);
+        };
         // Another connection would see a foreign table, or a view of one, at another time.
         boolean shareable = plan.tables().both(table -> table.size().pages() > 0);
         try (ScanProgress.Task progress = context.progress().start(slice.bytes())) {
@@ -62,7 +60,7 @@ public final class SliceScanner {
             if (found.isEmpty() && unconfirmed.isEmpty()) {
                 return new ScanResult(read.method, read.rows, found, List.of());
             }
-            sessions.each(session -> parallelScan.setParallelQueryAndJit(session, false, false));
+            parallelScan.disableParallelQueryAndJit();
             IndexPolicy policy = plan.scan().indexPolicy();
             boolean checks = !read.provesIndex && policy != IndexPolicy.SKIP;
             boolean corrupt = checks && !IndexCheck.passes(sessions, plan, found);
@@ -70,11 +68,8 @@ public final class SliceScanner {
                 throw IndexCheck.failure();
             }
             new KeyReader(plan).compareAgain(sessions, unconfirmed, found::add);
-            return new ScanResult(
-                    read.method,
-                    read.rows,
-                    found,
-                    corrupt ? List.of(Note.Code.CORRUPT_INDEX.note(IndexCheck.CORRUPT)) : List.of());
+            List<Note> notes = corrupt ? List.of(Note.Code.CORRUPT_INDEX.note(IndexCheck.CORRUPT)) : List.of();
+            return new ScanResult(read.method, read.rows, found, notes);
         }
     }
 
@@ -89,7 +84,7 @@ public final class SliceScanner {
                     && plan.ordered()
                     && slice.pieces() == 1
                     && !context.throttle().hasLimit();
-            return blocks(scan, counts ? count(scan.parallelScan().leader()) : null);
+            return blocks(scan, counts ? count(scan.leader()) : null);
         }
         DigestScan digest = new DigestScan(scan);
         Counts rows = digest.sum(context.listener().showsProgress());
@@ -103,14 +98,14 @@ public final class SliceScanner {
     }
 
     private Counts count(SessionPair sessions) {
-        Pair<Long> rows = sessions.both(session -> IndexCheck.count(
-                session, "enable_indexonlyscan", plan.from(session.side()) + Sql.where(plan.selected(session.side()))));
+        Pair<Long> rows =
+                sessions.both(session -> IndexCheck.countInHeap(session, plan, plan.selected(session.side())));
         return Counts.ofRows(rows.side1(), rows.side2());
     }
 
     /** @param inHeap the counts of rows, if known; ranges of keys go through the index, which may lack some */
     private RowsRead blocks(SliceScan scan, @Nullable Counts inHeap) {
-        scan.parallelScan().leader().each(session -> scan.parallelScan().setParallelQueryAndJit(session, false, false));
+        scan.parallelScan().disableParallelQueryAndJit();
         if (!plan.ordered()) {
             return new RowsRead(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
         }

@@ -85,8 +85,7 @@ public final class Throttle {
                 : withinRate.plus(MAX_BURST).hasPassed() ? Deadline.after(MAX_BURST.negated()) : withinRate;
         Duration cost = Duration.ofNanos((long) (1e9 * (double) bytes / (double) bytesPerSecond));
         withinRate = from.plus(cost);
-        // A long scan that cannot be cut delays the next one instead: waiting first would only hold its snapshot
-        // longer.
+        // A long scan that cannot be cut delays the next one: waiting first would only hold its snapshot longer.
         return from.plus(cost.compareTo(MAX_BURST) < 0 ? cost : MAX_BURST).remaining();
     }
 }

@@ -58,8 +58,9 @@ public final class Catalogs {
                         false,
                         true))
                 .toList();
+        TableName name = new TableName("public", "t");
         return new Table(
-                new Relation(1, new TableName("public", "t"), Relation.RelationKind.TABLE, List.of()),
+                new Relation(1, name, Relation.RelationKind.TABLE, List.of(), false, 0, 1, true, ""),
                 "t",
                 columns,
                 definition.startsWith("id ")
@@ -67,7 +68,10 @@ public final class Catalogs {
                         : List.of(),
                 new Table.Size(0, 0, 0, 0, 0),
                 true,
-                "");
+                "",
+                name,
+                "",
+                null);
     }
 
     /**

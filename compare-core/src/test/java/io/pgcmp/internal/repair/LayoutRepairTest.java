@@ -68,7 +68,11 @@ class LayoutRepairTest extends WithSides {
         sides.both(PARTITIONS + "INSERT INTO t VALUES (1), (51)");
         (side == 1 ? sides.side1() : sides.side2()).execute("ALTER TABLE t DETACH PARTITION t1");
         List<String> before = pair.side2();
-        assertThat(pair.apply("--table", "t").remaining().status()).isEqualTo(Status.ERROR);
+        var refused = pair.apply("--table", "t").remaining();
+        assertThat(refused.status()).isEqualTo(Status.ERROR);
+        assertThat(refused.tables().get(0).error())
+                .contains("Table \"public.t1\" is a partition of \"public.t\" on side " + (3 - side)
+                        + " only, so a repair");
         assertThat(pair.apply().remaining().status()).isEqualTo(Status.DIFFERENT);
         assertThat(pair.side2()).isEqualTo(before);
     }

@@ -13,6 +13,11 @@ public record ColumnExpression(String shown, String compared, String hashed, Str
     /** Text as its UTF-8 bytes, for servers of different encodings. */
     public static final String UTF8 = "utf8";
 
+    /** A computed value, which is shown, compared and hashed as it is. */
+    public static ColumnExpression of(String sql, String type) {
+        return new ColumnExpression(sql, sql, sql, type, false);
+    }
+
     public boolean converted() {
         return !shown.equals(compared);
     }

@@ -50,24 +50,21 @@ public final class ColumnExpressions {
         return Pair.of(side -> {
             String plain = TypeConversions.text(types.get(side), column);
             String text = converted == null ? plain : converted.get(side);
+            String compared = text.equals(plain) ? column : text;
             boolean keepsValue = text.equals(plain) || types.both(DataType::isNumber);
             if (types.get(side).is("money") && conversions.isAmount(types)) {
-                return new ColumnExpression(text, text, text, "text", false);
+                return ColumnExpression.of(text, "text");
             }
             if (types.both(ColumnExpressions::isAscii)
                     || conversions.isAmount(types)
                     || (servers.map(ServerFacts::encoding).same() && !comparesBytes(servers))) {
-                return new ColumnExpression(column, text.equals(plain) ? column : text, text, "text", keepsValue);
+                return new ColumnExpression(column, compared, text, "text", keepsValue);
             }
             if (comparesBytes(servers)) {
                 return new ColumnExpression(escaped(plain), escaped(text), escaped(text), "text", keepsValue);
             }
-            return new ColumnExpression(
-                    column,
-                    text.equals(plain) ? column : text,
-                    "convert_to(" + text + ", 'UTF8')",
-                    ColumnExpression.UTF8,
-                    keepsValue);
+            String utf8 = "convert_to(" + text + ", 'UTF8')";
+            return new ColumnExpression(column, compared, utf8, ColumnExpression.UTF8, keepsValue);
         });
     }
 

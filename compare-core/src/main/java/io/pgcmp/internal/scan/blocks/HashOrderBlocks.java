@@ -81,11 +81,10 @@ public final class HashOrderBlocks {
         TablePlan plan = slice.plan();
         List<String> fields = new ArrayList<>(plan.fields(side));
         String key = "(" + hashes.of(plan.key(), side) + " & 2147483647)";
-        fields.add(
-                0,
-                rowBits(plan) == 0
-                        ? key + "::int4"
-                        : "(" + key + " << 31) | (" + hashes.row(plan, side) + " & 2147483647)");
+        String order = rowBits(plan) == 0
+                ? key + "::int4"
+                : "(" + key + " << 31) | (" + hashes.row(plan, side) + " & 2147483647)";
+        fields.add(0, order);
         return plan.select(side, String.join(", ", fields), slice.condition(side), condition) + " ORDER BY 1";
     }
 
@@ -105,7 +104,7 @@ public final class HashOrderBlocks {
 
     private Counts merge(Pair<String> conditions) {
         RowHashes hashes = RowHashes.fresh(scan.plan());
-        Pair<SortedStream> streams = scan.parallelScan().leader().both(session -> {
+        Pair<SortedStream> streams = scan.leader().both(session -> {
             scan.parallelScan().setParallelQueryAndJit(session, true, false);
             return new SortedStream(
                     session.copy(sql(scan.slice(), session.side(), hashes, conditions.get(session.side())), false));

@@ -1,6 +1,5 @@
 package io.pgcmp.internal.scan.blocks;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.plan.KeyRange;
@@ -15,8 +14,8 @@ import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
@@ -44,11 +43,11 @@ public final class KeyOrderBlocks {
 
     public static String sql(Slice slice, Side side, KeyRange range) {
         TablePlan plan = slice.plan();
-        return plan.select(
-                        side, String.join(", ", plan.fields(side)), slice.condition(side), range.condition(plan, side))
-                + (side == Side.ONE
-                        ? " ORDER BY " + KeyRange.columns(plan, plan.key().size())
-                        : "");
+        String fields = String.join(", ", plan.fields(side));
+        String rows = plan.select(side, fields, slice.condition(side), range.condition(plan, side));
+        return side == Side.ONE
+                ? rows + " ORDER BY " + KeyRange.columns(plan, plan.key().size())
+                : rows;
     }
 
     /** Whether every row came through an index. */
@@ -58,19 +57,16 @@ public final class KeyOrderBlocks {
 
     public Counts compare() {
         int workers = scan.parallelScan().maxWorkers();
-        SessionPair leader = scan.parallelScan().leader();
-        List<KeyRange> ranges = KeyRangeCutter.of(
-                leader.side1(),
-                plan,
-                workers == 1 ? 1 : workers * RANGES_PER_WORKER * scan.slice().pieces());
+        int pieces =
+                workers == 1 ? 1 : workers * RANGES_PER_WORKER * scan.slice().pieces();
+        List<KeyRange> ranges = KeyRangeCutter.of(scan.leader().side1(), plan, pieces);
         scan.parallelScan().forEachPart(ranges, this::compare);
         return Counts.ofRows(counts.side1().sum(), counts.side2().sum());
     }
 
     private void compare(SessionPair sessions, KeyRange range) {
-        long maxBytes = plan.limits().maxBytes();
-        maxBytes =
-                scan.throttle().hasLimit() ? Math.min(maxBytes, scan.throttle().stepBytes()) : maxBytes;
+        long stepBytes = scan.throttle().hasLimit() ? scan.throttle().stepBytes() : Long.MAX_VALUE;
+        long maxBytes = Math.min(plan.limits().maxBytes(), stepBytes);
         int maxRows = plan.limits().maxRows();
         boolean byIndex = scan.slice().rows() > maxRows || scan.slice().bytes() > maxBytes;
         if (byIndex) {
@@ -83,12 +79,11 @@ public final class KeyOrderBlocks {
         byte[] line = side1.next();
         do {
             block.clear();
-            for (;
-                    line != null
-                            && block.rows() < maxRows
-                            && (block.rows() == 0 || block.bytes() + line.length <= maxBytes);
-                    line = side1.next()) {
+            while (line != null
+                    && block.rows() < maxRows
+                    && (block.rows() == 0 || block.bytes() + line.length <= maxBytes)) {
                 block.add(line);
+                line = side1.next();
             }
             List<String> upTo = line == null ? range.upTo() : lastKey(block);
             scan.passed(block.rows());
@@ -103,11 +98,7 @@ public final class KeyOrderBlocks {
     }
 
     private List<String> lastKey(Block block) {
-        List<String> key = new ArrayList<>();
-        for (String value : block.lastKey()) {
-            key.add(requireNonNull(value));
-        }
-        return key;
+        return block.lastKey().stream().map(Objects::requireNonNull).toList();
     }
 
     private void match(Block block, CopyStream side2) {

@@ -66,18 +66,12 @@ public final class CoarseSums {
     /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, and maybe eight of hint. */
     public String sql(Side side, String condition) {
         // Where the whole row's hash picks the bucket, it must not be worked out twice.
+        String input = byWholeRow() ? "hash" : bucketInput(side);
         String bucket = "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
-                .formatted(
-                        bucket(byWholeRow() ? "hash" : bucketInput(side)),
-                        bucketCount,
-                        byWholeRow() ? "hash" : bucketInput(side),
-                        SAMPLE_BUCKETS - 1);
+                .formatted(bucket(input), bucketCount, input, SAMPLE_BUCKETS - 1);
         String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS bucket") + (hinted ? ", %s AS key" : "");
-        String rowsSql = plan.select(
-                        side,
-                        fields.formatted(hashes.row(plan, side), bucket, bucketInput(side)),
-                        slice.condition(side),
-                        condition)
+        String selected = fields.formatted(hashes.row(plan, side), bucket, bucketInput(side));
+        String rowsSql = plan.select(side, selected, slice.condition(side), condition)
                 // This branch is planned away, but hides the key's statistics. With them the planner expects a group
                 // for every row, and sorts instead of hashing, or sends every row to the leader.
                 + " UNION ALL SELECT " + fields.formatted("0::int8", "0", "0::int8") + " FROM pg_am WHERE false";

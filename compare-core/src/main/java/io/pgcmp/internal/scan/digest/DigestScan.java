@@ -59,11 +59,9 @@ public final class DigestScan {
             return plan.key();
         }
         TableName name = plan.tables().side1().name();
-        String sql = BEST_BUCKET_COLUMN.formatted(
-                Sql.literal(name.schema()),
-                Sql.literal(name.name()),
-                Sql.array(plan.layout().columns()));
-        List<ResultRow> best = scan.parallelScan().leader().side1().query(sql);
+        String columns = Sql.array(plan.layout().columns());
+        String sql = BEST_BUCKET_COLUMN.formatted(Sql.literal(name.schema()), Sql.literal(name.name()), columns);
+        List<ResultRow> best = scan.leader().side1().query(sql);
         return plan.key().stream()
                 .filter(column ->
                         best.isEmpty() || column.name().equals(best.get(0).text("attname")))
@@ -86,8 +84,7 @@ public final class DigestScan {
         double fraction = (double) TRIAL_BYTES / (double) slice.bytes();
         long rows = 1 + (long) (fraction * (double) slice.rows());
         Stopwatch stopwatch = Stopwatch.start();
-        scan.parallelScan()
-                .leader()
+        scan.leader()
                 .each(session -> session.script("SELECT count(hash) FROM (SELECT "
                         + RowHashes.fresh(plan).row(plan, session.side()) + " AS hash" + plan.from(session.side())
                         + " LIMIT " + rows + ") trial"));
@@ -108,22 +105,20 @@ public final class DigestScan {
     public Pair<String> narrow() {
         Pair<String> inCoarseBucket = Pair.of(coarse::inDifferingBucket);
 
-        scan.parallelScan().leader().each(session -> scan.parallelScan().setParallelQueryAndJit(session, false, false));
-        Optional<String> guessed = coarse.guessKeys(scan.parallelScan().leader());
+        scan.parallelScan().disableParallelQueryAndJit();
+        Optional<String> guessed = coarse.guessKeys(scan.leader());
         if (guessed.isPresent()) {
             return Pair.of(side -> guessed.get());
         }
-        if (muchDiffers() || coarse.differingBucketFraction() * (double) slice.bytes() < MIN_BYTES_TO_NARROW) {
+        double fraction = coarse.differingBucketFraction();
+        if (muchDiffers() || fraction * (double) slice.bytes() < MIN_BYTES_TO_NARROW) {
             return inCoarseBucket;
         }
-        FineSums fine = new FineSums(
-                slice,
-                (long) (coarse.differingBucketFraction()
-                        * (double) Math.max(coarse.rows().rows1(), coarse.rows().rows2())),
-                evenBuckets);
+        long rows = Math.max(coarse.rows().rows1(), coarse.rows().rows2());
+        FineSums fine = new FineSums(slice, (long) (fraction * (double) rows), evenBuckets);
         heapScan.run(
                 plan.size().heapBytes(),
-                coarse.differingBucketFraction() > 0.5,
+                fraction > 0.5,
                 (session, part) -> fine.read(session, Sql.and(inCoarseBucket.get(session.side()), part)));
         if (!fine.locatesRows()) {
             scan.throttle().admit(plan.size().heapBytes()); // The last step will scan.

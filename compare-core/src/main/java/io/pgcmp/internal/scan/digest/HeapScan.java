@@ -59,12 +59,8 @@ public final class HeapScan {
         // Before 14 a range of pages is a filter on a whole scan.
         boolean possible =
                 plan.tables().both(Table::physical) && plan.servers().both(server -> server.majorVersion() >= 14);
-        return wanted && possible
-                ? (int) Math.max(
-                        1,
-                        Math.min(
-                                plan.size().pages(), 1 + bytes / scan.throttle().stepBytes()))
-                : 1;
+        long steps = Math.min(plan.size().pages(), 1 + bytes / scan.throttle().stepBytes());
+        return wanted && possible ? (int) Math.max(1, steps) : 1;
     }
 
     /** The first and last ranges are open, since the table may have grown. */

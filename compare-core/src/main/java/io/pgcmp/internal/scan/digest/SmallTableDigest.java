@@ -68,8 +68,7 @@ public final class SmallTableDigest {
 
     private static int locks(TablePlan plan) {
         Pair<Integer> each = plan.tables()
-                .map(table ->
-                        table.relation().facts().locks() * (1 + table.size().partitions()));
+                .map(table -> table.relation().locks() * (1 + table.size().partitions()));
         return Math.max(each.side1(), each.side2());
     }
 }
