@@ -127,8 +127,8 @@ final class EarlierDiff {
     }
 
     /**
-     * A table with many partitions is compared in parts, each under the name of a partition. Which parts there are depends
-     * on the run, so a name without a plan may hold differences of a selected table.
+     * A table with many partitions is compared in parts, each under the name of a partition. The parts change with the
+     * partitions, so a name without a plan may hold differences of a selected table.
      */
     private void requireNoParts(ComparisonRun comparison, Set<String> unplanned) {
         List<TablePlan> plans = comparison.comparisonPlan().plans();
@@ -149,7 +149,7 @@ final class EarlierDiff {
                 throw new PgcmpException("diff file \"" + path + "\" lists differences under \"" + name
                                 + "\", which is part of a selected table")
                         .detail("The comparison divided that table otherwise than this run does.")
-                        .hint("Give the same --jobs as the comparison had, or leave out --from.");
+                        .hint("Compare again, or leave out --from.");
             }
         }));
     }
