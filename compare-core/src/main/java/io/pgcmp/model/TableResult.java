@@ -64,6 +64,10 @@ public record TableResult(
         return typedNotes.stream().map(Note::text).toList();
     }
 
+    public TableResult withFindings(List<Finding> others) {
+        return new TableResult(table, layout, method, counts, elapsed, others, typedNotes, error, differences);
+    }
+
     public TableResult named(String name) {
         return new TableResult(name, layout, method, counts, elapsed, findings, typedNotes, error, differences);
     }

@@ -62,7 +62,8 @@ final class ChildTableFinder {
     private void add(Relation source, Table target, Collection<Relation> side1) {
         Set<Long> sources = new TreeSet<>(Set.of(source.oid()));
         if (source.isPartitioned()
-                && plan.replication().entries().stream()
+                && plan.replication().directSubscriptions().stream()
+                        .flatMap(each -> each.entries().stream())
                         .anyMatch(entry -> entry.table().equals(source.name()))) {
             side1.stream()
                     .filter(each -> each.ancestors().contains(source.name()))

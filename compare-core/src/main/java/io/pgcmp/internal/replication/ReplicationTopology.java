@@ -141,10 +141,15 @@ public final class ReplicationTopology {
         Pair<TableName> table = relations.map(Relation::name);
         boolean physical = arePhysicalCopies(table);
         List<TableSubscription> downstream = physical ? List.of() : forward.subscriptionsTo(table);
-        if (downstream.isEmpty() && !physical && mayBeFedIndirectly(relations.side2())) {
-            downstream = forward.indirectSubscriptions();
-        }
         List<TableSubscription> upstream = physical ? List.of() : backward.subscriptionsTo(table);
+        if (downstream.isEmpty() && !physical) {
+            if (upstream.isEmpty() && mayBeFedIndirectly(Side.ONE, relations)) {
+                upstream = backward.indirectSubscriptions().stream()
+                        .filter(TableSubscription::tied)
+                        .toList();
+            }
+            downstream = mayBeFedIndirectly(Side.TWO, relations) ? forward.indirectSubscriptions() : downstream;
+        }
         List<String> onward = backward.publicationsOf(table.side2());
         Pair<List<String>> tiedSlots = new Pair<>(forward.slots(), backward.slots());
         DoubtFinder finder = new DoubtFinder(servers, catalogs, downstream, upstream, !onward.isEmpty(), tiedSlots);
@@ -175,11 +180,12 @@ public final class ReplicationTopology {
         return namedSubscriptions.stream().anyMatch(named -> named.id() == id);
     }
 
-    private boolean mayBeFedIndirectly(Relation side2) {
+    private boolean mayBeFedIndirectly(Side side, Pair<Relation> relations) {
+        Relation relation = relations.get(side);
         return !servers.map(ServerFacts::instance).same()
-                && (side2.isTable()
-                        ? catalogs.side2().replicaTriggers()
-                        : side2.kind() != Relation.RelationKind.MATERIALIZED_VIEW);
+                && (relation.isTable()
+                        ? catalogs.get(side).replicaTriggers()
+                        : relation.kind() != Relation.RelationKind.MATERIALIZED_VIEW);
     }
 
     /** A clone that was promoted keeps its identity, but one that then subscribed has other subscriptions. */

@@ -178,10 +178,12 @@ final class Checkpoint implements AutoCloseable {
         AtomicFile.write(file, out -> saved.store(out, "pgcmp's progress; not for editing"), AtomicFile.Flag.DURABLE);
     }
 
+    /** The saved rows, under the findings of this run's plan: replication may have changed since. */
     Optional<TableResult> result(Slice slice) {
         Optional<TableResult> saved = Optional.ofNullable(done.get(id(slice)));
         saved.ifPresent(result -> restored.incrementAndGet());
-        return saved.map(result -> result.named(slice.plan().name()));
+        return saved.map(result ->
+                result.named(slice.plan().name()).withFindings(slice.plan().findings()));
     }
 
     /** A slice that failed stays pending. */

@@ -258,6 +258,8 @@ class TopologyTest {
             a.execute("INSERT INTO t VALUES (12, 'on its way')");
             assertThat(repair(sides, "--table", "log", "--settle", "300ms").written())
                     .isZero();
+            assertThatThrownBy(() -> repair(new Sides(b, a), "--table", "log"))
+                    .hasMessageContaining("side 1 subscribes");
         }
         b.awaitTrue("SELECT count(*) = 1 FROM log");
     }
@@ -343,6 +345,36 @@ class TopologyTest {
         a.execute("SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
 
         assertRefused(repair(new Sides(b, a), "--table", "t", "--settle", "200ms"), "swapped");
+    }
+
+    @Test
+    void aResumedRunSeesATableThatLeftThePublicationMeanwhile() {
+        sides.both("CREATE TABLE z (id int PRIMARY KEY)");
+        a.execute("ALTER PUBLICATION p ADD TABLE z");
+        subscribe(a, b, slot, "p");
+        Request request = Comparing.request(
+                sides, "--subscription", slot, "--lock-timeout", "100ms", "--resume", "--state", directory.toString());
+        Holding lock = Holding.lock(b, "z", "ACCESS EXCLUSIVE");
+        try (lock) {
+            assertThat(compare(request).errors()).hasSize(1);
+        }
+        a.execute("ALTER PUBLICATION p DROP TABLE t");
+
+        Outcome resumed = compare(request);
+        assertThat(resumed.notes()).anyMatch(note -> note.startsWith("resumed"));
+        assertThat(resumed.status()).isEqualTo(Status.DIFFERENT);
+    }
+
+    @Test
+    void aRowThatIsSentThroughItsRootIsRepairedWhereTheApplyWorkerLooksForIt() {
+        a.execute("""
+                CREATE TABLE m (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE m1 PARTITION OF m DEFAULT;
+                INSERT INTO m VALUES (1); CREATE PUBLICATION root FOR TABLE m WITH (publish_via_partition_root)""");
+        b.execute("CREATE TABLE m (id int PRIMARY KEY); CREATE TABLE m1 () INHERITS (m)");
+        subscribe(a, b, slot, "root", "copy_data = false");
+
+        assertThat(repair(sides, "--table", "m", "--as-is").written()).isEqualTo(1);
+        assertThat(b.value("SELECT count(*) FROM ONLY m")).isEqualTo("1");
     }
 
     @Test
