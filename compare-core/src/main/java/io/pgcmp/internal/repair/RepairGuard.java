@@ -62,20 +62,20 @@ public final class RepairGuard {
     static void requireKnownSource(TablePlan plan) {
         String refusal = "cannot repair table \"" + plan.name() + "\": ";
         boolean asIs = plan.runSettings().asIs();
-        for (TableSubscription feed : plan.replication().directSubscriptions()) {
-            if (feed.awaitsCopy() && (feed.tied() || !asIs)) {
-                throw new PgcmpException(refusal + feed.gaps().get(0).describe())
+        for (TableSubscription each : plan.replication().directSubscriptions()) {
+            if (each.awaitsCopy() && (each.tied() || !asIs)) {
+                throw new PgcmpException(refusal + each.gaps().get(0).describe())
                         .detail("The first copy would fail on the rows that a repair writes, or double them.")
                         .hint("After REFRESH PUBLICATION, let the copy finish. If it fails on rows that side 2 has"
                                 + " already, empty the table there.");
             }
-            if (feed.tied() && feed.route() == TableSubscription.ArrivalRoute.DIVERTED) {
+            if (each.tied() && each.route() == TableSubscription.ArrivalRoute.DIVERTED) {
                 throw new PgcmpException(
                                 refusal + "its rows are published through a root, which routes none to it on side 2")
                         .hint("Name the root with --table.");
             }
-            if (asIs && feed.tied() && feed.enabled() && !feed.running()) {
-                throw new PgcmpException(refusal + "the worker of " + feed.subscription() + " has stopped")
+            if (asIs && each.tied() && each.enabled() && !each.running()) {
+                throw new PgcmpException(refusal + "the worker of " + each.subscription() + " has stopped")
                         .detail("Making the rows equal would not start it again.")
                         .hint("If side 2's log shows a duplicate key, name that row with --filter and add --unblock."
                                 + " To write all the same, disable the subscription.");
@@ -117,16 +117,17 @@ public final class RepairGuard {
 
     /** Why side 2's extra rows must stay, if they must. */
     static Optional<String> keepsExtraRows(TablePlan plan, boolean delete) {
-        List<TableSubscription> feeds = plan.replication().directSubscriptions();
-        if (feeds.size() > 1 || !feeds.stream().allMatch(TableSubscription::tied)) {
+        List<TableSubscription> subscriptions = plan.replication().directSubscriptions();
+        if (subscriptions.size() > 1 || !subscriptions.stream().allMatch(TableSubscription::tied)) {
             return Optional.of("extra rows are never deleted where another subscription also feeds the table");
         }
-        if (feeds.stream().anyMatch(feed -> feed.route() == TableSubscription.ArrivalRoute.THROUGH_ROOT)) {
+        if (subscriptions.stream().anyMatch(each -> each.route() == TableSubscription.ArrivalRoute.THROUGH_ROOT)) {
             return Optional.of(
                     "extra rows that arrive through a partitioned table are deleted only by a repair of that table");
         }
         return Stream.concat(
-                        Stream.of(plan.replication().entries()), feeds.stream().map(TableSubscription::entries))
+                        Stream.of(plan.replication().entries()),
+                        subscriptions.stream().map(TableSubscription::entries))
                 .flatMap(entries -> TableReplication.leftOut(entries).stream())
                 .filter(change -> change.equals("deletes") || change.equals("truncates"))
                 .findFirst()

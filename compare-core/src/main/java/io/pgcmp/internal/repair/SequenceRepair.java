@@ -54,7 +54,8 @@ final class SequenceRepair {
             return Optional.of("side 1's value is outside the sequence's range on side 2");
         }
         String sql = "SELECT setval(" + Sql.literal(two.name.sql()) + ", " + Sql.literal(value.toString()) + ", " + used
-                + ") FROM " + two.name.sql() + " WHERE " + two.next() + (two.step > 0 ? " < " : " > ") + next;
+                + ") FROM " + two.name.sql() + " WHERE " + two.next() + (two.step > 0 ? " < " : " > ")
+                + Sql.literal(next.toString()) + "::numeric";
         writer.run(sessions.side2(), settings, sql);
         return Optional.empty();
     }

@@ -72,8 +72,9 @@ record DoubtFinder(
         tied().forEach(each -> each.unpublished().forEach(carried::remove));
         return downstream.stream()
                 .filter(each -> !each.tied())
-                .filter(each ->
-                        tied().isEmpty() || (each.subscription().isNative() && !carried.containsAll(each.written())))
+                .filter(each -> tied().isEmpty()
+                        || each.route() == ArrivalRoute.INDIRECT
+                        || (each.subscription().isNative() && !carried.containsAll(each.written())))
                 .findFirst()
                 .map(each -> new SourceDoubt.UntiedSubscription(Side.TWO, each.subscription()));
     }

@@ -24,6 +24,11 @@ public record LsnSample(
         List<String> troubles,
         @Nullable LsnSample back) {
 
+    /** The same, as if no more than this had been written. */
+    public LsnSample upTo(long lsn) {
+        return new LsnSample(Math.min(written, lsn), applied, received, writers, committing, troubles, back);
+    }
+
     /**
      * Whether all that had been written at the earlier sample has now been delivered. On the way back, side 1 can show a
      * commit that side 2 does not show yet, so those that were under way must also have ended.

@@ -103,6 +103,13 @@ public final class ReplicationProgress {
         return String.join("; ", queries);
     }
 
+    /** The LSN up to which a server has flushed its WAL, and so can send it. Reads in the session's open transaction. */
+    public static long flushed(Session session) {
+        return session.one("SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
+                        + " ELSE pg_current_wal_flush_lsn() END - '0/0' AS flushed")
+                .number("flushed");
+    }
+
     /** Whether a worker was not running in any sample so far. */
     public boolean hasSeenWorkerStopped() {
         return !seenStopped.isEmpty();

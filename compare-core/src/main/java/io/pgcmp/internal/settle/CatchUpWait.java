@@ -30,6 +30,12 @@ public final class CatchUpWait {
     private static final long MIN_WAIT_MILLIS = 50;
     private static final long SCANNED_BYTES_PER_MILLI = 2 << 20;
 
+    /**
+     * Even an asynchronous commit is flushed within three times {@code wal_writer_delay}. What is unflushed after that
+     * belongs to open transactions, and can stay so for 15 seconds.
+     */
+    private static final Duration TIME_TO_FLUSH_COMMITS = Duration.ofMillis(600);
+
     private final SessionPool sessionPool;
     private final Set<Long> stalls;
 
@@ -81,8 +87,9 @@ public final class CatchUpWait {
         TimedLsnSample first = TimedLsnSample.now(progress.readWithin(sessions));
         return () -> {
             Deadline deadline = first.deadline(rule.settleTime(), stalls);
+            TimedLsnSample awaited = first;
             TimedLsnSample now = first;
-            for (int millis = 0; !rule.allowsCounting(first, now); millis = Math.min(millis + 1, 50)) {
+            for (int millis = 0; !rule.allowsCounting(awaited, now); millis = Math.min(millis + 1, 50)) {
                 if (millis > 0 && deadline.hasPassed()) {
                     if (!rule.isApplied(first, now)) {
                         stalls.add(now.lsns().applied());
@@ -90,6 +97,10 @@ public final class CatchUpWait {
                     return false;
                 }
                 sessionPool.sleep(Duration.ofMillis(millis));
+                if (first.taken().elapsed().compareTo(TIME_TO_FLUSH_COMMITS) > 0) {
+                    awaited = new TimedLsnSample(
+                            awaited.lsns().upTo(ReplicationProgress.flushed(sessions.side1())), first.taken());
+                }
                 now = TimedLsnSample.now(progress.readWithin(sessions));
             }
             return true;

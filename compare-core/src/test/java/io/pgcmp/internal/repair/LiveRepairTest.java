@@ -36,7 +36,8 @@ class LiveRepairTest extends WithSides {
         assertThat(written).isGreaterThan(30);
         assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
         assertThat(sides.side2().server().log().substring(logged))
-                .doesNotContain("duplicate key", "deadlock detected", "exited with exit code");
+                .as("the log of side 2, where only the apply worker's lines name no role")
+                .doesNotContain("] ERROR:", "deadlock detected", "exited with exit code");
     }
 
     private long repair() {

@@ -337,6 +337,9 @@ class TopologyTest {
             a.execute("INSERT INTO r VALUES (1)");
 
             assertRefused(repair(sides, "--table", "r", "--settle", "200ms"), "cannot be tied");
+            sides.both("CREATE VIEW v AS TABLE r");
+            assertThat(Pgcmp.explain(Comparing.request(sides, "--table", "v")).lines())
+                    .anyMatch(line -> line.contains("stay unsettled"));
         }
     }
 

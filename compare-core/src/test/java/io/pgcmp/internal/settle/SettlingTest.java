@@ -206,6 +206,17 @@ class SettlingTest {
     }
 
     @Test
+    void anOpenTransactionElsewhereDoesNotKeepATableWithoutAKeyFromMatching() {
+        sides.both("ALTER TABLE t DROP CONSTRAINT t_pkey; CREATE TABLE other (id int)");
+        sides.subscribe("pub");
+        Holding open = Holding.open(sides.side1(), "INSERT INTO other VALUES (1)");
+        try (open) {
+            assertThat(compare(sides, "--table", "t", "--settle", AT_ONCE).status())
+                    .isEqualTo(Status.MATCH);
+        }
+    }
+
+    @Test
     void aFailingWorkerIsNamed() {
         sides.subscribe("pub");
         sides.side2().execute("INSERT INTO t VALUES (4, 'conflict')");
