@@ -41,14 +41,14 @@ public record Relation(
 
     /** The catalogs of pglogical and Spock describe the node that they are on, so they never count as data. */
     private static final String QUERY = """
-            SELECT c.oid, n.nspname, c.relname, c.relkind, ARRAY(
+            SELECT c.oid, n.nspname, c.relname, c.relkind, CASE WHEN c.oid IN (SELECT inhrelid FROM pg_inherits) THEN ARRAY(
                      WITH RECURSIVE above(oid, depth) AS (
                        SELECT c.oid, 0 UNION
                        SELECT inhparent, depth + 1 FROM above JOIN pg_inherits i ON inhrelid = above.oid WHERE %s)
                      SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
                      FROM (SELECT oid, max(depth) AS depth FROM above WHERE depth > 0 GROUP BY oid) a
                      JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
-                     ORDER BY a.depth, a.oid) AS ancestors,
+                     ORDER BY a.depth, a.oid) END AS ancestors,
                    EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
                    (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
                    (SELECT count(*) + 1 FROM pg_index WHERE indrelid = c.oid) AS locks,
@@ -84,7 +84,9 @@ public record Relation(
                     (int) row.number("columns"),
                     (int) row.number("locks"),
                     row.flag("granted"),
-                    dumped == null ? null : dumped.strip().replaceFirst("(?is)^(?:where\\b(.*)|.*)", "$1"));
+                    dumped == null || dumped.isEmpty()
+                            ? dumped
+                            : dumped.strip().replaceFirst("(?is)^(?:where\\b(.*)|.*)", "$1"));
             relations.put(name, relation);
         }
         return relations;

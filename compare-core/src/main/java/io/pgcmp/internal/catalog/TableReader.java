@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /** Reads the details of any number of tables in one round trip. */
 public final class TableReader {
@@ -122,18 +121,13 @@ public final class TableReader {
                             .toList(),
                     row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                     row.flag("stored") && row.flag("granted"),
-                    fingerprint(row.text("definition")),
+                    row.text("definition"),
                     relation.name(),
                     row.text("links"),
                     null);
             read.put(relation.oid(), table);
         }
         return read;
-    }
-
-    /** Hashed here, since a server in FIPS mode refuses MD5. Saved state holds ids that are made from it. */
-    public static String fingerprint(String definition) {
-        return DigestUtils.md5Hex(definition);
     }
 
     private static Table.UniqueKey uniqueKey(ResultRow row, boolean partitioned, boolean inherited) {

@@ -84,7 +84,7 @@ public final class Snapshots {
         for (int i = 0; i < tables.size(); i++) {
             Table table = tables.get(i);
             if (!table.fingerprint().isEmpty()
-                    && !(table.fingerprint().equals(TableReader.fingerprint(definitions.get(i)))
+                    && !(table.fingerprint().equals(definitions.get(i))
                             && table.links().equals(links.get(i)))) {
                 throw new PgcmpException(
                                 "table \"" + table.name() + "\" was altered on " + session.side() + " during the run")

@@ -29,6 +29,9 @@ record DoubtFinder(
 
     /** The first that applies. */
     Optional<SourceDoubt> find() {
+        if (downstream.isEmpty() && upstream.isEmpty() && !servers.either(ServerFacts::inRecovery)) {
+            return unexplainedSlots();
+        }
         return standby()
                 .or(this::untiedOnSide2)
                 .or(this::untiedOnSide1)

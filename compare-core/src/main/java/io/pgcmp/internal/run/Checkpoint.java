@@ -233,8 +233,8 @@ final class Checkpoint implements AutoCloseable {
 
     /** Covers all that a result depends on, so that a table which was altered since starts over. */
     private String id(TablePlan plan, String part) {
-        Pair<String> sides = Pair.of(
-                side -> plan.tables().get(side).fingerprint() + plan.select(side, String.join(",", plan.fields(side))));
+        Pair<String> sides = Pair.of(side ->
+                hashed(plan.tables().get(side).fingerprint()) + plan.select(side, String.join(",", plan.fields(side))));
         return DigestUtils.sha256Hex(String.join(
                         "\0",
                         properties.getProperty("started"),
@@ -243,6 +243,11 @@ final class Checkpoint implements AutoCloseable {
                         plan.settings().timeZone(),
                         plan.ordered() + part))
                 .substring(0, 32);
+    }
+
+    /** Part of the format of saved state. Large objects have no fingerprint. */
+    private static String hashed(String fingerprint) {
+        return fingerprint.isEmpty() ? "" : DigestUtils.md5Hex(fingerprint);
     }
 
     private String checksum() {

@@ -48,7 +48,7 @@ public final class WriteTransaction {
                             .detail("DDL, or another repair or undo, is at work on it.")
                             .hint("Try again later, or raise --lock-timeout.");
         }
-        if (!TableReader.fingerprint(begun.text("fingerprint")).equals(table.fingerprint())) {
+        if (!begun.text("fingerprint").equals(table.fingerprint())) {
             throw new PgcmpException("table \"" + table.name() + "\" was altered on side 2 during the run");
         }
         id = begun.number("id");
