@@ -68,8 +68,11 @@ record DoubtFinder(
                 .map(SourceDoubt.Standby::new);
     }
 
-    /** Beside a tied subscription that brings the same partitions, it is just another publisher's. */
+    /** Beside a tied subscription that brings all of side 1's table, or the same partitions, it is just another publisher's. */
     private Optional<SourceDoubt> untiedOnSide2() {
+        if (tied().stream().anyMatch(TableSubscription::complete)) {
+            return Optional.empty();
+        }
         Set<TableName> carried = new HashSet<>();
         tied().forEach(each -> carried.addAll(each.written()));
         tied().forEach(each -> each.unpublished().forEach(carried::remove));

@@ -22,7 +22,17 @@ final class ReplicationDirection {
         TableSubscription indirect() {
             List<TableName> none = List.of();
             return new TableSubscription(
-                    subscription, tied, List.of(), none, none, none, none, ArrivalRoute.INDIRECT, enabled, running);
+                    subscription,
+                    tied,
+                    List.of(),
+                    none,
+                    none,
+                    none,
+                    none,
+                    false,
+                    ArrivalRoute.INDIRECT,
+                    enabled,
+                    running);
         }
     }
 
@@ -119,13 +129,10 @@ final class ReplicationDirection {
 
     /** The subscriptions that write to the table, may do so, or will once they are refreshed. */
     List<TableSubscription> subscriptionsTo(Pair<TableName> table) {
-        List<TableSubscription> found = checked.stream()
-                .flatMap(each -> Stream.ofNullable(describe(each, table)))
-                .toList();
-        // Beside a tied subscription, one that does not list the table just has a publication of the same name.
-        boolean tied = found.stream().anyMatch(TableSubscription::tied);
-        return found.stream()
-                .filter(each -> !tied || each.tied() || each.route() != ArrivalRoute.DIVERTED)
+        // Beside a tied subscription, the other side's publications are only namesakes of an untied one's.
+        boolean anyTied = checked.stream().anyMatch(each -> each.tied && describe(each, table, true) != null);
+        return checked.stream()
+                .flatMap(each -> Stream.ofNullable(describe(each, table, each.tied || !anyTied)))
                 .toList();
     }
 
@@ -134,11 +141,12 @@ final class ReplicationDirection {
         return checked.stream().map(CheckedSubscription::indirect).toList();
     }
 
-    private @Nullable TableSubscription describe(CheckedSubscription state, Pair<TableName> table) {
+    private @Nullable TableSubscription describe(
+            CheckedSubscription state, Pair<TableName> table, boolean usesPublications) {
         Subscription subscription = state.subscription;
         boolean lists = subscription.isNative();
-        Predicate<TableName> published =
-                name -> !publisher.entries(name, subscription.publications()).isEmpty();
+        Predicate<TableName> published = name -> usesPublications
+                && !publisher.entries(name, subscription.publications()).isEmpty();
         Predicate<TableName> publishedAbove =
                 name -> families.get(from).partitionedAncestors(name).stream().anyMatch(published);
         List<TableName> written = where(
@@ -160,6 +168,9 @@ final class ReplicationDirection {
                         name -> subscription.initializing()
                                 || subscription.copying().contains(name)),
                 where(written, name -> state.tied && !publishedAbove.test(name) && !published.test(name)),
+                families.get(from).family(table.get(from)).stream()
+                        .allMatch(name -> families.get(from).isPartitioned(name)
+                                || published.or(publishedAbove).test(name)),
                 route(table.get(to), written),
                 state.enabled,
                 state.running);

@@ -16,6 +16,7 @@ import java.util.List;
  * @param unsubscribed the table or those of its partitions that are published, and that the subscription does not list
  * @param copying those whose first copy has not finished
  * @param unpublished those that it lists, and that are not published
+ * @param complete whether every partition or child of the other side's table is published to it
  * @param route how its changes get into the table
  * @param enabled as it was when the catalogs were read
  * @param running whether its worker then had an open stream
@@ -28,6 +29,7 @@ public record TableSubscription(
         List<TableName> unsubscribed,
         List<TableName> copying,
         List<TableName> unpublished,
+        boolean complete,
         ArrivalRoute route,
         boolean enabled,
         boolean running) {

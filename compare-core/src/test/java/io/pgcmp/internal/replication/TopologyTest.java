@@ -344,6 +344,21 @@ class TopologyTest {
     }
 
     @Test
+    void anotherPublisherThatFeedsTheRootLeavesThePartitionsSettledByLsn() {
+        sides.both(
+                "CREATE TABLE r (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE r1 PARTITION OF r DEFAULT");
+        a.execute("INSERT INTO r VALUES (1); ALTER PUBLICATION p SET TABLE r");
+        subscribe(a, b, slot, "p");
+        try (Database other = a.server().createDatabase()) {
+            other.execute("CREATE TABLE r (id int PRIMARY KEY); CREATE PUBLICATION p FOR TABLE r");
+            subscribe(other, b, slot + "_other", "p");
+            b.execute("DELETE FROM r");
+
+            assertThat(repair(sides, "--table", "r").written()).isEqualTo(1);
+        }
+    }
+
+    @Test
     void aSlotOnSide2AloneMayMeanSwappedSides() {
         a.execute("SELECT pg_create_logical_replication_slot('" + slot + "', 'pgoutput')");
 
