@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 
 /** Reads the details of any number of tables in one round trip. */
 public final class TableReader {
-    /** What {@link #fingerprint} hashes, of the relation whose OID is {@code %1$s}. A reindex leaves it unchanged. */
+    /** What {@link Table#fingerprint} hashes, of the relation with OID {@code %1$s}. A reindex leaves it unchanged. */
     public static final String DEFINITION = """
             concat(%1$s::oid,
               ARRAY(SELECT (attname, atttypid, atttypmod, attcollation, attnotnull, attnum) FROM pg_attribute
