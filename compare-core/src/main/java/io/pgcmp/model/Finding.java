@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param object its qualified name, such as {@code public.orders.status}; the OID of a large object
  * @param detail what was found, in words for a person. The wording may change, so go by the kind and the object
- * @param remedy a statement to run on side 2, or a sentence of advice; null if there is none
+ * @param remedy a statement to run on side 2, one for side 1 after {@code On side 1: }, a pgcmp command, or a
+ *     sentence of advice; null if there is none
  */
 public record Finding(
         ObjectKind kind,
@@ -27,6 +28,16 @@ public record Finding(
         REPLICATION,
         SEQUENCE,
         LARGE_OBJECT,
+        MATERIALIZED_VIEW,
+        SUBSCRIPTION,
+        SLOT,
+        /** A session or a prepared transaction. */
+        SESSION,
+        /** A setting of a server, a database or a role. */
+        SETTING,
+        /** The planner's statistics of a table. */
+        STATISTICS,
+        DATABASE,
         /** A schema difference from a file that was written before findings had kinds. */
         SCHEMA;
 

@@ -101,6 +101,12 @@ public final class Options {
     public static final Option<Path> METRICS = path("--metrics FILE", "Write a Prometheus text file.");
     public static final Option<Boolean> EXPLAIN = Option.flag("--explain", "Print the plan and its SQL; read no rows.");
 
+    public static final Option<Boolean> REHEARSE =
+            Option.flag("--rehearse", "Make only the checks that need no write freeze; read no rows.");
+    public static final Option<Duration> TIMEOUT = duration(
+            "--timeout DURATION",
+            "Give up after this long, as not proven. Default: wait a minute for side 2, and read rows without a limit.");
+
     public static final List<Option<?>> CONNECTION = List.of(DSN1, DSN2);
 
     /** What is compared. Runs that agree on these can be resumed from, or merged with, each other. */

@@ -2,6 +2,7 @@ package io.pgcmp.model;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a comparison found. The differences lie in a temporary file that {@link #close} removes.
@@ -10,10 +11,21 @@ import java.util.stream.Stream;
  * @param catalogFindings the findings that belong to no table, such as those about sequences
  * @param typedNotes remarks on the two servers and the run
  * @param storage closes what holds the differences
+ * @param signOff null unless the command was {@code cutover}
  */
 public record Result(
-        Run run, List<TableResult> tables, List<Finding> catalogFindings, List<Note> typedNotes, Runnable storage)
+        Run run,
+        List<TableResult> tables,
+        List<Finding> catalogFindings,
+        List<Note> typedNotes,
+        Runnable storage,
+        @Nullable SignOff signOff)
         implements AutoCloseable {
+
+    public Result(
+            Run run, List<TableResult> tables, List<Finding> catalogFindings, List<Note> typedNotes, Runnable storage) {
+        this(run, tables, catalogFindings, typedNotes, storage, null);
+    }
 
     /** The worst status of any table or finding. */
     public Status status() {
@@ -40,7 +52,7 @@ public record Result(
 
     /** The same facts about the run, over other results for the tables. */
     public Result withTables(List<TableResult> others) {
-        return new Result(run, others, catalogFindings, typedNotes, storage);
+        return new Result(run, others, catalogFindings, typedNotes, storage, signOff);
     }
 
     @Override

@@ -16,6 +16,12 @@ public final class RepairOptions {
             "--unblock",
             "Free a subscription that is stuck on a duplicate key: first delete side 2's rows that pass --filter.");
 
+    public static final Option<Integer> SEQUENCE_MARGIN = Option.of(
+                    "--sequence-margin N",
+                    Option.between(0, Integer.MAX_VALUE),
+                    "With --sequences: set side 2's sequences this many values ahead of side 1's.")
+            .orElse("0");
+
     /** Where the script goes if {@link #OUT} is not given. */
     public static final String DEFAULT_SCRIPT = "pgcmp-repair.sql";
 

@@ -12,6 +12,7 @@ import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
+import io.pgcmp.model.SignOff;
 import io.pgcmp.model.Status;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,7 +39,13 @@ public final class SummaryFile {
             @JsonUnwrapped ResultFields result,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            ChangeFields change) {}
+            ChangeFields change,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            CutoverFields cutover) {}
+
+    private record CutoverFields(
+            String verdict, @JsonUnwrapped SignOff signOff) {}
 
     private record ChangeFields(
             @JsonProperty("new") long added, long persisting, long gone, long unchecked, long deselected) {
@@ -60,14 +67,16 @@ public final class SummaryFile {
 
     public static void write(Result result, Outcome.@Nullable Change change, OutputStream out) throws IOException {
         ChangeFields counted = change == null ? null : ChangeFields.of(change);
+        SignOff signOff = result.signOff();
+        CutoverFields cutover = signOff == null ? null : new CutoverFields(signOff.verdict(result.status()), signOff);
         Summary summary =
-                new Summary(VERSION, result.status(), result.counts(), null, ResultFields.of(result), counted);
+                new Summary(VERSION, result.status(), result.counts(), null, ResultFields.of(result), counted, cutover);
         JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
     public static void write(RunFailure failure, OutputStream out) throws IOException {
         Summary summary =
-                new Summary(VERSION, Status.ERROR, Counts.ZERO, failure.error(), ResultFields.of(failure), null);
+                new Summary(VERSION, Status.ERROR, Counts.ZERO, failure.error(), ResultFields.of(failure), null, null);
         JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
