@@ -119,7 +119,7 @@ record DoubtFinder(
 
     private List<String> unexplained(Side side) {
         return catalogs.get(side).slots().values().stream()
-                .filter(slot -> slot.feedsReplica() && !tiedSlots.get(side).contains(slot.name()))
+                .filter(slot -> !slot.auxiliary() && !tiedSlots.get(side).contains(slot.name()))
                 .map(ReplicationSlot::name)
                 .toList();
     }

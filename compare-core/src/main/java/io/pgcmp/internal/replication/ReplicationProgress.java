@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads how far each side has written and the other has applied, for one table. One thread uses it at a time. */
@@ -74,6 +75,9 @@ public final class ReplicationProgress {
 
     /** A worker that has once been beyond the other side's LSN has another publisher. */
     private final Set<String> seenAhead = new HashSet<>();
+
+    /** A worker that has once shown the very LSN of the other side, or of its slot there, reads from that side. */
+    private final Set<String> seenExact = new HashSet<>();
 
     public ReplicationProgress(TableReplication replication, Pair<Table> tables, Duration lockTimeout) {
         this.replication = replication;
@@ -247,8 +251,14 @@ public final class ReplicationProgress {
         if (worker.received() > now.written()) {
             return before.equals(now) ? -1 : previousWorker.applied(); // The next sample tells whether it was a race.
         }
-        // The worker's figure waits for a keepalive, and the slot's for a flush; either is proof.
-        return Math.max(worker.applied(), Math.min(slot.confirmedLsn(), worker.received()));
+        if (LongStream.of(before.written(), now.written(), earlier.confirmedLsn(), slot.confirmedLsn())
+                .anyMatch(lsn -> lsn == worker.received() || lsn == previousWorker.received())) {
+            seenExact.add(name);
+        }
+        // The slot's figure waits for a flush, and the worker's for a keepalive. The worker's alone is not enough while
+        // it only lies somewhere within the lag, as that of a chain's last link can by chance.
+        long confirmed = Math.min(slot.confirmedLsn(), worker.received());
+        return seenExact.contains(name) ? Math.max(worker.applied(), confirmed) : confirmed;
     }
 
     /**

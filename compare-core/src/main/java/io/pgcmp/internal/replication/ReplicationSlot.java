@@ -4,7 +4,6 @@ import io.pgcmp.internal.sql.ResultRow;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param senderRole the role of the walsender that holds it, if one does
  * @param lost whether the server has removed WAL that it needs
+ * @param auxiliary whether it serves the first copy of a table, or pgcmp, and so carries no changes to a replica
  */
 record ReplicationSlot(
         String name,
@@ -19,17 +19,21 @@ record ReplicationSlot(
 
         long confirmedLsn,
         @Nullable String senderRole,
-        boolean lost) {
-    /** The slots of the session's database. */
+        boolean lost,
+        boolean auxiliary) {
+    /**
+     * The slots of the session's database. The server names a copy's slot after its subscription and table, and before
+     * 14 makes it temporary. pglogical adds the table's hash to the name of the subscription's slot.
+     */
     static final String QUERY = """
             SELECT slot_name, active,  wal_status = 'lost' AS lost,
                    coalesce(confirmed_flush_lsn - '0/0', -1) AS confirmed,
-                   (SELECT pg_get_userbyid(usesysid) FROM pg_stat_get_activity(active_pid) WHERE active_pid IS NOT NULL) AS role
+                   (SELECT pg_get_userbyid(usesysid) FROM pg_stat_get_activity(active_pid) WHERE active_pid IS NOT NULL) AS role,
+                   (plugin = 'pgoutput' AND slot_name ~ '^pg_[0-9]+_sync_[0-9]+_[0-9]+$')
+                     OR (temporary AND slot_name ~ '^pgcmp_|_[0-9]+_sync_[0-9]+$')
+                     OR (plugin ~ '^pglogical' AND slot_name ~ '_[0-9a-f]{8}$'
+                         AND left(slot_name, -9) IN (SELECT slot_name FROM pg_replication_slots)) AS auxiliary
             FROM pg_replication_slots WHERE database = current_database()""";
-
-    /** The server's names for the slots of table copies, from 14 on and before; pglogical's; and pgcmp's own. */
-    private static final Pattern AUXILIARY =
-            Pattern.compile("pg_\\d+_sync_\\d+_\\d+|.*_\\d+_sync_\\d+|pgl_.*_.*_.*_\\p{XDigit}{8}|pgcmp_.*");
 
     static Map<String, ReplicationSlot> byName(List<ResultRow> rows) {
         Map<String, ReplicationSlot> slots = new TreeMap<>();
@@ -38,13 +42,13 @@ record ReplicationSlot(
             slots.put(
                     name,
                     new ReplicationSlot(
-                            name, row.flag("active"), row.number("confirmed"), row.optional("role"), row.flag("lost")));
+                            name,
+                            row.flag("active"),
+                            row.number("confirmed"),
+                            row.optional("role"),
+                            row.flag("lost"),
+                            row.flag("auxiliary")));
         }
         return slots;
-    }
-
-    /** Whether something may be carrying changes to a replica through it. */
-    boolean feedsReplica() {
-        return !AUXILIARY.matcher(name).matches();
     }
 }
