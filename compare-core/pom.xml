@@ -42,6 +42,11 @@
       <version>1.23.0</version>
     </dependency>
     <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.16</version>
+    </dependency>
+    <dependency>
       <groupId>io.pgcmp</groupId>
       <artifactId>testdata</artifactId>
       <scope>test</scope>
