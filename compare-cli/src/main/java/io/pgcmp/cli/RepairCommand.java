@@ -29,7 +29,8 @@ final class RepairCommand extends Command {
                 RepairOptions.DELETE,
                 RepairOptions.FROM,
                 RepairOptions.JOURNAL,
-                RepairOptions.UNBLOCK));
+                RepairOptions.UNBLOCK,
+                RepairOptions.SEQUENCE_MARGIN));
         options.addAll(new CompareCommand().options());
         options.set(options.indexOf(Options.OUT), RepairOptions.OUT);
         return options;

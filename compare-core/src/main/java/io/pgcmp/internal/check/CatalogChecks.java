@@ -5,11 +5,13 @@ import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Runs the checks of the catalogs that a run asks for. Each is listed in {@link #run}. */
@@ -59,6 +61,20 @@ public final class CatalogChecks {
                 && plan.decided().isEmpty()) {
             throw new PgcmpException("no table or sequence is selected");
         }
+        add(sequences, stopwatch);
+    }
+
+    /** In place of {@link #run}: compares just these sequences of side 1, whatever the run selects. */
+    public CatalogReport sequences(Set<TableName> names) {
+        Stopwatch stopwatch = Stopwatch.start();
+        SequenceSelection selection = new SequenceSelection(names);
+        add(
+                lender.with("the sequences", sessions -> SequenceCheck.compare(sessions, plan, settings, selection)),
+                stopwatch);
+        return new CatalogReport(findings, tables);
+    }
+
+    private void add(SequenceCheck.SequenceComparison sequences, Stopwatch stopwatch) {
         sequences.behind().stream().limit(CatalogRows.MAX_FINDINGS).forEach(each -> findings.add(each.finding()));
         tables.add(CatalogRows.ofSequences(sequences, stopwatch.elapsed()));
     }

@@ -49,7 +49,12 @@ final class SequenceCheck {
     private record SequenceDefinition(long step, long cache, List<String> tableOids, boolean internal) {}
 
     /** On a primary the two are the same. A standby's primary is somewhere between them. */
-    private record NextValue(BigInteger shown, BigInteger earliest) {}
+    private record NextValue(BigInteger shown, BigInteger earliest) {
+        NextValue after(int values, long step) {
+            BigInteger distance = BigInteger.valueOf(step).multiply(BigInteger.valueOf(values));
+            return new NextValue(shown.add(distance), earliest.add(distance));
+        }
+    }
 
     /**
      * @param counts how many sequences were read on each side
@@ -79,8 +84,12 @@ final class SequenceCheck {
 
     /** Compares those that go with the selected tables and schemas. */
     static SequenceComparison compare(SessionPair sessions, ComparisonPlan plan, RunSettings run) {
+        return compare(sessions, plan, run, new SequenceSelection(run.tables(), plan.plans()));
+    }
+
+    static SequenceComparison compare(
+            SessionPair sessions, ComparisonPlan plan, RunSettings run, SequenceSelection selection) {
         SessionSettings settings = SessionSettings.plain(run.lockTimeout());
-        SequenceSelection selection = new SequenceSelection(run.tables(), plan.plans());
         Map<TableName, SequenceDefinition> selected = new TreeMap<>();
         List<TableName> leftOut = new ArrayList<>();
         definitions(sessions.side1(), settings).forEach((name, sequence) -> {
@@ -98,6 +107,8 @@ final class SequenceCheck {
         // Side 1 first: a side 2 that is kept in step can only have moved on since.
         Map<TableName, NextValue> next1 = nextValues(sessions.side1(), settings, selected);
         Map<TableName, NextValue> next2 = nextValues(sessions.side2(), settings, onSide2);
+        next1.replaceAll((name, next) -> next.after(
+                run.sequenceMargin(), requireNonNull(selected.get(name)).step()));
         // A standby that takes over from its own primary goes on from the values that it shows.
         boolean physical = plan.servers().map(ServerFacts::identity).same()
                 && plan.plans().stream()

@@ -4,6 +4,7 @@ import io.pgcmp.model.Format;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Shard;
+import io.pgcmp.repair.RepairOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.Optional;
  * The options that hold for a whole run. An empty value means that the option was not given.
  *
  * @param selection {@link Request#selection}
+ * @param sequenceMargin by how many values a sequence must be ahead on side 2
  * @param cutsTables whether large tables are cut into slices that each take at most {@code maxSnapshot}
  * @param maxRate in bytes a second
  */
@@ -20,6 +22,7 @@ public record RunSettings(
         String selection,
         SelectionSettings tables,
         boolean sequences,
+        int sequenceMargin,
         boolean asIs,
         Shard shard,
         Optional<Integer> jobs,
@@ -55,6 +58,7 @@ public record RunSettings(
                 request.selection(),
                 SelectionSettings.of(request),
                 request.get(Options.SEQUENCES),
+                request.get(RepairOptions.SEQUENCE_MARGIN),
                 request.get(Options.AS_IS),
                 request.get(Options.SHARD),
                 request.find(Options.JOBS),

@@ -238,7 +238,7 @@ public final class RepairRun {
 
     private UnrepairedRows moveSequences(RepairWriter writer, TableResult table) {
         UnrepairedRows unrepaired = new UnrepairedRows(comparison.context().tempFile(), false);
-        SequenceRepair sequences = new SequenceRepair(writer, settings);
+        SequenceRepair sequences = new SequenceRepair(writer, settings, request.get(RepairOptions.SEQUENCE_MARGIN));
         for (Difference behind : table.differences()) {
             comparison
                     .retry()

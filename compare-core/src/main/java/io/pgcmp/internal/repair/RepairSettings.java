@@ -20,6 +20,13 @@ record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
         if (request.get(RepairOptions.UNBLOCK)) {
             checkUnblock(request);
         }
+        if (request.has(RepairOptions.SEQUENCE_MARGIN) && !request.get(Options.SEQUENCES)) {
+            throw new PgcmpException("--sequence-margin needs --sequences");
+        }
+        if (request.has(RepairOptions.SEQUENCE_MARGIN) && request.has(RepairOptions.FROM)) {
+            throw new PgcmpException("--sequence-margin cannot be used with --from")
+                    .detail("A diff file lists only the sequences that were behind, and all need the margin.");
+        }
         if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
             throw new PgcmpException("--metrics cannot be used with --from")
                     .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");

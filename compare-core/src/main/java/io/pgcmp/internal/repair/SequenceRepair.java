@@ -10,7 +10,10 @@ import io.pgcmp.model.Pair;
 import java.math.BigInteger;
 import java.util.Optional;
 
-/** Moves side 2's sequences forward to where side 1's are now. None is ever moved back, not by undo either. */
+/**
+ * Moves side 2's sequences forward to where side 1's are now, or a margin beyond. None is ever moved back, not by undo
+ * either.
+ */
 final class SequenceRepair {
     private static final String FIND = """
             SELECT nspname, relname, seqincrement, seqmin, seqmax
@@ -25,8 +28,11 @@ final class SequenceRepair {
 
     private final RepairWriter writer;
     private final SessionSettings settings;
+    private final int margin;
 
-    SequenceRepair(RepairWriter writer, SessionSettings settings) {
+    /** @param margin how many more values side 1 is to be able to hand out before it overtakes side 2 */
+    SequenceRepair(RepairWriter writer, SessionSettings settings, int margin) {
+        this.margin = margin;
         this.writer = writer;
         this.settings = settings;
     }
@@ -45,13 +51,15 @@ final class SequenceRepair {
         ResultRow state = sessions.side1()
                 .once(settings, "SELECT last_value, is_called, " + one.next() + " AS next FROM " + one.name.sql())
                 .get(0);
-        BigInteger next = new BigInteger(state.text("next"));
+        BigInteger next = new BigInteger(state.text("next"))
+                .add(BigInteger.valueOf(one.step).multiply(BigInteger.valueOf(margin)));
         // At the end of its range, side 1's next value is not valid. So where the steps agree, its last value is set,
         // as used.
-        boolean used = state.flag("is_called") && one.step == two.step;
+        boolean used = state.flag("is_called") && one.step == two.step && margin == 0;
         BigInteger value = used ? new BigInteger(state.text("last_value")) : next;
         if (value.compareTo(BigInteger.valueOf(two.min)) < 0 || value.compareTo(BigInteger.valueOf(two.max)) > 0) {
-            return Optional.of("side 1's value is outside the sequence's range on side 2");
+            return Optional.of("side 1's value" + (margin == 0 ? "" : " plus the margin")
+                    + " is outside the sequence's range on side 2");
         }
         String sql = "SELECT setval(" + Sql.literal(two.name.sql()) + ", " + Sql.literal(value.toString()) + ", " + used
                 + ") FROM " + two.name.sql() + " WHERE " + two.next() + (two.step > 0 ? " < " : " > ")

@@ -81,6 +81,16 @@ public final class ReplicationTopology {
         return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side).hint(hidden ? hint : null);
     }
 
+    /** Those of {@code --subscription}. */
+    public List<Subscription> namedSubscriptions() {
+        return List.copyOf(namedSubscriptions);
+    }
+
+    /** The relations of each side, as they were read for the plan. */
+    public Pair<TableHierarchy> families() {
+        return families;
+    }
+
     /** Side 1's slots that feed side 2. */
     public List<String> slots() {
         return forward.slots().stream()
