@@ -1,6 +1,7 @@
 package io.pgcmp.internal.plan;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.plan.types.ColumnExpression;
 import io.pgcmp.internal.plan.types.ColumnExpressions;
@@ -9,6 +10,7 @@ import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
 /**
@@ -17,6 +19,14 @@ import java.util.function.UnaryOperator;
  * {@code 4294967296}, {@code 1 day} and {@code 24 hours}), so only those listed here are trusted.
  */
 public final class RowHashes {
+    /**
+     * A timestamp's own hash folds its two halves together, so a bin of 2^32 microseconds supplies the upper one. It drops the
+     * sign too, and minor versions bin times before the origin differently, so those are hashed in the usual way.
+     */
+    private static final String TIMESTAMP = """
+            CASE WHEN %1$s >= '2000-01-01 00:00Z' THEN timestamp_hash_extended(%1$s%2$s, timestamp_hash_extended(\
+            date_bin('4294.967296 s', %1$s, '2000-01-01 00:00Z')%2$s, %3$s)) ELSE %4$s END""";
+
     private final long seed;
     private final boolean portable;
 
@@ -57,18 +67,48 @@ public final class RowHashes {
 
     /** A column's seed follows from its place in the list. */
     public String of(List<ColumnExpression> forms) {
+        return combine(forms, (form, columnSeed) -> hash(form.hashed(), form.hashedAs(), columnSeed));
+    }
+
+    private <C> String combine(List<C> columns, BiFunction<C, String, String> hash) {
         Random seeds = new Random(seed); // Its algorithm is specified, which fixed() relies on.
         List<String> terms = new ArrayList<>();
-        for (ColumnExpression form : forms) {
-            terms.add(
-                    "coalesce(" + hash(form.hashed(), form.hashedAs(), constant(seeds)) + ", " + constant(seeds) + ")");
+        for (C column : columns) {
+            terms.add("coalesce(" + hash.apply(column, constant(seeds)) + ", " + constant(seeds) + ")");
         }
         return terms.isEmpty() ? "0::int8" : xor(terms);
     }
 
     /** Mixed once more, or two rows that exchange a value would add up to the same. */
     public String row(TablePlan plan, Side side) {
-        return hash(of(plan.columns(), side), "int8", "1");
+        boolean hasDateBin = plan.servers().both(server -> server.majorVersion() >= 14);
+        return hash(combine(plan.columns(), (column, seed) -> cheapest(column, side, seed, hasDateBin)), "int8", "1");
+    }
+
+    /** No file holds the hash of a whole row, so it may use forms that {@link #fixed} and {@link #within} cannot. */
+    private String cheapest(ColumnPlan column, Side side, String columnSeed, boolean hasDateBin) {
+        ColumnExpression form = column.forms().get(side);
+        String usual = hash(form.hashed(), form.hashedAs(), columnSeed);
+        DataType type = column.type(side);
+        boolean asStored = Pair.of(each -> column.forms()
+                        .get(each)
+                        .compared()
+                        .equals(column.columns().get(each).sql()))
+                .both(Boolean::booleanValue);
+        if (portable || !asStored || !type.isBuiltIn() || !type.sameAs(column.type(side.other()))) {
+            return usual;
+        }
+        String value = form.compared() + "::" + type.sql();
+        return switch (type.name()) {
+            case "inet", "cidr" -> "hashinetextended(" + value + ", " + columnSeed + ")";
+            case "macaddr", "macaddr8" -> "hash" + type.name() + "extended(" + value + ", " + columnSeed + ")";
+            case "interval" -> element("interval_send(" + value + ")", columnSeed);
+            case "timestamp", "timestamptz" -> {
+                String inUtc = type.is("timestamp") ? "" : " AT TIME ZONE interval '0'";
+                yield hasDateBin ? TIMESTAMP.formatted(value, inUtc, columnSeed, usual) : usual;
+            }
+            default -> usual;
+        };
     }
 
     private String hash(String value, String type, String columnSeed) {

@@ -31,6 +31,9 @@ public final class CoarseSums {
 
     private static final int MANY_BUCKETS = 4093;
 
+    /** Fetching one row through an index takes about as long as scanning so much of the heap. */
+    private static final long FETCH_BYTES = 16 << 10;
+
     private static final String QUERY = """
             SELECT coalesce(sum(n), 0)::int8, coalesce(string_agg(int2send(bucket::int2) || int8send(hash)%s, ''), '') \
             FROM (SELECT %s AS bucket, count(*) AS n, %s FROM (%s) hashed GROUP BY 1) buckets""";
@@ -58,26 +61,26 @@ public final class CoarseSums {
         plan = slice.plan();
         bucketCount = slice.bytes() < 32 << 20 ? FEW_BUCKETS : MANY_BUCKETS;
         xor = plan.unique() && plan.servers().both(server -> server.majorVersion() >= 14);
-        hinted = xor && plan.layout().integerKey();
+        hinted = xor && (plan.layout().integerKey() || KeyIndexScan.isPossible(plan));
         sums = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, xor));
         hints = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, true));
     }
 
     /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, and maybe eight of hint. */
     public String sql(Side side, String condition) {
-        // Where the whole row's hash picks the bucket, it must not be worked out twice.
-        String input = byWholeRow() ? "hash" : bucketInput(side);
+        // The subquery works each hash out once, however often it is used.
+        String input = byWholeRow() ? "hash" : "key";
         String bucket = "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
                 .formatted(bucket(input), bucketCount, input, SAMPLE_BUCKETS - 1);
-        String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS bucket") + (hinted ? ", %s AS key" : "");
-        String selected = fields.formatted(hashes.row(plan, side), bucket, bucketInput(side));
+        String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS key");
+        String selected = fields.formatted(hashes.row(plan, side), bucketInput(side));
         String rowsSql = plan.select(side, selected, slice.condition(side), condition)
                 // This branch is planned away, but hides the key's statistics. With them the planner expects a group
                 // for every row, and sorts instead of hashing, or sends every row to the leader.
-                + " UNION ALL SELECT " + fields.formatted("0::int8", "0", "0::int8") + " FROM pg_am WHERE false";
+                + " UNION ALL SELECT " + fields.formatted("0::int8", "0::int8") + " FROM pg_am WHERE false";
         return QUERY.formatted(
                 hinted ? " || int8send(hint)" : "",
-                byWholeRow() ? bucket : "bucket",
+                bucket,
                 (xor ? "bit_xor(hash)" : WRAPPED_SUM) + " AS hash" + (hinted ? ", " + KeyHint.SQL + " AS hint" : ""),
                 rowsSql);
     }
@@ -123,36 +126,62 @@ public final class CoarseSums {
         return BucketSums.inDifferingBucket(bucket(bucketInput(side)), differing(), bucketCount);
     }
 
-    /**
-     * Guesses the differing keys from the hints. The guess is right if the rows with those keys account for all of the
-     * disagreement; then it is returned as a condition, and no second scan is needed.
-     */
-    Optional<String> guessKeys(SessionPair sessions) {
-        BitSet differing = BucketSums.differing(sums);
-        // Among more differences than this, two are likely to share a bucket.
-        if (!hinted || differing.isEmpty() || differing.cardinality() > 2 * Math.sqrt(bucketCount)) {
+    /** The differing keys as the hints give them, if the key is a small integer and no bucket holds two. It is a guess. */
+    Optional<String> guessKeys() {
+        if (!hinted || !plan.layout().integerKey()) {
             return Optional.empty();
         }
         List<Long> keys = new ArrayList<>();
-        for (int bucket : differing.stream().toArray()) {
-            List<Long> found = KeyHint.keys(
-                    BucketSums.difference(sums, bucket),
-                    BucketSums.difference(hints, bucket),
-                    bucketCount,
-                    bucket < bucketCount ? bucket : 0);
+        for (int bucket : differing().stream().toArray()) {
+            List<Long> found = KeyHint.keys(difference(sums, bucket), difference(hints, bucket), bucketCount, bucket);
             if (found.isEmpty()) {
                 return Optional.empty();
             }
             keys.addAll(found);
         }
-        String condition = plan.key().get(0).columns().side1().sql() + " = ANY (" + Sql.array(keys) + "::int8[])";
-        CoarseSums guessed = new CoarseSums(slice, bucketColumns, hashes);
-        sessions.each(session -> guessed.read(session, condition));
-        boolean right = IntStream.range(0, bucketCount + SAMPLE_BUCKETS)
-                .allMatch(bucket -> BucketSums.difference(sums, bucket) == BucketSums.difference(guessed.sums, bucket));
-        return right && rowCountDifference() == guessed.rowCountDifference()
-                ? Optional.of(condition)
-                : Optional.empty();
+        return Optional.of(plan.key().get(0).columns().side1().sql() + " = ANY (" + Sql.array(keys) + "::int8[])");
+    }
+
+    /**
+     * The condition that a key fits the hints. All the keys of a bucket in which several differ meet it, so there is none
+     * if fetching those would cost more than a part of a scan.
+     */
+    Optional<Pair<String>> fittingKeys() {
+        List<Long> hashBits = new ArrayList<>();
+        List<Long> hintBits = new ArrayList<>();
+        long shared = 0;
+        for (int bucket = 0; bucket < bucketCount; bucket++) {
+            boolean single = KeyHint.isSingle(difference(sums, bucket), difference(hints, bucket));
+            hashBits.add(single ? difference(sums, bucket) : 0);
+            hintBits.add(single ? difference(hints, bucket) : 0);
+            shared += single ? 0 : 1;
+        }
+        long fetched = shared * rows.side1().sum() / bucketCount;
+        if (!hinted
+                || !KeyIndexScan.isPossible(plan)
+                || fetched * FETCH_BYTES > plan.size().heapBytes()) {
+            return Optional.empty();
+        }
+        return Optional.of(Pair.of(side -> Sql.and(
+                inDifferingBucket(side),
+                KeyHint.fits(bucketInput(side), bucket(bucketInput(side)), hashBits, hintBits))));
+    }
+
+    /** Whether the rows that meet the conditions account for all of the disagreement, so that no second scan is needed. */
+    boolean isExplainedBy(SessionPair sessions, Pair<String> conditions) {
+        CoarseSums part = new CoarseSums(slice, bucketColumns, hashes);
+        sessions.each(session -> part.read(session, conditions.get(session.side())));
+        return rowCountDifference() == part.rowCountDifference()
+                && IntStream.range(0, bucketCount + SAMPLE_BUCKETS)
+                        .allMatch(bucket ->
+                                BucketSums.difference(sums, bucket) == BucketSums.difference(part.sums, bucket));
+    }
+
+    /** For XORed sums, with the sample's buckets joined again as bucket 0. */
+    private long difference(Pair<BucketSums> of, int bucket) {
+        return (bucket == 0 ? IntStream.range(bucketCount, bucketCount + SAMPLE_BUCKETS) : IntStream.of(bucket))
+                .mapToLong(each -> BucketSums.difference(of, each))
+                .reduce(0, (one, other) -> one ^ other);
     }
 
     private long rowCountDifference() {

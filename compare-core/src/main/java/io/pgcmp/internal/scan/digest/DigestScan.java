@@ -16,10 +16,11 @@ import io.pgcmp.model.Pair;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
- * The digest method. It only narrows a slice down, by {@link CoarseSums} and then {@link FineSums}; the few rows that
- * are left are compared exactly.
+ * The digest method. It only narrows a slice down, by {@link CoarseSums} and then by their {@link KeyHint}s or by
+ * {@link FineSums}; the few rows that are left are compared exactly.
  */
 public final class DigestScan {
     /** Fetching fewer bytes than this is quicker than another pass to narrow them down. */
@@ -106,9 +107,13 @@ public final class DigestScan {
         Pair<String> inCoarseBucket = Pair.of(coarse::inDifferingBucket);
 
         scan.parallelScan().disableParallelQueryAndJit();
-        Optional<String> guessed = coarse.guessKeys(scan.leader());
-        if (guessed.isPresent()) {
-            return Pair.of(side -> guessed.get());
+        Predicate<Pair<String>> explains = conditions -> coarse.isExplainedBy(scan.leader(), conditions);
+        Optional<Pair<String>> found = coarse.guessKeys()
+                .map(keys -> new Pair<>(keys, keys))
+                .filter(explains)
+                .or(() -> coarse.fittingKeys().flatMap(this::locateByIndex).filter(explains));
+        if (found.isPresent()) {
+            return found.get();
         }
         double fraction = coarse.differingBucketFraction();
         if (muchDiffers() || fraction * (double) slice.bytes() < MIN_BYTES_TO_NARROW) {
@@ -124,5 +129,19 @@ public final class DigestScan {
             scan.throttle().admit(plan.size().heapBytes()); // The last step will scan.
         }
         return Pair.of(side -> Sql.and(inCoarseBucket.get(side), fine.inDifferingBucket(side)));
+    }
+
+    private Optional<Pair<String>> locateByIndex(Pair<String> conditions) {
+        KeyIndexScan index = new KeyIndexScan(slice);
+        if (!scan.leader().both(index::sparesHeap).both(Boolean::booleanValue)) {
+            return Optional.empty();
+        }
+        scan.throttle().admit(slice.rows() * KeyIndexScan.BYTES_A_ROW);
+        return Optional.of(scan.leader().both(session -> {
+            scan.parallelScan().setParallelQueryAndJit(session, true, false);
+            String located = index.locate(session, conditions.get(session.side()));
+            scan.parallelScan().setParallelQueryAndJit(session, false, false);
+            return located;
+        }));
     }
 }

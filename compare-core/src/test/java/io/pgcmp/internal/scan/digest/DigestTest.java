@@ -13,6 +13,7 @@ import io.pgcmp.testdata.Proxy;
 import io.pgcmp.testdata.Sides;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the digest costs the servers and the network, by count. */
@@ -26,7 +27,7 @@ class DigestTest {
         sides.side2().execute(DRIFT);
     }
 
-    /** Small integer keys are guessed from the hints; the others take the second pass. */
+    /** Small integer keys are guessed from the hints. The table has not been vacuumed, so the others take the second pass. */
     @ParameterizedTest
     @ValueSource(strings = {"n", "n * 1000", "-n", "n << 40", "md5(n::text)::uuid"})
     void findsFewDifferencesWithLittleTraffic(String key) {
@@ -51,8 +52,40 @@ class DigestTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "n AS id; id",
+                "n * 1000003 << 20 AS id; id",
+                "md5(n::text)::uuid AS id; id",
+                "'customer-' || n AS id; id",
+                "n % 7 AS tenant, (n / 7)::text AS id; id, tenant"
+            })
+    void readsTheHeapOnceForAHundredDifferences(String keyColumns, String key) {
+        try (Sides sides = Sides.create()) {
+            sides.both("""
+                    CREATE UNLOGGED TABLE t WITH (autovacuum_enabled = off, fillfactor = 50) AS
+                    SELECT %s, n, repeat('x', 1000) AS v FROM generate_series(1::int8, 15000) n;
+                    ALTER TABLE t ADD PRIMARY KEY (%s)""".formatted(keyColumns, key));
+            sides.side2()
+                    .execute("UPDATE t SET v = 'y' WHERE n IN (SELECT i * i FROM generate_series(1, 80) i);"
+                            + " DELETE FROM t WHERE n IN (SELECT 7000 + i * i FROM generate_series(1, 20) i)");
+            sides.both("VACUUM (ANALYZE, INDEX_CLEANUP ON) t");
+            Database side1 = sides.side1();
+            String alone = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()";
+            side1.awaitTrue(alone);
+            side1.execute("SELECT pg_stat_reset()");
+            assertThat(compare(sides, "--table", "t").counts()).isEqualTo(new Counts(15_000, 14_980, 80, 20, 0, 0));
+            side1.awaitTrue(alone);
+            side1.awaitTrue("SELECT idx_scan > 0 FROM pg_stat_user_tables");
+            assertThat(Long.valueOf(side1.value("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables")))
+                    .isBetween(15_000L, 16_500L);
+        }
+    }
+
     @Test
-    void readsTheHeapOnceForSmallIntegerKeys() {
+    void readsTheHeapOnceForSmallIntegerKeysWithoutAVacuum() {
         try (Sides sides = Sides.create()) {
             load(sides, "n");
             Database side1 = sides.side1();
