@@ -43,6 +43,7 @@ class ArchitectureTest {
             "report",
             "run",
             "repair",
+            "watch",
             "audit",
             "");
 

@@ -14,4 +14,7 @@ public interface Listener {
 
     /** The run waits or retries, for this reason. */
     default void notice(String message) {}
+
+    /** What a watcher knows now, about once a second. The differences can be read only during the call. */
+    default void watching(Result status) {}
 }

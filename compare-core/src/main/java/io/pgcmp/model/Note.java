@@ -41,6 +41,10 @@ public record Note(Code code, String text) {
         /** Some of the result comes from saved state or from an earlier diff file. */
         EARLIER_RUN,
         NOT_REPAIRED,
+        /** No change stream vouches for the table, so it is compared in full. */
+        UNPROVEN,
+        /** The table's result rests on a watcher's proof. */
+        WATCHED,
         /** The note was read from a file, which holds only its text. */
         STORED;
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param typedNotes remarks on the two servers and the run
  * @param storage closes what holds the differences
  * @param signOff null unless the command was {@code cutover}
+ * @param watchStatus null unless the command is {@code watch}
  */
 public record Result(
         Run run,
@@ -19,12 +20,23 @@ public record Result(
         List<Finding> catalogFindings,
         List<Note> typedNotes,
         Runnable storage,
-        @Nullable SignOff signOff)
+        @Nullable SignOff signOff,
+        @Nullable WatchStatus watchStatus)
         implements AutoCloseable {
 
     public Result(
             Run run, List<TableResult> tables, List<Finding> catalogFindings, List<Note> typedNotes, Runnable storage) {
-        this(run, tables, catalogFindings, typedNotes, storage, null);
+        this(run, tables, catalogFindings, typedNotes, storage, null, null);
+    }
+
+    public Result(
+            Run run,
+            List<TableResult> tables,
+            List<Finding> catalogFindings,
+            List<Note> typedNotes,
+            Runnable storage,
+            @Nullable SignOff signOff) {
+        this(run, tables, catalogFindings, typedNotes, storage, signOff, null);
     }
 
     /** The worst status of any table or finding. */
@@ -52,7 +64,7 @@ public record Result(
 
     /** The same facts about the run, over other results for the tables. */
     public Result withTables(List<TableResult> others) {
-        return new Result(run, others, catalogFindings, typedNotes, storage, signOff);
+        return new Result(run, others, catalogFindings, typedNotes, storage, signOff, watchStatus);
     }
 
     @Override

@@ -60,7 +60,7 @@ public final class ComparisonRun {
     private final LoadMonitor monitor;
 
     /** Replaced when tables are planned again. */
-    private ComparisonPlan plan;
+    private volatile ComparisonPlan plan;
 
     /**
      * Connects, plans, and gives the run to {@code work}. Interrupting the calling thread cancels every query.
@@ -213,9 +213,7 @@ public final class ComparisonRun {
         List<TableResult> tables = settings.use() == DifferenceUse.REPAIR_ONLY
                 ? DifferenceSpool.joinTables(parts)
                 : DifferenceSpool.joinTables(parts, context.tempFile());
-        List<Note> notes = Stream.of(plan.notes(), monitor.notes(), moreNotes)
-                .flatMap(List::stream)
-                .toList();
+        List<Note> notes = Stream.concat(notes().stream(), moreNotes.stream()).toList();
         return new Result(
                 run(), tables, CatalogRows.withLargeObjects(findings, tables), notes, context.tempFile()::close);
     }
@@ -233,6 +231,37 @@ public final class ComparisonRun {
     public Result find(List<TablePlan> tables) {
         return result(
                 new SliceCoordinator(context, retry, Shard.WHOLE, null).compare(tables, jobs()), List.of(), List.of());
+    }
+
+    /** Compares these tables, and adds the results that are known of the others. */
+    public Result find(List<TablePlan> tables, List<TableResult> known) {
+        List<TableResult> parts = new ArrayList<>(known);
+        parts.addAll(compareApart(tables, context, Integer.MAX_VALUE));
+        return result(parts, List.of(), List.of());
+    }
+
+    /**
+     * For a run that compares again and again: a result for each table, whose differences go to the temporary file of
+     * {@code own}. A failure leaves nothing behind for the next call. Thread-safe.
+     */
+    public List<TableResult> compareApart(List<TablePlan> tables, RunContext own, int maxJobs) {
+        Retry fresh = new Retry(own.sessionPool(), own.listener());
+        return DifferenceSpool.joinTables(
+                new SliceCoordinator(own, fresh, Shard.WHOLE, null).compare(tables, Math.min(maxJobs, jobs())));
+    }
+
+    /** Reads the catalogs again, and replaces the whole plan. */
+    public ComparisonPlan planAgain() {
+        ComparisonPlan fresh = context.sessionPool()
+                .with(sessions -> ComparisonPlanner.plan(sessions, request, settings, plan.servers()));
+        plan = fresh;
+        context.throttle().limitWorkers(fresh.maxWorkers());
+        return fresh;
+    }
+
+    /** The remarks on the servers and the run so far. */
+    public List<Note> notes() {
+        return Stream.concat(plan.notes().stream(), monitor.notes().stream()).toList();
     }
 
     public Explained explain() {

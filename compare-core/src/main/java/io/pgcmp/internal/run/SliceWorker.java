@@ -12,7 +12,7 @@ import java.util.function.Function;
  * The share of {@code --jobs} that one slice holds. A slice that waits for side 2 holds neither a slot nor sessions, so
  * the waits of many tables overlap, and they need no more connections than there are slots.
  */
-final class SliceWorker {
+public final class SliceWorker {
     /** A slice keeps its slot through a shorter wait, so that another slice's long scan does not hold up its result. */
     private static final Duration MIN_WAIT_WITHOUT_SLOT = Duration.ofMillis(50);
 
@@ -20,7 +20,7 @@ final class SliceWorker {
     private final SessionPool sessionPool;
     private final AtomicInteger waitingSlices;
 
-    SliceWorker(WorkerPool.Worker worker, SessionPool sessionPool, AtomicInteger waitingSlices) {
+    public SliceWorker(WorkerPool.Worker worker, SessionPool sessionPool, AtomicInteger waitingSlices) {
         this.worker = worker;
         this.sessionPool = sessionPool;
         this.waitingSlices = waitingSlices;
@@ -31,7 +31,7 @@ final class SliceWorker {
     }
 
     /** Lends sessions to the steps of settling, and runs {@code connected} each time that it has got some. */
-    SessionSource sessionSource(Runnable connected) {
+    public SessionSource sessionSource(Runnable connected) {
         return new SessionSource() {
             @Override
             public <T> T with(Function<SessionPair, T> step) {

@@ -15,6 +15,7 @@ import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -71,6 +72,12 @@ public final class Settler {
      */
     public SettleOutcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
         addUnsettled(settleKeys(candidates, false, stalls), MOVED + "; compare the table again");
+        return outcome(false);
+    }
+
+    /** Settles just these keys, for a caller that learns in another way to which keys rows have moved. */
+    public SettleOutcome settleKeysOnly(Iterable<Difference> candidates) {
+        settleKeys(candidates, false, new HashSet<>());
         return outcome(false);
     }
 

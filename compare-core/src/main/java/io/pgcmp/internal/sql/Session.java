@@ -177,6 +177,12 @@ public final class Session implements AutoCloseable {
         return backendPid;
     }
 
+    /** Whether a pooler stands between: it makes up the process ID that the client is told at login. */
+    public boolean isPooled() {
+        long told = call(open -> open.unwrap(PGConnection.class).getBackendPID());
+        return told != one("SELECT pg_catalog.pg_backend_pid() AS pid").number("pid");
+    }
+
     public boolean isAmong(List<String> pids) {
         return pids.contains(Long.toString(backendPid));
     }

@@ -11,7 +11,10 @@ enum MetricFamily {
     TABLE_STATUS("1 for the table's status in the last run, 0 for the others."),
     TABLE_ROWS("The rows compared on a side."),
     TABLE_DIFFERENCES("Rows that are changed, missing, extra or unsettled, and schema differences."),
-    TABLE_DURATION_SECONDS("The time spent on the table.");
+    TABLE_DURATION_SECONDS("The time spent on the table."),
+    WATCH_VERIFIED_TIMESTAMP_SECONDS("The time up to which a watcher has checked every change."),
+    WATCH_LAG_SECONDS("How far behind that time was when the watcher last wrote this file."),
+    WATCH_UNPROVEN_TABLES("The tables that a watcher has to compare in full.");
 
     final String metric = "pgcmp_" + name().toLowerCase(Locale.ROOT);
     final String help;

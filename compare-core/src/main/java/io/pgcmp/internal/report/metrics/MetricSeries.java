@@ -7,6 +7,7 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -57,6 +59,13 @@ public final class MetricSeries {
         String run = labels.text();
         start(run, result.status(), result.run().started(), result.run().elapsed(), this);
         result.tables().forEach(table -> table(run, table));
+        WatchStatus watched = result.watchStatus();
+        if (watched != null) {
+            Optional.ofNullable(watched.verifiedAt())
+                    .ifPresent(at -> add(MetricFamily.WATCH_VERIFIED_TIMESTAMP_SECONDS, run, "", at.getEpochSecond()));
+            add(MetricFamily.WATCH_LAG_SECONDS, run, "", seconds(watched.lag()));
+            add(MetricFamily.WATCH_UNPROVEN_TABLES, run, "", watched.unproven().size());
+        }
     }
 
     /** Records a run that failed as a whole, and has just ended. */

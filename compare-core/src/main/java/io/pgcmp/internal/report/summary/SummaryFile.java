@@ -14,13 +14,17 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.SignOff;
 import io.pgcmp.model.Status;
+import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +46,21 @@ public final class SummaryFile {
             ChangeFields change,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            CutoverFields cutover) {}
+            CutoverFields cutover,
+
+            @JsonUnwrapped @Nullable WatchFields watcher) {}
+
+    private record WatchFields(@Nullable String verifiedLsn, ProofFields watch) {
+        static WatchFields of(WatchStatus status) {
+            String verifiedAt = Objects.toString(status.verifiedAt(), null);
+            return new WatchFields(
+                    status.verifiedLsn(),
+                    new ProofFields(verifiedAt, ResultFields.seconds(status.lag()), status.unproven()));
+        }
+    }
+
+    private record ProofFields(
+            @Nullable String verifiedAt, BigDecimal lagSeconds, List<WatchStatus.UnprovenTable> unproven) {}
 
     private record CutoverFields(
             String verdict, @JsonUnwrapped SignOff signOff) {}
@@ -69,14 +87,16 @@ public final class SummaryFile {
         ChangeFields counted = change == null ? null : ChangeFields.of(change);
         SignOff signOff = result.signOff();
         CutoverFields cutover = signOff == null ? null : new CutoverFields(signOff.verdict(result.status()), signOff);
-        Summary summary =
-                new Summary(VERSION, result.status(), result.counts(), null, ResultFields.of(result), counted, cutover);
+        WatchStatus watched = result.watchStatus();
+        WatchFields watcher = watched == null ? null : WatchFields.of(watched);
+        Summary summary = new Summary(
+                VERSION, result.status(), result.counts(), null, ResultFields.of(result), counted, cutover, watcher);
         JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
     public static void write(RunFailure failure, OutputStream out) throws IOException {
-        Summary summary =
-                new Summary(VERSION, Status.ERROR, Counts.ZERO, failure.error(), ResultFields.of(failure), null, null);
+        Summary summary = new Summary(
+                VERSION, Status.ERROR, Counts.ZERO, failure.error(), ResultFields.of(failure), null, null, null);
         JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 

@@ -1,0 +1,218 @@
+package io.pgcmp.internal.watch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.Stopwatch;
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.JsonBinding;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.SessionSource;
+import io.pgcmp.internal.settle.Settler;
+import io.pgcmp.internal.watch.ProofFiles.ProofAnswer;
+import io.pgcmp.internal.watch.ProofFiles.ProofQuestion;
+import io.pgcmp.internal.watch.ProofFiles.ProvenTable;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.TableResult;
+import io.pgcmp.model.WatchStatus.UnprovenTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * What a running watcher proves of the tables of another run. A table is proven only if the watcher answers a question
+ * that was asked just now, is connected to the same running databases, and reads the table with the same SQL. Every
+ * other table is compared in full, so a watcher that is dead, stuck or foreign costs time and nothing else.
+ */
+public final class WatchProof {
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
+
+    /** A watcher beats several times a second, whatever else it waits for. */
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(5);
+
+    private final ComparisonRun run;
+    private final ProofFiles files;
+    private final Map<TablePlan, ProvenTable> proven = new LinkedHashMap<>();
+    private final Map<TablePlan, String> unproven = new LinkedHashMap<>();
+
+    private WatchProof(ComparisonRun run, ProofFiles files) {
+        this.run = run;
+        this.files = files;
+    }
+
+    /** Waits until the watcher has checked all that either side had written when this was called. Reads no rows. */
+    public static WatchProof take(ComparisonRun run, Path stateDirectory) {
+        return new WatchProof(run, new ProofFiles(stateDirectory)).ask(false);
+    }
+
+    /** The tables that a proof would leave to be compared in full if it were taken now. Waits for no check. */
+    public static List<UnprovenTable> preview(ComparisonRun run, Path stateDirectory) {
+        return new WatchProof(run, new ProofFiles(stateDirectory)).ask(true).unproven();
+    }
+
+    /** A later proof, of only those tables for which the streams have vouched without a break since this one. */
+    public WatchProof again() {
+        if (proven.isEmpty()) {
+            return this;
+        }
+        WatchProof later = new WatchProof(run, files).ask(false);
+        for (TablePlan plan : List.copyOf(later.proven.keySet())) {
+            ProvenTable earlier = proven.get(plan);
+            if (earlier == null
+                    || !earlier.basis()
+                            .equals(requireNonNull(later.proven.get(plan)).basis())) {
+                later.proven.remove(plan);
+                later.unproven.put(plan, unproven.getOrDefault(plan, "it changed in a way that no stream shows"));
+            }
+        }
+        return later;
+    }
+
+    public List<UnprovenTable> unproven() {
+        return unproven.entrySet().stream()
+                .map(table -> new UnprovenTable(table.getKey().name(), table.getValue()))
+                .toList();
+    }
+
+    /** No commit that ends beyond this LSN has written to the table on that side. Empty if the table is unproven. */
+    public OptionalLong lastWrite(Side side, String table) {
+        return proven.values().stream()
+                .filter(each -> each.table().equals(table))
+                .mapToLong(each -> each.lastWrite().get(side))
+                .max();
+    }
+
+    /** The result for every table of the run. Of a proven table, only the keys that are known to differ are read. */
+    public Result compare() {
+        List<TableResult> known = new ArrayList<>(run.comparisonPlan().decided());
+        Map<TablePlan, String> whole = new LinkedHashMap<>(unproven);
+        proven.forEach((plan, table) -> {
+            TableResult result = confirm(plan, table);
+            if (table.moreKeys() && result.counts().confirmed() == 0) {
+                whole.put(plan, "the watcher knows of more differences than it passes on");
+            } else {
+                known.add(result);
+            }
+        });
+        whole.forEach((plan, reason) -> known.add(new TableResult(
+                plan.name(),
+                plan.layout(),
+                null,
+                Counts.ZERO,
+                Duration.ZERO,
+                List.of(),
+                List.of(Note.Code.UNPROVEN.note("compared in full, because " + reason)),
+                null,
+                List.of())));
+        return run.find(List.copyOf(whole.keySet()), known);
+    }
+
+    private TableResult confirm(TablePlan plan, ProvenTable table) {
+        Stopwatch stopwatch = Stopwatch.start();
+        RunContext context = run.context();
+        List<Difference> candidates =
+                table.openKeys().stream().map(KeyCheck::candidate).toList();
+        Settler.SettleOutcome open = candidates.isEmpty()
+                ? new Settler.SettleOutcome(new DifferenceSpool(context.tempFile()), List.of())
+                : run.retry()
+                        .with(
+                                "table \"" + plan.name() + "\"",
+                                sessions -> KeyCheck.run(
+                                        context, plan, SessionSource.of(sessions, context.sessionPool()), candidates));
+        List<Note> notes = new ArrayList<>(open.notes());
+        notes.add(Note.Code.WATCHED.note("proven by the watcher; the rows were counted in its last full comparison"));
+        if (table.moreKeys()) {
+            notes.add(Note.Code.WATCHED.note(
+                    "more rows differ than are listed here; the watcher's outputs have them all"));
+        }
+        Counts counts = Counts.ofRows(table.rows1(), table.rows2())
+                .plus(open.differences().counts());
+        return plan.result(
+                Method.BLOCKS,
+                counts,
+                stopwatch.elapsed(),
+                notes,
+                open.differences().finish());
+    }
+
+    private WatchProof ask(boolean preview) {
+        try {
+            sort(awaitAnswer(ProofQuestion.fresh(preview)));
+        } catch (IOException e) {
+            proveNothing(PgcmpException.io("ask the watcher in \"" + files.directory() + "\"", e)
+                    .getMessage());
+        } catch (IllegalArgumentException e) {
+            proveNothing("the watcher's answer is not in this release's format");
+        }
+        return this;
+    }
+
+    private Optional<ProofAnswer> awaitAnswer(ProofQuestion question) throws IOException {
+        Optional<String> beat = files.lastBeat();
+        if (beat.isEmpty()) {
+            return Optional.empty();
+        }
+        files.ask(question);
+        try {
+            JsonBinding.prepare(ProofAnswer.class); // While the watcher works.
+            Optional<ProofAnswer> answer = files.readAnswer(question);
+            for (Deadline silence = Deadline.after(MAX_SILENCE); answer.isEmpty() && !silence.hasPassed(); ) {
+                run.context().sessionPool().sleep(POLL_INTERVAL);
+                Optional<String> next = files.lastBeat();
+                silence = next.equals(beat) ? silence : Deadline.after(MAX_SILENCE);
+                beat = next;
+                answer = files.readAnswer(question);
+            }
+            return answer;
+        } finally {
+            files.withdraw(question);
+        }
+    }
+
+    private void sort(Optional<ProofAnswer> given) {
+        ProofAnswer answer = given.orElse(null);
+        if (answer == null) {
+            proveNothing("no watcher answers in \"" + files.directory() + "\"");
+        } else if (answer.servers().isEmpty()) {
+            proveNothing("the watcher has no connection to the servers");
+        } else if (!answer.servers()
+                .equals(ProofFiles.servers(run.comparisonPlan().servers()))) {
+            proveNothing("the watcher is connected to other databases");
+        } else {
+            Map<String, ProvenTable> tables = new HashMap<>();
+            answer.proven().forEach(table -> tables.put(table.table(), table));
+            Map<String, String> reasons = new HashMap<>();
+            answer.unproven().forEach(table -> reasons.put(table.table(), table.reason()));
+            for (TablePlan plan : run.comparisonPlan().plans()) {
+                ProvenTable table = tables.get(plan.name());
+                if (table == null) {
+                    unproven.put(plan, reasons.getOrDefault(plan.name(), "the watcher does not follow it"));
+                } else if (table.signature().equals(ProofFiles.signature(plan))) {
+                    proven.put(plan, table);
+                } else {
+                    unproven.put(plan, "the watcher compares other rows or columns of it");
+                }
+            }
+        }
+    }
+
+    private void proveNothing(String reason) {
+        run.context().listener().notice(reason + ", so every row has to be compared");
+        run.comparisonPlan().plans().forEach(plan -> unproven.put(plan, reason));
+    }
+}
