@@ -7,9 +7,10 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a catalog query, by column name. */
@@ -24,7 +25,7 @@ public final class ResultRow {
 
     static List<ResultRow> readAll(ResultSet results) throws SQLException {
         ResultSetMetaData columns = results.getMetaData();
-        Map<String, Integer> places = new HashMap<>();
+        Map<String, Integer> places = new LinkedHashMap<>();
         boolean[] arrays = new boolean[columns.getColumnCount()];
         for (int i = 0; i < arrays.length; i++) {
             places.put(columns.getColumnLabel(i + 1), i);
@@ -40,6 +41,16 @@ public final class ResultRow {
             rows.add(new ResultRow(places, values));
         }
         return rows;
+    }
+
+    /** The columns' names, in order. */
+    public Set<String> columns() {
+        return places.keySet();
+    }
+
+    /** Whether the value is an array, and so not NULL. */
+    public boolean isList(String column) {
+        return value(column) instanceof String[];
     }
 
     public @Nullable String optional(String column) {

@@ -47,7 +47,7 @@ public final class TextDiff implements RowListing, Escaping.Sink {
             }
         }
         result.catalogFindings().stream()
-                .filter(finding -> !finding.kind().isListedAsRows())
+                .filter(finding -> !finding.isListedAsRows())
                 .forEach(finding -> diff.finding(finding, finding.object() + ": "));
         diff.flush();
     }

@@ -98,21 +98,55 @@ public record ResultFields(
         }
     }
 
-    /** A finding, with the name of the table that it belongs to, if any. */
+    /**
+     * A finding, with the name of the table that it belongs to, if any.
+     *
+     * @param attributes absent if there are none
+     */
     public record FindingFields(
             Finding.ObjectKind kind,
             String object,
             Finding.Severity severity,
             String detail,
             @JsonSetter(nulls = Nulls.SET) @Nullable String remedy,
-            @JsonSetter(nulls = Nulls.SET) @Nullable String table) {
+            @JsonSetter(nulls = Nulls.SET) @Nullable String table,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.SET) @Nullable
+            List<AttributeFields> attributes) {
         static FindingFields of(Finding finding, @Nullable String table) {
             return new FindingFields(
-                    finding.kind(), finding.object(), finding.severity(), finding.detail(), finding.remedy(), table);
+                    finding.kind(),
+                    finding.object(),
+                    finding.severity(),
+                    finding.detail(),
+                    finding.remedy(),
+                    table,
+                    finding.attributes().stream().map(AttributeFields::of).toList());
         }
 
         Finding toFinding() {
-            return new Finding(kind, object, severity, detail, remedy);
+            List<AttributeFields> stored = requireNonNullElse(attributes, List.of());
+            return new Finding(
+                    kind,
+                    object,
+                    severity,
+                    detail,
+                    remedy,
+                    stored.stream().map(AttributeFields::toAttribute).toList());
+        }
+    }
+
+    record AttributeFields(
+            String name,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String side1,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String side2,
+            List<String> diff) {
+        static AttributeFields of(Finding.Attribute attribute) {
+            return new AttributeFields(attribute.name(), attribute.side1(), attribute.side2(), attribute.diff());
+        }
+
+        Finding.Attribute toAttribute() {
+            return new Finding.Attribute(name, side1, side2, diff);
         }
     }
 
