@@ -40,6 +40,10 @@ public record Note(Code code, String text) {
         LOAD_UNWATCHED,
         /** Some of the result comes from saved state or from an earlier diff file. */
         EARLIER_RUN,
+        /** Only the rows that an earlier diff file lists were looked at. */
+        LISTED_ROWS_ONLY,
+        /** How much was compared within {@code --max-age}, and how long ago. */
+        COVERAGE,
         NOT_REPAIRED,
         /** No change stream vouches for the table, so it is compared in full. */
         UNPROVEN,

@@ -1,6 +1,7 @@
 package io.pgcmp.model;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,13 @@ public record Result(
 
     public Counts counts() {
         return tables.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus);
+    }
+
+    /** That of all tables together. Empty unless the run had {@code --max-time} or {@code --max-age}. */
+    public Optional<Coverage> coverage() {
+        return tables.stream()
+                .flatMap(table -> Stream.ofNullable(table.coverage()))
+                .reduce(Coverage::plus);
     }
 
     /** All findings: those of each table, then the others. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param findings what differs besides the rows, such as a column that side 2 lacks
  * @param error why the table could not be compared, as {@link PgcmpException#describe} gives it
  * @param differences confirmed and unsettled rows; can be read many times until the {@link Result} is closed
+ * @param coverage null unless the run had {@code --max-time} or {@code --max-age}
  */
 public record TableResult(
         String table,
@@ -22,7 +23,21 @@ public record TableResult(
         List<Finding> findings,
         List<Note> typedNotes,
         @Nullable String error,
-        Iterable<Difference> differences) {
+        Iterable<Difference> differences,
+        @Nullable Coverage coverage) {
+
+    public TableResult(
+            String table,
+            Layout layout,
+            @Nullable Method method,
+            Counts counts,
+            Duration elapsed,
+            List<Finding> findings,
+            List<Note> typedNotes,
+            @Nullable String error,
+            Iterable<Difference> differences) {
+        this(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, null);
+    }
 
     /** A table that could not be compared. */
     public static TableResult failed(String table, PgcmpException error) {
@@ -65,11 +80,17 @@ public record TableResult(
     }
 
     public TableResult withFindings(List<Finding> others) {
-        return new TableResult(table, layout, method, counts, elapsed, others, typedNotes, error, differences);
+        return new TableResult(
+                table, layout, method, counts, elapsed, others, typedNotes, error, differences, coverage);
     }
 
     public TableResult named(String name) {
-        return new TableResult(name, layout, method, counts, elapsed, findings, typedNotes, error, differences);
+        return new TableResult(
+                name, layout, method, counts, elapsed, findings, typedNotes, error, differences, coverage);
+    }
+
+    public TableResult withCoverage(@Nullable Coverage other) {
+        return new TableResult(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, other);
     }
 
     /** The error, in words that name the table. */
@@ -80,15 +101,15 @@ public record TableResult(
 
     /** The same facts over other differences. */
     public TableResult with(Iterable<Difference> others) {
-        return new TableResult(table, layout, method, counts, elapsed, findings, typedNotes, error, others);
+        return new TableResult(table, layout, method, counts, elapsed, findings, typedNotes, error, others, coverage);
     }
 
     public Status status() {
         if (error != null) {
             return Status.ERROR;
         }
-        Status rows =
-                counts.confirmed() > 0 ? Status.DIFFERENT : counts.unsettled() > 0 ? Status.INCONCLUSIVE : Status.MATCH;
+        boolean open = counts.unsettled() > 0 || (coverage != null && !coverage.isComplete());
+        Status rows = counts.confirmed() > 0 ? Status.DIFFERENT : open ? Status.INCONCLUSIVE : Status.MATCH;
         return findings.stream().map(Finding::status).reduce(rows, Status::worse);
     }
 }

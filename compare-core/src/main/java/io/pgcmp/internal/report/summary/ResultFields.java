@@ -9,6 +9,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
@@ -61,13 +62,16 @@ public record ResultFields(
             List<String> numericKey,
             boolean integerKey,
             List<String> columns,
-            @JsonSetter(nulls = Nulls.SET) @Nullable String table2) {
+            @JsonSetter(nulls = Nulls.SET) @Nullable String table2,
+            @JsonUnwrapped @Nullable CoverageFields coverage) {
         TableFields {
+            coverage = coverage != null && coverage.present() ? coverage : null;
             seconds = seconds.stripTrailingZeros();
         }
 
         static TableFields of(TableResult table) {
             Layout layout = table.layout();
+            Coverage coverage = table.coverage();
             return new TableFields(
                     table.table(),
                     table.status(),
@@ -81,13 +85,23 @@ public record ResultFields(
                     layout.numericKey(),
                     layout.integerKey(),
                     layout.columns(),
-                    layout.table2());
+                    layout.table2(),
+                    coverage == null ? null : CoverageFields.of(coverage));
         }
 
         TableResult toResult(List<Finding> findings) {
             Layout layout = new Layout(key, numericKey, integerKey, columns, table2);
             return new TableResult(
-                    table, layout, method, counts, toDuration(seconds), findings, toNotes(notes), error, List.of());
+                    table,
+                    layout,
+                    method,
+                    counts,
+                    toDuration(seconds),
+                    findings,
+                    toNotes(notes),
+                    error,
+                    List.of(),
+                    coverage == null ? null : coverage.toCoverage());
         }
 
         /** An older file has only the text of each schema difference. */
@@ -208,7 +222,7 @@ public record ResultFields(
                 Integer.parseInt(text.replaceFirst("/.*", "")), Integer.parseInt(text.replaceFirst(".*/", "")));
     }
 
-    private static Duration toDuration(BigDecimal seconds) {
+    static Duration toDuration(BigDecimal seconds) {
         return Duration.ofNanos(seconds.scaleByPowerOfTen(9).longValueExact());
     }
 
