@@ -2,8 +2,10 @@ package io.pgcmp;
 
 import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.io.OutputTarget;
+import io.pgcmp.internal.report.CauseLine;
 import io.pgcmp.internal.report.DifferenceLine;
 import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.CauseSum;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import java.nio.file.Path;
@@ -24,6 +26,16 @@ public final class Display {
     /** A difference's kind, its key and the columns that differ, with long values cut. Not yet {@link #printable}. */
     public static String difference(Layout layout, Difference difference, boolean keysOnly) {
         return DifferenceLine.of(layout, difference, keysOnly);
+    }
+
+    /** The rows of one cause, with their transaction or their commit times. */
+    public static String cause(CauseSum sum) {
+        return CauseLine.of(sum);
+    }
+
+    /** Such as {@code 1,234}. */
+    public static String number(long number) {
+        return Units.number(number);
     }
 
     /** Whether an output of this name goes to standard output, so that text for people must go elsewhere. */

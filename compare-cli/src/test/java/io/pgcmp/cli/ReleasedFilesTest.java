@@ -171,10 +171,12 @@ class ReleasedFilesTest {
         return outcome;
     }
 
+    /** As the release wrote them, which knew no cause. */
     private List<String> rows(String diffFile) throws IOException {
         return read(diffFile)
                 .lines()
                 .filter(line -> line.startsWith("{\"type\":\"difference\""))
+                .map(line -> line.replace(",\"cause\":null}", "}"))
                 .toList();
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Evidence;
 import io.pgcmp.model.TableResult;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -25,6 +26,9 @@ public final class DifferenceSpool implements Iterable<Difference> {
     /** Up to so many differences of a table are reported in key order. */
     private static final int MAX_SORTED = 100_000;
 
+    private static final long SETTLED = 1;
+    private static final long HAS_EVIDENCE = 2;
+
     private static final SpoolCodec<Difference> CODEC = new SpoolCodec<>() {
         @Override
         public void write(Difference item, SpoolCodec.Bytes out) {
@@ -32,7 +36,12 @@ public final class DifferenceSpool implements Iterable<Difference> {
             boolean keyIsRow = item.key().equals(item.row1() != null ? item.row1() : item.row2());
             List<@Nullable String> key = keyIsRow ? null : item.key();
             out.putTexts(key).putTexts(item.row1()).putTexts(item.row2());
-            out.putTexts(item.columns()).putLong(item.settled() ? 1 : 0);
+            Evidence evidence = item.evidence();
+            out.putTexts(item.columns())
+                    .putLong((item.settled() ? SETTLED : 0) | (evidence == null ? 0 : HAS_EVIDENCE));
+            if (evidence != null) {
+                EvidenceCodec.write(evidence, out);
+            }
         }
 
         @Override
@@ -45,7 +54,9 @@ public final class DifferenceSpool implements Iterable<Difference> {
             for (String column : requireNonNull(SpoolCodec.getTexts(in))) {
                 columns.add(requireNonNull(column));
             }
-            return new Difference(key, row1, row2, columns, in.getLong() == 1);
+            long flags = in.getLong();
+            Evidence evidence = (flags & HAS_EVIDENCE) == 0 ? null : EvidenceCodec.read(in);
+            return new Difference(key, row1, row2, columns, (flags & SETTLED) != 0, evidence);
         }
     };
 

@@ -1,5 +1,7 @@
 package io.pgcmp.internal.text;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -35,6 +37,10 @@ public final class Units {
     /** Reads {@code 90s}; a bare number is seconds. */
     public static Duration duration(String text) {
         return Duration.ofMillis(quantity(text, MILLISECONDS, "a duration in ms, s, min, h or d, such as 90s"));
+    }
+
+    public static String number(long number) {
+        return Long.toString(number).replaceAll("\\B(?=(\\d{3})+$)", ",");
     }
 
     public static String size(long bytes) {

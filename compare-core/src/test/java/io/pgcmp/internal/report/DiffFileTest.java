@@ -41,11 +41,11 @@ class DiffFileTest {
     void hasAHeaderALinePerDifferenceAndATrailer() {
         assertThat(WHOLE.lines()).hasSize(8).contains("""
                 {"type":"difference","table":"public.orders","kind":"changed","key":{"id":"42"},"columns":["status"],\
-                "row1":{"status":"paid","total":"19.90"},"row2":{"status":"new","total":"19.90"}}""", """
+                "row1":{"status":"paid","total":"19.90"},"row2":{"status":"new","total":"19.90"},"cause":null}""", """
                 {"type":"unsettled","table":"public.orders","kind":"missing","key":{"id":"44"},"columns":[],\
-                "row1":{"status":"new","total":"5.00"},"row2":null}""", """
+                "row1":{"status":"new","total":"5.00"},"row2":null,"cause":null}""", """
                 {"type":"difference","table":"public.log","kind":"missing","key":{},"columns":[],\
-                "row1":{"at":"1.50","what":null},"row2":null,"common":["1.5",null]}""");
+                "row1":{"at":"1.50","what":null},"row2":null,"common":["1.5",null],"cause":null}""");
         assertThat(WHOLE).containsOnlyOnce("\"common\"").contains("\\n\\u009B");
     }
 

@@ -1,6 +1,7 @@
 package io.pgcmp.internal.report.diff;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgcmp.internal.io.Json;
@@ -8,9 +9,13 @@ import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Evidence;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.Transaction;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
@@ -18,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The checksums of a JSON Lines diff file. They sum what the file says and not its bytes, so spacing does not matter.
- * The rows' values have one of their own, for a reader that skips them, and so have the findings, which older
- * versions do not read.
+ * The rows' values have one of their own, for a reader that skips them, and so have the findings and the causes,
+ * which older versions do not read.
  */
 final class DiffChecksum {
     private record SummedHeader(
@@ -29,6 +34,7 @@ final class DiffChecksum {
     private final CRC32 values = new CRC32();
     private final boolean keysOnly;
     private @Nullable CRC32 findings;
+    private @Nullable CRC32 causes;
 
     DiffChecksum(ResultFields header, boolean keysOnly) throws IOException {
         this.keysOnly = keysOnly;
@@ -54,9 +60,29 @@ final class DiffChecksum {
             TextTuple.sum(difference.row1(), values);
             TextTuple.sum(difference.row2(), values);
         }
+        Evidence evidence = difference.evidence();
+        if (evidence != null) {
+            causes = causes != null ? causes : new CRC32();
+            causes.update(String.valueOf(evidence.cause()).getBytes(UTF_8));
+            add(evidence.transaction1(), causes);
+            add(evidence.transaction2(), causes);
+        }
     }
 
-    /** Of everything but the values and the findings. */
+    private static void add(@Nullable Transaction transaction, CRC32 sum) {
+        sum.update(transaction == null ? 0 : 1);
+        if (transaction != null) {
+            Instant committed = requireNonNullElse(transaction.committed(), Instant.MIN);
+            sum.update(ByteBuffer.allocate(20)
+                    .putLong(transaction.id())
+                    .putLong(committed.getEpochSecond())
+                    .putInt(committed.getNano())
+                    .array());
+            sum.update((transaction.local() + " " + transaction.origin()).getBytes(UTF_8));
+        }
+    }
+
+    /** Of everything but the values, the findings and the causes. */
     String keys() {
         return hex(keys);
     }
@@ -68,6 +94,12 @@ final class DiffChecksum {
     @Nullable
     String findings() {
         return findings == null ? null : hex(findings);
+    }
+
+    /** Null if no difference has evidence. */
+    @Nullable
+    String causes() {
+        return causes == null ? null : hex(causes);
     }
 
     private static String hex(CRC32 sum) {

@@ -40,6 +40,7 @@ public final class DiffFile implements RowListing {
             @JsonUnwrapped Counts counts,
             @JsonSetter(nulls = Nulls.SET) @Nullable String error,
             @JsonSetter(nulls = Nulls.SET) @Nullable String findingsChecksum,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String causesChecksum,
             String checksum,
             String valuesChecksum) {}
 
@@ -97,13 +98,21 @@ public final class DiffFile implements RowListing {
                 Json.texts(json, "common", difference.key());
             }
         }
+        EvidenceFields.write(json, difference.evidence());
         Json.endLine(json);
     }
 
     private void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
 
         DiffTrailer trailer = new DiffTrailer(
-                "trailer", status, counts, error, checksum.findings(), checksum.keys(), checksum.values());
+                "trailer",
+                status,
+                counts,
+                error,
+                checksum.findings(),
+                checksum.causes(),
+                checksum.keys(),
+                checksum.values());
         JsonBinding.writeLine(json, trailer);
     }
 

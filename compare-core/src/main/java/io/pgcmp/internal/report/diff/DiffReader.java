@@ -177,7 +177,8 @@ public final class DiffReader implements AutoCloseable {
         } else {
             key = row1 != null ? row1 : Objects.requireNonNull(row2);
         }
-        return new Difference(key, row1, row2, line.strings("columns"), line.is("type", "difference"));
+        return new Difference(
+                key, row1, row2, line.strings("columns"), line.is("type", "difference"), EvidenceFields.read(line));
     }
 
     private List<@Nullable String> row(String field, Layout layout) {
@@ -202,6 +203,7 @@ public final class DiffReader implements AutoCloseable {
         }
         if (!trailer.checksum().equals(checksum.keys())
                 || !Objects.equals(trailer.findingsChecksum(), checksum.findings())
+                || !Objects.equals(trailer.causesChecksum(), checksum.causes())
                 || (!skipsValues && !trailer.valuesChecksum().equals(checksum.values()))) {
             throw refusal("was altered after it was written").detail("Its contents do not match its checksum.");
         }

@@ -41,6 +41,7 @@ public final class SummaryFile {
             @JsonUnwrapped Counts counts,
             @Nullable String error,
             @JsonUnwrapped ResultFields result,
+            List<CauseFields> causes,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             ChangeFields change,
@@ -90,13 +91,29 @@ public final class SummaryFile {
         WatchStatus watched = result.watchStatus();
         WatchFields watcher = watched == null ? null : WatchFields.of(watched);
         Summary summary = new Summary(
-                VERSION, result.status(), result.counts(), null, ResultFields.of(result), counted, cutover, watcher);
+                VERSION,
+                result.status(),
+                result.counts(),
+                null,
+                ResultFields.of(result),
+                CauseFields.of(result),
+                counted,
+                cutover,
+                watcher);
         JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
     public static void write(RunFailure failure, OutputStream out) throws IOException {
         Summary summary = new Summary(
-                VERSION, Status.ERROR, Counts.ZERO, failure.error(), ResultFields.of(failure), null, null, null);
+                VERSION,
+                Status.ERROR,
+                Counts.ZERO,
+                failure.error(),
+                ResultFields.of(failure),
+                List.of(),
+                null,
+                null,
+                null);
         JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
