@@ -26,6 +26,11 @@ public final class Options {
             names("--subscription NAMES", "Compare what these subscriptions of side 2 receive.");
     public static final Option<NamePattern> TABLE2 =
             Option.of("--table2 NAME", NamePattern::parse, "The table's name on side 2, where it differs.");
+    public static final Option<Rename> MAP = Option.of(
+                    "--map OLD=NEW",
+                    Rename::parse,
+                    "Side 2's name for a schema (public=shop), a table (public.a=shop.b) or a column (public.a.user_id=userid).")
+            .repeated();
     public static final Option<List<String>> COLUMNS =
             names("--columns NAMES", "Compare only the key and these columns.");
     public static final Option<List<String>> EXCLUDE_COLUMNS =

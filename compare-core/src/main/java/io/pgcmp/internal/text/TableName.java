@@ -40,7 +40,8 @@ public record TableName(String schema, String name) implements Comparable<TableN
         return this + "." + shown(column);
     }
 
-    private static String shown(String part) {
+    /** One part of a name, quoted only where needed. */
+    public static String shown(String part) {
         return PLAIN.matcher(part).matches() ? part : Sql.name(part);
     }
 }
