@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Decides where a major version comes from: a named directory, this machine's packages, or Maven. */
 final class Installations {
-    private static final int OLDEST = 13;
+    private static final int OLDEST = 12;
     private static final int NEWEST = 18;
     private static final Map<Integer, Installation> FOUND = new ConcurrentHashMap<>();
 

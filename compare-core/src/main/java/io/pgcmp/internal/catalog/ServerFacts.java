@@ -88,12 +88,14 @@ public record ServerFacts(
     private static final Map<String, String> PROBES = Map.of(
             "system", "(pg_control_system()).system_identifier", "free", FREE_CONNECTIONS, "busy", BUSY_BACKENDS);
 
+    private static final int OLDEST_VERSION = 12;
+
     private static final String UNIDENTIFIED = "unknown, running since ";
 
     public static ServerFacts read(Session session, Duration lockTimeout) {
-        if (session.majorVersion() < 13) {
+        if (session.majorVersion() < OLDEST_VERSION) {
             throw new PgcmpException(session.side() + " runs PostgreSQL " + session.majorVersion())
-                    .hint("pgcmp needs PostgreSQL 13 or later.");
+                    .hint("pgcmp needs PostgreSQL " + OLDEST_VERSION + " or later.");
         }
         List<List<ResultRow>> results = session.begin(
                 new SessionSettings("UTC", null, lockTimeout),

@@ -153,7 +153,7 @@ final class KeyRepair implements KeyObserver.ObservedKey {
     }
 
     static String snapshot(Session session) {
-        return session.one("SELECT pg_catalog.pg_current_snapshot() AS snapshot")
+        return session.one("SELECT pg_catalog.txid_current_snapshot() AS snapshot")
                 .text("snapshot");
     }
 

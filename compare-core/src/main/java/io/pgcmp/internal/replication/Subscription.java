@@ -35,7 +35,7 @@ public record Subscription(
         String owner,
         @Nullable String senderRole) {
 
-    /** On 13 a subscription's OID is readable only through {@code pg_stat_subscription}, which lists all databases. */
+    /** Before 14 a subscription's OID is readable only through {@code pg_stat_subscription}, which lists all databases. */
     private static final String ID_BEFORE_14 = """
             (SELECT coalesce(max(subid), 0) FROM pg_stat_subscription
              WHERE subname = s.subname AND subid IN (SELECT srsubid FROM pg_subscription_rel))""";

@@ -140,7 +140,12 @@ public final class TypeConversions {
 
     /** The sessions' locale is C, in which money has two fraction digits whatever it has for the application. */
     private static String shifted(String value, int digits) {
-        return "trim_scale(" + value + "::numeric * 1e" + digits + ")::text";
+        return trimmed(value + "::numeric * 1e" + digits);
+    }
+
+    /** A number's text without trailing zeros. 12 has no {@code trim_scale}; adding 0.0 makes sure of a decimal point. */
+    private static String trimmed(String number) {
+        return "rtrim(rtrim((" + number + " + 0.0)::text, '0'), '.')";
     }
 
     private static @Nullable Pair<String> numbers(Pair<DataType> types, Pair<String> texts) {
@@ -157,7 +162,7 @@ public final class TypeConversions {
 
     /** A number's text without an exponent. A float's text stays as it is if it is among those {@code kept}. */
     private static String decimal(DataType type, String text, boolean keepsDigits, String kept) {
-        String exact = keepsDigits ? text + "::numeric::text" : "trim_scale(" + text + "::numeric)::text";
+        String exact = keepsDigits ? text + "::numeric::text" : trimmed(text + "::numeric");
         return type.is("float4", "float8")
                 ? "CASE WHEN " + text + " IN (" + kept + ") THEN " + text + " ELSE " + exact + " END"
                 : exact;

@@ -30,7 +30,7 @@ final class DeferredConstraintChecks {
     private static final String BLOCK = """
             #variable_conflict use_column
             BEGIN
-              IF (SELECT count(*) FROM (%1$s AND xmin = pg_current_xact_id()::xid) a
+              IF (SELECT count(*) FROM (%1$s AND xmin = (txid_current() & 4294967295)::text::xid) a
                   JOIN (%1$s) b ON a.ctid <> b.ctid AND %2$s) > 0 THEN
                 RAISE unique_violation USING MESSAGE = %3$s;
               END IF;

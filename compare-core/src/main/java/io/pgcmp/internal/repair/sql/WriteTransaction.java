@@ -38,7 +38,7 @@ public final class WriteTransaction {
                     "ISOLATION LEVEL READ COMMITTED READ WRITE",
                     target.settings(),
                     target.writersLock().map(sql -> sql + "; ").orElse("") + target.preparation() + "; "
-                            + ROW_LOCK_TIMEOUT + "; SELECT pg_current_xact_id() AS id, " + fingerprint
+                            + ROW_LOCK_TIMEOUT + "; SELECT txid_current() AS id, " + fingerprint
                             + " AS fingerprint");
             begun = results.get(results.size() - 1).get(0);
         } catch (PgcmpException e) {

@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 public final class UndoRun {
     /** The function fails for a transaction that the server has not reached, as after a restore from a backup. */
     private static final String STATUS =
-            "SELECT CASE WHEN '%1$d' < pg_current_xact_id() THEN pg_xact_status('%1$d') END AS status";
+            "SELECT CASE WHEN '%1$d' < txid_current() THEN txid_status('%1$d') END AS status";
 
     private final SessionPool sessionPool;
     private final Retry retry;
