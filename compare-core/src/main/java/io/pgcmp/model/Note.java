@@ -45,12 +45,25 @@ public record Note(Code code, String text) {
         /** How much was compared within {@code --max-age}, and how long ago. */
         COVERAGE,
         NOT_REPAIRED,
+        /** Why the servers show no cause for a difference. */
+        CAUSE_UNKNOWN,
+        /** {@code --filter} selects the rows. */
+        FILTER,
+        /** {@code --columns} or {@code --exclude-columns} leaves columns out. */
+        EXCLUDED_COLUMNS,
+        /** {@code --exclude-table} leaves tables or partitions out. */
+        EXCLUDED_TABLES,
         /** No change stream vouches for the table, so it is compared in full. */
         UNPROVEN,
         /** The table's result rests on a watcher's proof. */
         WATCHED,
         /** The note was read from a file, which holds only its text. */
         STORED;
+
+        /** Whether such a note says that the user's options left something out, of which a match then says nothing. */
+        public boolean narrows() {
+            return this == FILTER || this == EXCLUDED_COLUMNS || this == EXCLUDED_TABLES || this == LISTED_ROWS_ONLY;
+        }
 
         public Note note(String text) {
             return new Note(this, text);

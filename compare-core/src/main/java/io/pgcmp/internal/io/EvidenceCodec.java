@@ -11,7 +11,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A difference's evidence as the bytes of a spool. */
-final class EvidenceCodec {
+public final class EvidenceCodec implements SpoolCodec<Evidence> {
+    public static final EvidenceCodec INSTANCE = new EvidenceCodec();
+
     private static final List<Cause> CAUSES = List.of(Cause.values());
 
     /** A transaction's ID has 32 bits. The bits above them say which of its other facts follow. */
@@ -24,7 +26,8 @@ final class EvidenceCodec {
 
     private EvidenceCodec() {}
 
-    static void write(Evidence evidence, SpoolCodec.Bytes out) {
+    @Override
+    public void write(Evidence evidence, SpoolCodec.Bytes out) {
         out.putLong(evidence.cause() == null ? -1 : CAUSES.indexOf(evidence.cause()));
         write(evidence.transaction1(), out);
         write(evidence.transaction2(), out);
@@ -51,7 +54,8 @@ final class EvidenceCodec {
         }
     }
 
-    static Evidence read(ByteBuffer in) {
+    @Override
+    public Evidence read(ByteBuffer in) {
         int cause = (int) in.getLong();
         return new Evidence(cause < 0 ? null : CAUSES.get(cause), transaction(in), transaction(in));
     }

@@ -1,0 +1,39 @@
+package io.pgcmp.internal.settle.cause;
+
+import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.sql.ResultRow;
+import java.time.Instant;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Which transactions of one side may have rewritten a table. ALTER TABLE gives every row that it rewrites its own
+ * {@code xmin}, which says nothing of who wrote the values.
+ *
+ * @param columnsChanged the last transaction that added or altered a column
+ * @param relationsChanged those that last changed the table, a partition or an index
+ * @param clock the server's time when this was read
+ */
+record TableHistory(long columnsChanged, Set<Long> relationsChanged, Instant clock) {
+    private static final String QUERY = """
+            SELECT (SELECT max(xmin::text::int8) FROM pg_attribute WHERE attrelid = %1$d) AS columns_changed,
+                   ARRAY(SELECT DISTINCT xmin::text FROM pg_class WHERE oid = ANY (ARRAY(
+                           SELECT oid FROM %2$s tables UNION ALL SELECT indexrelid FROM pg_index WHERE indrelid IN %2$s))) AS relations_changed,
+                   %3$s AS clock""";
+
+    static String query(long table) {
+        return QUERY.formatted(table, TableReader.TREE.formatted(table), CommitLog.microseconds("clock_timestamp()"));
+    }
+
+    static TableHistory of(ResultRow row) {
+        return new TableHistory(
+                row.numberOr("columns_changed", Long.MAX_VALUE),
+                row.list("relations_changed").stream().map(Long::valueOf).collect(Collectors.toSet()),
+                CommitLog.time(row.text("clock")));
+    }
+
+    /** Any earlier one may have, since a later change to a column hides which it was. */
+    boolean mayHaveRewritten(long transaction) {
+        return transaction <= columnsChanged || relationsChanged.contains(transaction);
+    }
+}
