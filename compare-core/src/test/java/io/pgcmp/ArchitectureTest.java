@@ -44,6 +44,7 @@ class ArchitectureTest {
             "run",
             "repair",
             "watch",
+            "cutover",
             "audit",
             "");
 

@@ -150,6 +150,23 @@ public final class Options {
             LOCK_TIMEOUT,
             NET_TIMEOUT);
 
+    /** What {@code cutover} takes of these two lists, and its own. It checks the whole database, so it refuses the rest. */
+    public static final List<Option<?>> CUTOVER = List.of(
+            SUBSCRIPTION,
+            REHEARSE,
+            STATE,
+            TIMEOUT,
+            EXCLUDE_TABLE,
+            MAP,
+            TIMEZONE,
+            METHOD,
+            JOBS,
+            MEM,
+            ROWS,
+            MAX_RATE,
+            LOCK_TIMEOUT,
+            NET_TIMEOUT);
+
     public static final List<Option<?>> OUTPUT = List.of(OUT, FORMAT, KEYS_ONLY, SUMMARY, HTML, METRICS);
 
     /** Those that {@link Request#forTables} can set for some tables only. */

@@ -46,6 +46,12 @@ public record OutputSettings(
                 : of(request, Optional.empty(), inputs, Optional.of(script(request)), request.has(Options.STATE));
     }
 
+    /** A rehearsal reads no rows, so it writes a diff file only if asked to. */
+    public static OutputSettings ofCutover(Request request) {
+        boolean diff = request.has(Options.OUT) || !request.get(Options.REHEARSE);
+        return of(request, request.find(Options.OUT).filter(path -> diff), List.of(), Optional.empty(), false);
+    }
+
     /** An audit writes its own diff only if asked to, and its metrics with those of the other audits. */
     public static OutputSettings ofAudit(Request request) {
         Optional<Path> diff = request.all(Options.OUT).stream().findFirst();
