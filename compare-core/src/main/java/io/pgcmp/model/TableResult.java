@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param error why the table could not be compared, as {@link PgcmpException#describe} gives it
  * @param differences confirmed and unsettled rows; can be read many times until the {@link Result} is closed
  * @param coverage null unless the run had {@code --max-time} or {@code --max-age}
+ * @param keyBounds for each of the key's columns, its range on side 1 among the rows that agree with the first
+ *     confirmed difference in the columns before it. Read only where several rows differ and an index has it; files lack it
  */
 public record TableResult(
         String table,
@@ -24,7 +26,8 @@ public record TableResult(
         List<Note> typedNotes,
         @Nullable String error,
         Iterable<Difference> differences,
-        @Nullable Coverage coverage) {
+        @Nullable Coverage coverage,
+        List<KeyBounds> keyBounds) {
 
     public TableResult(
             String table,
@@ -37,6 +40,20 @@ public record TableResult(
             @Nullable String error,
             Iterable<Difference> differences) {
         this(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, null);
+    }
+
+    public TableResult(
+            String table,
+            Layout layout,
+            @Nullable Method method,
+            Counts counts,
+            Duration elapsed,
+            List<Finding> findings,
+            List<Note> typedNotes,
+            @Nullable String error,
+            Iterable<Difference> differences,
+            @Nullable Coverage coverage) {
+        this(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, coverage, List.of());
     }
 
     /** A table that could not be compared. */
@@ -81,16 +98,22 @@ public record TableResult(
 
     public TableResult withFindings(List<Finding> others) {
         return new TableResult(
-                table, layout, method, counts, elapsed, others, typedNotes, error, differences, coverage);
+                table, layout, method, counts, elapsed, others, typedNotes, error, differences, coverage, keyBounds);
     }
 
     public TableResult named(String name) {
         return new TableResult(
-                name, layout, method, counts, elapsed, findings, typedNotes, error, differences, coverage);
+                name, layout, method, counts, elapsed, findings, typedNotes, error, differences, coverage, keyBounds);
     }
 
     public TableResult withCoverage(@Nullable Coverage other) {
-        return new TableResult(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, other);
+        return new TableResult(
+                table, layout, method, counts, elapsed, findings, typedNotes, error, differences, other, keyBounds);
+    }
+
+    public TableResult withKeyBounds(List<KeyBounds> bounds) {
+        return new TableResult(
+                table, layout, method, counts, elapsed, findings, typedNotes, error, differences, coverage, bounds);
     }
 
     /** The error, in words that name the table. */
@@ -101,7 +124,8 @@ public record TableResult(
 
     /** The same facts over other differences. */
     public TableResult with(Iterable<Difference> others) {
-        return new TableResult(table, layout, method, counts, elapsed, findings, typedNotes, error, others, coverage);
+        return new TableResult(
+                table, layout, method, counts, elapsed, findings, typedNotes, error, others, coverage, keyBounds);
     }
 
     public Status status() {

@@ -13,11 +13,9 @@ import io.pgcmp.internal.report.html.AuditIndexPage;
 import io.pgcmp.internal.report.html.AuditIndexPage.ListedRun;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.report.metrics.MetricsFile;
-import io.pgcmp.model.Counts;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
-import io.pgcmp.model.Status;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -92,8 +90,7 @@ public final class AuditConfigRun {
     private static ListedRun listed(Outcome outcome) {
         Path folder = outcome.folder();
         Path page = folder == null ? null : folder.resolve(RunHistory.PAGE);
-        return new ListedRun(
-                outcome.name(), outcome.status(), outcome.counts(), page, String.join("\n", outcome.errors()));
+        return new ListedRun(outcome, page);
     }
 
     /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */
@@ -101,8 +98,7 @@ public final class AuditConfigRun {
         if (request.get(Audits.CHECK)) {
             return;
         }
-        List<ListedRun> failed = List.of(new ListedRun("", Status.ERROR, Counts.ZERO, null, error.describe()));
-        Consumer<Path> page = file -> AuditIndexPage.write(file, stdout, failed);
+        Consumer<Path> page = file -> AuditIndexPage.writeRefusal(file, stdout, error);
         Consumer<Path> metrics =
                 file -> MetricsFile.update(file, stdout, series -> series.putFailure(UNSTARTED, Instant.now()));
         Map.of(Options.HTML, page, Options.METRICS, metrics).forEach((option, writer) -> {

@@ -9,6 +9,7 @@ import io.pgcmp.internal.report.OutputKind;
 import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.Reports;
 import io.pgcmp.internal.report.html.AuditTrend;
+import io.pgcmp.internal.report.html.ChangeMarks;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.model.Format;
@@ -32,7 +33,7 @@ final class AuditTaskRun {
     private final Listener listener;
     private final List<Reports> reports = new ArrayList<>();
     private final Instant started = Instant.now();
-    private AuditTrend trend = AuditTrend.NONE;
+    private AuditTrend trend;
     private @Nullable RunHistory history;
 
     /** How many of the reports hold the result, which a later failure then leaves as they are. */
@@ -42,6 +43,7 @@ final class AuditTaskRun {
         this.task = task;
         this.runner = runner;
         listener = runner.listener(task);
+        trend = new AuditTrend(task.name(), List.of());
     }
 
     Outcome run() {
@@ -93,7 +95,7 @@ final class AuditTaskRun {
     private RunHistory openHistory() {
         RunHistory opened = new RunHistory(runner.config().history().resolve(task.name()), started);
         history = opened;
-        trend = new AuditTrend(opened.earlierRuns(), null);
+        trend = new AuditTrend(task.name(), opened.earlierRuns(task.keep(), started));
         Map<OutputKind, Path> files = Map.of(
                 OutputKind.DIFF, opened.folder().resolve(RunHistory.DIFF),
                 OutputKind.SUMMARY, opened.folder().resolve(RunHistory.SUMMARY),
@@ -108,32 +110,35 @@ final class AuditTaskRun {
     }
 
     private void write(Result result, RunHistory opened) {
-        trend = new AuditTrend(trend.past(), changes(result, opened));
+        trend = withChanges(result, opened);
         for (Reports each : reports) {
             each.write(result, trend);
             written++;
         }
     }
 
-    private Outcome.@Nullable Change changes(Result result, RunHistory opened) {
+    private AuditTrend withChanges(Result result, RunHistory opened) {
         ChangeTracker changes = new ChangeTracker(
                 result.tables(), task.selection(), task.outputs().keysOnly(), opened.salt());
         Path file = opened.folder().resolve(RunHistory.CHANGES);
         if (opened.baseline().isPresent()) {
             try {
-                return changes.write(file, opened.baseline(), ChangeTracker.MAX_BYTES_PER_PASS);
+                ChangeMarks marks = new ChangeMarks();
+                Outcome.Change change =
+                        changes.write(file, opened.baseline(), ChangeTracker.MAX_BYTES_PER_PASS, marks::add);
+                return new AuditTrend(task.name(), trend.past(), change, marks);
             } catch (PgcmpException e) {
                 // If it was the writing that failed, it will fail again below.
                 listener.notice(e.getMessage() + "; every difference counts as new");
             }
         }
         changes.write(file, Optional.empty(), ChangeTracker.MAX_BYTES_PER_PASS);
-        return null;
+        return trend;
     }
 
     private Outcome fail(PgcmpException error) {
         Thread.interrupted(); // An interrupted thread cannot write a file, and this one has nothing else left to do.
-        reports.stream().skip(written).forEach(each -> each.fail(error, new AuditTrend(trend.past(), null)));
+        reports.stream().skip(written).forEach(each -> each.fail(error, new AuditTrend(task.name(), trend.past())));
         return recordMetrics(
                 task.failed(error, history == null || written > 0 ? null : history.folder()),
                 metrics -> metrics.putFailure(task.labels(), started));

@@ -119,12 +119,12 @@ public final class Reports implements AutoCloseable {
     public synchronized void write(Result result, AuditTrend trend) {
         try {
             boolean hasPage = outputs.stream().anyMatch(output -> output.kind == OutputKind.PAGE);
-            ReportPage page = hasPage ? new ReportPage(result, settings.keysOnly()) : null;
+            ReportPage page = hasPage ? new ReportPage(result, settings.keysOnly(), trend) : null;
             OutputWriter writer = (kind, target, out) -> {
                 switch (kind) {
                     case DIFF -> diff(page == null ? result : page.sampling(), out);
                     case SUMMARY -> SummaryFile.write(result, trend.change(), out);
-                    case PAGE -> Objects.requireNonNull(page).write(trend, out);
+                    case PAGE -> Objects.requireNonNull(page).write(target, out);
                     case METRICS -> {
                         MetricSeries metrics = metrics(target);
                         metrics.put(labels(target), result);
@@ -152,7 +152,7 @@ public final class Reports implements AutoCloseable {
             switch (kind) {
                 case DIFF -> diff(failure, out);
                 case SUMMARY -> SummaryFile.write(failure, out);
-                case PAGE -> ReportPage.write(failure, trend, out);
+                case PAGE -> ReportPage.write(failure, trend, target, out);
                 case METRICS -> {
                     MetricSeries metrics = metrics(target);
                     metrics.putFailure(labels(target), started, earlier);

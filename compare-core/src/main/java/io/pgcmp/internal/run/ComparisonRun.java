@@ -155,6 +155,7 @@ public final class ComparisonRun {
             parts.addAll(checked.tables());
             context.sessionPool().checkRunning();
             Result result = result(parts, checked.findings(), state == null ? List.of() : state.notes());
+            result = retry.serverIsGone() ? result : KeyBoundsReader.addTo(result, plan.plans(), context);
             deliver.accept(result);
             if (state != null && result.status() != Status.ERROR) {
                 state.finish();

@@ -9,6 +9,7 @@ import io.pgcmp.Background;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
+import io.pgcmp.internal.audit.history.RetentionPolicy;
 import io.pgcmp.internal.audit.history.RunHistory;
 import io.pgcmp.internal.report.Programs;
 import io.pgcmp.internal.report.html.AuditTrend;
@@ -98,7 +99,8 @@ class AuditsTest {
         assertThat(failures).containsExactly("interrupted");
         assertThat(metrics()).contains("pgcmp_status{audit=\"one\",replica=\"b\",status=\"error\"} 1");
         assertThat(audit().get(0).status()).isEqualTo(Status.DIFFERENT);
-        assertThat(new RunHistory(directory.resolve("pgcmp-history/one/b"), Instant.now()).earlierRuns())
+        assertThat(new RunHistory(directory.resolve("pgcmp-history/one/b"), Instant.now())
+                        .earlierRuns(RetentionPolicy.DEFAULT, Instant.now()))
                 .map(AuditTrend.EarlierRun::status)
                 .containsExactly(Status.ERROR, Status.DIFFERENT);
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Pgcmp;
 import io.pgcmp.internal.io.Escaping;
-import io.pgcmp.internal.report.html.DifferenceExcerpt;
+import io.pgcmp.internal.report.html.ValueExcerpt;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Listener;
@@ -45,11 +45,12 @@ class LongValueTest {
         TextTuple one = TextTuple.of(List.of(LONG + "1" + LONG));
         TextTuple two = TextTuple.of(List.of(LONG + "2"));
 
-        assertThat(DifferenceExcerpt.ValueExcerpt.of(one, 0, one.mismatch(two, 0)))
-                .isEqualTo(new DifferenceExcerpt.ValueExcerpt(
-                        7 * (UNITS - 5),
-                        UNIT.repeat(5) + "1" + UNIT.repeat(15).substring(0, 119),
-                        7 * (UNITS - 15) + 1));
+        assertThat(ValueExcerpt.contrast(one, two).side1().pieces())
+                .containsExactly(
+                        new ValueExcerpt.Omitted(7 * UNITS - 32),
+                        new ValueExcerpt.Plain(UNIT.repeat(5).substring(3)),
+                        new ValueExcerpt.Changed("1" + UNIT.repeat(17)),
+                        new ValueExcerpt.MoreChanged(7 * (UNITS - 17)));
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.diff.ChangesFile;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeEntry;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
+import io.pgcmp.internal.report.html.ChangeMarks;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -60,12 +62,20 @@ public final class ChangeTracker {
 
     /** Writes the file, and counts what it says. Without an earlier one, every difference is new. */
     public Outcome.Change write(Path file, Optional<Path> earlier, long maxBytesPerPass) {
+        return write(file, earlier, maxBytesPerPass, (entry, position) -> {});
+    }
 
+    /** The same, and tells {@code listener} each entry, with its position among its table's differences. */
+    public Outcome.Change write(
+            Path file, Optional<Path> earlier, long maxBytesPerPass, ObjLongConsumer<ChangeEntry> listener) {
         long passes = 1 + earlier.map(path -> path.toFile().length()).orElse(0L) / maxBytesPerPass;
         return ChangesFile.write(file, basis, keysOnly, out -> {
             for (long pass = 0; pass < passes; pass++) {
                 long thisPass = pass;
-                pass(earlier, entry -> Math.floorMod(entry.id(), passes) == thisPass, out);
+                pass(earlier, entry -> Math.floorMod(entry.id(), passes) == thisPass, (entry, position) -> {
+                    out.accept(entry);
+                    listener.accept(entry, position);
+                });
             }
         });
     }
@@ -76,16 +86,19 @@ public final class ChangeTracker {
                 path, basis, withRows, only(entry -> entry.state().isOpen(), action)));
     }
 
-    private void pass(Optional<Path> earlier, Predicate<ChangeEntry> inPass, Consumer<ChangeEntry> out) {
+    private void pass(Optional<Path> earlier, Predicate<ChangeEntry> inPass, ObjLongConsumer<ChangeEntry> out) {
         LongStream.Builder ids = LongStream.builder();
         known(earlier, false, only(inPass, entry -> ids.add(entry.id())));
         FingerprintMultiset earlierIds = new FingerprintMultiset(ids.build().toArray());
-        found(only(
-                inPass, entry -> out.accept(earlierIds.match(entry.id()) ? entry.as(ChangeState.PERSISTING) : entry)));
+        found((entry, position) -> {
+            if (inPass.test(entry)) {
+                out.accept(earlierIds.match(entry.id()) ? entry.as(ChangeState.PERSISTING) : entry, position);
+            }
+        });
         if (!earlierIds.allMatched()) {
             known(earlier, !keysOnly, only(inPass, entry -> {
                 if (!earlierIds.unmatch(entry.id())) {
-                    out.accept(entry.as(stateIfNotFound(entry)));
+                    out.accept(entry.as(stateIfNotFound(entry)), ChangeMarks.NO_POSITION);
                 }
             }));
         }
@@ -100,20 +113,23 @@ public final class ChangeTracker {
     }
 
     /** This run's confirmed differences, each as new. */
-    private void found(Consumer<ChangeEntry> action) {
+    private void found(ObjLongConsumer<ChangeEntry> action) {
         for (TableResult table : tables.values()) {
             String name = table.table();
             for (String phrase : table.schema()) {
                 long id = fingerprint(name, List.of(ChangesFile.SCHEMA, phrase));
                 action.accept(
-                        new ChangeEntry(ChangeState.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope));
+                        new ChangeEntry(ChangeState.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope),
+                        ChangeMarks.NO_POSITION);
             }
             long scope = requireNonNull(rowScopes.get(name));
+            long[] position = {0};
             // A loop's variable would keep one huge row in memory while the next is read.
             table.differences().iterator().forEachRemaining(difference -> {
                 if (difference.settled()) {
-                    action.accept(entry(table, difference, scope));
+                    action.accept(entry(table, difference, scope), position[0]);
                 }
+                position[0]++;
             });
         }
     }

@@ -66,13 +66,15 @@ public final class RunHistory {
         return folder;
     }
 
-    /** A run that was killed has no summary, and is left out. */
-    public List<AuditTrend.EarlierRun> earlierRuns() {
+    /** A run that was killed has no summary, and is left out. One that is about to be pruned has no page to lead to. */
+    public List<AuditTrend.EarlierRun> earlierRuns(RetentionPolicy keep, Instant now) {
         List<AuditTrend.EarlierRun> runs = new ArrayList<>();
-        past.stream()
-                .flatMap(run -> SummaryFile.readEarlierRun(folder(run).resolve(SUMMARY)).stream())
-                .limit(MAX_EARLIER_RUNS)
-                .forEach(run -> runs.add(0, run));
+        for (int i = 0; i < past.size() && runs.size() < MAX_EARLIER_RUNS; i++) {
+            Path old = folder(past.get(i));
+            boolean kept = keep.keeps(i + 1, Duration.between(past.get(i), now));
+            SummaryFile.readEarlierRun(old.resolve(SUMMARY))
+                    .ifPresent(run -> runs.add(0, kept ? run.withPage(old.resolve(PAGE)) : run));
+        }
         return runs;
     }
 

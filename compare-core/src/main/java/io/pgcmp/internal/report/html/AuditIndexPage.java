@@ -2,13 +2,14 @@ package io.pgcmp.internal.report.html;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One self-contained page that holds the pages of several runs, with a list to choose from. */
@@ -24,32 +26,77 @@ public final class AuditIndexPage {
     /**
      * One run.
      *
-     * @param page where its own page lies; without one, {@code error} is shown
+     * @param page where its own page lies; without one, its errors are shown
      */
-    public record ListedRun(
+    public record ListedRun(Outcome outcome, @Nullable Path page) {}
+
+    /** @param link that of the run's own page, from which those in its trend start */
+    private record RunFields(
             String name,
             Status status,
             @JsonUnwrapped Counts counts,
-            @JsonIgnore @Nullable Path page,
-            @JsonIgnore String error) {}
+            int schema,
+            Map<String, Long> change,
+            String error,
+            @Nullable String link) {
+        static RunFields of(ListedRun run, OutputTarget target) {
+            Outcome outcome = run.outcome;
+            Outcome.Change change = outcome.change();
+            Map<String, Long> changes = change == null
+                    ? Map.of()
+                    : Map.of(
+                            "new",
+                            change.added(),
+                            "persisting",
+                            change.persisting(),
+                            "gone",
+                            change.gone(),
+                            "unchecked",
+                            change.unchecked(),
+                            "deselected",
+                            change.deselected());
+            return new RunFields(
+                    outcome.name(),
+                    outcome.status(),
+                    outcome.counts(),
+                    outcome.schema(),
+                    changes,
+                    String.join("\n", outcome.errors()),
+                    PageLink.of(target, run.page));
+        }
+    }
 
     private AuditIndexPage() {}
 
     public static void write(Path file, OutputStream stdout, List<ListedRun> runs) {
-        Status worst = runs.stream().map(ListedRun::status).reduce(Status.MATCH, Status::worse);
+        Status worst = Outcome.worst(runs.stream().map(ListedRun::outcome).toList());
         try (OutputTarget target = OutputTarget.open(file, stdout)) {
-            target.write(page -> ReportPage.fill(worst, out -> data(runs, out), page));
+            target.write(page -> ReportPage.fill(worst, out -> data(runs, target, out), page));
         }
     }
 
-    private static void data(List<ListedRun> runs, OutputStream out) throws IOException {
-        ReportPage.script("runs", to -> JsonBinding.write(Json.generator(to, "<"), runs), out);
-        for (ListedRun run : runs) {
+    /** Writes a page that says why no audit could start. */
+    public static void writeRefusal(Path file, OutputStream stdout, PgcmpException error) {
+        try (OutputTarget target = OutputTarget.open(file, stdout)) {
+            target.write(page -> ReportPage.write(failure(error.describe()), AuditTrend.NONE, target, page));
+        }
+    }
+
+    private static RunFailure failure(String error) {
+        return new RunFailure(Instant.now(), Duration.ZERO, error);
+    }
+
+    private static void data(List<ListedRun> runs, OutputTarget target, OutputStream out) throws IOException {
+        List<RunFields> fields =
+                runs.stream().map(run -> RunFields.of(run, target)).toList();
+        ReportPage.script("runs", to -> JsonBinding.write(Json.generator(to, "<"), fields), out);
+        for (int i = 0; i < runs.size(); i++) {
+            Path page = runs.get(i).page;
             out.write("<template>".getBytes(UTF_8));
-            if (run.page != null && Files.exists(run.page)) {
-                out.write(ReportPage.dataOf(Files.readString(run.page)).getBytes(UTF_8));
+            if (page != null && Files.exists(page)) {
+                out.write(ReportPage.dataOf(Files.readString(page)).getBytes(UTF_8));
             } else {
-                ReportPage.data(new RunFailure(Instant.now(), Duration.ZERO, run.error), AuditTrend.NONE, out);
+                ReportPage.data(failure(fields.get(i).error), AuditTrend.NONE, target, out);
             }
             out.write("</template>\n".getBytes(UTF_8));
         }

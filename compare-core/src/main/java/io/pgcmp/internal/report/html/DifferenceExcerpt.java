@@ -1,87 +1,108 @@
 package io.pgcmp.internal.report.html;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonValue;
+import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
 import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Cause;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.Transaction;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A difference as the page holds it, with each long value cut down to where the two sides part. */
+/**
+ * A difference as the page holds it.
+ *
+ * @param change whether an audit knew it before; null outside an audit and in its first run
+ * @param row1 each value by the place of its column: a {@link ValueExcerpt}, the paths that differ in JSON, or null
+ */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record DifferenceExcerpt(
+record DifferenceExcerpt(
         Difference.Kind kind,
         boolean settled,
+        @Nullable String change,
+        @Nullable Cause cause,
+        @Nullable TransactionExcerpt transaction1,
+        @Nullable TransactionExcerpt transaction2,
         List<String> columns,
         List<@Nullable ValueExcerpt> key,
-        @Nullable List<@Nullable ValueExcerpt> row1,
-        @Nullable List<@Nullable ValueExcerpt> row2) {
+        @Nullable Map<Integer, @Nullable Object> row1,
+        @Nullable Map<Integer, @Nullable Object> row2) {
 
-    /** A piece of a value, and how many characters were left out before and after it. */
-    public record ValueExcerpt(int before, String text, int after) {
-        private static final int MAX_LENGTH = 160;
-        private static final int CONTEXT = 40;
-
-        /** Enough for the longest piece in any script. */
-        private static final int WINDOW_BYTES = 4 * MAX_LENGTH + 4;
-
-        /** The piece around an offset in a value's bytes. */
-        public static @Nullable ValueExcerpt of(TextTuple row, int field, int offset) {
-            if (row.length(field) == TextTuple.NULL) {
-                return null;
-            }
-            int from = offset - WINDOW_BYTES;
-            int to = offset + WINDOW_BYTES;
-            String window = row.piece(field, from, to);
-            int index = row.piece(field, from, offset).length();
-            int start = boundary(window, index < MAX_LENGTH - CONTEXT ? 0 : index - CONTEXT);
-            int end = boundary(window, start + MAX_LENGTH);
-            return new ValueExcerpt(
-                    row.codePoints(field, 0, from) + window.codePointCount(0, start),
-                    window.substring(start, end),
-                    window.codePointCount(end, window.length()) + row.codePoints(field, to, row.length(field)));
-        }
-
-        /** A whole value is a bare string on the page. */
-        @JsonValue
-        Object json() {
-            return before + after == 0 ? text : new CutValue(before, text, after);
-        }
-
-        private record CutValue(int before, String text, int after) {}
-
-        private static int boundary(String whole, int index) {
-            if (index >= whole.length()) {
-                return whole.length();
-            }
-            return index > 0 && Character.isLowSurrogate(whole.charAt(index)) ? index - 1 : index;
+    record TransactionExcerpt(
+            long id,
+            @Nullable String committed,
+            @Nullable Boolean local,
+            @Nullable String origin) {
+        static @Nullable TransactionExcerpt of(@Nullable Transaction transaction) {
+            return transaction == null
+                    ? null
+                    : new TransactionExcerpt(
+                            transaction.id(),
+                            Objects.toString(transaction.committed(), null),
+                            transaction.local(),
+                            transaction.origin());
         }
     }
 
-    public static DifferenceExcerpt of(Layout layout, Difference difference, boolean keysOnly) {
-        List<@Nullable String> row1 = keysOnly ? null : difference.row1();
-        List<@Nullable String> row2 = keysOnly ? null : difference.row2();
+    /** Which values of a row are kept. */
+    enum KeptValues {
+        ALL,
+        DIFFERING,
+        NONE
+    }
+
+    static DifferenceExcerpt of(Layout layout, Difference difference, @Nullable ChangeState change, KeptValues kept) {
         // Without a key, what identifies the row is its values.
-        List<@Nullable String> key = layout.keyless() ? List.<@Nullable String>of() : difference.key();
+        TextTuple keyTexts = layout.keyless() ? TextTuple.NONE : TextTuple.of(difference.key());
+        List<@Nullable ValueExcerpt> key = new ArrayList<>();
+        for (int i = 0; i < keyTexts.size(); i++) {
+            key.add(ValueExcerpt.of(keyTexts, i));
+        }
+        TextTuple one = texts(difference.row1(), kept);
+        TextTuple two = texts(difference.row2(), kept);
+        Map<Integer, @Nullable Object> row1 = new LinkedHashMap<>();
+        Map<Integer, @Nullable Object> row2 = new LinkedHashMap<>();
+        Set<String> differing = new HashSet<>(difference.columns());
+        for (int i = 0; i < Math.max(one.size(), two.size()); i++) {
+            boolean differs = differing.contains(layout.columns().get(i));
+            if (differs && one.length(i) != TextTuple.NULL && two.length(i) != TextTuple.NULL) {
+                Pair<?> both = contrast(one.select(new int[] {i}), two.select(new int[] {i}));
+                row1.put(i, both.side1());
+                row2.put(i, both.side2());
+            } else if (differs || differing.isEmpty() || kept == KeptValues.ALL) {
+                row1.put(i, one.isEmpty() ? null : ValueExcerpt.of(one, i));
+                row2.put(i, two.isEmpty() ? null : ValueExcerpt.of(two, i));
+            }
+        }
         return new DifferenceExcerpt(
                 difference.kind(),
                 difference.settled(),
+                change == null ? null : ChangeMarks.word(change),
+                difference.cause(),
+                TransactionExcerpt.of(difference.transaction(Side.ONE)),
+                TransactionExcerpt.of(difference.transaction(Side.TWO)),
                 difference.columns(),
-                values(key, null),
-                row1 == null ? null : values(row1, row2),
-                row2 == null ? null : values(row2, row1));
+                key,
+                one.isEmpty() ? null : row1,
+                two.isEmpty() ? null : row2);
     }
 
-    private static List<@Nullable ValueExcerpt> values(
-            List<@Nullable String> row, @Nullable List<@Nullable String> other) {
-        List<@Nullable ValueExcerpt> values = new ArrayList<>();
-        TextTuple texts = TextTuple.of(row);
-        TextTuple others = other == null ? null : TextTuple.of(other);
-        for (int i = 0; i < texts.size(); i++) {
-            values.add(ValueExcerpt.of(texts, i, others == null ? 0 : Math.max(0, texts.mismatch(others, i))));
-        }
-        return values;
+    private static TextTuple texts(@Nullable List<@Nullable String> row, KeptValues kept) {
+        return row == null || kept == KeptValues.NONE ? TextTuple.NONE : TextTuple.of(row);
+    }
+
+    private static Pair<?> contrast(TextTuple one, TextTuple two) {
+        Optional<Pair<JsonContrast.JsonExcerpt>> paths = JsonContrast.of(one, two);
+        return paths.isPresent() ? paths.get() : ValueExcerpt.contrast(one, two);
     }
 }

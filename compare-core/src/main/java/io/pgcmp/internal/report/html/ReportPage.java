@@ -3,14 +3,15 @@ package io.pgcmp.internal.report.html;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonBinding;
+import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
@@ -19,6 +20,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The report page: a fixed template around the summary and a sample of the differences, both as JSON. Its scripts
@@ -29,24 +32,36 @@ public final class ReportPage {
 
     // The tables that have differences share these.
     private static final int MAX_CELLS = 40_000;
-    private static final int MAX_KEYS = 20_000;
+    private static final int MAX_DIFFERING_BYTES = 2_000_000;
+    private static final int MAX_KEY_GROUPS = 20_000;
 
     private static final int MAX_ROWS_OF_A_TABLE = 500;
-    private static final int MAX_KEYS_OF_A_TABLE = 2_000;
+    private static final int MAX_KEY_GROUPS_OF_A_TABLE = 2_000;
+    private static final int MIN_KEY_GROUPS = 40;
+
+    /** The notes that say how far the verdict reaches, and so stand beside it. */
+    private static final Set<Note.Code> VERDICT_NOTES = Set.of(Note.Code.COVERAGE, Note.Code.LISTED_ROWS_ONLY);
 
     private record PageDetails(
-            @JsonProperty("keysOnly") boolean keysOnly,
+            String audit,
+            boolean keysOnly,
+            List<String> verdictNotes,
             List<DifferenceSample.SampleFields> samples,
+            List<ChangeMarks.TableChangeFields> changes,
             List<PastRun> past) {}
 
     private record PastRun(
-            long started, Status status, @JsonUnwrapped Counts counts) {}
+            long started,
+            Status status,
+            @JsonUnwrapped Counts counts,
+            @Nullable String link) {}
 
     private final List<DifferenceSample> samples = new ArrayList<>();
     private final Result result;
     private final boolean keysOnly;
+    private final AuditTrend trend;
 
-    public ReportPage(Result whole, boolean keysOnly) {
+    public ReportPage(Result whole, boolean keysOnly, AuditTrend trend) {
         long differingTables = whole.tables().stream()
                 .filter(table -> table.counts().confirmed() + table.counts().unsettled() > 0)
                 .count();
@@ -54,14 +69,17 @@ public final class ReportPage {
         for (TableResult table : whole.tables()) {
             int width =
                     1 + table.layout().key().size() + table.layout().columns().size();
-            int maxRows = perTable(MAX_CELLS / width, differingTables, MAX_ROWS_OF_A_TABLE);
-            int maxKeys = perTable(MAX_KEYS, differingTables, MAX_KEYS_OF_A_TABLE);
-            DifferenceSample sample = new DifferenceSample(table, keysOnly, maxRows, maxKeys);
+            DifferenceSample.SampleLimits limits = new DifferenceSample.SampleLimits(
+                    perTable(MAX_CELLS / width, differingTables, MAX_ROWS_OF_A_TABLE),
+                    perTable(MAX_DIFFERING_BYTES, differingTables, MAX_DIFFERING_BYTES),
+                    Math.max(MIN_KEY_GROUPS, perTable(MAX_KEY_GROUPS, differingTables, MAX_KEY_GROUPS_OF_A_TABLE)));
+            DifferenceSample sample = new DifferenceSample(table, keysOnly, trend.marks(), limits);
             samples.add(sample);
             tables.add(table.with(sample));
         }
         this.result = whole.withTables(tables);
         this.keysOnly = keysOnly;
+        this.trend = trend;
     }
 
     private static int perTable(int all, long differingTables, int max) {
@@ -73,21 +91,26 @@ public final class ReportPage {
         return result;
     }
 
-    public void write(AuditTrend trend, OutputStream page) throws IOException {
+    public void write(OutputTarget target, OutputStream page) throws IOException {
+        List<String> notes = result.typedNotes().stream()
+                .filter(note -> VERDICT_NOTES.contains(note.code()))
+                .map(Note::text)
+                .toList();
         AtomicFile.Content data = out -> {
             script("summary", to -> SummaryFile.write(result, trend.change(), to), out);
-            script("details", to -> details(samples, keysOnly, trend, to), out);
+            script("details", to -> details(samples, keysOnly, notes, trend, target, to), out);
         };
         fill(result.status(), data, page);
     }
 
-    public static void write(RunFailure failure, AuditTrend trend, OutputStream page) throws IOException {
-        fill(Status.ERROR, out -> data(failure, trend, out), page);
+    public static void write(RunFailure failure, AuditTrend trend, OutputTarget target, OutputStream page)
+            throws IOException {
+        fill(Status.ERROR, out -> data(failure, trend, target, out), page);
     }
 
-    static void data(RunFailure failure, AuditTrend trend, OutputStream out) throws IOException {
+    static void data(RunFailure failure, AuditTrend trend, OutputTarget target, OutputStream out) throws IOException {
         script("summary", to -> SummaryFile.write(failure, to), out);
-        script("details", to -> details(List.of(), false, trend, to), out);
+        script("details", to -> details(List.of(), false, List.of(), trend, target, to), out);
     }
 
     /** The data of a page that was written before. Its JSON holds no "<". */
@@ -121,13 +144,28 @@ public final class ReportPage {
         }
     }
 
-    private static void details(List<DifferenceSample> samples, boolean keysOnly, AuditTrend trend, OutputStream out)
+    private static void details(
+            List<DifferenceSample> samples,
+            boolean keysOnly,
+            List<String> verdictNotes,
+            AuditTrend trend,
+            OutputTarget target,
+            OutputStream out)
             throws IOException {
         List<PastRun> past = trend.past().stream()
-                .map(run -> new PastRun(run.started().toEpochMilli(), run.status(), run.counts()))
+                .map(run -> new PastRun(
+                        run.started().toEpochMilli(), run.status(), run.counts(), PageLink.of(target, run.page())))
                 .toList();
         List<DifferenceSample.SampleFields> sampled =
                 samples.stream().map(DifferenceSample::fields).toList();
-        JsonBinding.writeLine(Json.generator(out, "<"), new PageDetails(keysOnly, sampled, past));
+        JsonBinding.writeLine(
+                Json.generator(out, "<"),
+                new PageDetails(
+                        trend.name(),
+                        keysOnly,
+                        verdictNotes,
+                        sampled,
+                        trend.marks().fields(),
+                        past));
     }
 }

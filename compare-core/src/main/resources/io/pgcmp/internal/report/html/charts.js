@@ -1,98 +1,90 @@
-// The three charts: the trend, the columns that differ most, and where in the key range differences lie.
+// A table's two charts: the columns that differ, and where in its key range the differences lie.
 
-const MAX_RUNS = 90;
-const MAX_COLUMNS = 6;
-const BINS = 32;
+const BARS = 40;
 
 function figure(classes, title, caption, ...body) {
   return el("figure", classes, el("h3", "", title), body, el("figcaption", "", caption));
 }
 
-// Each bar is {count, title, classes}. A bar that is not zero never shrinks out of sight.
-function bars(items, from, to) {
-  const most = Math.max(1, ...items.map((item) => item.count));
-  const plot = items.map(({ count, title, classes = "" }) => {
-    const bar = el("i", "");
-    bar.style.height = count ? `max(5px, ${(100 * count) / most}%)` : "";
-    return set(el("span", `${classes} ${count ? "" : "zero"}`, bar), { title });
-  });
-  return [el("div", "bars", plot), el("div", "axis", el("span", "", visible(from)), el("span", "", visible(to)))];
-}
+const differingColumns = (table) =>
+  [...table.sample.columns].sort((a, b) => b.count - a.count || a.name.localeCompare(b.name));
 
-function trendChart(runs) {
-  const shown = runs.slice(-MAX_RUNS);
-  const items = shown.map((run) => ({
-    count: confirmed(run),
-    classes: run.status,
-    title: `${moment(run.started)}: ${run.status}, ${plural(confirmed(run), "differing row")}`,
-  }));
-  const which = shown.length < runs.length ? `the last ${shown.length} of ${number(runs.length)}` : shown.length;
-  const most = Math.max(...items.map((item) => item.count));
-  const legend = [...new Set(shown.map((run) => run.status))].map((status) => el("span", `dot ${status}`, status));
-  const caption = [`Differing rows in ${which} runs; at most ${number(most)}.`, legend];
-  return figure("trend", "Trend", caption, bars(items, moment(shown[0].started), "this run"));
-}
-
-function columnChart(table) {
-  const columns = [...table.sample.columns].sort((a, b) => b.count - a.count || a.name.localeCompare(b.name));
-  if (!columns.length) return null;
-  const ranks = columns.slice(0, MAX_COLUMNS).map(({ name, count }) => {
+// `pick` is told the column whose rows are wanted, or null for all.
+function columnChart(table, pick) {
+  const ranks = differingColumns(table).map(({ name, count }) => {
     const bar = el("i", "");
     bar.style.width = `max(3px, ${(100 * count) / table.changed}%)`;
-    return [el("code", "", visible(name)), el("span", "track", bar), el("span", "count", number(count))];
+    const rank = el("button", "rank", code(name), el("span", "track", bar), el("span", "count", number(count)));
+    rank.ariaPressed = "false";
+    rank.onclick = () => {
+      const picked = rank.ariaPressed === "false";
+      for (const each of ranks) each.ariaPressed = String(picked && each === rank);
+      pick(picked ? name : null);
+    };
+    return rank;
   });
-  const rest = columns.length > MAX_COLUMNS ? ` Not shown: ${plural(columns.length - MAX_COLUMNS, "column")}.` : "";
-  const caption = `Counted over ${every(table.changed, "changed row")}.${rest}`;
-  return figure("columns", "Columns that differ most", caption, el("div", "ranks", ranks));
+  if (!ranks.length) return null;
+  const caption = `Counted over ${every(table.changed, "changed row")}. Pick a column to see its rows.`;
+  return figure("columns", `${plural(ranks.length, "column")} with differences`, caption, el("div", "ranks", ranks));
 }
 
-// Gives a key's place on a line, if the keys are all numbers or all dates.
-function placing(table, keys) {
-  if (table.numeric_key.includes(table.key[0])) {
-    // Large integers lose digits as floats; their distances from each other need not.
-    return keys.every((key) => /^-?\d+$/.test(key)) ? (key) => Number(BigInt(key) - BigInt(keys[0])) : Number;
-  }
+// Text is read as a fraction, whose digits are the characters that occur after the start that all keys share.
+function textPlacing(keys) {
+  let shared = 0;
+  while (shared < keys[0].length && keys.every((key) => key[shared] === keys[0][shared])) shared++;
+  const digits = (key) => key.slice(shared, shared + 12).split("");
+  const alphabet = new Map([...new Set(keys.flatMap(digits))].sort().map((digit, i) => [digit, i]));
+  return (key) => digits(key).reduceRight((rest, digit) => (alphabet.get(digit) + rest) / alphabet.size, 0);
+}
+
+// Gives a key's place on a line.
+function placing(keys, numeric) {
+  // Large integers lose digits as floats; their distances from each other need not.
+  if (numeric && keys.every((key) => /^-?\d+$/.test(key))) return (key) => Number(BigInt(key) - BigInt(keys[0]));
+  if (numeric) return Number;
   const time = (key) => Date.parse(key.replace(/^(\S+) ([\d:.]+).*/, "$1T$2Z"));
-  return keys.every((key) => /^\d{4}-\d\d-\d\d( |$)/.test(key)) ? time : () => NaN;
+  const isTime = (key) => /^\d{4}-\d\d-\d\d( |$)/.test(key) && Number.isFinite(time(key));
+  return keys.every(isTime) ? time : textPlacing(keys);
 }
 
-function byDistance(keys, place) {
-  const sorted = [...keys].sort((a, b) => place(a) - place(b));
-  const [low, high] = [place(sorted[0]), place(sorted.at(-1))];
-  const groups = Array.from({ length: BINS }, () => []);
-  for (const key of sorted) {
-    groups[Math.min(BINS - 1, Math.floor((BINS * (place(key) - low)) / (high - low)) || 0)].push(key);
-  }
-  return groups;
-}
-
-// Text has no distances, so it is grouped by the first character at which the keys differ.
-function byPrefix(keys) {
-  const sorted = [...keys].sort();
-  const length = parting(sorted[0], sorted.at(-1))[0].length + 1;
-  const prefixes = [...new Set(sorted.map((key) => key.slice(0, length)))];
-  const groups = Array.from({ length: Math.min(BINS, prefixes.length) }, () => []);
-  for (const key of sorted) {
-    groups[Math.floor((groups.length * prefixes.indexOf(key.slice(0, length))) / prefixes.length)].push(key);
-  }
-  return groups;
+function keyBar({ count, lowest, highest }, most) {
+  const bar = el("i", "");
+  // A bar that is not zero never shrinks out of sight.
+  bar.style.height = count ? `max(5px, ${(100 * count) / most}%)` : "";
+  const title = count ? `${lowest === highest ? lowest : `${lowest} to ${highest}`}: ${number(count)}` : "none";
+  return set(el("span", count ? "" : "zero", bar), { title });
 }
 
 function keyChart(table) {
-  const keys = table.sample.keys.filter((key) => key !== null);
-  if (new Set(keys).size < 2) return null;
-  const place = placing(table, keys);
-  const linear = keys.every((key) => Number.isFinite(place(key)));
-  const groups = linear ? byDistance(keys, place) : byPrefix(keys);
-  const items = groups.map((group) => ({
-    count: group.length,
-    title: group.length ? `${group[0]} to ${group.at(-1)}: ${number(group.length)}` : "none",
-  }));
-  const all = plural(confirmed(table), "differing row");
-  const basis =
-    keys.length < confirmed(table)
-      ? `From a sample of ${number(keys.length)} of the ${all}`
-      : capital(every(confirmed(table), "differing row"));
-  const caption = [`${basis}, by `, el("code", "", visible(table.key[0])), linear ? "." : ", grouped by its start."];
-  return figure("keys", "Where in the key range", caption, bars(items, groups[0][0], groups.flat().at(-1)));
+  const { shared, groups, bounds } = table.sample.keys ?? {};
+  if (!groups?.length) return null;
+  const column = table.key[shared.length];
+  const numeric = table.numeric_key.includes(column);
+  const ends = (bounds ?? []).filter((key) => !numeric || Number.isFinite(Number(key)));
+  const keys = [...groups.flatMap(([lowest, highest]) => [lowest, highest]), ...ends];
+  const place = placing(keys, numeric);
+  keys.sort((a, b) => place(a) - place(b));
+  const [low, high] = [place(keys[0]), place(keys.at(-1))];
+  const bars = Array.from({ length: BARS }, () => ({ count: 0 }));
+  for (const [lowest, highest, count] of groups) {
+    const bar = bars[Math.min(BARS - 1, Math.floor((BARS * (place(lowest) - low)) / (high - low)) || 0)];
+    set(bar, { count: bar.count + count, lowest: bar.lowest ?? lowest, highest });
+  }
+  const most = Math.max(...bars.map((bar) => bar.count));
+  const placed = sum(bars, (bar) => bar.count);
+  const where = shared.map((value, i) => el("code", "", visible(table.key[i]), " = ", valueView(value)));
+  const caption = [
+    placed < confirmed(table) ? `${number(placed)} of the differing rows` : capital(every(placed, "differing row")),
+    [", from ", code(groups[0][0]), " to ", code(groups.at(-1)[1]), ". "],
+    ends.length === 2 ? "The axis spans side 1's table" : "The axis spans only these, not the table",
+    [where.length > 0 && " where ", separated(where, " and "), "."],
+  ];
+  return figure("keys", ["Where they lie, by ", code(column)], caption, [
+    el(
+      "div",
+      "bars",
+      bars.map((bar) => keyBar(bar, most)),
+    ),
+    el("div", "axis", el("span", "", visible(keys[0])), el("span", "", visible(keys.at(-1)))),
+  ]);
 }

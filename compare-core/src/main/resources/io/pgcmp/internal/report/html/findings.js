@@ -1,42 +1,74 @@
-// Findings, notes and errors.
+// Findings: whatever differs, or could not be compared, and is not a row.
 
-const SEVERITIES = {
-  blocker: { label: "schema", tone: "different" },
-  undecided: { label: "undecided", tone: "inconclusive" },
-  warning: { label: "warning", tone: "" },
-};
+const SEVERITIES = ["blocker", "undecided", "warning"];
+const FINDINGS_AT_ONCE = 30;
+const MIN_FILTERED_FINDINGS = 8;
+const MAX_LINES_AT_ONCE = 12;
+const DIFF_LINES = { "-": "side1", "+": "side2", "@": "name" };
 
-const isListedAsRows = (finding) => ["sequence", "large_object"].includes(finding.kind);
+const countBy = (items, field) => (value) => [value, items.filter((item) => item[field] === value).length];
 
-// By table, with null for those of no table. An audit's page may hold older runs, which have only schema differences.
-function groupFindings({ findings, tables }) {
-  const older = ({ table, schema }) => schema.map((detail) => ({ table, object: table, severity: "blocker", detail }));
-  const groups = new Map();
-  for (const finding of findings ?? tables.flatMap(older)) {
-    if (!groups.has(finding.table)) groups.set(finding.table, []);
-    groups.get(finding.table).push(finding);
+function codeLines(texts, classesOf = () => "") {
+  const line = (text) => el("code", `line ${classesOf(text)}`, visible(text, UNSEEN_IN_CODE));
+  return el("div", "code", paged(texts, 1000, "line", line, MAX_LINES_AT_ONCE));
+}
+
+// What each side has. That an object is on one side only is said by the detail.
+function attributeView({ name, side1, side2, diff }) {
+  if (name === "exists") return null;
+  if (diff?.length) {
+    const legend = [el("mark", "side1", "- side 1"), " ", el("mark", "side2", "+ side 2")];
+    const body = codeLines(diff, (line) => DIFF_LINES[line[0]] ?? "");
+    return el("div", "attribute", el("span", "name", visible(name), " ", legend), body);
   }
-  return groups;
+  const side = (place, value) =>
+    el("div", `side${place}`, [
+      el("span", "name", `side ${place} `),
+      value === null ? el("span", "sign empty", "none") : el("mark", "value", valueView(value)),
+    ]);
+  return el("div", "attribute", el("span", "name", visible(name)), side(1, side1), side(2, side2));
 }
 
-function remarks(label, classes, texts) {
-  return texts.map((text) => el("p", `remark ${classes}`, el("b", "", label), el("span", "", lines(text))));
+// Findings that follow each other often share their remedy, which then comes once, after the last of them.
+function findingView(finding, next) {
+  const { kind, object, severity, detail, remedy, table, change, attributes = [] } = finding;
+  return el("div", `finding ${severity}`, [
+    el("p", "subject", [
+      tag("", severity),
+      change && tag(change, change),
+      el("span", "name", spaced(kind)),
+      object !== table && code(object),
+      el("span", "detail", lines(detail)),
+    ]),
+    attributes.map(attributeView),
+    remedy && remedy !== next?.remedy && el("div", "remedy", el("b", "", "Remedy"), codeLines(remedy.split("\n"))),
+  ]);
 }
 
-function findingView({ object, severity, detail, remedy }, heading) {
-  const { label, tone } = SEVERITIES[severity];
-  return [
-    remarks(capital(label), tone, [object === heading ? detail : `${object}: ${detail}`]),
-    remarks("Remedy", "", remedy ? [remedy] : []),
+function findingList(findings) {
+  return paged(findings, 200, "finding", (finding, i) => findingView(finding, findings[i + 1]), FINDINGS_AT_ONCE);
+}
+
+function findingsView({ findings }) {
+  if (!findings.length) return null;
+  const sorted = [...findings].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  if (findings.length < MIN_FILTERED_FINDINGS)
+    return section("findings", "Findings", el("div", "card list", findingList(sorted)));
+  const kinds = [...new Set(findings.map((finding) => finding.kind))].sort();
+  const controls = [
+    searchBox("finding-search", "Filter by object or detail"),
+    choice("severity", `All findings (${number(findings.length)})`, SEVERITIES.map(countBy(findings, "severity"))),
+    choice("object-kind", "All kinds", kinds.map(countBy(findings, "kind"))),
   ];
-}
-
-// Those that the tables show as rows add only their remedies.
-function findingsView(findings) {
-  const remedies = new Set(findings.filter(isListedAsRows).flatMap((finding) => finding.remedy ?? []));
-  const views = [
-    ...findings.filter((finding) => !isListedAsRows(finding)).map((finding) => findingView(finding)),
-    ...remarks("Remedy", "", [...remedies]),
-  ];
-  return views.length > 0 && el("section", "", el("h2", "", "Findings"), el("div", "card servers", views));
+  const list = filtered(controls, (text, severity, kind) => {
+    const words = text.trim().toLowerCase();
+    const matching =
+      named(sorted, text, (finding) => finding.object) ??
+      sorted.filter((finding) => `${finding.object}\n${finding.detail}`.toLowerCase().includes(words));
+    const passed = matching.filter(
+      (each) => (!severity || each.severity === severity) && (!kind || each.kind === kind),
+    );
+    return passed.length ? findingList(passed) : [el("p", "nothing", "Nothing passes the filter.")];
+  });
+  return section("findings", "Findings", list);
 }

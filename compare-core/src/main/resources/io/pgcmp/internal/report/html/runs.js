@@ -1,23 +1,16 @@
-// An audit's page holds a run for each replica. The address's fragment says which is shown, else the worst is.
+// An audit's page holds a run for each replica, and a list to choose from.
 
-const STATUSES = ["error", "different", "inconclusive", "match"];
-const worstFirst = (a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || size(b) - size(a);
-const kindTags = (counts) =>
-  KINDS.filter((kind) => counts[kind]).map((kind) => el("span", `tag ${kind}`, `${number(counts[kind])} ${kind}`));
+function readRuns() {
+  const templates = document.querySelectorAll("template");
+  return JSON.parse(document.getElementById("runs")?.textContent ?? "[]")
+    .map((run, i) => ({ ...run, data: templates[i].content, fragment: `#${encodeURI(run.name)}` }))
+    .sort(worstFirst);
+}
 
-const templates = document.querySelectorAll("template");
-const runs = JSON.parse(document.getElementById("runs")?.textContent ?? "[]")
-  .map((run, i) => ({ ...run, data: templates[i].content }))
-  .sort(worstFirst);
-const shownRun = runs.find((run) => `#${run.name}` === location.hash) ?? runs[0];
-onhashchange = () => location.reload();
-
-function runsView() {
-  if (runs.length < 2) return null;
+function runsView(runs) {
   const link = (run) => {
-    const state = el("span", `dot ${run.status}`, run.status);
-    const view = el("a", "", state, el("code", "", run.name), el("span", "tags", kindTags(run)));
-    return set(view, { href: `#${run.name}`, ariaCurrent: String(run === shownRun) });
+    const tags = [countTags([...KINDS, "schema"], run), countTags(CHANGES, run.change)];
+    return set(el("a", "", code(run.name), dot(run.status), el("span", "tags", tags)), { href: run.fragment });
   };
   const matching = runs.filter((run) => run.status === "match").length;
   const title = `${number(matching)} of ${plural(runs.length, "comparison")} match`;

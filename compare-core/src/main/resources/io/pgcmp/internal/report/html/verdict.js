@@ -1,0 +1,125 @@
+// The head of the page: the verdict, why, and the sums. And its foot: the servers.
+
+function matchSentence(summary) {
+  if (summary.watch) return `No difference is open in ${plural(summary.tables.length, "table")}.`;
+  const which = summary.scope?.length ? "in what was selected" : "on both sides";
+  const sentence = `${plural(summary.rows1, "row")} in ${plural(summary.tables.length, "table")}, the same ${which}.`;
+  const moved = " The counts differ only because rows were written between the two reads; those were checked again.";
+  return [sentence, summary.rows1 !== summary.rows2 && moved];
+}
+
+function sentence(report) {
+  const { summary } = report;
+  if (summary.error) return lines(summary.error);
+  if (summary.cutover) return cutoverSentence(report);
+  return [summary.watch && watchSentence(summary), resultSentence(report)];
+}
+
+function resultSentence({ summary, findings }) {
+  const { tables } = summary;
+  const counts = SEVERITIES.map(countBy(findings, "severity")).filter(([, count]) => count > 0);
+  const found = counts.map(([severity, count]) =>
+    plural(count, severity === "undecided" ? "undecided finding" : severity),
+  );
+  if (!tables.length) return found.length ? `${found.join(", ")}.` : "Nothing was found, and no rows were compared.";
+  const besides = found.length > 0 && ` Outside the tables: ${found.join(", ")}.`;
+  if (summary.status === "match") return [matchSentence(summary), besides];
+  const having = (test) => tables.filter(test).length;
+  const failed = having((table) => table.status === "error");
+  const differing = having((table) => confirmed(table) > 0);
+  const reshaped = having((table) => table.schema.length > 0);
+  const undecided = having((table) => table.status === "inconclusive" && !table.unsettled);
+  const all = plural(tables.length, "table");
+  return [
+    failed > 0 && `${number(failed)} of ${all} could not be compared. `,
+    differing > 0 && `${plural(confirmed(summary), "differing row")} in ${number(differing)} of ${all}. `,
+    reshaped > 0 && `Schema differences in ${plural(reshaped, "table")}. `,
+    summary.unsettled > 0 && `${plural(summary.unsettled, "row")} did not settle in time. `,
+    undecided > 0 && `${number(undecided)} of ${all} not proven equal.`,
+    besides,
+  ];
+}
+
+function sums({ summary }) {
+  if (!summary.tables.length) return null;
+  const rows = [tile(summary.rows1, "rows on side 1"), tile(summary.rows2, "rows on side 2")];
+  const changes = CHANGES.filter((name, i) => summary.change && (i < 3 || summary.change[name]));
+  return [
+    el(
+      "div",
+      "tiles",
+      rows,
+      KINDS.map((kind) => tile(summary[kind], kind, kind)),
+    ),
+    summary.change &&
+      el(
+        "p",
+        "change",
+        "Since the previous run: ",
+        changes.map((name) => tag(summary.change[name] ? name : "", `${number(summary.change[name])} ${name}`)),
+      ),
+  ];
+}
+
+// What narrowed the comparison. A filter that selects nothing comes first, since its match proves nothing.
+function scopeView({ scope = [] }) {
+  const isEmpty = (limit) => limit.kind === "empty_filter";
+  const view = (limit) => {
+    const text = limit.table ? `${limit.table}: ${limit.detail}` : limit.detail;
+    return remarks(isEmpty(limit) ? "No rows" : "Only part", isEmpty(limit) ? "inconclusive loud" : "limit", [text])[0];
+  };
+  const sorted = [...scope].sort((a, b) => isEmpty(b) - isEmpty(a));
+  return scope.length > 0 && el("div", "scope", paged(sorted, 200, "limit", view, 3));
+}
+
+const verdictWord = ({ summary }) => summary.cutover?.verdict ?? summary.status;
+
+function commandOf({ summary, name }) {
+  if (summary.cutover) return summary.cutover.rehearsal ? "cutover, rehearsal" : "cutover";
+  if (summary.watch) return "watch";
+  return name ? `audit ${name}` : "report";
+}
+
+function verdictView(report) {
+  const { summary, details } = report;
+  const facts = [
+    moment(summary.started, summary.cutover ? 19 : 16),
+    `${summary.watch ? "running for" : "took"} ${duration(summary.seconds)}`,
+  ];
+  if (summary.shard && summary.shard !== "0/1") facts.push(`shard ${summary.shard} only`);
+  if (details.keys_only) facts.push("values left out");
+  const view = el("header", `card ${summary.status}`, [
+    el("p", "eyebrow", el("span", "", `pgcmp ${commandOf(report)}`), el("span", "", facts.join(" · "))),
+    el("h1", "", verdictWord(report)),
+    el("p", "sentence", sentence(report)),
+    remarks("Error", "error", report.laterErrors),
+    scopeView(summary),
+    details.verdict_notes.map((note) => remarks("Note", "limit", [note])),
+    coverageView(summary),
+    sums(report),
+    definitions([
+      ...(summary.cutover ? [...serverFacts(summary), ...cutoverFacts(summary.cutover)] : []),
+      ...(summary.watch ? watchFacts(summary) : []),
+      ...causeFacts(summary),
+    ]),
+  ]);
+  return set(view, { id: "verdict" });
+}
+
+function serverFacts({ side1, side2 }) {
+  const server = ({ dsn, version, identity }) => [
+    code(dsn),
+    el("span", "facts", visible(` PostgreSQL ${version} · ${identity}`, UNSEEN_IN_PROSE)),
+  ];
+  return [
+    ["Side 1, the reference", server(side1)],
+    ["Side 2, under test", server(side2)],
+  ];
+}
+
+// A sign-off names the servers at its head.
+function serversView({ summary, details }) {
+  const notes = summary.notes.filter((note) => !details.verdict_notes.includes(note));
+  const body = [summary.side1 && !summary.cutover && definitions(serverFacts(summary)), ...remarks("Note", "", notes)];
+  return body.some(Boolean) && section("servers", summary.cutover ? "Notes" : "Servers", el("div", "card body", body));
+}
