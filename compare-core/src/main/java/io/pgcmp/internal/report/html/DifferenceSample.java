@@ -118,7 +118,13 @@ final class DifferenceSample implements Iterable<Difference> {
     }
 
     private void see(Difference difference) {
-        int kind = difference.settled() ? difference.kind().ordinal() : rowSpacings.size() - 1;
+        int kind = !difference.settled()
+                ? 3
+                : switch (difference.kind()) {
+                    case CHANGED -> 0;
+                    case MISSING -> 1;
+                    case EXTRA -> 2;
+                };
         // Long values thin the rows out, and still evenly.
         boolean spaced = rowSpacings.get(kind).selectsNext() && bytes <= limits.bytes * (seen + 1.0) / size;
         boolean example = isExample(kind);
