@@ -47,6 +47,11 @@ public final class ReplicationProgress {
             SELECT %1$s AS written, ARRAY(SELECT id FROM writer) AS writers,
                    ARRAY(SELECT id FROM writer WHERE state IS DISTINCT FROM 'idle in transaction') AS committing""";
 
+    private static final String END_OF_COMMITS = """
+            SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()
+                        WHEN interval '%d ms' > 3 * current_setting('wal_writer_delay')::interval THEN pg_current_wal_flush_lsn()
+                        ELSE pg_current_wal_insert_lsn() END - '0/0' AS lsn""";
+
     private static final String REPLAY = "SELECT " + WRITTEN
             + " AS replayed, CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused";
 
@@ -107,11 +112,13 @@ public final class ReplicationProgress {
         return String.join("; ", queries);
     }
 
-    /** The LSN up to which a server has flushed its WAL, and so can send it. Reads in the session's open transaction. */
-    public static long flushed(Session session) {
-        return session.one("SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
-                        + " ELSE pg_current_wal_flush_lsn() END - '0/0' AS flushed")
-                .number("flushed");
+    /**
+     * An LSN beyond every commit that a server showed so long ago. Even an asynchronous commit is flushed within three
+     * times {@code wal_writer_delay}. What is unflushed after that belongs to open transactions, and can stay so for 15
+     * seconds, in which no subscriber can reach it. Reads in the session's open transaction.
+     */
+    public static long endOfCommits(Session session, Duration ago) {
+        return session.one(END_OF_COMMITS.formatted(ago.toMillis())).number("lsn");
     }
 
     /** Whether a worker was not running in any sample so far. */

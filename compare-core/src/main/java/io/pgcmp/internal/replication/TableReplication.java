@@ -71,11 +71,12 @@ public record TableReplication(
                 .toList();
     }
 
-    /** Whether every subscription between the two sides is enabled. */
-    public boolean isEnabled() {
-        return Stream.concat(downstream.stream(), upstream.stream())
-                .filter(TableSubscription::tied)
-                .allMatch(TableSubscription::enabled);
+    /** Whether subscriptions carry the table between the sides, and all of them are disabled. */
+    public boolean isDisabled() {
+        List<TableSubscription> carriers = Stream.concat(
+                        sources(downstream).stream(), upstream.stream().filter(TableSubscription::tied))
+                .toList();
+        return !carriers.isEmpty() && carriers.stream().noneMatch(TableSubscription::enabled);
     }
 
     /** Whether side 2's writes may be on their way to side 1. */

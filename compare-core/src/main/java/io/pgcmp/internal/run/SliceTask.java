@@ -14,11 +14,13 @@ import io.pgcmp.internal.scan.SliceScanner;
 import io.pgcmp.internal.settle.CatchUpWait;
 import io.pgcmp.internal.settle.OverlappingWrites;
 import io.pgcmp.internal.settle.ScanSnapshot;
+import io.pgcmp.internal.settle.ScanSnapshot.Order;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.util.List;
@@ -42,7 +44,7 @@ final class SliceTask {
             SliceScanner.ScanResult found,
             @Nullable ScanSnapshot snapshot) {}
 
-    /** It is unproven if writes during the scan may have hidden a difference, and they cannot be followed. */
+    /** It is unproven if writes may have hidden a difference, and only another scan can show that. */
     private record ComparedSlice(SliceScanner.ScanResult found, Settler.SettleOutcome settled, boolean unproven) {}
 
     private final RunContext context;
@@ -74,7 +76,10 @@ final class SliceTask {
         TablePlan plan = slice.plan();
         Stopwatch stopwatch = Stopwatch.start();
         try {
-            ComparedSlice compared = compareUntilConclusive(slice, worker, slice.pieces() > 1);
+            ComparedSlice compared = compareUntilConclusive(slice, worker, false);
+            if (compared.unproven && compared.settled.differences().isEmpty()) {
+                compared = compareUntilConclusive(slice, worker, true);
+            }
             DifferenceSpool differences = compared.settled.differences();
             return plan.result(
                     compared.found.method(),
@@ -89,21 +94,21 @@ final class SliceTask {
         }
     }
 
-    /** Where rows cannot be followed, a match counts only if a second scan matches too. */
-    private ComparedSlice compareUntilConclusive(Slice slice, SliceWorker worker, boolean skipSecondScan) {
-        ComparedSlice compared = scanAndSettle(slice, worker, false);
+    /**
+     * Scans until no row is left in doubt because it could not be followed.
+     *
+     * @param confirming whether an earlier match is being checked. Side 2's snapshot then comes first, since an insert
+     *     that falls between the snapshots can hide a lost row only in the other order
+     */
+    private ComparedSlice compareUntilConclusive(Slice slice, SliceWorker worker, boolean confirming) {
+        ComparedSlice compared = scanAndSettle(slice, worker, confirming);
         Deadline deadline = Deadline.after(slice.plan().limits().settleTime());
         // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
-        for (boolean side2First = true;
-                compared.settled.scanAgain() && !deadline.hasPassed();
-                side2First = !side2First) {
-            compared = scanAndSettle(slice, worker, side2First);
+        boolean alternates = !CatchUpWait.needsCounting(slice.plan());
+        for (int scan = 1; compared.settled.scanAgain() && !deadline.hasPassed(); scan++) {
+            compared = scanAndSettle(slice, worker, confirming || (alternates && scan % 2 == 1));
         }
-        return !skipSecondScan
-                        && compared.unproven
-                        && compared.settled.differences().isEmpty()
-                ? compareUntilConclusive(slice, worker, true)
-                : compared;
+        return compared;
     }
 
     /**
@@ -122,9 +127,11 @@ final class SliceTask {
                 return new ComparedSlice(scanned.found, new Settler.SettleOutcome(candidates, List.of()), false);
             }
             Settler.SettleOutcome settled =
-                    settle(plan, worker, settler -> settler.settle(candidates, snapshot, stalls));
+                    settle(plan, worker, settler -> settler.settle(candidates, snapshot, !side2First, stalls));
             if (retry.with(label, sessions -> hasSameFiles(sessions, plan, scanned.files))) {
-                return new ComparedSlice(scanned.found, settled, snapshot.overlapped() && !snapshot.followable());
+                // A table in several slices is followed or scanned again after the last.
+                boolean unfollowed = !snapshot.followable() && plan.isLogicalReplica() && slice.pieces() == 1;
+                return new ComparedSlice(scanned.found, settled, unfollowed || snapshot.uncountedRow() != null);
             }
         }
         throw new PgcmpException(label + " was truncated or rewritten each time it was compared");
@@ -137,18 +144,26 @@ final class SliceTask {
         ReplicationMode mode = plan.mode();
         Pair<String> start = mode == ReplicationMode.NONE ? null : ScanSnapshot.now(sessions, plan);
         Pair<Set<String>> files;
-        boolean caughtUp = false;
-        if (side2First && !CatchUpWait.isRequired(plan)) {
+        Order order = Order.UNKNOWN;
+        if (side2First) {
             Set<String> files2 = Snapshots.begin(sessions.side2(), plan);
+            if (catchUp.awaitSide1(plan, progress -> progress.readWithin(sessions, Side.TWO))) {
+                order = Order.SIDE_2_FIRST;
+            }
             files = new Pair<>(Snapshots.begin(sessions.side1(), plan), files2);
         } else if (mode == ReplicationMode.SUBSCRIPTION || mode == ReplicationMode.STANDBY) {
+            // After this wait, a twin that only side 2 shows has been written there since the start, and is found so.
+            boolean visible =
+                    !CatchUpWait.needsCounting(plan) || catchUp.awaitSide1(plan, progress -> progress.read(sessions));
             Set<String> files1 = Snapshots.begin(sessions.side1(), plan);
-            caughtUp = catchUp.await(sessions, slice);
+            if (visible && catchUp.await(sessions, slice)) {
+                order = Order.SIDE_1_FIRST;
+            }
             files = new Pair<>(files1, Snapshots.begin(sessions.side2(), plan));
         } else {
             files = sessions.both(session -> Snapshots.begin(session, plan));
         }
-        ScanSnapshot snapshot = start == null ? null : ScanSnapshot.read(sessions, slice, caughtUp, start);
+        ScanSnapshot snapshot = start == null ? null : ScanSnapshot.read(sessions, slice, order, start);
         SliceScanner.ScanResult found = new SliceScanner(context, slice).run(sessions, workers);
         if (start != null && snapshot != null) {
             OverlappingWrites.addCandidates(context, sessions, snapshot, start, found.differences());
@@ -186,7 +201,7 @@ final class SliceTask {
         try {
             ScanSnapshot snapshot = retry.with(label(plan), sessions -> {
                 sessions.each(session -> Snapshots.begin(session, plan));
-                ScanSnapshot read = ScanSnapshot.read(sessions, Slice.whole(plan), false, start);
+                ScanSnapshot read = ScanSnapshot.read(sessions, Slice.whole(plan), Order.UNKNOWN, start);
                 sessions.each(Session::commit);
                 return read;
             });

@@ -7,6 +7,7 @@ import io.pgcmp.internal.recheck.RowsOfKey;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Side;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,12 @@ final class CandidateRows implements KeyObserver.ObservedKey {
         if (!observation.differs() && firstRow1 != null) {
             out.accept(layout.onlyOn(Side.ONE, firstRow1).unsettled());
         }
+    }
+
+    /** Whether side 1's first row is still the one that the scan found. */
+    boolean isAsScanned(PendingKey key) {
+        return firstRow1 != null
+                && Objects.hashCode(layout.onlyOn(Side.ONE, firstRow1).row1()) == key.scannedRow();
     }
 
     void discard() {

@@ -10,21 +10,23 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 
 /**
  * A key that has no verdict yet.
  *
  * @param kind how it differed in the scan
+ * @param scannedRow a hash of the row that the scan found on side 1
  */
-record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, KeyHistory history) {
+record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, int scannedRow, KeyHistory history) {
     private static final List<Difference.Kind> KINDS = List.of(Difference.Kind.values());
 
     static final SpoolCodec<PendingKey> CODEC = new SpoolCodec<>() {
         @Override
         public void write(PendingKey key, SpoolCodec.Bytes out) {
             out.putTexts(key.sized.key()).putLong(key.sized.bytes()).putLong(KINDS.indexOf(key.kind));
-            out.putLong(key.history.versions()).putLong(key.history.unchangedSince());
+            out.putLong(key.scannedRow).putLong(key.history.versions()).putLong(key.history.unchangedSince());
             key.history.states().forEach(states -> {
                 out.putLong(states.size());
                 states.forEach(out::putLong);
@@ -35,17 +37,25 @@ record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, KeyHistory his
         public PendingKey read(ByteBuffer in) {
             KeyReader.SizedKey sized = new KeyReader.SizedKey(requireNonNull(SpoolCodec.getTexts(in)), in.getLong());
             Difference.Kind kind = KINDS.get((int) in.getLong());
+            int scannedRow = (int) in.getLong();
             long versions = in.getLong();
             int unchangedSince = (int) in.getLong();
             Pair<List<Long>> states = Pair.of(side ->
                     LongStream.generate(in::getLong).limit(in.getLong()).boxed().toList());
-            return new PendingKey(sized, kind, new KeyHistory(versions, unchangedSince, states));
+            return new PendingKey(sized, kind, scannedRow, new KeyHistory(versions, unchangedSince, states));
         }
     };
 
     /** Of the candidates under one key, the missing or extra ones come last. */
     static PendingKey of(KeyDifferences candidates) {
         return new PendingKey(
-                KeyReader.SizedKey.of(candidates), candidates.last().kind(), KeyHistory.EMPTY);
+                KeyReader.SizedKey.of(candidates),
+                candidates.last().kind(),
+                Objects.hashCode(candidates.last().row1()),
+                KeyHistory.EMPTY);
+    }
+
+    PendingKey with(KeyHistory later) {
+        return new PendingKey(sized, kind, scannedRow, later);
     }
 }

@@ -24,18 +24,27 @@ import org.jspecify.annotations.Nullable;
  *   <li>Side 2's snapshot shows the new row, which passes for the lost one.
  * </ol>
  *
- * @param caughtUp whether side 2 had applied all of side 1's snapshot before it took its own
+ * @param order how the two snapshots stand to each other
  * @param overlapped whether the snapshots may show different commits in a way that can hide a difference
  * @param followable whether {@link UpdateChainFollower} can follow the table's rows
- * @param uncountedRow one of the slice's rows, if its copies cannot be counted because {@link CatchUpWait} failed
+ * @param uncountedRow one of the slice's rows, if a twin may have been in flight
  */
 public record ScanSnapshot(
         Slice slice,
-        boolean caughtUp,
+        Order order,
         boolean overlapped,
         boolean followable,
         Pair<String> snapshots,
         @Nullable Difference uncountedRow) {
+    /** What is known of the commits that the two snapshots show. */
+    public enum Order {
+        /** Side 2 had applied all of side 1's snapshot before it took its own. */
+        SIDE_1_FIRST,
+        /** Side 1's snapshot was taken after side 2's. */
+        SIDE_2_FIRST,
+        UNKNOWN
+    }
+
     /**
      * {@code currtid2} opens each partition by name. A standby without feedback would stop replaying rather than keep
      * the old versions that it steps through. The first call of {@code age} fixes what later ones count from.
@@ -69,21 +78,19 @@ public record ScanSnapshot(
     }
 
     /** Call as soon as both snapshots are taken, with what {@link #now} gave before. */
-    public static ScanSnapshot read(SessionPair sessions, Slice slice, boolean caughtUp, Pair<String> start) {
+    public static ScanSnapshot read(SessionPair sessions, Slice slice, Order order, Pair<String> start) {
         TablePlan plan = slice.plan();
         Pair<ResultRow> read = sessions.both(session -> read(session, plan, start.get(session.side())));
-        boolean counts = CatchUpWait.isRequired(plan);
-        // A commit that waited for a synchronous standby may have reached side 2 long before the scan.
-        boolean unseenTwins = counts && (!caughtUp || plan.servers().side1().hasSynchronousStandby());
+        boolean uncounted = order == Order.UNKNOWN && CatchUpWait.needsCounting(plan);
         return new ScanSnapshot(
                 slice,
-                caughtUp,
-                unseenTwins || (plan.isLogicalReplica() && read.side2().flag("moved")),
+                order,
+                uncounted || (plan.isLogicalReplica() && read.side2().flag("moved")),
                 publishers(plan).stream()
                         .allMatch(side -> plan.tables().get(side).physical()
                                 && read.get(side).flag("followable")),
                 read.map(fields -> fields.text("snapshot")),
-                counts && !caughtUp ? anyRow(sessions.side1(), slice) : null);
+                uncounted ? anyRow(sessions.side1(), slice) : null);
     }
 
     private static @Nullable Difference anyRow(Session side1, Slice slice) {

@@ -48,11 +48,20 @@ final class SettleLoop {
     /** The more slices wait, the less often each one asks the servers. */
     private static final long MILLIS_PER_WAITING_SLICE = 25;
 
+    /** Which of the missing rows that turn up on side 2 may be other rows, which have taken the key of a lost one. */
+    enum SuspectArrivals {
+        NONE,
+        /** Those with other values than the scan found. */
+        CHANGED,
+        /** Side 2 had already had the time to get the missing rows. */
+        ALL
+    }
+
     private final RunContext context;
     private final TablePlan plan;
     private final SessionSource source;
     private final DifferenceSpool settled;
-    private final boolean missingIsSuspect;
+    private final SuspectArrivals suspects;
     private final InFlightRule rule;
     private final KeyReader reader;
     private final KeyObserver observer;
@@ -73,22 +82,17 @@ final class SettleLoop {
     /** Each round has a file of its own, so that they do not add up on the disk. */
     private TempFile pendingFile = new TempFile();
 
-    /**
-     * Prepares to add the confirmed and the unsettled differences to {@code settled}.
-     *
-     * @param missingIsSuspect whether side 2 had already had the time to get the missing rows, so that a row which
-     *     arrives now may be another one under the same key
-     */
+    /** Prepares to add the confirmed and the unsettled differences to {@code settled}. */
     SettleLoop(
             RunContext context,
             TablePlan plan,
             SessionSource source,
-            boolean missingIsSuspect,
+            SuspectArrivals suspects,
             DifferenceSpool settled) {
         this.context = context;
         this.plan = plan;
         this.source = source;
-        this.missingIsSuspect = missingIsSuspect;
+        this.suspects = suspects;
         this.settled = settled;
         rule = InFlightRule.of(plan);
         reader = new KeyReader(plan);
@@ -219,7 +223,7 @@ final class SettleLoop {
         InFlightRule.Verdict verdict = rule.decide(seen, history, samples, latest);
 
         if (verdict == InFlightRule.Verdict.CLEARED) {
-            if (possiblyMoved.size() < MAX_POSSIBLY_MOVED && mayHaveMoved(key.kind(), seen)) {
+            if (possiblyMoved.size() < MAX_POSSIBLY_MOVED && mayHaveMoved(key, rows)) {
                 possiblyMoved.add(key.sized().key());
             }
         } else if (verdict == InFlightRule.Verdict.DRIFT) {
@@ -235,17 +239,21 @@ final class SettleLoop {
             if (last) {
                 rows.unsettled(settled::add);
             } else {
-                left.add(new PendingKey(key.sized(), key.kind(), history));
+                left.add(key.with(history));
             }
         }
     }
 
     /** Whether a key may have been cleared only because a lost row has left it. */
-    private boolean mayHaveMoved(Difference.Kind kind, KeyObservation seen) {
-        return (rule.twoWay() || kind != Difference.Kind.EXTRA)
-                && ((missingIsSuspect && kind != Difference.Kind.CHANGED)
-                        || seen.isAbsent(Side.ONE)
-                        || seen.isAbsent(Side.TWO));
+    private boolean mayHaveMoved(PendingKey key, CandidateRows rows) {
+        boolean suspect = switch (suspects) {
+            case NONE -> false;
+            case CHANGED -> key.kind() == Difference.Kind.MISSING && !rows.isAsScanned(key);
+            case ALL -> key.kind() != Difference.Kind.CHANGED;
+        };
+        KeyObservation seen = rows.observation();
+        return (rule.twoWay() || key.kind() != Difference.Kind.EXTRA)
+                && (suspect || seen.isAbsent(Side.ONE) || seen.isAbsent(Side.TWO));
     }
 
     private void explain(LsnSample lsns) {

@@ -4,8 +4,11 @@ import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.InFlightRule;
+import io.pgcmp.internal.replication.LsnSample;
 import io.pgcmp.internal.replication.ReplicationMode;
+import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.settle.SettleLoop.SuspectArrivals;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.Ending;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.FollowResult;
@@ -71,25 +74,30 @@ public final class Settler {
      * @param stalls the LSNs at which this run has already waited for side 2 in vain
      */
     public SettleOutcome settle(Iterable<Difference> candidates, Set<Long> stalls) {
-        addUnsettled(settleKeys(candidates, false, stalls), MOVED + "; compare the table again");
+        addUnsettled(settleKeys(candidates, SuspectArrivals.NONE, stalls), MOVED + "; compare the table again");
         return outcome(false);
     }
 
     /** Settles just these keys, for a caller that learns in another way to which keys rows have moved. */
     public SettleOutcome settleKeysOnly(Iterable<Difference> candidates) {
-        settleKeys(candidates, false, new HashSet<>());
+        settleKeys(candidates, SuspectArrivals.NONE, new HashSet<>());
         return outcome(false);
     }
 
-    /** Settles the candidates of a scan that has just ended. A table in several slices is followed after the last. */
-    public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, Set<Long> stalls) {
-        List<Difference> possiblyMoved =
-                candidates.isEmpty() ? List.of() : settleKeys(candidates, scan.caughtUp(), stalls);
+    /**
+     * Settles the candidates of a scan that has just ended. A table in several slices is followed after the last.
+     *
+     * @param scansAgain whether the caller takes equal rows that could not be counted for no proof, and scans again
+     */
+    public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, boolean scansAgain, Set<Long> stalls) {
+        SuspectArrivals suspects =
+                scan.order() == ScanSnapshot.Order.SIDE_1_FIRST ? SuspectArrivals.ALL : SuspectArrivals.CHANGED;
+        List<Difference> possiblyMoved = candidates.isEmpty() ? List.of() : settleKeys(candidates, suspects, stalls);
         Difference uncountedRow = scan.uncountedRow();
-        if (uncountedRow != null && settled.isEmpty()) {
+        if (uncountedRow != null && settled.isEmpty() && !(scansAgain && awaitSettleTime())) {
             addUnsettled(
                     List.of(uncountedRow),
-                    "without a unique key, equal rows can be counted only once side 2 has caught up and side 1's commits are visible",
+                    "without a unique key, equal rows can be counted only once side 2 is known to have caught up and side 1's commits are visible",
                     source.with(plan.progress()::read).troubles());
         }
         if (settled.counts().unsettled() > 0 || !plan.isLogicalReplica()) {
@@ -106,6 +114,17 @@ public final class Settler {
         return scan.slice().pieces() == 1 && (scan.overlapped() || !noneCleared)
                 ? follow(scan.snapshots(), List.of(), stalls)
                 : outcome(false);
+    }
+
+    /** By time, a twin that was in flight during the scan has all of --settle to arrive. Returns whether it must have. */
+    private boolean awaitSettleTime() {
+        if (plan.mode() != ReplicationMode.BY_TIME) {
+            return false;
+        }
+        ReplicationProgress progress = plan.progress();
+        LsnSample first = source.with(progress::read);
+        source.sleep(settleTime);
+        return source.with(progress::read).hasDelivered(first);
     }
 
     /** Accounts for every row that was written since the snapshots, except under keys that are known to differ. */
@@ -125,7 +144,7 @@ public final class Settler {
         FollowResult result = follower.get();
         Deadline deadline = Deadline.after(settleTime);
         while (result.ending() != Ending.OUT_OF_TIME && !result.notFound().isEmpty()) {
-            List<Difference> possiblyMoved = settleKeys(result.notFound(), true, stalls);
+            List<Difference> possiblyMoved = settleKeys(result.notFound(), SuspectArrivals.ALL, stalls);
             if ((possiblyMoved.isEmpty() && result.ending() == Ending.COMPLETE)
                     || settled.counts().unsettled() > 0) {
                 return;
@@ -143,8 +162,8 @@ public final class Settler {
     }
 
     /** Returns some of the cleared candidates whose row may still be lost, under another key. */
-    private List<Difference> settleKeys(Iterable<Difference> candidates, boolean missingIsSuspect, Set<Long> stalls) {
-        SettleLoop loop = new SettleLoop(context, plan, source, missingIsSuspect, settled);
+    private List<Difference> settleKeys(Iterable<Difference> candidates, SuspectArrivals suspects, Set<Long> stalls) {
+        SettleLoop loop = new SettleLoop(context, plan, source, suspects, settled);
         List<Difference> possiblyMoved = loop.run(candidates, stalls);
         if (plan.mode() == ReplicationMode.BY_TIME) {
             notes.add(

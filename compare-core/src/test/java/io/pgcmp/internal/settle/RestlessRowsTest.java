@@ -113,6 +113,21 @@ class RestlessRowsTest {
     }
 
     @Test
+    void aLostOneThatCannotBeFollowedIsNoMatchThoughOthersTakeItsKeys() {
+        write(KEYED, """
+                WITH moved AS (UPDATE t SET id = id - 10 WHERE v = 'row -2' RETURNING id)
+                INSERT INTO t SELECT id + 10 FROM moved; COMMIT;""");
+        String role = "replaced_" + sides.side1().name();
+        sides.both("CREATE ROLE %s LOGIN; GRANT SELECT (id, v) ON t TO %1$s".formatted(role));
+        Request request = Request.of(sides.side1().dsn(role), sides.side2().dsn(role));
+        sides.side2().execute("DELETE FROM t WHERE v = 'row -2'");
+        for (int run = 0; run < RUNS; run++) {
+            Outcome outcome = compare(Comparing.with(request, "--table", "t", "--settle", "500ms"));
+            assertThat(outcome.status()).as("%s", outcome).isIn(Status.INCONCLUSIVE, Status.DIFFERENT);
+        }
+    }
+
+    @Test
     void aRoleThatCannotFollowThemIsToldWhy() {
         write(KEYLESS, MOVE);
         sides.side2().execute("DELETE FROM t WHERE v = 'row -2'");

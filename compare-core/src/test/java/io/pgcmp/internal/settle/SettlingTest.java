@@ -127,7 +127,7 @@ class SettlingTest {
                     () -> compare(sides, "--table", "twins"), work -> new Thread(work).start());
             sides.side1().awaitTrue("""
                     SELECT count(*) > 0 FROM pg_stat_activity WHERE application_name = 'pgcmp'
-                      AND datname = current_database() AND query LIKE 'WITH writer%'""");
+                      AND datname = current_database() AND query LIKE '%WITH writer%'""");
         }
         assertThat(run.join().differences())
                 .containsExactly(lost ? "public.twins missing [1] [1] null" : "public.twins extra [1] null [1]");
