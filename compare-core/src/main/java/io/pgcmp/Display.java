@@ -4,12 +4,15 @@ import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.CauseLine;
 import io.pgcmp.internal.report.DifferenceLine;
+import io.pgcmp.internal.text.NameSuggester;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.CauseSum;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
 
 /** Text for people to read, as the command line shows it. Not for parsing: the wording may change. */
 public final class Display {
@@ -31,6 +34,11 @@ public final class Display {
     /** The rows of one cause, with their transaction or their commit times. */
     public static String cause(CauseSum sum) {
         return CauseLine.of(sum);
+    }
+
+    /** A sentence that names what {@code typed} may be a slip for, if one of the known names is near enough. */
+    public static Optional<String> suggestion(String typed, Collection<String> known) {
+        return Optional.ofNullable(NameSuggester.suggestion(typed, known));
     }
 
     /** Such as {@code 1,234}. */

@@ -1,5 +1,6 @@
 package io.pgcmp.cli;
 
+import io.pgcmp.Display;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -21,6 +23,8 @@ final class Arguments {
     static final List<Command> COMMANDS = List.of(
             new CompareCommand(), new RepairCommand(), new UndoCommand(), new AuditCommand(), new MergeCommand());
 
+    private static final String HELP_COMMAND = "help";
+
     private final Map<String, String> environment;
     private final Console console;
 
@@ -31,9 +35,16 @@ final class Arguments {
 
     /** Returns the exit code. */
     int dispatch(List<String> arguments) {
+        if (!arguments.isEmpty() && arguments.get(0).equals(HELP_COMMAND)) {
+            return dispatch(Stream.concat(arguments.stream().skip(1).limit(1), Stream.of(HelpText.HELP.toString()))
+                    .toList());
+        }
         Optional<Command> named = arguments.isEmpty() ? Optional.empty() : find(arguments.get(0));
         Command command = named.orElse(COMMANDS.get(0));
         ParseResult parsed = parse(command, arguments.subList(named.isPresent() ? 1 : 0, arguments.size()));
+        if (named.isEmpty() && !arguments.isEmpty()) {
+            refuseUnknownCommand(arguments.get(0));
+        }
         if (parsed.hasMatchedOption(HelpText.VERSION.name())) {
             console.say(HelpText.version());
             return 0;
@@ -73,15 +84,24 @@ final class Arguments {
         return COMMANDS.stream().filter(command -> command.name().equals(name)).findFirst();
     }
 
+    private static void refuseUnknownCommand(String first) {
+        if (first.matches("[a-zA-Z][a-zA-Z-]*")) {
+            List<String> names = Stream.concat(COMMANDS.stream().map(Command::name), Stream.of(HELP_COMMAND))
+                    .toList();
+            throw new PgcmpException("unknown command \"" + first + "\"")
+                    .hint(Display.suggestion(first, names)
+                                    .map(near -> near + " ")
+                                    .orElse("") + "Try \"pgcmp --help\".");
+        }
+    }
+
     /** A refused comparison overwrites the diff file, which may be what another command was meant to read. */
     private static void checkThatCompareIsMeant(List<String> arguments, ParseResult parsed) {
         String hint = "Try \"pgcmp --help\".";
         if (arguments.isEmpty()) {
             throw new PgcmpException("nothing is selected").hint(hint);
         }
-        if (arguments.get(0).matches("[a-zA-Z]+")) {
-            throw new PgcmpException("unknown command \"" + arguments.get(0) + "\"").hint(hint);
-        }
+
         for (String stray : parsed.unmatched()) {
             if (find(stray).isPresent()) {
                 throw new PgcmpException("the command \"" + stray + "\" must come before the options").hint(hint);

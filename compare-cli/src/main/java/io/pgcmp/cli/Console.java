@@ -19,27 +19,39 @@ import org.jspecify.annotations.Nullable;
 
 /** The terminal. Whatever is said here is first made printable, so that no name or value can act on it. */
 final class Console implements Listener, AutoCloseable {
+    private static final int WIDTH = 80;
+
     private final OutputStream stdout;
     private final PrintStream err;
     private final @Nullable ProgressBar bar;
+    private final boolean wraps;
     private PrintStream said;
     private boolean barShown;
+    private boolean anySaid;
+    private boolean paragraphEnded;
+    private volatile @Nullable String awaited;
     private volatile boolean quiet;
     private @Nullable VerboseLog log;
 
     Console(OutputStream stdout, OutputStream stderr, boolean interactive) {
+        this(stdout, stderr, interactive, interactive);
+    }
+
+    private Console(OutputStream stdout, OutputStream stderr, boolean interactive, boolean wraps) {
+        this.wraps = wraps;
         this.stdout = stdout;
         said = new PrintStream(stdout, true, UTF_8);
         err = new PrintStream(stderr, true, UTF_8);
         bar = interactive ? new ProgressBar() : null;
     }
 
-    /** Java cannot tell whether standard error is a terminal, so the launcher says. */
+    /** Java cannot tell whether standard error and standard output are terminals, so the launcher says. */
     static Console ofProcess() {
         return new Console(
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
-                Boolean.getBoolean("pgcmp.terminal"));
+                Boolean.getBoolean("pgcmp.terminal"),
+                Boolean.getBoolean("pgcmp.wrap"));
     }
 
     /** From now on only errors are printed, and what a command {@linkplain #deliver delivers}. */
@@ -49,6 +61,10 @@ final class Console implements Listener, AutoCloseable {
 
     void beVerbose() {
         log = new VerboseLog(line -> printToStderr("debug: " + line));
+    }
+
+    boolean isVerbose() {
+        return log != null;
     }
 
     /** Standard output, for a file named {@code -}. */
@@ -71,8 +87,32 @@ final class Console implements Listener, AutoCloseable {
 
     synchronized void say(String line) {
         if (!quiet) {
+            if (paragraphEnded) {
+                print("");
+            }
             print(line);
+            anySaid = true;
+            paragraphEnded = false;
         }
+    }
+
+    /** Says prose after a label. On a terminal it is broken between words; for a pipe or a log it stays one line. */
+    synchronized void sayWrapped(String label, String text) {
+        String start = label;
+        String rest = text;
+        int room = WIDTH - label.length();
+        while (wraps && rest.length() > room && rest.lastIndexOf(' ', room) > 0) {
+            int end = rest.lastIndexOf(' ', room);
+            say(start + rest.substring(0, end));
+            start = " ".repeat(label.length());
+            rest = rest.substring(end + 1);
+        }
+        say(start + rest);
+    }
+
+    /** Puts one empty line between what has been said, if anything, and what comes next, if anything. */
+    synchronized void paragraph() {
+        paragraphEnded = anySaid;
     }
 
     /** Says what is the command's whole product, and so must not be lost unnoticed. */
@@ -111,10 +151,16 @@ final class Console implements Listener, AutoCloseable {
     }
 
     @Override
+    public void waiting(@Nullable String reason) {
+        awaited = reason;
+    }
+
+    @Override
     public synchronized void progress(long doneBytes, long totalBytes) {
-        if (bar != null && !quiet && doneBytes < totalBytes) {
+        if (bar != null && !quiet && (doneBytes < totalBytes || awaited != null)) {
             // With wrapping off, so that a narrow terminal does not scroll.
-            err.print("\r\u001b[?7l" + bar.line(doneBytes, totalBytes, System.nanoTime()) + "\u001b[K\u001b[?7h");
+            err.print("\r\u001b[?7l" + bar.line(doneBytes, totalBytes, awaited, System.nanoTime())
+                    + "\u001b[K\u001b[?7h");
             barShown = true;
         } else {
             clearBar();

@@ -75,6 +75,7 @@ final class HelpText {
         if (listsCommands) {
             TextTable table = table(12);
             Arguments.COMMANDS.forEach(each -> table.addRowValues(each.name(), each.description()));
+            table.addRowValues("help", "Show the options of a command, as in \"pgcmp help repair\".");
             text.append("\nCommands:\n").append(table);
         }
         sections(command).forEach((heading, options) -> {

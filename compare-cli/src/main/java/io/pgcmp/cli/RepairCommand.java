@@ -46,8 +46,9 @@ final class RepairCommand extends Command {
         try (Repaired repaired = Pgcmp.repair(request, console, console.stdout())) {
             // The verdict names the diff file for the rows that it does not show, unless that is standard output.
             Request shown = apply && request.has(Options.OUT) ? request : request.with(Options.OUT, "-");
-            new ResultPrinter(console, shown).show(repaired.remaining());
-            console.say("");
+            ResultPrinter printer = new ResultPrinter(console, shown);
+            printer.details(repaired.remaining());
+            console.paragraph();
             show(apply ? "repaired" : "the script would repair", repaired.written(), console);
             Path file = repaired.file();
             if (!apply) {
@@ -56,6 +57,7 @@ final class RepairCommand extends Command {
             } else if (file != null && !repaired.written().isEmpty()) {
                 console.say("to take it back: pgcmp undo --dsn2 DSN --apply " + file);
             }
+            printer.verdict(repaired.remaining());
             Status status = repaired.remaining().status();
             return (status == Status.INCONCLUSIVE ? Status.DIFFERENT : status).exitCode();
         }

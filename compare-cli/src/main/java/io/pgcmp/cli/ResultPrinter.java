@@ -1,76 +1,188 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Display;
+import io.pgcmp.model.CauseSum;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Finding;
+import io.pgcmp.model.Narrowing;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Comparator;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 
-/** Shows a result on the terminal: the verdict, the counts, the first few differences, and a table of the tables. */
+/**
+ * Shows a result on the terminal. Only what needs attention is listed, and the more a line matters the later it comes,
+ * since the first ones scroll away: rows and findings, notes, the tables that do not match, causes, and the verdict.
+ */
 final class ResultPrinter {
     private static final int MAX_DIFFERENCES = 10;
     private static final int MAX_DIFFERENCES_OF_MANY = 3;
     private static final int MAX_TABLES = 50;
-    private static final int MAX_NOTES = 20;
+    private static final int MAX_NAME_WIDTH = 40;
 
     private final Console console;
     private final Request request;
-    private final Set<String> shownRemedies = new HashSet<>();
+    private final FindingPrinter findings;
 
     ResultPrinter(Console console, Request request) {
         this.console = console;
         this.request = request;
+        findings = new FindingPrinter(console);
     }
 
     /** Returns the exit code. */
     int show(Result result) {
+        details(result);
+        return verdict(result);
+    }
+
+    /** All but the verdict, for a command that has more to say before it, or a verdict of its own. */
+    void details(Result result) {
         List<TableResult> tables = result.tables();
-        tables.forEach(table -> table.namedError().ifPresent(console::error));
-        console.say(headline(result));
-        tables.stream()
-                .filter(table -> !table.findings().isEmpty()
-                        || table.differences().iterator().hasNext())
+        List<TableResult> listed = tables.stream()
+                .filter(table -> !table.findings().isEmpty() || rowsListed(table) > 0)
+                .toList();
+        listed.stream()
                 .limit(MAX_TABLES)
-                .forEach(table -> differences(table, tables.size() == 1 ? MAX_DIFFERENCES : MAX_DIFFERENCES_OF_MANY));
-        catalogFindings(result.catalogFindings());
-        notes(result);
-        if (tables.size() > 1) {
-            console.say("");
-            table(tables);
+                .forEach(table -> differences(table, listed.size() == 1 ? MAX_DIFFERENCES : MAX_DIFFERENCES_OF_MANY));
+        findings.show(result.catalogFindings());
+        NotePrinter notes = new NotePrinter(console, result);
+        console.paragraph();
+        notes.notes();
+        console.paragraph();
+        overview(tables.stream().filter(table -> table.status() != Status.MATCH).toList());
+        console.paragraph();
+        tables.forEach(table -> table.namedError().ifPresent(console::error));
+        causes(CauseSum.of(tables));
+        notes.scope(Narrowing.of(result));
+        if (!tables.isEmpty()) {
+            size(result);
         }
+    }
+
+    /** The last line, which starts with the status. Returns the exit code. */
+    int verdict(Result result) {
+        List<Finding> all = result.findings();
+        List<TableResult> tables = result.tables();
+        long failed = tables.stream().filter(table -> table.error() != null).count();
+        long partial = tables.stream().filter(ResultPrinter::isPartial).count();
+        StringJoiner found = differenceCounts(result.counts(), count(all, Finding.Severity.BLOCKER));
+        count(found, count(all, Finding.Severity.UNDECIDED), "undecided");
+        count(found, partial, partial == 1 ? "table not compared in full" : "tables not compared in full");
+        count(found, failed, failed == 1 ? "table not compared" : "tables not compared");
+        String words = result.status() == Status.MATCH ? "no difference" + reservation(result) : found.toString();
+        console.sayWrapped(result.status() + ": ", words);
         return result.status().exitCode();
     }
 
-    private String headline(Result result) {
-        Counts counts = result.counts();
-        long schema = result.findings().stream()
-                .filter(finding -> finding.severity() == Finding.Severity.BLOCKER
-                        && !finding.kind().isListedAsRows())
-                .count();
-        long failed =
-                result.tables().stream().filter(table -> table.error() != null).count();
-        StringJoiner found = differenceCounts(counts, schema);
-        count(found, failed, failed == 1 ? "table not compared" : "tables not compared");
+    /** A match must not read as more than it is. */
+    private static String reservation(Result result) {
+        List<Narrowing.Kind> kinds =
+                Narrowing.of(result).stream().map(Narrowing::kind).toList();
+        long empty = kinds.stream().filter(Narrowing.Kind.EMPTY_FILTER::equals).count();
+        if (empty > 0) {
+            return empty == result.tables().size()
+                    ? ", but NO ROW was compared: the filter selects none"
+                    : ", but the filter selects NO ROW of " + counted(empty, "table");
+        }
+        StringJoiner leftOut = new StringJoiner(" and ", ", but some ", " were left out").setEmptyValue("");
+        kinds.stream()
+                .sorted()
+                .map(kind -> switch (kind) {
+                    case FILTER, EMPTY_FILTER, LISTED_ROWS_ONLY -> "rows";
+                    case EXCLUDED_COLUMNS -> "columns";
+                    case EXCLUDED_TABLES -> "tables";
+                })
+                .distinct()
+                .forEach(leftOut::add);
         Shard shard = result.run().shard();
-        return result.status() + ": " + (found.length() == 0 ? "" : found + "; ") + number(counts.rows1())
-                + (counts.rows1() == 1 ? " row" : " rows")
-                + " on side 1 and " + number(counts.rows2())
-                + " on side 2" + (shard.count() > 1 ? ", shard " + shard : "") + ", in "
-                + Display.time(result.run().elapsed());
+        return (shard.count() > 1 ? " in shard " + shard : "") + leftOut;
+    }
+
+    private void size(Result result) {
+        Counts counts = result.counts();
+        Shard shard = result.run().shard();
+        if (result.status() == Status.MATCH && counts.rows1() != counts.rows2()) {
+            console.sayWrapped(
+                    "note: ",
+                    "the row counts differ because rows were still being replicated during the scan; each was checked again, and none differs");
+        }
+        console.sayWrapped(
+                "compared: ",
+                (shard.count() > 1 ? "shard " + shard + " of " : "")
+                        + counted(result.tables().size(), "table") + ", " + counted(counts.rows1(), "row")
+                        + " on side 1 and " + number(counts.rows2()) + " on side 2, in "
+                        + Display.time(result.run().elapsed()));
+    }
+
+    /** Rows of unknown cause are worth a line only beside others, or where they have a transaction in common. */
+    private void causes(List<CauseSum> sums) {
+        boolean anyKnown = sums.stream().anyMatch(sum -> sum.cause() != null);
+        sums.stream()
+                .filter(sum -> anyKnown || sum.firstCommit() != null || (sum.transaction() != null && sum.rows() > 1))
+                .forEach(sum -> console.sayWrapped("cause: ", Display.cause(sum)));
+    }
+
+    private void differences(TableResult table, int maxShown) {
+        console.paragraph();
+        console.say(table.table());
+        table.findings().forEach(finding -> findings.show(finding, table.table()));
+        Iterator<Difference> rest = table.differences().iterator();
+        for (int i = 0; i < maxShown && rest.hasNext(); i++) {
+            console.say("  " + Display.difference(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
+        }
+        if (rowsListed(table) > maxShown) {
+            String file = request.get(Options.OUT).toString();
+            String where = file.equals("-") ? "" : ", in " + file;
+            console.say("  and " + number(rowsListed(table) - maxShown) + " more" + where);
+        }
+    }
+
+    /** One line for each table that does not match. A single one has just been shown, or has its error to come. */
+    private void overview(List<TableResult> tables) {
+        if (tables.isEmpty() || (tables.size() == 1 && !isPartial(tables.get(0)))) {
+            return;
+        }
+        List<TableResult> shown = tables.stream()
+                .sorted(Comparator.comparing(TableResult::status).reversed())
+                .limit(MAX_TABLES)
+                .toList();
+        int width =
+                shown.stream().mapToInt(table -> table.table().length()).max().orElseThrow();
+        for (TableResult table : shown) {
+            StringJoiner found = differenceCounts(table.counts(), table.schema().size());
+            count(found, count(table.findings(), Finding.Severity.UNDECIDED), "undecided");
+            if (isPartial(table) || table.error() != null) {
+                found.add(table.error() != null ? "not compared" : "not compared in full");
+            }
+            console.say(("%-" + Math.min(MAX_NAME_WIDTH, width) + "s  %s").formatted(table.table(), found));
+        }
+        if (tables.size() > MAX_TABLES) {
+            console.say("and " + counted(tables.size() - MAX_TABLES, "more table") + "; see --summary or --html");
+        }
+    }
+
+    private static boolean isPartial(TableResult table) {
+        return table.error() == null
+                && table.coverage() != null
+                && !table.coverage().isComplete();
+    }
+
+    private static long rowsListed(TableResult table) {
+        return table.counts().confirmed() + table.counts().unsettled();
+    }
+
+    private static long count(List<Finding> findings, Finding.Severity severity) {
+        return findings.stream()
+                .filter(finding -> finding.severity() == severity && !finding.isListedAsRows())
+                .count();
     }
 
     static StringJoiner differenceCounts(Counts counts, long schema) {
@@ -89,114 +201,11 @@ final class ResultPrinter {
         }
     }
 
-    private void differences(TableResult table, int maxShown) {
-        console.say("");
-        console.say(table.table());
-        table.findings().forEach(finding -> finding(finding, table.table()));
-        long total = table.counts().confirmed() + table.counts().unsettled();
-        Iterator<Difference> rest = table.differences().iterator();
-        for (int i = 0; i < maxShown && rest.hasNext(); i++) {
-            console.say("  " + Display.difference(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
-        }
-        if (total > maxShown) {
-            String file = request.get(Options.OUT).toString();
-            console.say("  and " + number(total - maxShown) + " more" + (file.equals("-") ? "" : ", in " + file));
-        }
-    }
-
-    /** Those that were shown as rows add only their remedies. */
-    private void catalogFindings(List<Finding> findings) {
-        for (Finding finding : findings) {
-            if (finding.kind().isListedAsRows()) {
-                newRemedy(finding).ifPresent(remedy -> {
-                    console.say("");
-                    console.say("remedy: " + remedy);
-                });
-            } else {
-                console.say("");
-                console.say(finding.object());
-                finding(finding, finding.object());
-            }
-        }
-    }
-
-    private void finding(Finding finding, String heading) {
-        String label = finding.severity() == Finding.Severity.BLOCKER
-                ? "schema"
-                : finding.severity().toString();
-        String object = finding.object().equals(heading) ? "" : finding.object() + ": ";
-        console.say("  %-10s %s%s".formatted(label, object, finding.detail()));
-        newRemedy(finding).ifPresent(remedy -> console.say("  remedy     " + remedy));
-    }
-
-    /** A remedy that many findings share is said once. */
-    private Optional<String> newRemedy(Finding finding) {
-        return Optional.ofNullable(finding.remedy()).filter(shownRemedies::add);
-    }
-
-    /** A note that many tables share is said once. */
-    private void notes(Result result) {
-        Map<String, List<String>> tablesByNote = new LinkedHashMap<>();
-        for (TableResult table : result.tables()) {
-            for (String note : table.notes()) {
-                tablesByNote.computeIfAbsent(note, text -> new ArrayList<>()).add(table.table());
-            }
-        }
-        List<String> notes = new ArrayList<>(result.notes());
-        tablesByNote.forEach((note, tables) -> {
-            String others = tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "";
-            notes.add(result.tables().size() == 1 ? note : tables.get(0) + others + ": " + note);
-        });
-        if (!notes.isEmpty()) {
-            console.say("");
-        }
-        notes.stream().limit(MAX_NOTES).forEach(note -> console.say("note: " + note));
-        if (notes.size() > MAX_NOTES) {
-            console.say("note: " + (notes.size() - MAX_NOTES) + " more notes are in the --summary file");
-        }
-    }
-
-    /** Of very many tables, those that match are only counted. */
-    private void table(List<TableResult> tables) {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("table", "status", "rows 1", "rows 2", "changed", "missing", "extra", "unsettled"));
-        Counts matching = Counts.ZERO;
-        int unlisted = 0;
-        for (TableResult table : tables) {
-            if (tables.size() <= MAX_TABLES || table.status() != Status.MATCH) {
-                rows.add(row(Display.printable(table.table()), table.status(), table.counts()));
-            } else {
-                matching = matching.plus(table.counts());
-                unlisted++;
-            }
-        }
-        if (unlisted > 0) {
-            rows.add(row(number(unlisted) + " tables", Status.MATCH, matching));
-        }
-        StringJoiner format = new StringJoiner("  ");
-        for (int column = 0; column < rows.get(0).size(); column++) {
-            int width = 0;
-            for (List<String> row : rows) {
-                width = Math.max(width, row.get(column).length());
-            }
-            format.add((column < 2 ? "%-" : "%") + width + "s");
-        }
-        rows.forEach(row -> console.say(String.format(format.toString(), row.toArray())));
-    }
-
-    private static List<String> row(String name, Status status, Counts counts) {
-        return List.of(
-                name,
-                status.toString(),
-                number(counts.rows1()),
-                number(counts.rows2()),
-                number(counts.changed()),
-                number(counts.missing()),
-                number(counts.extra()),
-                number(counts.unsettled()));
+    static String counted(long number, String noun) {
+        return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
     static String number(long number) {
-        return Long.toString(number).replaceAll("\\B(?=(\\d{3})+$)", ",");
+        return Display.number(number);
     }
 }

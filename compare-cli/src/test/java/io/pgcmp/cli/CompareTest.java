@@ -60,14 +60,15 @@ class CompareTest {
 
     @Test
     void aMatch() {
-        assertThat(pgcmp("-t", "same").quiet(0)).startsWith("match: 1,200 rows on side 1 and 1,200 on side 2, in ");
+        assertThat(pgcmp("-t", "same").quiet(0))
+                .matches("compared: 1 table, 1,200 rows on side 1 and 1,200 on side 2, in .*\nmatch: no difference\n");
         assertThat(diff()).hasContent("match");
     }
 
     @Test
     void differencesShowJustTheColumnsThatDiffer() {
         assertThat(pgcmp("compare", "--table=orders").quiet(1))
-                .startsWith("different: 1 changed, 1 missing, 1 extra; 3 rows on side 1 and 3 on side 2, in ")
+                .endsWith("\ndifferent: 1 changed, 1 missing, 1 extra\n")
                 .contains("""
                         public.orders
                           changed    id=1  status: paid on side 1, lost on side 2
@@ -83,19 +84,23 @@ class CompareTest {
     }
 
     @Test
-    void severalTablesAreListed() {
-        assertThat(pgcmp("-t", "same", "-t", "orders").quiet(1)).endsWith("""
-                table          status     rows 1  rows 2  changed  missing  extra  unsettled
-                public.orders  different       3       3        1        1      1          0
-                public.same    match       1,200   1,200        0        0      0          0
-                """);
+    void onlyTheTablesThatNeedAttentionAreListed() {
+        assertThat(pgcmp("-t", "same", "-t", "orders", "-t", "many").quiet(1))
+                .doesNotContain("same")
+                .contains("""
+                public.many    25 missing
+                public.orders  1 changed, 1 missing, 1 extra
+
+                compared: 3 tables, 1,228 rows on side 1 and 1,203 on side 2, in\s""");
     }
 
     @Test
     void aTableThatFailsOutranksTheRest() {
         Outcome outcome = pgcmp("-t", "same", "-t", "orders", "--filter", "total > 0");
         assertThat(outcome.exit()).isEqualTo(2);
-        assertThat(outcome.out()).startsWith("error: ").contains("1 table not compared", "changed    id=1");
+        assertThat(outcome.out())
+                .endsWith("\nerror: 1 changed, 1 missing, 1 extra, 1 table not compared\n")
+                .contains("changed    id=1");
         assertThat(outcome.err()).startsWith("pgcmp: error: ").contains("public.same", "\"total\" does not exist");
     }
 
@@ -104,7 +109,7 @@ class CompareTest {
         Outcome outcome = pgcmp("-t", "orders", "-o", "-");
         assertThat(outcome.exit()).isEqualTo(1);
         assertThat(outcome.out()).isEqualTo("1 (paid,5) (lost,5)\n3 (new,7) NULL\n4 NULL (new,7)\n");
-        assertThat(outcome.err()).startsWith("different: ");
+        assertThat(outcome.err()).contains("\ndifferent: ");
     }
 
     @Test
@@ -131,7 +136,7 @@ class CompareTest {
     void anOptionOutranksTheEnvironment() {
         List<String> arguments = List.of("--dsn2", sides.side2().dsn(), "-t", "same", "-o", diff().toString());
         Map<String, String> environment = Map.of("PGCMP_DSN1", sides.side1().dsn(), "PGCMP_DSN2", "nonsense");
-        assertThat(Outcome.of(environment, arguments).quiet(0)).startsWith("match");
+        assertThat(Outcome.of(environment, arguments).quiet(0)).contains("\nmatch: ");
         assertThat(Outcome.of(Map.of(), arguments).failure()).contains("--dsn1");
     }
 

@@ -51,7 +51,7 @@ class FindingsOutputTest {
     @Test
     void theTerminalNamesEachObjectAndSaysEachRemedyOnce() throws IOException {
         assertThat(compare("--out", path("diff")).quiet(1))
-                .contains("3 in the schema", "public.absent\n  schema     the table does not exist on side 2")
+                .contains("3 in the schema", "public.absent\n  blocker    the table does not exist on side 2")
                 .containsOnlyOnce("public.t.lacking")
                 .containsOnlyOnce("  remedy     ALTER TABLE \"public\".\"t\" ADD COLUMN \"lacking\" integer")
                 .containsOnlyOnce("public.s1")

@@ -92,7 +92,9 @@ class KubernetesIT {
                 shell.run(commandLine(shards)).quiet(0);
             }
             String merge = commandLine(job("merge-job.yaml"));
-            assertThat(shell.run(merge).quiet(1)).startsWith("different: 1 missing; 100 rows on side 1 and 99 on");
+            assertThat(shell.run(merge).quiet(1))
+                    .contains("100 rows on side 1 and 99 on")
+                    .endsWith("\ndifferent: 1 missing\n");
             assertThat(shell.run(merge).exit()).as("merging the same run again").isEqualTo(2);
 
             shell.run("RUN=second " + commandLine(shards)).quiet(0);

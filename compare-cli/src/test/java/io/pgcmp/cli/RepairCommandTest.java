@@ -40,7 +40,7 @@ class RepairCommandTest {
                 .contains("repaired: 1 updated, 1 inserted, 0 deleted", "only with --delete", "--apply " + first);
         assertThat(pgcmp("repair", "-t", "t", "--apply", "--delete", "--journal", second)
                         .quiet(0))
-                .startsWith("match");
+                .endsWith("\nmatch: no difference\n");
         assertThat(pgcmp("undo", second).quiet(1)).contains("to undo: 0 updated, 1 inserted", "add --apply");
         assertThat(pgcmp("undo", "--apply", second).quiet(0)).contains("undone: 0 updated, 1 inserted");
         assertThat(pgcmp("undo", second).quiet(0)).contains("nothing");

@@ -52,7 +52,7 @@ class VerbosityTest {
     void verboseLogsStatementsAsPlainTextAndLeavesStandardOutputAlone() {
         Outcome outcome = run("--all --verbose -o @diff");
         assertThat(outcome.exit()).isEqualTo(1);
-        assertThat(outcome.out()).startsWith("different: 1 missing").doesNotContain("debug");
+        assertThat(outcome.out()).endsWith("different: 1 missing\n").doesNotContain("debug");
         assertThat(outcome.err())
                 .containsPattern("side 2, pid \\d+, \\d+ ms: .*SELECT")
                 .contains("t\\x1B[2J")

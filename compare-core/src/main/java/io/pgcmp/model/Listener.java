@@ -1,5 +1,7 @@
 package io.pgcmp.model;
 
+import org.jspecify.annotations.Nullable;
+
 /** Hears how a run is going. Called from any thread; must return quickly. */
 public interface Listener {
     Listener NONE = new Listener() {};
@@ -11,6 +13,9 @@ public interface Listener {
 
     /** How many of the bytes that the tables take on side 1 have been compared. The total is an estimate. */
     default void progress(long doneBytes, long totalBytes) {}
+
+    /** Comes before each call of {@link #progress}: what rows are waiting for in order to settle, or null if none are. */
+    default void waiting(@Nullable String reason) {}
 
     /** The run waits or retries, for this reason. */
     default void notice(String message) {}

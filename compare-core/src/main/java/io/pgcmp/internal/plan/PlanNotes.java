@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The notes on differences between the two sides that change no verdict. */
 final class PlanNotes {
@@ -55,7 +56,7 @@ final class PlanNotes {
                 contrast(notes, Note.Code.KEY_COLLATION, what, collations.map(Collation::toString));
                 for (Side side : Side.values()) {
                     if (collations.get(side).stale()) {
-                        notes.add(Note.Code.KEY_COLLATION.note(
+                        notes.add(Note.Code.CORRUPT_INDEX.note(
                                 what + " has changed version on " + side + " since its indexes were built"));
                     }
                 }
@@ -64,6 +65,20 @@ final class PlanNotes {
         zones.forEach((side, zone) -> notes.add(
                 Note.Code.TIME_ZONE.note((side == Side.TWO ? "side 2 read timestamps" : "side 1 sent timestamps")
                         + " in time zone " + zone.name() + " (" + zone.source() + ")")));
+        return notes;
+    }
+
+    /** What the user's options leave out of one table. A filter may hold values, which {@code --keys-only} keeps back. */
+    static List<Note> onScope(String filter, boolean keysOnly, List<Column> leftOut) {
+        List<Note> notes = new ArrayList<>();
+        if (!filter.isEmpty()) {
+            notes.add(Note.Code.FILTER.note(
+                    "only the rows that --filter selects are compared" + (keysOnly ? "" : ": " + filter)));
+        }
+        if (!leftOut.isEmpty()) {
+            notes.add(Note.Code.EXCLUDED_COLUMNS.note("these columns are not compared: "
+                    + leftOut.stream().map(Column::sql).collect(Collectors.joining(", "))));
+        }
         return notes;
     }
 

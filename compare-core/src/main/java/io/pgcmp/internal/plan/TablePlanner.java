@@ -46,6 +46,9 @@ public final class TablePlanner {
     private final List<Finding> findings = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
 
+    /** The columns that the user's options leave out. */
+    private final List<Column> leftOut = new ArrayList<>();
+
     TablePlanner(
             RunSettings runSettings,
             TableSettings settings,
@@ -96,6 +99,7 @@ public final class TablePlanner {
         for (Column column : wanted.values()) {
             boolean asked = listed.contains(column.name()) || key.contains(column.name());
             if (!asked && !listed.isEmpty()) {
+                leftOut.add(column);
                 continue;
             }
             Optional<Pair<Column>> pair = tables.side2().column(column.name()).map(other -> new Pair<>(column, other));
@@ -120,6 +124,7 @@ public final class TablePlanner {
                 replication.rowFilter(),
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
+        notes.addAll(PlanNotes.onScope(settings.filter(), runSettings.keysOnly(), leftOut));
         notes.addAll(replication.notes());
         findings.addAll(replication.findings());
         List<ColumnPlan> identifying = key.isEmpty() ? others : keyColumns;
@@ -167,6 +172,7 @@ public final class TablePlanner {
                 if (asked.contains(column.name())) {
                     throw new PgcmpException("column " + column.sql() + " is both asked for and excluded");
                 }
+                leftOut.add(column);
             } else if (asked.contains(column.name()) || sends(column) || followsFromSent(column, side1)) {
                 wanted.put(column.name(), column);
             } else {

@@ -5,6 +5,7 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.NameSuggester;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -78,7 +79,16 @@ public final class ReplicationTopology {
     private PgcmpException absent(String kind, String typed, Side side) {
         boolean hidden = catalogs.get(side).subscriptions().stream().anyMatch(Subscription::isOpaque);
         String hint = "If it is pglogical's, the role needs USAGE on schema pglogical and SELECT on its tables.";
-        return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side).hint(hidden ? hint : null);
+        List<String> known = side == Side.TWO
+                ? catalogs.side2().subscriptions().stream()
+                        .filter(each -> !each.isOpaque())
+                        .map(Subscription::name)
+                        .toList()
+                : catalogs.side1().publications().stream()
+                        .flatMap(each -> each.names().stream())
+                        .toList();
+        return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side)
+                .hint(hidden ? hint : NameSuggester.hint(typed, known));
     }
 
     /** Those of {@code --subscription}. */

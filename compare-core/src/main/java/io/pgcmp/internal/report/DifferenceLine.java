@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Cause;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One difference in a line for the terminal: its kind, its key, and just the columns that differ. */
+/** One difference in a line for the terminal: its kind, its key, just the columns that differ, and its cause. */
 public final class DifferenceLine {
     private static final int MAX_CHARACTERS = 40;
     private static final int CONTEXT_CHARACTERS = 12;
@@ -25,6 +26,9 @@ public final class DifferenceLine {
     public static String of(Layout layout, Difference difference, boolean keysOnly) {
         String kind = difference.settled() ? difference.kind().toString() : "unsettled";
         StringJoiner line = new StringJoiner("  ").add(kind + " ".repeat(9 - kind.length()));
+        if (!difference.settled()) {
+            line.add(difference.kind().toString());
+        }
         if (!layout.keyless()) {
             line.add(named(layout.key(), difference.key()));
         } else if (!keysOnly) {
@@ -39,7 +43,13 @@ public final class DifferenceLine {
                             : column + ": "
                                     + contrast(difference, layout.columns().indexOf(column)));
         }
-        return line + (columns.size() > MAX_COLUMNS ? "  ..." : "");
+        if (columns.size() > MAX_COLUMNS) {
+            line.add("...");
+        }
+        if (difference.cause() != null) {
+            line.add(difference.cause() == Cause.NOT_APPLIED ? "(not applied)" : "(written on side 2)");
+        }
+        return line.toString();
     }
 
     private static String named(List<String> names, List<? extends @Nullable String> values) {

@@ -1,11 +1,14 @@
 package io.pgcmp.internal.scan;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.model.Listener;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the bytes compared so far. Thread-safe. */
 public final class ScanProgress {
@@ -41,6 +44,9 @@ public final class ScanProgress {
         }
     }
 
+    private record Awaited(String reason, Deadline expiry) {}
+
+    private volatile @Nullable Awaited awaited;
     private final Set<Task> running = ConcurrentHashMap.newKeySet();
     private final AtomicLong finished = new AtomicLong();
     private final AtomicLong total = new AtomicLong();
@@ -59,7 +65,16 @@ public final class ScanProgress {
         finished.addAndGet(bytes);
     }
 
+    /** Holds for a second, so a slice that is still waiting says it again. */
+    public void waitFor(List<String> reasons) {
+        if (!reasons.isEmpty()) {
+            awaited = new Awaited(reasons.get(0), Deadline.after(Duration.ofSeconds(1)));
+        }
+    }
+
     public void tell(Listener listener) {
+        Awaited last = awaited;
+        listener.waiting(last == null || last.expiry.hasPassed() ? null : last.reason);
         listener.progress(
                 finished.get() + running.stream().mapToLong(Task::done).sum(), total.get());
     }

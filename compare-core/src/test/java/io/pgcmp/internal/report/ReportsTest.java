@@ -57,7 +57,7 @@ class ReportsTest {
                 "notes":["the servers' versions differ"],"tables":[{"table":"public.orders","status":"different",\
                 "method":"digest","rows1":1000,"rows2":999,"changed":1,"missing":1,"extra":0,"unsettled":0,\
                 "schema":[],"notes":[],"error":null,"seconds":0.25,"key":["id"],"numeric_key":["id"],\
-                "integer_key":true,"columns":["status","total"],"table2":null}],"findings":[]}""");
+                "integer_key":true,"columns":["status","total"],"table2":null}],"findings":[],"scope":[],"causes":[]}""");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.pgcmp.internal.audit.config;
 
 import io.pgcmp.internal.io.OutputPaths;
+import io.pgcmp.internal.text.NameSuggester;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.audit.config;
 
+import io.pgcmp.internal.text.NameSuggester;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.InputStream;

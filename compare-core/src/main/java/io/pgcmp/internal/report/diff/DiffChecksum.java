@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The checksums of a JSON Lines diff file. They sum what the file says and not its bytes, so spacing does not matter.
- * The rows' values have one of their own, for a reader that skips them, and so have the findings and the causes,
- * which older versions do not read.
+ * The rows' values have one of their own, for a reader that skips them, and so have the findings with the scope,
+ * and the causes, which older versions do not read.
  */
 final class DiffChecksum {
     private record SummedHeader(
@@ -42,6 +42,9 @@ final class DiffChecksum {
         if (header.findings() != null) {
             findings = new CRC32();
             sum(header.findings(), findings);
+            if (header.scope() != null && !header.scope().isEmpty()) {
+                sum(header.scope(), findings);
+            }
         }
     }
 

@@ -8,6 +8,7 @@ enum MetricFamily {
     LAST_RUN_TIMESTAMP_SECONDS("When the last run ended."),
     LAST_COMPLETE_RUN_TIMESTAMP_SECONDS("When the last run that compared everything it selected ended."),
     DURATION_SECONDS("How long the last run took."),
+    NARROWED("1 for each way in which options left something out of the last run, or of one table."),
     TABLE_STATUS("1 for the table's status in the last run, 0 for the others."),
     TABLE_ROWS("The rows compared on a side."),
     TABLE_DIFFERENCES("Rows that are changed, missing, extra or unsettled, and schema differences."),

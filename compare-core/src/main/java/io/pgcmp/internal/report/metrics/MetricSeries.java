@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Narrowing;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,6 +61,11 @@ public final class MetricSeries {
         String run = labels.text();
         start(run, result.status(), result.run().started(), result.run().elapsed(), this);
         result.tables().forEach(table -> table(run, table));
+        Narrowing.of(result).stream()
+                .map(each -> label("table", Objects.toString(each.table(), ""))
+                        + label("kind", each.kind().toString()))
+                .distinct()
+                .forEach(others -> add(MetricFamily.NARROWED, run, others, 1));
         WatchStatus watched = result.watchStatus();
         if (watched != null) {
             Optional.ofNullable(watched.verifiedAt())

@@ -13,7 +13,6 @@ import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
-import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * taken of this JSON, so the fields and their order are fixed.
  *
  * @param shard like the next three, absent if the run failed as a whole
- * @param findings absent from older files
+ * @param findings like {@code scope}, absent from older files
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ResultFields(
@@ -47,7 +46,8 @@ public record ResultFields(
         Run.@Nullable Server side2,
         List<String> notes,
         List<TableFields> tables,
-        @JsonSetter(nulls = Nulls.SET) @Nullable List<FindingFields> findings) {
+        @JsonSetter(nulls = Nulls.SET) @Nullable List<FindingFields> findings,
+        @JsonSetter(nulls = Nulls.SET) @Nullable List<ScopeFields> scope) {
 
     record TableFields(
             String table,
@@ -89,7 +89,7 @@ public record ResultFields(
                     coverage == null ? null : CoverageFields.of(coverage));
         }
 
-        TableResult toResult(List<Finding> findings) {
+        TableResult toResult(List<Finding> findings, ScopeFields.NoteCodes codes) {
             Layout layout = new Layout(key, numericKey, integerKey, columns, table2);
             return new TableResult(
                     table,
@@ -98,7 +98,7 @@ public record ResultFields(
                     counts,
                     toDuration(seconds),
                     findings,
-                    toNotes(notes),
+                    codes.toNotes(notes),
                     error,
                     List.of(),
                     coverage == null ? null : coverage.toCoverage());
@@ -184,17 +184,28 @@ public record ResultFields(
                 run.servers().side2(),
                 result.notes(),
                 result.tables().stream().map(TableFields::of).toList(),
-                findings);
+                findings,
+                ScopeFields.of(result));
     }
 
     public static ResultFields of(RunFailure failure) {
         String started = failure.started().toString();
         return new ResultFields(
-                started, seconds(failure.elapsed()), null, null, null, null, List.of(), List.of(), List.of());
+                started,
+                seconds(failure.elapsed()),
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 
+    /** Without the fields that older files lack. */
     public ResultFields withoutFindings() {
-        return new ResultFields(started, seconds, shard, selection, side1, side2, notes, tables, null);
+        return new ResultFields(started, seconds, shard, selection, side1, side2, notes, tables, null, null);
     }
 
     /** The result of a run that did not fail as a whole, with no differences in its tables. */
@@ -204,13 +215,16 @@ public record ResultFields(
             byTable.computeIfAbsent(Optional.ofNullable(finding.table), table -> new ArrayList<>())
                     .add(finding.toFinding());
         }
+        ScopeFields.NoteCodes codes = new ScopeFields.NoteCodes(requireNonNullElse(scope, List.of()));
         List<TableResult> results = tables.stream()
-                .map(table -> table.toResult(byTable.getOrDefault(Optional.of(table.table), table.schemaFindings())))
+                .map(table ->
+                        table.toResult(byTable.getOrDefault(Optional.of(table.table), table.schemaFindings()), codes))
                 .toList();
         Pair<Run.Server> servers = new Pair<>(requireNonNull(side1), requireNonNull(side2));
         Shard part = toShard(requireNonNull(shard));
         Run run = new Run(servers, requireNonNull(selection), part, Instant.parse(started), toDuration(seconds));
-        return new Result(run, results, byTable.getOrDefault(Optional.empty(), List.of()), toNotes(notes), () -> {});
+        return new Result(
+                run, results, byTable.getOrDefault(Optional.empty(), List.of()), codes.toNotes(notes), () -> {});
     }
 
     public static BigDecimal seconds(Duration elapsed) {
@@ -224,9 +238,5 @@ public record ResultFields(
 
     static Duration toDuration(BigDecimal seconds) {
         return Duration.ofNanos(seconds.scaleByPowerOfTen(9).longValueExact());
-    }
-
-    private static List<Note> toNotes(List<String> texts) {
-        return texts.stream().map(Note.Code.STORED::note).toList();
     }
 }
