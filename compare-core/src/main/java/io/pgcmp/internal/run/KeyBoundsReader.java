@@ -82,20 +82,27 @@ final class KeyBoundsReader {
                                 && index.columns().equals(plan.layout().key()));
     }
 
-    /** The plan's filters are left out: with them, the first row could lie at the other end of the index. */
+    /**
+     * The plan's filters are left out: with them, the first row could lie at the other end of the index. BETWEEN stands
+     * for =, after which the planner would drop the column from the order and might walk through another index.
+     */
     private static List<KeyBounds> read(Session side1, TablePlan plan, List<@Nullable String> key) {
         StringJoiner queries = new StringJoiner("; ", TIME_LIMIT, "; COMMIT");
+        List<String> order = new ArrayList<>();
         String sameStart = "";
         for (int i = 0; i < key.size(); i++) {
             String column = plan.alias() + "." + Sql.name(plan.key().get(i).name());
+            order.add(column);
             String end = "(SELECT format('%s', " + column + ")" + plan.from(Side.ONE)
-                    + Sql.where(sameStart, column + " IS NOT NULL") + " ORDER BY " + column;
-            queries.add("SELECT * FROM " + end + " LIMIT 1) low(lowest), " + end + " DESC LIMIT 1) high(highest)");
+                    + Sql.where(sameStart, column + " IS NOT NULL") + " ORDER BY ";
+            queries.add("SELECT * FROM " + end + String.join(", ", order) + " LIMIT 1) low(lowest), " + end
+                    + String.join(" DESC, ", order) + " DESC LIMIT 1) high(highest)");
             String value = key.get(i);
-            if (value == null) {
+            // Another type's operators are not on the search path.
+            if (value == null || !plan.key().get(i).type(Side.ONE).isBuiltIn()) {
                 break;
             }
-            sameStart = Sql.and(sameStart, column + " = " + Sql.literal(value));
+            sameStart = Sql.and(sameStart, column + " BETWEEN " + Sql.literal(value) + " AND " + Sql.literal(value));
         }
         List<KeyBounds> bounds = new ArrayList<>();
         for (List<ResultRow> rows : side1.begin(plan.settings().withLockTimeout(Snapshots.NO_WAIT), "" + queries)) {

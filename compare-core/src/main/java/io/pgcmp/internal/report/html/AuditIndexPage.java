@@ -71,7 +71,7 @@ public final class AuditIndexPage {
     public static void write(Path file, OutputStream stdout, List<ListedRun> runs) {
         Status worst = Outcome.worst(runs.stream().map(ListedRun::outcome).toList());
         try (OutputTarget target = OutputTarget.open(file, stdout)) {
-            target.write(page -> ReportPage.fill(worst, out -> data(runs, target, out), page));
+            target.write(page -> ReportPage.fill(worst, worst.toString(), out -> data(runs, target, out), page));
         }
     }
 

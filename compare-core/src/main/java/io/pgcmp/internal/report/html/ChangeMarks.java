@@ -1,6 +1,5 @@
 package io.pgcmp.internal.report.html;
 
-import io.pgcmp.internal.report.diff.ChangesFile;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeEntry;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
 import java.util.ArrayList;
@@ -42,7 +41,7 @@ public final class ChangeMarks {
     public void add(ChangeEntry entry, long position) {
         TableChanges table = tables.computeIfAbsent(entry.table(), name -> new TableChanges());
         long count = table.counts.merge(entry.state(), 1L, Long::sum);
-        if (entry.state() == ChangeState.NEW && entry.kind().equals(ChangesFile.SCHEMA)) {
+        if (entry.state() == ChangeState.NEW && position == NO_POSITION) {
             table.newSchema.add(entry.key());
         } else if (entry.state() == ChangeState.NEW && position <= Integer.MAX_VALUE) {
             table.newRows.set((int) position);

@@ -13,6 +13,7 @@ import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Result;
+import io.pgcmp.model.SignOff;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
@@ -100,12 +101,14 @@ public final class ReportPage {
             script("summary", to -> SummaryFile.write(result, trend.change(), to), out);
             script("details", to -> details(samples, keysOnly, notes, trend, target, to), out);
         };
-        fill(result.status(), data, page);
+        SignOff signOff = result.signOff();
+        Status status = result.status();
+        fill(status, signOff == null ? status.toString() : signOff.verdict(status), data, page);
     }
 
     public static void write(RunFailure failure, AuditTrend trend, OutputTarget target, OutputStream page)
             throws IOException {
-        fill(Status.ERROR, out -> data(failure, trend, target, out), page);
+        fill(Status.ERROR, Status.ERROR.toString(), out -> data(failure, trend, target, out), page);
     }
 
     static void data(RunFailure failure, AuditTrend trend, OutputTarget target, OutputStream out) throws IOException {
@@ -125,12 +128,13 @@ public final class ReportPage {
     }
 
     /** In the template, {@code @@name@@} stands for one of the arguments, or else for a resource. */
-    static void fill(Status status, AtomicFile.Content data, OutputStream out) throws IOException {
+    static void fill(Status status, String verdict, AtomicFile.Content data, OutputStream out) throws IOException {
         String[] pieces = new String(resource("page.html"), UTF_8).split("@@", -1);
         out.write(pieces[0].getBytes(UTF_8));
         for (int i = 1; i < pieces.length; i += 2) {
             switch (pieces[i]) {
                 case "status" -> out.write(status.toString().getBytes(UTF_8));
+                case "verdict" -> out.write(verdict.getBytes(UTF_8));
                 case "data" -> data.writeTo(out);
                 default -> out.write(resource(pieces[i]));
             }

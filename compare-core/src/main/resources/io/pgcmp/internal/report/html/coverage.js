@@ -8,7 +8,7 @@ function ageAtEnd({ verified_at }, { started, seconds }) {
 }
 
 function coverageTags(table, summary) {
-  if (table.covered === undefined) return null;
+  if (typeof table.covered !== "number") return null;
   const age = ageAtEnd(table, summary);
   return [
     table.covered < 1 && tag("inconclusive", `${percent(table.covered)} covered`),

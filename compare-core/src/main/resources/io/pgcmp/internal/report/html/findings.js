@@ -13,6 +13,18 @@ function codeLines(texts, classesOf = () => "") {
   return el("div", "code", paged(texts, 1000, "line", line, MAX_LINES_AT_ONCE));
 }
 
+// The pieces of a one-line definition: the words that it begins and ends with on both sides, and those between.
+function wordsApart(text, other) {
+  if (!text) return text;
+  const [ours, theirs] = [text, other ?? ""].map((each) => each.match(/[\p{L}\p{N}_]+|./gsu) ?? []);
+  const shorter = Math.min(ours.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && ours[head] === theirs[head]) head++;
+  while (head + tail < shorter && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const words = (from, to) => ours.slice(from, to).join("");
+  return [words(0, head), { changed: words(head, ours.length - tail) }, words(ours.length - tail)];
+}
+
 // What each side has. That an object is on one side only is said by the detail.
 function attributeView({ name, side1, side2, diff }) {
   if (name === "exists") return null;
@@ -21,16 +33,17 @@ function attributeView({ name, side1, side2, diff }) {
     const body = codeLines(diff, (line) => DIFF_LINES[line[0]] ?? "");
     return el("div", "attribute", el("span", "name", visible(name), " ", legend), body);
   }
-  const side = (place, value) =>
+  const side = (place, value, other) =>
     el("div", `side${place}`, [
       el("span", "name", `side ${place} `),
-      value === null ? el("span", "sign empty", "none") : el("mark", "value", valueView(value)),
+      value === null ? el("span", "sign empty", "none") : el("span", "value", valueView(value, other)),
     ]);
-  return el("div", "attribute", el("span", "name", visible(name)), side(1, side1), side(2, side2));
+  const [one, two] = [wordsApart(side1, side2), wordsApart(side2, side1)];
+  return el("div", "attribute", el("span", "name", visible(name)), side(1, one, two), side(2, two, one));
 }
 
-// Findings that follow each other often share their remedy, which then comes once, after the last of them.
-function findingView(finding, next) {
+// Findings that follow each other often share their remedy, which then comes once, with the first of them.
+function findingView(finding, previous) {
   const { kind, object, severity, detail, remedy, table, change, attributes = [] } = finding;
   return el("div", `finding ${severity}`, [
     el("p", "subject", [
@@ -39,14 +52,16 @@ function findingView(finding, next) {
       el("span", "name", spaced(kind)),
       object !== table && code(object),
       el("span", "detail", lines(detail)),
+      remedy && remedy === previous?.remedy && el("span", "name", "same remedy"),
     ]),
     attributes.map(attributeView),
-    remedy && remedy !== next?.remedy && el("div", "remedy", el("b", "", "Remedy"), codeLines(remedy.split("\n"))),
+    remedy && remedy !== previous?.remedy && el("div", "remedy", el("b", "", "Remedy"), codeLines(remedy.split("\n"))),
   ]);
 }
 
 function findingList(findings) {
-  return paged(findings, 200, "finding", (finding, i) => findingView(finding, findings[i + 1]), FINDINGS_AT_ONCE);
+  const view = (finding, i) => findingView(finding, findings[i - 1]);
+  return paged(findings, 200, "finding", view, FINDINGS_AT_ONCE);
 }
 
 function findingsView({ findings }) {

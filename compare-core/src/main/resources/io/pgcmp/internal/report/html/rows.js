@@ -1,6 +1,8 @@
 // A table's differing rows, side by side.
 
-const MAX_CELLS = 8;
+const MAX_CELLS = 6;
+const MAX_CELLS_OF_A_CHANGE = 3;
+const MAX_SHORT_LENGTH = 26;
 const ROWS_AT_ONCE = 25;
 
 const kindOf = (row) => (row.settled ? row.kind : "unsettled");
@@ -9,18 +11,24 @@ function cell(name, value, other, differs) {
   const view = valueView(value, other);
   // Both sides get the same width, so that their cells line up.
   const length = Math.max(...[value, other].map((each) => (each?.paths ? Infinity : textOf(each).length)));
-  return el("div", `cell ${length > 26 ? "longer" : length > 9 ? "long" : ""} ${differs ? "differs" : ""}`, [
-    el("span", "name", visible(name)),
-    el("span", "value", differs && !Array.isArray(value) && !value?.paths ? el("mark", "", view) : view),
-  ]);
+  return el(
+    "div",
+    `cell ${length > MAX_SHORT_LENGTH ? "longer" : length > 9 ? "long" : ""} ${differs ? "differs" : ""}`,
+    [
+      el("span", "name", visible(name)),
+      el("span", "value", differs && !Array.isArray(value) && !value?.paths ? el("mark", "", view) : view),
+    ],
+  );
 }
 
 const heldColumns = (row) => Object.keys(row.row1 ?? row.row2 ?? {}).map(Number);
 
-// The columns to show at first: those that differ, and others while there is room.
+// The columns to show at first. Beside those that differ, a few short ones help to recognise the row.
 function firstColumns(table, row) {
-  let room = MAX_CELLS - row.columns.length;
-  return heldColumns(row).filter((i) => row.columns.includes(table.columns[i]) || room-- > 0);
+  if (row.kind !== "changed") return heldColumns(row).slice(0, MAX_CELLS);
+  let room = MAX_CELLS_OF_A_CHANGE - row.columns.length;
+  const isShort = (i) => textOf(row.row1[i]).length <= MAX_SHORT_LENGTH;
+  return heldColumns(row).filter((i) => row.columns.includes(table.columns[i]) || (isShort(i) && room-- > 0));
 }
 
 function sideView(table, row, side, shown) {
@@ -58,7 +66,8 @@ function examplesFirst(rows) {
   const seen = new Set();
   const isFirst = (row) => {
     const before = seen.size;
-    for (const trait of [kindOf(row), row.change, row.cause, ...row.columns.map((name) => `.${name}`)]) seen.add(trait);
+    for (const trait of [kindOf(row), row.change, causeOf(row), ...row.columns.map((name) => `.${name}`)])
+      seen.add(trait);
     return seen.size > before;
   };
   return [...new Set([...rows.filter(isFirst), ...rows])];

@@ -3,7 +3,7 @@
 const MAX_COLUMNS_IN_LINE = 4;
 
 // So many tables that need no attention follow those that do, before the list breaks off.
-const FIRST_MATCHES = 10;
+const FIRST_MATCHES = 5;
 
 const needsAttention = (table) => table.status !== "match";
 

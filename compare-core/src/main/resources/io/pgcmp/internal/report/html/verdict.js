@@ -41,16 +41,16 @@ function resultSentence({ summary, findings }) {
 }
 
 function sums({ summary }) {
-  if (!summary.tables.length) return null;
   const rows = [tile(summary.rows1, "rows on side 1"), tile(summary.rows2, "rows on side 2")];
   const changes = CHANGES.filter((name, i) => summary.change && (i < 3 || summary.change[name]));
   return [
-    el(
-      "div",
-      "tiles",
-      rows,
-      KINDS.map((kind) => tile(summary[kind], kind, kind)),
-    ),
+    summary.tables.some((table) => table.method) &&
+      el(
+        "div",
+        "tiles",
+        rows,
+        KINDS.map((kind) => tile(summary[kind], kind, kind)),
+      ),
     summary.change &&
       el(
         "p",
