@@ -8,6 +8,7 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -42,17 +43,7 @@ public record ServerFacts(
         int parallelWorkers,
         boolean grantsWorkers,
         int freeConnections,
-        int busyBackends) {
-
-    /**
-     * Counts the client backends at work that are not pgcmp's. Another role's state is hidden without
-     * privileges, but its open transaction shows in {@code pg_locks}.
-     */
-    public static final String BUSY_BACKENDS = """
-            (SELECT count(*) FROM pg_stat_activity a
-             WHERE a.datid IS NOT NULL AND a.usesysid IS NOT NULL AND a.application_name <> current_setting('application_name')
-               AND CASE WHEN a.backend_type IS NULL THEN a.pid IN (SELECT pid FROM pg_locks WHERE locktype = 'virtualxid')
-                        ELSE a.backend_type = 'client backend' AND a.state = 'active' END)""";
+        ServerLoad load) {
 
     /** How many more connections this role could open. */
     public static final String FREE_CONNECTIONS = """
@@ -85,9 +76,6 @@ public record ServerFacts(
                      AND current_setting('max_parallel_workers') <> '0' AS grants_workers
             FROM pg_database d WHERE d.datname = current_database()""".formatted(INSTANCE);
 
-    private static final Map<String, String> PROBES = Map.of(
-            "system", "(pg_control_system()).system_identifier", "free", FREE_CONNECTIONS, "busy", BUSY_BACKENDS);
-
     private static final int OLDEST_VERSION = 12;
 
     private static final String UNIDENTIFIED = "unknown, running since ";
@@ -102,7 +90,10 @@ public record ServerFacts(
                 "SELECT pg_catalog.current_schemas(false)::pg_catalog.text[] AS path; "
                         + "SET LOCAL search_path = pg_catalog; " + QUERY + "; COMMIT");
         ResultRow row = results.get(1).get(0);
-        ResultRow probed = new RefusableValues(SessionSettings.plain(lockTimeout)).read(session, PROBES);
+        Map<String, String> probes = new HashMap<>(ServerLoad.PROBES);
+        probes.put("system", "(pg_control_system()).system_identifier");
+        probes.put("free", FREE_CONNECTIONS);
+        ResultRow probed = new RefusableValues(SessionSettings.plain(lockTimeout)).read(session, probes);
         return new ServerFacts(
                 row.text("version"),
                 session.majorVersion(),
@@ -119,7 +110,7 @@ public record ServerFacts(
                 (int) row.number("workers"),
                 row.flag("grants_workers"),
                 (int) probed.numberOr("free", Integer.MAX_VALUE),
-                (int) probed.numberOr("busy", 0));
+                ServerLoad.of(probed));
     }
 
     /**

@@ -6,6 +6,7 @@ import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.catalog.DatabaseFacts;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.ServerLoad;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.text.TableName;
@@ -41,7 +42,7 @@ public final class Catalogs {
                 8,
                 true,
                 90,
-                0);
+                ServerLoad.IDLE);
     }
 
     /** Table {@code t} from {@code "id int4, v text"}. A column called {@code id} is its primary key. */

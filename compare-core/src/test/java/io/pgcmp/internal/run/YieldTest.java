@@ -4,6 +4,7 @@ import static io.pgcmp.Comparing.compare;
 import static io.pgcmp.Comparing.request;
 import static io.pgcmp.Comparing.with;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.Comparing.Outcome;
 import io.pgcmp.internal.settle.Holding;
@@ -47,6 +48,44 @@ class YieldTest {
         }
         assertThat(run.outcome().errors()).isEmpty();
         assertThat(run.outcome().differences()).containsExactly("public.t missing [5] [5] null");
+    }
+
+    @Test
+    void sessionsThatOnlyWaitForALockTakeNoWorkerAway() {
+        try (Server own = Server.start();
+                Sides both = Sides.create(own, own)) {
+            Request request = with(manyTables(both, "postgres"), "--jobs", "4", "--min-jobs", "1");
+            Holding gate = busy(both.side1());
+            Running run;
+            try (gate) {
+                run = new Running(request);
+                both.side1().awaitTrue("SELECT count(*) = 3 + 4" + Running.AT_GATE);
+            }
+            assertThat(run.outcome().status()).isEqualTo(Status.MATCH);
+        }
+    }
+
+    @Test
+    void aServerThatIsShortOfCpuGetsFewerWorkersAndTheRunSaysSo() {
+        int busy = 3 * Runtime.getRuntime().availableProcessors();
+        assumeTrue(busy <= 48, "the server has too few connections to fill this machine");
+        Holding gate = Running.gate(sides.side2());
+        Running run;
+        try (gate) {
+            run = Running.atGate(request(sides, "--jobs", "4"), sides.side2());
+            sides.side1().execute("CREATE TABLE stop ()");
+            for (int i = 0; i < busy; i++) {
+                new Thread(() -> sides.side1()
+                                .execute("DO 'BEGIN WHILE NOT EXISTS (SELECT FROM stop) LOOP END LOOP; END'"))
+                        .start();
+            }
+            try {
+                run.awaitNotice("of 4 workers: side 1 is short of CPU");
+            } finally {
+                sides.side1().execute("INSERT INTO stop DEFAULT VALUES");
+            }
+        }
+        assertThat(run.outcome().status()).isEqualTo(Status.MATCH);
     }
 
     @Test

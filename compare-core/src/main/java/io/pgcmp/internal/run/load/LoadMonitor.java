@@ -1,6 +1,7 @@
 package io.pgcmp.internal.run.load;
 
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.ServerLoad;
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.replication.ReplicationLag;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class LoadMonitor {
     private static final Duration INTERVAL = Duration.ofMillis(333);
 
+    /** The probe takes CPU itself. */
+    private static final Duration PROBE_INTERVAL = Duration.ofMillis(900);
+
     private static final Duration MAX_START_DELAY = Duration.ofMillis(500);
     private static final Duration SLOW_CALL = Duration.ofMillis(50);
 
@@ -42,7 +46,7 @@ public final class LoadMonitor {
                   WHERE NOT granted AND locktype = 'relation' AND mode = 'AccessExclusiveLock')""";
 
     private static final Map<String, String> ACTIVITY_PROBES = Map.of(
-            "busy", ServerFacts.BUSY_BACKENDS,
+            "busy", ServerLoad.BUSY_BACKENDS,
             "free", ServerFacts.FREE_CONNECTIONS,
             "working", SilenceWatchdog.WORKING_PIDS,
             "blocking", BLOCKING_PIDS);
@@ -62,6 +66,8 @@ public final class LoadMonitor {
     private final int jobs;
     private boolean enforcing;
     private String exceededLimit = "";
+    private Optional<String> toldReason = Optional.empty();
+    private Deadline nextProbe = Deadline.after(PROBE_INTERVAL);
 
     /** Null until the catalogs have been read. */
     private volatile @Nullable ReplicationLag replicationLag;
@@ -75,7 +81,7 @@ public final class LoadMonitor {
         standby = servers.map(ServerFacts::system).same() && servers.side2().inRecovery();
         hasLimit = settings.needsMonitor();
 
-        int busyThreshold = Math.max(
+        int serverSize = Math.max(
                 2, Math.min(servers.side1().parallelWorkers(), servers.side2().parallelWorkers()) / 4);
         // One connection is open already, and one is always left free. Two sides in one cluster share theirs.
         boolean oneCluster = servers.map(ServerFacts::system).same()
@@ -83,9 +89,10 @@ public final class LoadMonitor {
         int spare = (Math.min(servers.side1().freeConnections(), servers.side2().freeConnections()) - 1)
                 / (oneCluster ? 2 : 1);
         hasSpareConnection = spare >= 1;
-        jobs = Math.max(1, Math.min(settings.jobs().orElse(Math.min(8, busyThreshold)), spare));
-        int busy = Math.max(servers.side1().busyBackends(), servers.side2().busyBackends());
-        controller = new WorkerCountController(settings.minJobs(), jobs, busyThreshold, busy);
+        jobs = Math.max(1, Math.min(settings.jobs().orElse(Math.min(8, serverSize)), spare));
+        // A typed --jobs tells of the server's size better than its settings do.
+        controller = new WorkerCountController(
+                settings.minJobs(), jobs, Math.max(serverSize, jobs), servers.map(ServerFacts::load));
         Log.debug("monitor: starting with %d of %d workers", controller.workers(), jobs);
         context.throttle().setWorkers(controller.workers());
 
@@ -143,7 +150,7 @@ public final class LoadMonitor {
                     reportUnable(GIVE_WAY + " or watch the load", e.getMessage());
                 }
                 if (noFreeConnection) {
-                    adjustWorkers(0, 0, 0);
+                    adjustWorkers(0, 0);
                 }
                 sessionPool.sleep(INTERVAL);
             }
@@ -167,9 +174,11 @@ public final class LoadMonitor {
     private boolean sample(SessionPair sessions) {
         ReplicationLag known = replicationLag;
         ReplicationLag measure = known != null ? known : new ReplicationLag(List.of(), false);
+        boolean probing = controller.canYield() && nextProbe.hasPassed();
         Pair<ResultRow> seen = sessions.both(session -> {
             Side side = session.side();
             Map<String, String> expressions = new HashMap<>(ACTIVITY_PROBES);
+            expressions.putAll(probing ? ServerLoad.PROBES : Map.of());
             expressions.put("written", side == Side.ONE ? measure.written() : "NULL");
             expressions.put("applied", side == measure.appliedOn() ? measure.applied() : "NULL");
             ResultRow row = probes.get(side).read(session, expressions);
@@ -187,7 +196,11 @@ public final class LoadMonitor {
         long lag = Math.max(0, written - seen.get(measure.appliedOn()).numberOr("applied", written));
         Pair<Long> busy = seen.map(row -> row.numberOr("busy", 0));
         Pair<Long> free = seen.map(row -> row.numberOr("free", Integer.MAX_VALUE));
-        adjustWorkers(Math.max(busy.side1(), busy.side2()), lag, Math.min(free.side1(), free.side2()));
+        if (probing) {
+            controller.observe(seen.map(ServerLoad::of));
+            nextProbe = Deadline.after(PROBE_INTERVAL);
+        }
+        adjustWorkers(lag, Math.min(free.side1(), free.side2()));
         enforcing = known != null;
         if (enforcing) {
             enforceLimits(busy, lag);
@@ -215,15 +228,23 @@ public final class LoadMonitor {
         }
     }
 
-    private void adjustWorkers(long busy, long lag, long freeConnections) {
+    private void adjustWorkers(long lag, long freeConnections) {
         int before = controller.workers();
-        controller.observe((int) busy, lag, (int) freeConnections, stopwatch.elapsed());
+        controller.decide(lag, freeConnections, stopwatch.elapsed());
+        context.throttle().setWorkers(controller.workers());
         if (controller.workers() != before) {
             Log.debug(
-                    "monitor: %d workers, for %d busy backends, %d bytes of lag and %d free connections",
-                    controller.workers(), busy, lag, freeConnections);
+                    "monitor: %d workers, for %d bytes of lag and %d free connections",
+                    controller.workers(), lag, freeConnections);
         }
-        context.throttle().setWorkers(controller.workers());
+        if (!controller.reason().equals(toldReason)) {
+            toldReason = controller.reason();
+            context.listener()
+                    .notice(toldReason
+                            .map(reason ->
+                                    "yielding with " + controller.workers() + " of " + jobs + " workers: " + reason)
+                            .orElse("back at " + jobs + " workers"));
+        }
         if (freeConnections <= 0) {
             context.sessionPool().closeIdle();
         }
