@@ -13,7 +13,9 @@ enum Baseline {
     KEY_RANGES("sha256 per key range"),
     MD5_SUM("sum of md5"),
     /** Unlike the others, it can tell only whether the tables differ. */
-    CHECKSUM("table checksum");
+    CHECKSUM("table checksum"),
+    /** Compares nothing. Forming a row fetches its values from TOAST. */
+    FETCH("fetching every value");
 
     private static final long RANGE_ROWS = 10_000;
 
@@ -42,6 +44,7 @@ enum Baseline {
             case MD5_SUM ->
                 "SELECT count(*), sum(('x' || left(md5(concat_ws('|', %s)), 15))::bit(60)::bigint) FROM t;"
                         .formatted(row);
+            case FETCH -> "SELECT sum(pg_column_size(ROW(%s))) FROM t;".formatted(row);
             case CHECKSUM -> "SELECT count(*), sum(hashtext(ROW(%s)::text)::bigint) FROM t;".formatted(row);
         };
     }

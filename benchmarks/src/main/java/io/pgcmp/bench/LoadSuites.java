@@ -19,11 +19,11 @@ final class LoadSuites {
     private LoadSuites() {}
 
     static void workers(Bench bench) {
-        workers(bench, "equal tables, one pass", bench.medium().differing(0), 1);
-        workers(bench, "ten differences, two passes", bench.large(), 2);
+        workers(bench, "equal tables", bench.medium().differing(0));
+        workers(bench, "ten differences", bench.large());
     }
 
-    private static void workers(Bench bench, String title, Workload workload, int passes) {
+    private static void workers(Bench bench, String title, Workload workload) {
         bench.race(title + ": " + workload.title(), () -> {
             Contenders on = bench.on(workload);
             Database side1 = on.sides().side1();
@@ -35,8 +35,8 @@ final class LoadSuites {
                     1.1,
                     "server CPU, -j 8 / -j 1",
                     eight.median(Contender.Sample::serverSeconds) / one.median(Contender.Sample::serverSeconds));
-            bench.report.atMost(1.1, "reads of the heap a pass, -j 1", one.gauge(0) / passes);
-            bench.report.atMost(1.1, "reads of the heap a pass, -j 8", eight.gauge(0) / passes);
+            bench.report.atMost(1.1, "reads of the heap, -j 1", one.gauge(0));
+            bench.report.atMost(1.1, "reads of the heap, -j 8", eight.gauge(0));
         });
     }
 
@@ -65,8 +65,10 @@ final class LoadSuites {
     }
 
     static void live(Bench bench) {
-        Workload table = bench.medium();
-        bench.race("1,000 writes a second: " + table.title(), () -> underWrites(bench, table));
+        for (Workload table :
+                List.of(bench.medium(), bench.table(Shape.TYPICAL, 3_000_000), bench.table(Shape.WIDE, 500_000))) {
+            bench.race("1,000 writes a second: " + table.title(), () -> underWrites(bench, table));
+        }
         Workload drifted = bench.table(Shape.NARROW, 1_000_000);
         bench.race("all rows differ on a subscriber: " + drifted.title(), () -> {
             Contenders on = subscribed(bench, drifted.differing(drifted.set().rows()));
@@ -81,7 +83,7 @@ final class LoadSuites {
     private static void underWrites(Bench bench, Workload table) {
         Contenders on = subscribed(bench, table);
         // The planted rows have odd keys. A write would repair them, since replication sends the whole row.
-        String script = "\\set half random(1, %s)\nUPDATE t SET wallet = wallet + 1 WHERE id = 2 * :half;\n"
+        String script = "\\set half random(1, %s)\nUPDATE t SET booked = booked + '1 s' WHERE id = 2 * :half;\n"
                 .formatted(table.set().rows() / 2);
         String file = bench.file("writes.sql", script).toString();
         Counts answer = table.answer();
@@ -137,6 +139,14 @@ final class LoadSuites {
                         letStart(load);
                         bench.run(1, List.of(transactions(copy), rate), all);
                     }
+                    Contender unforced = on.pgcmp("default, beside a light load");
+                    Contender fixed = on.pgcmp("fixed -j 2, beside a light load", "-j2", "--min-jobs=2");
+                    try (Database copy = Servers.copyOf(bank);
+                            Program load = bench.client("pgbench", copy, "-nc4", "--rate=1000", FOR_A_DAY)) {
+                        letStart(load);
+                        bench.run(1, List.of(transactions(copy), rate), List.of(unforced, fixed));
+                    }
+                    bench.report.atMost(1.3, "default / fixed -j, beside a light load", unforced.over(fixed));
                     double held = paced.gauge(1) / limit;
                     bench.report.target("rate / --max-rate", held, "0.90 to 1.10", Math.abs(held - 1) <= 0.1);
                 });
@@ -157,7 +167,7 @@ final class LoadSuites {
         return number(database, "SELECT pg_relation_size('t')");
     }
 
-    private static double number(Database database, String sql) {
+    static double number(Database database, String sql) {
         return Double.parseDouble(requireNonNull(database.value(sql)));
     }
 }

@@ -24,13 +24,13 @@ final class SpeedSuites {
 
     static void shapes(Bench bench) {
         Chart chart = new Chart();
-        shape(bench, bench.large(), 3, chart);
-        shape(bench, bench.table(Shape.TYPICAL, 3_000_000), 2, chart);
-        shape(bench, bench.table(Shape.WIDE, 500_000), 1.7, chart);
+        shape(bench, bench.large(), 4, 2.8, chart);
+        shape(bench, bench.table(Shape.TYPICAL, 3_000_000), 2.5, 2.2, chart);
+        shape(bench, bench.table(Shape.WIDE, 500_000), 2, 2, chart);
         chart.write(bench.settings.chart());
     }
 
-    private static void shape(Bench bench, Workload workload, double lead, Chart chart) {
+    private static void shape(Bench bench, Workload workload, double lead, double peerLead, Chart chart) {
         bench.race(workload.title(), () -> {
             Contenders on = bench.on(workload);
             List<Contender> ours = List.of(on.pgcmp("pgcmp"), on.library("pgcmp, warm library", "auto"));
@@ -38,18 +38,25 @@ final class SpeedSuites {
                     .map(on::baseline)
                     .toList();
             Contender checksum = on.baseline(Baseline.CHECKSUM);
+            Contender fetch = on.baseline(Baseline.FETCH);
             List<Contender> peers = on.peers();
-            List<Contender> all = Stream.of(ours, baselines, List.of(checksum), peers)
+            List<Contender> all = Stream.of(ours, baselines, List.of(checksum, fetch), peers)
                     .flatMap(List::stream)
                     .toList();
             bench.run(1, List.of(), all);
-            chart.add(workload.title(), all);
+            chart.add(
+                    workload.title(),
+                    all.stream().filter(each -> !each.equals(fetch)).toList());
             double fastest =
                     baselines.stream().mapToDouble(Contender::seconds).min().orElseThrow();
             for (Contender each : ours) {
-                peers.forEach(peer -> bench.report.atLeast(2, peer.name + " / " + each.name, peer.over(each)));
+                peers.forEach(peer -> bench.report.atLeast(peerLead, peer.name + " / " + each.name, peer.over(each)));
                 bench.report.atLeast(lead, "fastest baseline that finds rows / " + each.name, fastest / each.seconds());
                 bench.report.atLeast(2, "table checksum / " + each.name, checksum.over(each));
+            }
+            if (workload.set().shape() == Shape.WIDE) {
+                bench.report.atMost(
+                        1.4, "pgcmp / fetching every value", ours.get(0).over(fetch));
             }
             if (workload.set().shape() == Shape.NARROW) {
                 double wire = ours.get(0).median(Contender.Sample::wireBytes);
@@ -100,7 +107,7 @@ final class SpeedSuites {
             Contender more = bench.on(table.differing(rows / 1000)).pgcmp("0.1%");
             bench.run(ten, few, more);
             bench.report.atMost(2, "0.01% / ten differences", few.over(ten));
-            bench.report.atMost(2.5, "0.1% / ten differences", more.over(ten));
+            bench.report.atMost(2, "0.1% / ten differences", more.over(ten));
         });
         dense(bench, "10% differ", table.differing(rows / 10));
         dense(bench, "all rows differ", table.differing(rows));

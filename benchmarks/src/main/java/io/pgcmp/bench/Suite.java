@@ -17,6 +17,7 @@ enum Suite {
     LAYOUTS(SpeedSuites::layouts),
     WORKERS(LoadSuites::workers),
     BUFFERS(LoadSuites::buffers),
+    DISK(DiskSuite::run),
     LIVE(LoadSuites::live),
     PGBENCH(LoadSuites::pgbench),
     REPAIR(RepairSuite::run),
