@@ -37,6 +37,7 @@ class ArchitectureTest {
             "replication",
             "plan",
             "recheck",
+            "schema",
             "check",
             "scan",
             "settle",

@@ -6,11 +6,11 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a catalog query, by column name. */
@@ -23,7 +23,7 @@ public final class ResultRow {
         this.values = values;
     }
 
-    static List<ResultRow> readAll(ResultSet results) throws SQLException {
+    static void forEach(ResultSet results, Consumer<ResultRow> action) throws SQLException {
         ResultSetMetaData columns = results.getMetaData();
         Map<String, Integer> places = new LinkedHashMap<>();
         boolean[] arrays = new boolean[columns.getColumnCount()];
@@ -31,16 +31,14 @@ public final class ResultRow {
             places.put(columns.getColumnLabel(i + 1), i);
             arrays[i] = columns.getColumnType(i + 1) == Types.ARRAY;
         }
-        List<ResultRow> rows = new ArrayList<>();
         while (results.next()) {
             @Nullable Object[] values = new Object[arrays.length];
             for (int i = 0; i < values.length; i++) {
                 String text = results.getString(i + 1);
                 values[i] = arrays[i] && text != null ? results.getArray(i + 1).getArray() : text;
             }
-            rows.add(new ResultRow(places, values));
+            action.accept(new ResultRow(places, values));
         }
-        return rows;
     }
 
     /** The columns' names, in order. */

@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -103,19 +104,33 @@ public final class Session implements AutoCloseable {
 
     /** Runs any number of statements in one round trip, and returns the rows of each that has a result. */
     public List<List<ResultRow>> script(String sql) {
+        List<List<ResultRow>> results = new ArrayList<>();
+        execute(sql, () -> {
+            List<ResultRow> rows = new ArrayList<>();
+            results.add(rows);
+            return rows::add;
+        });
+        return results;
+    }
+
+    /** The same for many rows, which are handed over in order and not kept. */
+    public void script(String sql, Consumer<ResultRow> action) {
+        execute(sql, () -> action);
+    }
+
+    private void execute(String sql, Supplier<Consumer<ResultRow>> nextResult) {
         StatementLog log = new StatementLog(this, sql);
-        return call(log, open -> {
+        call(log, open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
-                List<List<ResultRow>> results = new ArrayList<>();
                 boolean rows = statement.execute(sql);
                 for (; rows || statement.getLargeUpdateCount() != -1; rows = statement.getMoreResults()) {
                     if (rows) {
-                        results.add(ResultRow.readAll(statement.getResultSet()));
+                        ResultRow.forEach(statement.getResultSet(), nextResult.get());
                     }
                 }
                 log.succeeded();
-                return results;
+                return true;
             }
         });
     }
