@@ -9,6 +9,8 @@ enum MetricFamily {
     LAST_COMPLETE_RUN_TIMESTAMP_SECONDS("When the last run that compared everything it selected ended."),
     DURATION_SECONDS("How long the last run took."),
     NARROWED("1 for each way in which options left something out of the last run, or of one table."),
+    FINDINGS(
+            "The findings that belong to no table, by kind of object and severity. A series is absent while it has none."),
     TABLE_STATUS("1 for the table's status in the last run, 0 for the others."),
     TABLE_ROWS("The rows compared on a side."),
     TABLE_DIFFERENCES("Rows that are changed, missing, extra or unsettled, and schema differences."),

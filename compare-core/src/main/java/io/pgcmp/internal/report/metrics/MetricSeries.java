@@ -18,8 +18,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The series of a Prometheus text file, which may come from many runs. Putting a run replaces the series with its
@@ -61,6 +63,12 @@ public final class MetricSeries {
         String run = labels.text();
         start(run, result.status(), result.run().started(), result.run().elapsed(), this);
         result.tables().forEach(table -> table(run, table));
+        result.catalogFindings().stream()
+                .filter(finding -> !finding.isListedAsRows())
+                .map(finding -> label("kind", finding.kind().toString())
+                        + label("severity", finding.severity().toString()))
+                .collect(Collectors.groupingBy(others -> others, TreeMap::new, Collectors.counting()))
+                .forEach((others, count) -> add(MetricFamily.FINDINGS, run, others, count));
         Narrowing.of(result).stream()
                 .map(each -> label("table", Objects.toString(each.table(), ""))
                         + label("kind", each.kind().toString()))

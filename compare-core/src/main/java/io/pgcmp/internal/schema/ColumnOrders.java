@@ -1,0 +1,57 @@
+package io.pgcmp.internal.schema;
+
+import io.pgcmp.internal.schema.Definition.Property;
+import io.pgcmp.model.Finding.Attribute;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Compares the order of the columns that both sides have. Their numbers say nothing, since dropped columns keep theirs. */
+final class ColumnOrders {
+    private static final Comparator<Definition> BY_POSITION =
+            Comparator.comparingInt(column -> Integer.parseInt(column.require(Property.POSITION)));
+
+    private final Pair<Map<Definition, List<Definition>>> columns = Pair.of(side -> new HashMap<>());
+
+    ColumnOrders(Pair<Definitions> sides) {
+        for (Definition column : sides.side1().all()) {
+            Definition other =
+                    column.get(Property.POSITION) == null ? null : sides.side2().withKey(column.key());
+            if (other != null && other.get(Property.POSITION) != null) {
+                columns.side1()
+                        .computeIfAbsent(column.requireParent(), table -> new ArrayList<>())
+                        .add(column);
+                columns.side2()
+                        .computeIfAbsent(column.requireParent(), table -> new ArrayList<>())
+                        .add(other);
+            }
+        }
+    }
+
+    /** Null if the order is the same, or if it is a partition whose parent's order differs. */
+    @Nullable
+    Attribute difference(Definition side1) {
+        Definition parent = side1.parent();
+        if (!differs(side1) || (parent != null && differs(parent))) {
+            return null;
+        }
+        return AttributeRules.shown("column order", order(side1, Side.ONE), order(side1, Side.TWO));
+    }
+
+    private boolean differs(Definition side1) {
+        return columns.side1().containsKey(side1) && !order(side1, Side.ONE).equals(order(side1, Side.TWO));
+    }
+
+    private String order(Definition side1, Side side) {
+        return columns.get(side).getOrDefault(side1, List.of()).stream()
+                .sorted(BY_POSITION)
+                .map(column -> column.require(Property.NAME))
+                .collect(Collectors.joining(", "));
+    }
+}

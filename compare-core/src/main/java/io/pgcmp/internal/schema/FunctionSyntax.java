@@ -1,0 +1,141 @@
+package io.pgcmp.internal.schema;
+
+import static io.pgcmp.internal.schema.PrintedSql.everywhere;
+import static io.pgcmp.internal.schema.PrintedSql.has;
+import static io.pgcmp.internal.schema.SqlTerm.parentheses;
+import static io.pgcmp.internal.schema.SqlTerm.split;
+import static io.pgcmp.internal.schema.SqlTerm.word;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Since 14, the functions that SQL gives a syntax of their own are printed in it. This turns them back into calls. */
+final class FunctionSyntax {
+    private static final Map<String, String> TRIM_FUNCTIONS =
+            Map.of("BOTH", "btrim", "LEADING", "ltrim", "TRAILING", "rtrim");
+
+    private FunctionSyntax() {}
+
+    static List<SqlTerm> asCalls(List<SqlTerm> printed) {
+        List<SqlTerm> calls = everywhere(printed, FunctionSyntax::replace);
+        return SqlTerm.flatten(calls).contains("date_part")
+                ? everywhere(calls, FunctionSyntax::withOneNumberType)
+                : calls;
+    }
+
+    private static List<SqlTerm> replace(List<SqlTerm> terms) {
+        List<SqlTerm> result = new ArrayList<>();
+        for (int at = 0; at < terms.size(); at++) {
+            SqlTerm term = terms.get(at);
+            int name = at;
+            at += term.is("COLLATION") && has(terms, at + 1, "FOR") ? 1 : 0;
+            List<SqlTerm> call = !term.isGroup() && has(terms, at + 1, "(")
+                    ? afterKeyword(term.text(), terms.get(at + 1).inside())
+                    : null;
+            if (call != null) {
+                result.addAll(call);
+                at++;
+            } else {
+                result.addAll(term.is("(") ? inParentheses(term) : List.of(term));
+                at = name;
+            }
+        }
+        return result;
+    }
+
+    private static @Nullable List<SqlTerm> afterKeyword(String keyword, List<SqlTerm> inside) {
+        List<List<SqlTerm>> parts = split(inside, "FROM", "FOR", "PLACING", "IN", "SIMILAR", "ESCAPE");
+        return switch (keyword) {
+            case "EXTRACT" -> call("date_part", List.of(textConstant(inside.get(0)), parts.get(parts.size() - 1)));
+            case "SUBSTRING", "OVERLAY" -> call(keyword.toLowerCase(Locale.ROOT), parts);
+            case "POSITION" ->
+                call(
+                        "position",
+                        List.of(
+                                inside.get(inside.size() - 1).inside(),
+                                inside.get(0).inside()));
+            case "TRIM" -> trim(parts);
+            case "COLLATION" -> call("pg_collation_for", parts);
+            case "NORMALIZE" -> normalize(split(inside, ","));
+            case "XMLEXISTS" ->
+                call(
+                        "xmlexists",
+                        List.of(
+                                inside.get(0).inside(),
+                                inside.get(inside.size() - 1).inside()));
+            // Before 13, SIMILAR TO called this function, with NULL for no ESCAPE.
+            case "similar_escape" ->
+                call(
+                        "similar_to_escape",
+                        split(inside, ",").stream()
+                                .filter(argument -> !has(argument, 0, "NULL"))
+                                .toList());
+            default -> null;
+        };
+    }
+
+    private static List<SqlTerm> trim(List<List<SqlTerm>> parts) {
+        List<SqlTerm> before = parts.get(0);
+        List<SqlTerm> text = parts.get(parts.size() - 1);
+        List<SqlTerm> characters = before.subList(1, before.size());
+        return call(
+                TRIM_FUNCTIONS.getOrDefault(before.get(0).text(), "btrim"),
+                characters.isEmpty() ? List.of(text) : List.of(text, characters));
+    }
+
+    private static List<SqlTerm> normalize(List<List<SqlTerm>> arguments) {
+        return call(
+                "normalize",
+                arguments.size() == 1
+                        ? arguments
+                        : List.of(
+                                arguments.get(0), textConstant(arguments.get(1).get(0))));
+    }
+
+    private static List<SqlTerm> inParentheses(SqlTerm group) {
+        List<SqlTerm> inside = group.inside();
+        List<List<SqlTerm>> zoned = split(inside, "AT");
+        if (zoned.size() == 2 && has(zoned.get(1), 1, "ZONE")) {
+            return call("timezone", List.of(zoned.get(1).subList(2, zoned.get(1).size()), zoned.get(0)));
+        }
+        if (inside.size() == 3 && has(inside, 1, "OVERLAPS")) {
+            return call(
+                    "overlaps", List.of(inside.get(0).inside(), inside.get(2).inside()));
+        }
+        if (has(inside, inside.size() - 1, "NORMALIZED") && has(inside, 0, "(")) {
+            List<SqlTerm> text = inside.get(0).inside();
+            return call(
+                    "is_normalized", inside.size() == 3 ? List.of(text) : List.of(text, textConstant(inside.get(2))));
+        }
+        return List.of(group);
+    }
+
+    private static List<SqlTerm> textConstant(SqlTerm keyword) {
+        return SqlTerm.parse((keyword.text().startsWith("'") ? keyword.text() : "'" + keyword.text() + "'") + "::text");
+    }
+
+    private static List<SqlTerm> call(String function, List<List<SqlTerm>> arguments) {
+        return List.of(word(function), parentheses(SqlTerm.withCommas(arguments)));
+    }
+
+    /**
+     * EXTRACT gives a double precision before 14 and a numeric since. The same statement therefore gets other casts to
+     * these two types around it.
+     */
+    private static List<SqlTerm> withOneNumberType(List<SqlTerm> terms) {
+        List<SqlTerm> result = new ArrayList<>();
+        for (int at = 0; at < terms.size(); at++) {
+            int end = PrintedSql.endOfCast(terms, at + 1);
+            List<String> cast = SqlTerm.flatten(terms.subList(at + 1, end));
+            boolean toNumber =
+                    cast.equals(List.of("::", "numeric")) || cast.equals(List.of("::", "double", "precision"));
+            SqlTerm term = terms.get(at);
+            result.addAll(toNumber && term.is("(") ? term.inside() : List.of(term));
+            at = toNumber ? end - 1 : at;
+        }
+        return result;
+    }
+}

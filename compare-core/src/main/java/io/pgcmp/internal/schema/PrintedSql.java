@@ -1,0 +1,189 @@
+package io.pgcmp.internal.schema;
+
+import static io.pgcmp.internal.schema.SqlTerm.parentheses;
+import static io.pgcmp.internal.schema.SqlTerm.split;
+import static io.pgcmp.internal.schema.SqlTerm.word;
+
+import io.pgcmp.model.Pair;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Tells whether two servers have printed the same SQL. One definition prints differently after a dump and restore, and
+ * on another major version; each rule here undoes one such change, and none can make two meanings equal.
+ */
+final class PrintedSql {
+    /** How two texts compare. */
+    enum Likeness {
+        SAME,
+        /** They differ only in ways that a dump and restore can bring about, but that can also matter. */
+        UNCERTAIN,
+        DIFFERENT
+    }
+
+    private final Pair<Integer> versions;
+
+    PrintedSql(Pair<Integer> versions) {
+        this.versions = versions;
+    }
+
+    /** Whether one side is older than this major version and the other is not. */
+    boolean straddles(int version) {
+        return !versions.map(own -> own >= version).same();
+    }
+
+    Likeness compare(String side1, String side2) {
+        Pair<List<SqlTerm>> terms = new Pair<>(side1, side2).map(this::canonical);
+        if (agree(terms)) {
+            return Likeness.SAME;
+        }
+        return agree(terms.map(each -> everywhere(each, PrintedSql::withoutLabels)))
+                ? Likeness.UNCERTAIN
+                : Likeness.DIFFERENT;
+    }
+
+    private List<SqlTerm> canonical(String sql) {
+        List<SqlTerm> terms = everywhere(SqlTerm.parse(sql), PrintedSql::withoutCatalogSchema);
+        terms = everywhere(terms, PrintedSql::withCastElements);
+        terms = everywhere(terms, each -> flattened(flattened(each, "AND"), "OR"));
+        return straddles(13) || straddles(14) ? FunctionSyntax.asCalls(terms) : terms;
+    }
+
+    /** Applies a rule inside every group, innermost first, and then to the terms themselves. */
+    static List<SqlTerm> everywhere(List<SqlTerm> terms, UnaryOperator<List<SqlTerm>> rule) {
+        return rule.apply(terms.stream()
+                .map(term -> term.isGroup() ? new SqlTerm(term.text(), everywhere(term.inside(), rule)) : term)
+                .toList());
+    }
+
+    static boolean has(List<SqlTerm> terms, int at, String token) {
+        return at >= 0 && at < terms.size() && terms.get(at).is(token);
+    }
+
+    /** A function's bare name is qualified where this version has overloaded it. */
+    private static List<SqlTerm> withoutCatalogSchema(List<SqlTerm> terms) {
+        List<SqlTerm> result = new ArrayList<>();
+        for (int at = 0; at < terms.size(); at++) {
+            if (has(terms, at, "pg_catalog") && has(terms, at + 1, ".")) {
+                at++;
+            } else {
+                result.add(terms.get(at));
+            }
+        }
+        return result;
+    }
+
+    /** {@code varchar IN (a, b)} prints as {@code (ARRAY[a, b])::text[]}, which is read as {@code ARRAY[(a)::text, (b)::text]}. */
+    private static List<SqlTerm> withCastElements(List<SqlTerm> terms) {
+        List<SqlTerm> result = new ArrayList<>();
+        for (int at = 0; at < terms.size(); at++) {
+            List<SqlTerm> array = terms.get(at).inside();
+            int end = endOfCast(terms, at + 1);
+            if (array.size() == 2 && has(array, 0, "ARRAY") && end > at + 1 && has(terms, end - 1, "[")) {
+                List<SqlTerm> cast = terms.subList(at + 1, end - 1);
+                List<List<SqlTerm>> elements = new ArrayList<>();
+                for (List<SqlTerm> element : split(array.get(1).inside(), ",")) {
+                    elements.add(Stream.concat(Stream.of(parentheses(element)), cast.stream())
+                            .toList());
+                }
+                result.add(word("ARRAY"));
+                result.add(new SqlTerm("[", SqlTerm.withCommas(elements)));
+                at = end - 1;
+            } else {
+                result.add(terms.get(at));
+            }
+        }
+        return result;
+    }
+
+    /** Where the cast that begins here ends, or the same place if none does. Keywords are printed in capitals, types are not. */
+    static int endOfCast(List<SqlTerm> terms, int start) {
+        if (!has(terms, start, "::")) {
+            return start;
+        }
+        int end = start + 1;
+        while (end < terms.size() && isPartOfType(terms.get(end))) {
+            end++;
+        }
+        return end;
+    }
+
+    private static boolean isPartOfType(SqlTerm term) {
+        char first = term.text().charAt(0);
+        return Character.isLowerCase(first)
+                || "_\".(".indexOf(first) >= 0
+                || (term.is("[") && term.inside().isEmpty());
+    }
+
+    /** BETWEEN and IN print as {@code ((a AND b) AND c)}, which is read as {@code (a AND b AND c)}. */
+    private static List<SqlTerm> flattened(List<SqlTerm> terms, String operator) {
+        if (!has(terms, 0, "(") || !has(terms, 1, operator) || !terms.get(0).has(operator)) {
+            return terms;
+        }
+        return Stream.concat(terms.get(0).inside().stream(), terms.stream().skip(1))
+                .toList();
+    }
+
+    /** Reading a definition back can give a constant another cast, and a subquery's column another name. */
+    private static List<SqlTerm> withoutLabels(List<SqlTerm> terms) {
+        List<SqlTerm> result = new ArrayList<>();
+        for (int at = 0; at < terms.size(); at++) {
+            SqlTerm term = terms.get(at);
+            SqlTerm constant =
+                    term.is("(") && term.inside().size() == 1 ? term.inside().get(0) : term;
+            char first = constant.text().charAt(0);
+            if (first == '\'' || Character.isDigit(first) || constant.is("NULL")) {
+                result.add(constant);
+                at = endOfCast(terms, at + 1) - 1;
+            } else if (term.is("AS")
+                    && at + 1 < terms.size()
+                    && !terms.get(at + 1).isGroup()
+                    && has(terms, 0, "SELECT")) {
+                at++;
+            } else {
+                result.add(term);
+            }
+        }
+        return result;
+    }
+
+    private boolean agree(Pair<List<SqlTerm>> terms) {
+        Pair<List<String>> tokens = terms.map(SqlTerm::flatten);
+        if (tokens.same() || !straddles(16)) {
+            return tokens.same();
+        }
+        return versions.side1() < 16
+                ? agreeButForQualifier(tokens.side1(), tokens.side2())
+                : agreeButForQualifier(tokens.side2(), tokens.side1());
+    }
+
+    /** Since 16 a view of one table prints its columns without that table's name. */
+    private static boolean agreeButForQualifier(List<String> older, List<String> newer) {
+        Set<String> dropped = new HashSet<>();
+        Set<String> relations = new HashSet<>();
+        int matched = 0;
+        for (int at = 0; at < older.size(); at++) {
+            boolean qualifies = isAt(older, at + 1, ".");
+            if (isAt(newer, matched, older.get(at)) && qualifies == isAt(newer, matched + 1, ".")) {
+                matched++;
+                if (!qualifies) {
+                    relations.add(older.get(at));
+                }
+            } else if (qualifies && !isAt(older, at + 3, "(") && !isAt(older, at - 1, "::")) {
+                dropped.add(older.get(at));
+                at++;
+            } else {
+                return false;
+            }
+        }
+        return matched == newer.size() && dropped.size() == 1 && relations.containsAll(dropped);
+    }
+
+    private static boolean isAt(List<String> tokens, int at, String token) {
+        return at >= 0 && at < tokens.size() && tokens.get(at).equals(token);
+    }
+}
