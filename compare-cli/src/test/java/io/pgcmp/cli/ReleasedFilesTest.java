@@ -127,7 +127,7 @@ class ReleasedFilesTest {
                             .toList());
             assertThat(Files.readString(latest.resolve("report.html")))
                     .containsPattern("\"past\":\\[\\{\"started\":\\d+,\"status\":\"different\",\"rows1\":13,"
-                            + "\"rows2\":12,\"changed\":2,\"missing\":2,\"extra\":1,\"unsettled\":0}]");
+                            + "\"rows2\":12,\"changed\":2,\"missing\":2,\"extra\":1,\"unsettled\":0,\"link\":null}]");
         }
     }
 
