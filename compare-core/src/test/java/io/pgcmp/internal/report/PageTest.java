@@ -210,7 +210,8 @@ class PageTest {
     void aMatchExplainsRowCountsThatDiffer() {
         Path page = Pages.of(directory, result(Examples.orders()));
 
-        assertThat(CHROMIUM.run(page, "seen.said = texts('.sentence');").text("said"))
-                .contains("1,000 rows in 1 table", "rows were written between the two reads");
+        assertThat(CHROMIUM.run(page, "seen.said = texts('.sentence, .counts');")
+                        .text("said"))
+                .contains("1,000 rows in 1 table", "rows were in flight during the scan");
     }
 }

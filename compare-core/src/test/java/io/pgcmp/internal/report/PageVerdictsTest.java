@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pgcmp.internal.report.Browser.Screen;
 import io.pgcmp.internal.report.Browser.Seen;
 import io.pgcmp.model.Cause;
+import io.pgcmp.model.Counts;
 import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Evidence;
@@ -19,6 +20,7 @@ import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.Attribute;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Finding.Severity;
+import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.SignOff;
@@ -204,6 +206,33 @@ class PageVerdictsTest {
 
     private Path watcher(WatchStatus status) {
         return Pages.of(directory, new Result(RUN, List.of(orders()), List.of(), List.of(), () -> {}, null, status));
+    }
+
+    @Test
+    void aMatchSaysWhatWasLeftOutAndAnEmptyFilterStandsOut() {
+        List<Note> filtered = List.of(Note.Code.FILTER.note("only id < 5"));
+        List<TableResult> tables = IntStream.range(0, 6)
+                .mapToObj(i -> new TableResult(
+                        "t" + i,
+                        ORDERS,
+                        Method.DIGEST,
+                        Counts.ofRows(i, i),
+                        Duration.ZERO,
+                        List.of(),
+                        filtered,
+                        null,
+                        List.of()))
+                .toList();
+        Result result = new Result(RUN, tables, List.of(), List.of(Note.Code.EXCLUDED_TABLES.note("not u")), () -> {});
+
+        Seen seen = CHROMIUM.run(Pages.of(directory, result), HEAD + """
+                seen.scope = onScreen(".remark .line");
+                seen.loud = texts(".loud b");""");
+
+        assertThat(seen.text("head")).endsWith("15 rows in 6 tables, the same in what was selected.");
+        assertThat(seen.text("scope"))
+                .isEqualTo("t0: --filter selects no row on either side|not u|t0, t1, t2, t3 and 2 more: only id < 5");
+        assertThat(seen.text("loud")).isEqualTo("No rows");
     }
 
     @Test

@@ -41,7 +41,7 @@ public final class ReportPage {
     private static final int MIN_KEY_GROUPS = 40;
 
     /** The notes that say how far the verdict reaches, and so stand beside it. */
-    private static final Set<Note.Code> VERDICT_NOTES = Set.of(Note.Code.COVERAGE, Note.Code.LISTED_ROWS_ONLY);
+    private static final Set<Note.Code> VERDICT_NOTES = Set.of(Note.Code.COVERAGE);
 
     private record PageDetails(
             String audit,

@@ -1,7 +1,5 @@
 // The tables, one line each with the worst first, and their filter.
 
-const MAX_COLUMNS_IN_LINE = 4;
-
 // So many tables that need no attention follow those that do, before the list breaks off.
 const FIRST_MATCHES = 5;
 
@@ -36,17 +34,9 @@ function tableBody({ table, rows, earlier }) {
 
 // What is wrong with a table, in a few words.
 function gist(table) {
-  const columns = differingColumns(table).map(({ name }) => visible(name));
-  const more = columns.length - MAX_COLUMNS_IN_LINE;
   const problem = table.error ?? table.findings.find((finding) => finding.severity !== "warning")?.detail;
-  if (problem) return visible(problem.split("\n")[0]);
-  return (
-    columns.length > 0 && [
-      "in ",
-      separated(columns.slice(0, MAX_COLUMNS_IN_LINE), ", "),
-      more > 0 && ` and ${more} more`,
-    ]
-  );
+  const columns = differingColumns(table).map(({ name }) => name);
+  return visible(problem?.split("\n")[0] ?? (columns.length ? `in ${firstFew(columns)}` : ""));
 }
 
 function tableView(passed, open, summary) {

@@ -18,6 +18,9 @@ const moment = (time, length = 16) => new Date(time).toISOString().slice(0, leng
 const sum = (items, count) => items.reduce((total, item) => total + count(item), 0);
 const separated = (items, separator) => items.map((item, i) => [i > 0 && separator, item]);
 
+const firstFew = (names, few = 4) =>
+  names.slice(0, few).join(", ") + (names.length > few ? ` and ${number(names.length - few)} more` : "");
+
 const STATUSES = ["error", "different", "inconclusive", "match"];
 const KINDS = ["changed", "missing", "extra", "unsettled"];
 const CHANGES = ["new", "persisting", "gone", "unchecked", "deselected"];

@@ -3,9 +3,18 @@
 function matchSentence(summary) {
   if (summary.watch) return `No difference is open in ${plural(summary.tables.length, "table")}.`;
   const which = summary.scope?.length ? "in what was selected" : "on both sides";
-  const sentence = `${plural(summary.rows1, "row")} in ${plural(summary.tables.length, "table")}, the same ${which}.`;
-  const moved = " The counts differ only because rows were written between the two reads; those were checked again.";
-  return [sentence, summary.rows1 !== summary.rows2 && moved];
+  return `${plural(summary.rows1, "row")} in ${plural(summary.tables.length, "table")}, the same ${which}.`;
+}
+
+// A match with two different counts needs a word.
+function countsRemark({ status, rows1, rows2, watch, cutover }) {
+  if (status !== "match" || rows1 === rows2) return null;
+  const when = watch || cutover ? "each table's last full scan" : "the scan";
+  return el(
+    "p",
+    "facts counts",
+    `The counts differ because rows were in flight during ${when}. Each was checked again.`,
+  );
 }
 
 function sentence(report) {
@@ -61,14 +70,19 @@ function sums({ summary }) {
   ];
 }
 
-// What narrowed the comparison. A filter that selects nothing comes first, since its match proves nothing.
+// What narrowed the comparison, once for all the tables that it holds for. A filter that selects nothing comes first,
+// since its match proves nothing.
 function scopeView({ scope = [] }) {
-  const isEmpty = (limit) => limit.kind === "empty_filter";
-  const view = (limit) => {
-    const text = limit.table ? `${limit.table}: ${limit.detail}` : limit.detail;
-    return remarks(isEmpty(limit) ? "No rows" : "Only part", isEmpty(limit) ? "inconclusive loud" : "limit", [text])[0];
+  const limits = new Map();
+  for (const { kind, detail, table } of scope) {
+    if (!limits.has(detail)) limits.set(detail, { detail, empty: kind === "empty_filter", tables: [] });
+    if (table) limits.get(detail).tables.push(table);
+  }
+  const view = ({ detail, empty, tables }) => {
+    const text = tables.length ? `${firstFew(tables)}: ${detail}` : detail;
+    return remarks(empty ? "No rows" : "Only part", empty ? "inconclusive loud" : "limit", [text])[0];
   };
-  const sorted = [...scope].sort((a, b) => isEmpty(b) - isEmpty(a));
+  const sorted = [...limits.values()].sort((a, b) => b.empty - a.empty);
   return scope.length > 0 && el("div", "scope", paged(sorted, 200, "limit", view, 3));
 }
 
@@ -97,6 +111,7 @@ function verdictView(report) {
     details.verdict_notes.map((note) => remarks("Note", "limit", [note])),
     coverageView(summary),
     sums(report),
+    countsRemark(summary),
     definitions([
       ...(summary.cutover ? [...serverFacts(summary), ...cutoverFacts(summary.cutover)] : []),
       ...(summary.watch ? watchFacts(summary) : []),
@@ -119,7 +134,8 @@ function serverFacts({ side1, side2 }) {
 
 // A sign-off names the servers at its head.
 function serversView({ summary, details }) {
-  const notes = summary.notes.filter((note) => !details.verdict_notes.includes(note));
+  const atHead = new Set([...details.verdict_notes, ...(summary.scope ?? []).map((limit) => limit.detail)]);
+  const notes = summary.notes.filter((note) => !atHead.has(note));
   const body = [summary.side1 && !summary.cutover && definitions(serverFacts(summary)), ...remarks("Note", "", notes)];
   return body.some(Boolean) && section("servers", summary.cutover ? "Notes" : "Servers", el("div", "card body", body));
 }
