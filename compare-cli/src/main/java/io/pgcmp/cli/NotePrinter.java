@@ -44,13 +44,13 @@ final class NotePrinter {
 
     private static Stream<Remark> remarks(List<Narrowing> narrowings, boolean emptyFilters) {
         return narrowings.stream()
-                .filter(each -> (each.kind() == Narrowing.Kind.EMPTY_FILTER) == emptyFilters)
+                .filter(each -> (each.kind() == Narrowing.Reason.EMPTY_FILTER) == emptyFilters)
                 .map(each -> new Remark(each.detail(), each.table()));
     }
 
     private void add(List<Note> notes, Status status, @Nullable String table, List<Remark> remarks) {
         for (Note note : notes) {
-            boolean inScope = Stream.of(Narrowing.Kind.values()).anyMatch(kind -> kind.code() == note.code());
+            boolean inScope = Stream.of(Narrowing.Reason.values()).anyMatch(kind -> kind.code() == note.code());
             if (!inScope && (console.isVerbose() || needsAttention(note.code(), status))) {
                 remarks.add(new Remark(note.text(), table));
             }

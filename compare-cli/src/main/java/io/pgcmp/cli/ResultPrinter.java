@@ -84,9 +84,10 @@ final class ResultPrinter {
 
     /** A match must not read as more than it is. */
     private static String reservation(Result result) {
-        List<Narrowing.Kind> kinds =
+        List<Narrowing.Reason> kinds =
                 Narrowing.of(result).stream().map(Narrowing::kind).toList();
-        long empty = kinds.stream().filter(Narrowing.Kind.EMPTY_FILTER::equals).count();
+        long empty =
+                kinds.stream().filter(Narrowing.Reason.EMPTY_FILTER::equals).count();
         if (empty > 0) {
             return empty == result.tables().size()
                     ? ", but NO ROW was compared: the filter selects none"
@@ -99,6 +100,7 @@ final class ResultPrinter {
                     case FILTER, EMPTY_FILTER, LISTED_ROWS_ONLY -> "rows";
                     case EXCLUDED_COLUMNS -> "columns";
                     case EXCLUDED_TABLES -> "tables";
+                    case EXCLUDED_KINDS -> "definitions";
                 })
                 .distinct()
                 .forEach(leftOut::add);

@@ -12,21 +12,24 @@ import org.jspecify.annotations.Nullable;
  * @param detail words for a person, which may change
  * @param table null if it concerns the whole run
  */
-public record Narrowing(Kind kind, String detail, @Nullable String table) {
+public record Narrowing(
+        Reason kind, String detail, @Nullable String table) {
 
     /** Files hold these names in lower case, so none is ever renamed. */
-    public enum Kind {
+    public enum Reason {
         FILTER(Note.Code.FILTER),
         /** The filter selects no row of the table on either side. */
         EMPTY_FILTER(null),
         EXCLUDED_COLUMNS(Note.Code.EXCLUDED_COLUMNS),
         EXCLUDED_TABLES(Note.Code.EXCLUDED_TABLES),
+        /** Kinds of definition. */
+        EXCLUDED_KINDS(Note.Code.EXCLUDED_KINDS),
         /** Only the rows that an earlier diff file lists were looked at. */
         LISTED_ROWS_ONLY(Note.Code.LISTED_ROWS_ONLY);
 
         private final Note.@Nullable Code code;
 
-        Kind(Note.@Nullable Code code) {
+        Reason(Note.@Nullable Code code) {
             this.code = code;
         }
 
@@ -44,16 +47,16 @@ public record Narrowing(Kind kind, String detail, @Nullable String table) {
     /** Those of the run, then those of each table. */
     public static List<Narrowing> of(Result result) {
         List<Narrowing> all = new ArrayList<>(of(result.typedNotes(), null));
-        boolean readsAllRows = !has(all, Kind.LISTED_ROWS_ONLY);
+        boolean readsAllRows = !has(all, Reason.LISTED_ROWS_ONLY);
         for (TableResult table : result.tables()) {
             List<Narrowing> own = of(table.typedNotes(), table.table());
             all.addAll(own);
             if (readsAllRows
-                    && has(own, Kind.FILTER)
-                    && !has(own, Kind.LISTED_ROWS_ONLY)
+                    && has(own, Reason.FILTER)
+                    && !has(own, Reason.LISTED_ROWS_ONLY)
                     && table.status() == Status.MATCH
                     && table.counts().equals(Counts.ZERO)) {
-                all.add(new Narrowing(Kind.EMPTY_FILTER, "--filter selects no row on either side", table.table()));
+                all.add(new Narrowing(Reason.EMPTY_FILTER, "--filter selects no row on either side", table.table()));
             }
         }
         return all;
@@ -61,13 +64,13 @@ public record Narrowing(Kind kind, String detail, @Nullable String table) {
 
     private static List<Narrowing> of(List<Note> notes, @Nullable String table) {
         return notes.stream()
-                .flatMap(note -> Stream.of(Kind.values())
+                .flatMap(note -> Stream.of(Reason.values())
                         .filter(kind -> kind.code == note.code())
                         .map(kind -> new Narrowing(kind, note.text(), table)))
                 .toList();
     }
 
-    private static boolean has(List<Narrowing> all, Kind kind) {
+    private static boolean has(List<Narrowing> all, Reason kind) {
         return all.stream().anyMatch(each -> each.kind == kind);
     }
 }

@@ -53,17 +53,14 @@ public record Note(Code code, String text) {
         EXCLUDED_COLUMNS,
         /** {@code --exclude-table} leaves tables or partitions out. */
         EXCLUDED_TABLES,
+        /** {@code --ignore} leaves kinds of definition out. */
+        EXCLUDED_KINDS,
         /** No change stream vouches for the table, so it is compared in full. */
         UNPROVEN,
         /** The table's result rests on a watcher's proof. */
         WATCHED,
         /** The note was read from a file, which holds only its text. */
         STORED;
-
-        /** Whether such a note says that the user's options left something out, of which a match then says nothing. */
-        public boolean narrows() {
-            return this == FILTER || this == EXCLUDED_COLUMNS || this == EXCLUDED_TABLES || this == LISTED_ROWS_ONLY;
-        }
 
         public Note note(String text) {
             return new Note(this, text);

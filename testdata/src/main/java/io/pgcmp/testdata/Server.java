@@ -164,6 +164,13 @@ public final class Server implements AutoCloseable {
         launch(settings);
     }
 
+    /** Restarts the server as if its transaction IDs had wrapped around. Needs the {@linkplain #tool tool} pg_resetwal. */
+    public synchronized void restartWrappedAround() {
+        stop();
+        installation.run("pg_resetwal", List.of("--epoch=1", dataDirectory().toString()));
+        launch();
+    }
+
     /** Stops the server cleanly and keeps its data, for {@link #restart}. */
     public void stop() {
         stop("fast");

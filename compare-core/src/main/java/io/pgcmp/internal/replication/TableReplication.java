@@ -152,7 +152,8 @@ public record TableReplication(
                     .filter(gap -> !faults.contains(gap))
                     .forEach(gap -> notes.add(Note.Code.REPLICATION_GAP.note(gap.describe())));
             if (each.tied() && each.gaps().isEmpty()) {
-                notes.add(Note.Code.REPLICATED.note(
+                Note.Code code = each.enabled() ? Note.Code.REPLICATED : Note.Code.REPLICATION_GAP;
+                notes.add(code.note(
                         each.subscription() + " replicates this table" + (each.enabled() ? "" : ", but is disabled")));
             } else if (!each.tied() && !sources(downstream).contains(each)) {
                 notes.add(Note.Code.REPLICATED.note(

@@ -16,6 +16,7 @@ import io.pgcmp.internal.settle.OverlappingWrites;
 import io.pgcmp.internal.settle.ScanSnapshot;
 import io.pgcmp.internal.settle.ScanSnapshot.Order;
 import io.pgcmp.internal.settle.Settler;
+import io.pgcmp.internal.settle.cause.RowWriters;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Pair;
@@ -25,6 +26,7 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -38,11 +40,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class SliceTask {
     private static final int MAX_ATTEMPTS = 5;
-    /** The snapshot is null if there is nothing to settle. */
+    /**
+     * What a scan found.
+     *
+     * @param snapshot null if there is nothing to settle
+     * @param withWriters differences that are not settled, if their transactions were looked up
+     */
     private record ScannedSlice(
             Pair<Set<String>> files,
             SliceScanner.ScanResult found,
-            @Nullable ScanSnapshot snapshot) {}
+            @Nullable ScanSnapshot snapshot,
+            Optional<DifferenceSpool> withWriters) {}
 
     /** It is unproven if writes may have hidden a difference, and only another scan can show that. */
     private record ComparedSlice(SliceScanner.ScanResult found, Settler.SettleOutcome settled, boolean unproven) {}
@@ -124,7 +132,11 @@ final class SliceTask {
             DifferenceSpool candidates = scanned.found.differences();
             ScanSnapshot snapshot = scanned.snapshot;
             if (snapshot == null) {
-                return new ComparedSlice(scanned.found, new Settler.SettleOutcome(candidates, List.of()), false);
+                Settler.SettleOutcome asFound = scanned.withWriters
+                        .map(rows -> settle(
+                                plan, worker, settler -> settler.explained(new Settler.SettleOutcome(rows, List.of()))))
+                        .orElseGet(() -> new Settler.SettleOutcome(candidates, List.of()));
+                return new ComparedSlice(scanned.found, asFound, false);
             }
             Settler.SettleOutcome settled =
                     settle(plan, worker, settler -> settler.settle(candidates, snapshot, !side2First, stalls));
@@ -168,10 +180,13 @@ final class SliceTask {
         if (start != null && snapshot != null) {
             OverlappingWrites.addCandidates(context, sessions, snapshot, start, found.differences());
         }
+        Optional<DifferenceSpool> withWriters = mode == ReplicationMode.NONE
+                ? RowWriters.lookUp(plan, sessions, found.differences(), context.tempFile())
+                : Optional.empty();
         sessions.each(Session::commit);
         boolean settles = snapshot != null
                 && (snapshot.overlapped() || !found.differences().isEmpty());
-        return new ScannedSlice(files, found, settles ? snapshot : null);
+        return new ScannedSlice(files, found, settles ? snapshot : null, withWriters);
     }
 
     private Settler.SettleOutcome settle(

@@ -4,6 +4,7 @@ import io.pgcmp.internal.recheck.KeyObservation;
 import io.pgcmp.internal.recheck.KeyObserver;
 import io.pgcmp.internal.recheck.RowLayout;
 import io.pgcmp.internal.recheck.RowsOfKey;
+import io.pgcmp.internal.settle.cause.RowWriters;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Side;
@@ -16,6 +17,7 @@ final class CandidateRows implements KeyObserver.ObservedKey {
     private final RowLayout layout;
     private final RowsOfKey rows;
     private final KeyObservation observation;
+    private final RowWriters writers = new RowWriters();
     private @Nullable TextTuple firstRow1;
 
     CandidateRows(RowLayout layout) {
@@ -34,22 +36,23 @@ final class CandidateRows implements KeyObserver.ObservedKey {
         if (side == Side.ONE && firstRow1 == null) {
             firstRow1 = row;
         }
+        writers.add(side, row.get(row.size() - 2)); // The row ends in xmin and xmax.
         return rows.add(side, row, selected);
     }
 
     /** Completes the observation, once both sides are read. */
     KeyObservation compare() {
-        differences(difference -> observation.addDifference(difference.kind()));
+        rows.differences(difference -> observation.addDifference(difference.kind()));
         return observation;
     }
 
-    void differences(Consumer<Difference> out) {
-        rows.differences(out);
+    void confirmed(Consumer<Difference> out) {
+        rows.differences(difference -> out.accept(writers.addTo(difference)));
     }
 
     /** Copies that could not be counted are unsettled even if they look equal, and are listed by one of them. */
     void unsettled(Consumer<Difference> out) {
-        differences(difference -> out.accept(difference.unsettled()));
+        rows.differences(difference -> out.accept(difference.unsettled()));
         if (!observation.differs() && firstRow1 != null) {
             out.accept(layout.onlyOn(Side.ONE, firstRow1).unsettled());
         }

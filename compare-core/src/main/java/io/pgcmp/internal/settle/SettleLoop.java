@@ -176,6 +176,7 @@ final class SettleLoop {
             interval = min(interval.multipliedBy(2), Duration.ofMillis(100));
             boolean late = deadline.hasPassed();
             TimedLsnSample now = source.with(observer::sample);
+            context.progress().waitFor(now.lsns().troubles());
             if (late
                     || (rule.isApplied(samples.get(awaitedRound), now)
                             && Collections.disjoint(
@@ -227,7 +228,7 @@ final class SettleLoop {
                 possiblyMoved.add(key.sized().key());
             }
         } else if (verdict == InFlightRule.Verdict.DRIFT) {
-            rows.differences(settled::add);
+            rows.confirmed(settled::add);
         } else {
             awaitedRound = Math.max(awaitedRound, history.unchangedSince());
             if (verdict == InFlightRule.Verdict.AWAIT_TRANSACTIONS) {

@@ -2,6 +2,7 @@ package io.pgcmp.internal.settle;
 
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.plan.DifferenceUse;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.InFlightRule;
 import io.pgcmp.internal.replication.LsnSample;
@@ -9,6 +10,7 @@ import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.SettleLoop.SuspectArrivals;
+import io.pgcmp.internal.settle.cause.CauseFinder;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.Ending;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.FollowResult;
@@ -193,6 +195,21 @@ public final class Settler {
     }
 
     private SettleOutcome outcome(boolean scanAgain) {
-        return new SettleOutcome(settled, List.copyOf(notes), scanAgain);
+        return explained(new SettleOutcome(settled, List.copyOf(notes), scanAgain));
+    }
+
+    /** Adds the causes to differences that have the IDs of their transactions. A repair that reports nothing needs none. */
+    public SettleOutcome explained(SettleOutcome outcome) {
+        if (outcome.differences.counts().confirmed() == 0 || context.settings().use() == DifferenceUse.REPAIR_ONLY) {
+            return outcome;
+        }
+        return source.with(sessions -> {
+            CauseFinder finder = new CauseFinder(plan, sessions);
+            return new SettleOutcome(
+                    finder.explain(outcome.differences, context.tempFile()),
+                    Stream.concat(outcome.notes.stream(), finder.notes().stream())
+                            .toList(),
+                    outcome.scanAgain);
+        });
     }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Narrowing} as the files hold it. */
 public record ScopeFields(
-        Narrowing.Kind kind,
+        Narrowing.Reason kind,
         String detail,
         @JsonSetter(nulls = Nulls.SET) @Nullable String table) {
 

@@ -5,6 +5,7 @@ import io.pgcmp.internal.io.EvidenceCodec;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.replication.CommitLog;
 import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.SubscriptionHistory;
 import io.pgcmp.internal.replication.TableSubscription;

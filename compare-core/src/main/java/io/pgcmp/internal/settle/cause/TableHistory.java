@@ -1,6 +1,7 @@
 package io.pgcmp.internal.settle.cause;
 
 import io.pgcmp.internal.catalog.TableReader;
+import io.pgcmp.internal.replication.CommitLog;
 import io.pgcmp.internal.sql.ResultRow;
 import java.time.Instant;
 import java.util.Set;

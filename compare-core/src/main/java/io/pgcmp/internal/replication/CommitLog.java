@@ -1,4 +1,4 @@
-package io.pgcmp.internal.settle.cause;
+package io.pgcmp.internal.replication;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param obstacle why it cannot be used, as a phrase; null if it can
  */
-record CommitLog(SessionSettings settings, @Nullable String obstacle) {
+public record CommitLog(SessionSettings settings, @Nullable String obstacle) {
     /**
      * An origin's number is used again once the origin is dropped, as that of a first copy is. So it names a transaction
      * only if it is the older of the two. The function in FROM is called once for each ID.
@@ -33,7 +33,7 @@ record CommitLog(SessionSettings settings, @Nullable String obstacle) {
             WHERE c."timestamp" IS NOT NULL""".formatted(microseconds("c.\"timestamp\""));
 
     /** Uses transactions of its own. */
-    static CommitLog open(Session session, SessionSettings settings) {
+    public static CommitLog open(Session session, SessionSettings settings) {
         // The call is tried, since a standby whose primary keeps no timestamps refuses it whatever its own setting.
         String tracks = "CASE WHEN current_setting('track_commit_timestamp')::bool THEN (SELECT count(*) FROM "
                 + commit(session, "3") + " c) = 1 ELSE false END";
@@ -57,7 +57,7 @@ record CommitLog(SessionSettings settings, @Nullable String obstacle) {
     }
 
     /** Those of the transactions that the server still has a record of. Uses a transaction of its own. */
-    Map<Long, Transaction> read(Session session, Collection<Long> ids) {
+    public Map<Long, Transaction> read(Session session, Collection<Long> ids) {
         Map<Long, Transaction> found = new HashMap<>(2 * ids.size());
         if (obstacle != null || ids.isEmpty()) {
             return found;
@@ -82,11 +82,11 @@ record CommitLog(SessionSettings settings, @Nullable String obstacle) {
     }
 
     /** A double holds today's microseconds exactly, and is much quicker than a numeric. */
-    static String microseconds(String time) {
+    public static String microseconds(String time) {
         return "(date_part('epoch', " + time + ") * 1e6::float8)::int8";
     }
 
-    static Instant time(String microseconds) {
+    public static Instant time(String microseconds) {
         return Instant.EPOCH.plus(Long.parseLong(microseconds), ChronoUnit.MICROS);
     }
 }
