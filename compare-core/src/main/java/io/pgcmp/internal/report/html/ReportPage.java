@@ -33,7 +33,7 @@ public final class ReportPage {
 
     // The tables that have differences share these.
     private static final int MAX_CELLS = 40_000;
-    private static final int MAX_DIFFERING_BYTES = 2_000_000;
+    private static final int MAX_DIFFERING_BYTES = 1_000_000;
     private static final int MAX_KEY_GROUPS = 20_000;
 
     private static final int MAX_ROWS_OF_A_TABLE = 500;

@@ -33,6 +33,6 @@ function trendView({ summary, details, base }) {
       runs.map((run) => trendRun(run, most, base)),
     ),
   );
-  const caption = `The last ${plural(runs.length, "run")}, in UTC. A bar leads to its report.`;
+  const caption = `The last ${plural(runs.length, "run")}, in UTC${runs.length > 8 ? "; scroll back for more" : ""}. A bar leads to its report.`;
   return figure("card trend", "Differing rows in each run", caption, plot);
 }
