@@ -71,6 +71,13 @@ public final class Options {
             .orElse("1min");
     public static final Option<Path> STATE = path("--state DIR", "Keep progress in this directory.");
     public static final Option<Boolean> RESUME = Option.flag("--resume", "Go on from the progress in --state.");
+    public static final Option<Duration> MAX_TIME = duration(
+            "--max-time DURATION",
+            "With --state: compare the slices that were compared longest ago, and stop after this long.");
+    public static final Option<Duration> MAX_AGE = Option.of(
+            "--max-age DURATION",
+            text -> Duration.ofMillis(within(Units.duration(text).toMillis(), Long.MAX_VALUE)),
+            "With --state: a slice that was equal this recently still counts as equal.");
     public static final Option<Duration> MAX_SNAPSHOT = duration(
                     "--max-snapshot DURATION",
                     "Cut tables into slices that should each take no longer. Applies with --state, or when given.")
@@ -142,6 +149,8 @@ public final class Options {
             SETTLE,
             STATE,
             RESUME,
+            MAX_TIME,
+            MAX_AGE,
             MAX_SNAPSHOT,
             SHARD,
             MAX_RATE,

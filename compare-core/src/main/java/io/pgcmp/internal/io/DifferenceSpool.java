@@ -3,6 +3,7 @@ package io.pgcmp.internal.io;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Evidence;
 import io.pgcmp.model.TableResult;
@@ -19,6 +20,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The differences of one table, counted as they are added. Adding is thread-safe. */
@@ -117,19 +119,23 @@ public final class DifferenceSpool implements Iterable<Difference> {
         Counts counts = parts.stream().map(TableResult::counts).reduce(Counts.ZERO, Counts::plus);
 
         return new TableResult(
-                first.table(),
-                first.layout(),
-                first.method(),
-                counts,
-                parts.stream().map(TableResult::elapsed).reduce(Duration.ZERO, Duration::plus),
-                distinct(parts, TableResult::findings),
-                distinct(parts, TableResult::typedNotes),
-                parts.stream()
-                        .map(TableResult::error)
-                        .filter(Objects::nonNull)
-                        .findFirst()
-                        .orElse(null),
-                () -> concat(parts));
+                        first.table(),
+                        first.layout(),
+                        first.method(),
+                        counts,
+                        parts.stream().map(TableResult::elapsed).reduce(Duration.ZERO, Duration::plus),
+                        distinct(parts, TableResult::findings),
+                        distinct(parts, TableResult::typedNotes),
+                        parts.stream()
+                                .map(TableResult::error)
+                                .filter(Objects::nonNull)
+                                .findFirst()
+                                .orElse(null),
+                        () -> concat(parts))
+                .withCoverage(parts.stream()
+                        .flatMap(part -> Stream.ofNullable(part.coverage()))
+                        .reduce(Coverage::plus)
+                        .orElse(null));
     }
 
     private static <T> List<T> distinct(List<TableResult> parts, Function<TableResult, List<T>> items) {

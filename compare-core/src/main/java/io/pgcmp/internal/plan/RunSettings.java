@@ -1,12 +1,15 @@
 package io.pgcmp.internal.plan;
 
 import io.pgcmp.model.Format;
+import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Shard;
 import io.pgcmp.repair.RepairOptions;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -14,6 +17,7 @@ import java.util.Optional;
  *
  * @param selection {@link Request#selection}
  * @param sequenceMargin by how many values a sequence must be ahead on side 2
+ * @param budget present with {@code --max-time} or {@code --max-age}
  * @param cutsTables whether large tables are cut into slices that each take at most {@code maxSnapshot}
  * @param maxRate in bytes a second
  */
@@ -29,6 +33,7 @@ public record RunSettings(
 
         Optional<Path> stateDirectory,
         boolean resume,
+        Optional<Budget> budget,
         boolean cutsTables,
         Duration maxSnapshot,
         Optional<Long> maxRate,
@@ -42,6 +47,9 @@ public record RunSettings(
     private static final long BYTES_A_SECOND = 50L << 20;
 
     public static RunSettings of(Request request) {
+        if (budget(request).isPresent()) {
+            return of(request, DifferenceUse.REPAIR_AND_REPORT); // The next run looks their keys up.
+        }
         boolean jsonl = request.get(Options.FORMAT) == Format.JSONL;
         return of(request, jsonl ? DifferenceUse.JSONL_REPORT : DifferenceUse.TEXT_REPORT);
     }
@@ -64,12 +72,33 @@ public record RunSettings(
                 request.find(Options.JOBS),
                 request.find(Options.STATE),
                 request.get(Options.RESUME),
+                budget(request),
                 request.has(Options.STATE) || request.has(Options.MAX_SNAPSHOT),
                 request.get(Options.MAX_SNAPSHOT),
                 request.find(Options.MAX_RATE),
                 request.get(Options.LOCK_TIMEOUT),
                 request.get(Options.NET_TIMEOUT),
                 request.get(Options.KEYS_ONLY));
+    }
+
+    private static Optional<Budget> budget(Request request) {
+        return request.has(Options.MAX_TIME) || request.has(Options.MAX_AGE)
+                ? Optional.of(new Budget(
+                        request.find(Options.MAX_TIME),
+                        request.find(Options.MAX_AGE).orElse(Duration.ZERO)))
+                : Optional.empty();
+    }
+
+    /** Refuses the options that need a state directory, if there is none. */
+    public static void requireState(Request request) {
+        for (Option<?> option : List.of(Options.RESUME, Options.MAX_TIME, Options.MAX_AGE)) {
+            if (!request.has(Options.STATE)
+                    && request.find(option)
+                            .filter(value -> !value.equals(false))
+                            .isPresent()) {
+                throw new PgcmpException(option + " needs --state");
+            }
+        }
     }
 
     /** The bytes a second by which the time of a slice is estimated. */

@@ -1,10 +1,12 @@
 package io.pgcmp.internal.plan;
 
 import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Side;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * The part of a table that is compared under one pair of snapshots. It is defined by key, so it means the same rows
@@ -33,6 +35,16 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
                 .mapToObj(i -> new Shard(hashClass.index() + i * hashClass.count(), classes))
                 .map(each -> new Slice(plan, KeyRange.ALL, each, classes, batched))
                 .toList();
+    }
+
+    /** All that a result for a part of the table depends on. Saved state holds hashes of it, so it must not change. */
+    public static String identity(TablePlan plan, String part) {
+        Pair<String> sides = Pair.of(side -> {
+            String fingerprint = plan.tables().get(side).fingerprint(); // Large objects have none.
+            return (fingerprint.isEmpty() ? "" : DigestUtils.md5Hex(fingerprint))
+                    + plan.select(side, String.join(",", plan.fields(side)));
+        });
+        return String.join("\0", sides.side1(), sides.side2(), plan.settings().timeZone(), plan.ordered() + part);
     }
 
     /** The same slice, to be compared by itself. */

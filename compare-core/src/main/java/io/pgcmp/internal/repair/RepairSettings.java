@@ -17,6 +17,10 @@ record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
 
     /** Refuses options that do not go together. */
     static void check(Request request) {
+        if (request.has(Options.MAX_TIME) || request.has(Options.MAX_AGE)) {
+            throw new PgcmpException("--max-time and --max-age cannot be used with repair")
+                    .hint("Give them to compare with --format jsonl, and its diff file to repair --from.");
+        }
         if (request.get(RepairOptions.UNBLOCK)) {
             checkUnblock(request);
         }

@@ -2,7 +2,7 @@ package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.io.AtomicFile;
-import io.pgcmp.internal.io.LockFile;
+import io.pgcmp.internal.io.StateDirectory;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.RunSettings;
@@ -10,7 +10,6 @@ import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.model.Note;
-import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
@@ -19,7 +18,6 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,7 +36,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -52,29 +49,26 @@ final class Checkpoint implements AutoCloseable {
     private static final Predicate<String> DONE =
             Pattern.compile("done-\\p{XDigit}{32}\\.jsonl").asMatchPredicate();
 
-    private final Path directory;
+    private final StateDirectory directory;
     private final Path file;
     private final Run run;
-    private final FileChannel lock;
     private final Properties properties = new Properties();
     private final Map<String, TableResult> done = new HashMap<>();
     private final AtomicInteger restored = new AtomicInteger();
 
-    Checkpoint(Path directory, RunSettings settings, Run run, TempFile tempFile) {
+    Checkpoint(Path path, RunSettings settings, Run run, TempFile tempFile) {
         this.run = run;
-        this.directory = directory;
+        directory = new StateDirectory(path);
         file = directory.resolve("state.properties");
-        lock = LockFile.take(directory.resolve("lock"))
-                .orElseThrow(() -> new PgcmpException("another run is using state directory \"" + directory + "\""));
         Map<String, String> expected = new LinkedHashMap<>();
         expected.put("side1", run.servers().side1().identity());
         expected.put("side2", run.servers().side2().identity());
         expected.put("selection", settings.selection());
         expected.put("shard", run.shard().toString());
         try {
-            delete(AtomicFile::isTemporary); // What kill -9 leaves of a file that was being saved.
             if (Files.exists(file) && load(expected, settings.resume())) {
-                files(DONE)
+                directory
+                        .files(DONE)
                         .forEach(each -> DiffFile.read(each, tempFile)
                                 .tables()
                                 .forEach(slice -> done.put(slice.table(), slice)));
@@ -88,13 +82,11 @@ final class Checkpoint implements AutoCloseable {
                         "running",
                         "started",
                         run.started().toString()));
-                delete(DONE);
+                directory.delete(DONE);
             }
         } catch (IOException | RuntimeException e) {
             close();
-            throw e instanceof IOException failure
-                    ? PgcmpException.io("read state directory \"" + directory + "\"", failure)
-                    : PgcmpException.of(e);
+            throw e instanceof IOException failure ? directory.unreadable(failure) : PgcmpException.of(e);
         }
     }
 
@@ -106,17 +98,17 @@ final class Checkpoint implements AutoCloseable {
             properties.clear();
         }
         if (!VERSION.equals(properties.getProperty("version", VERSION))) {
-            throw refusal(
-                    "has format version " + properties.getProperty("version") + ", which this pgcmp does not know");
+            throw directory.unknownVersion(properties.getProperty("version"));
         }
         if (!Objects.equals(properties.remove(CHECKSUM), checksum())) {
-            throw refusal("is damaged");
+            throw directory.refusal("is damaged");
         }
         String expires = properties.getProperty("expires");
         boolean finished = properties.getProperty("phase").equals("finished")
                 || (expires != null && Instant.parse(expires).isBefore(run.started()));
         if (!resume && !finished) {
-            throw refusal("holds an unfinished run")
+            throw directory
+                    .refusal("holds an unfinished run")
                     .hint("Add --resume to go on with it, or remove the directory to start over.");
         }
         expected.forEach((name, value) -> {
@@ -126,16 +118,12 @@ final class Checkpoint implements AutoCloseable {
                     || !name.startsWith("side")
                     || (ServerFacts.isIdentified(value) && ServerFacts.isIdentified(stored));
             if (resume && checked && !value.equals(stored)) {
-                throw refusal(name.startsWith("side") ? "is from other servers" : "is from another " + name)
+                throw directory
+                        .refusal(name.startsWith("side") ? "is from other servers" : "is from another " + name)
                         .detail("Its " + name + " is " + stored + ", and this run's is " + value + ".");
             }
         });
         return !finished; // Old results must not pass for a new comparison.
-    }
-
-    private PgcmpException refusal(String what) {
-        return new PgcmpException("state directory \"" + directory + "\" " + what)
-                .hint("Use another directory, or remove this one.");
     }
 
     /** The ranges that a table was cut into before, else those that {@code cut} makes now. */
@@ -220,11 +208,7 @@ final class Checkpoint implements AutoCloseable {
     void finish() {
         properties.setProperty("phase", "finished");
         savePlan();
-        try {
-            delete(DONE);
-        } catch (IOException e) {
-            throw PgcmpException.io("clear state directory \"" + directory + "\"", e);
-        }
+        directory.delete(DONE);
     }
 
     private String id(Slice slice) {
@@ -233,42 +217,16 @@ final class Checkpoint implements AutoCloseable {
 
     /** Covers all that a result depends on, so that a table which was altered since starts over. */
     private String id(TablePlan plan, String part) {
-        Pair<String> sides = Pair.of(side ->
-                hashed(plan.tables().get(side).fingerprint()) + plan.select(side, String.join(",", plan.fields(side))));
-        return DigestUtils.sha256Hex(String.join(
-                        "\0",
-                        properties.getProperty("started"),
-                        sides.side1(),
-                        sides.side2(),
-                        plan.settings().timeZone(),
-                        plan.ordered() + part))
+        return DigestUtils.sha256Hex(properties.getProperty("started") + "\0" + Slice.identity(plan, part))
                 .substring(0, 32);
-    }
-
-    /** Part of the format of saved state. Large objects have no fingerprint. */
-    private static String hashed(String fingerprint) {
-        return fingerprint.isEmpty() ? "" : DigestUtils.md5Hex(fingerprint);
     }
 
     private String checksum() {
         return DigestUtils.sha256Hex(new TreeMap<>(properties).toString());
     }
 
-    private List<Path> files(Predicate<String> names) throws IOException {
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(each -> names.test(each.getFileName().toString()))
-                    .toList();
-        }
-    }
-
-    private void delete(Predicate<String> names) throws IOException {
-        for (Path each : files(names)) {
-            Files.delete(each);
-        }
-    }
-
     @Override
     public void close() {
-        LockFile.release(lock);
+        directory.close();
     }
 }

@@ -34,15 +34,16 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One run against two servers. {@link #open} connects, starts the monitors and makes the plan; {@link #compare} then
@@ -98,9 +99,7 @@ public final class ComparisonRun {
             throw new PgcmpException("nothing is selected")
                     .hint("Use --table, --schema, --all, --publication or --subscription.");
         }
-        if (request.get(Options.RESUME) && !request.has(Options.STATE)) {
-            throw new PgcmpException("--resume needs --state");
-        }
+        RunSettings.requireState(request);
     }
 
     private ComparisonRun(Request request, RunContext context) {
@@ -147,10 +146,14 @@ public final class ComparisonRun {
 
     /** Compares everything selected. Saved state counts as finished only once {@code deliver} has returned. */
     public Result compare(Consumer<Result> deliver) {
+        if (settings.budget().isPresent()) {
+            return BudgetedComparison.run(this, InstantSource.system(), deliver);
+        }
         try (Checkpoint state = settings.stateDirectory()
                 .map(directory -> new Checkpoint(directory, settings, run(), context.tempFile()))
                 .orElse(null)) {
-            List<TableResult> parts = compareTables(state);
+            List<TableResult> parts = compareTables(
+                    new SliceCoordinator(context, retry, plan.shard().ofEachTable(), state)::compare);
             CatalogChecks.CatalogReport checked = checkCatalogs();
             parts.addAll(checked.tables());
             context.sessionPool().checkRunning();
@@ -167,11 +170,9 @@ public final class ComparisonRun {
     }
 
     /** A result for each slice, and for each table that the plan has decided. */
-    private List<TableResult> compareTables(@Nullable Checkpoint state) {
-        SliceCoordinator coordinator =
-                new SliceCoordinator(context, retry, plan.shard().ofEachTable(), state);
+    List<TableResult> compareTables(BiFunction<List<TablePlan>, Integer, Collection<TableResult>> compare) {
         List<TableResult> parts = new ArrayList<>(plan.decidedOfShard());
-        parts.addAll(coordinator.compare(plan.plansOfShard(), jobs()));
+        parts.addAll(compare.apply(plan.plansOfShard(), jobs()));
         for (int round = 0; round < MAX_REPLANS; round++) {
             List<TablePlan> altered = replan(parts);
             if (altered.isEmpty()) {
@@ -179,7 +180,7 @@ public final class ComparisonRun {
             }
             plan = plan.replacing(altered);
             altered.forEach(table -> parts.removeIf(part -> part.table().equals(table.name())));
-            parts.addAll(coordinator.compare(altered, jobs()));
+            parts.addAll(compare.apply(altered, jobs()));
         }
         return parts;
     }
@@ -210,7 +211,7 @@ public final class ComparisonRun {
         return new CatalogChecks(plan, settings, retry::with).run();
     }
 
-    private Result result(Collection<TableResult> parts, List<Finding> findings, List<Note> moreNotes) {
+    Result result(Collection<TableResult> parts, List<Finding> findings, List<Note> moreNotes) {
         List<TableResult> tables = settings.use() == DifferenceUse.REPAIR_ONLY
                 ? DifferenceSpool.joinTables(parts)
                 : DifferenceSpool.joinTables(parts, context.tempFile());

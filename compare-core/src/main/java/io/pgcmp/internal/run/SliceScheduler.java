@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Deals slices to the workers, largest first. A large slice gets several workers; small tables go in batches. */
 final class SliceScheduler {
@@ -23,6 +25,9 @@ final class SliceScheduler {
     /** Each waiting slice has a thread and a temporary file. */
     private static final int MAX_WAITING_SLICES = 400;
 
+    /** Work for up to so many workers, which may hand back more. */
+    record SliceJob(int workers, Function<SliceWorker, List<SliceJob>> work) {}
+
     private final RunContext context;
     private final int jobs;
     private final AtomicInteger waitingSlices = new AtomicInteger();
@@ -34,25 +39,53 @@ final class SliceScheduler {
 
     /** Calls {@code work} with each job's slices, and again with each slice that it hands back, until all have ended. */
     void run(List<Slice> slices, BiFunction<List<Slice>, SliceWorker, List<Slice>> work) {
-        WorkerPool.run(
-                context.throttle()::workers, context.sessionPool()::stop, pool -> submit(pool, jobs(slices), work));
+        runInOrder(withFairShares(jobs(slices), work));
     }
 
-    private void submit(
-            WorkerPool pool, List<List<Slice>> queue, BiFunction<List<Slice>, SliceWorker, List<Slice>> work) {
+    /** Starts each job when a worker is free. */
+    void runInOrder(List<SliceJob> queue) {
+        WorkerPool.run(context.throttle()::workers, context.sessionPool()::stop, pool -> submit(pool, queue));
+    }
+
+    private void submit(WorkerPool pool, List<SliceJob> queue) {
+        for (SliceJob job : queue) {
+            pool.await(() -> waitingSlices.get() < MAX_WAITING_SLICES);
+            pool.submit(job.workers, jobs, worker -> {
+                List<SliceJob> handedBack =
+                        job.work.apply(new SliceWorker(worker, context.sessionPool(), waitingSlices));
+                worker.release();
+                submit(pool, handedBack);
+            });
+        }
+    }
+
+    private List<SliceJob> withFairShares(
+            List<List<Slice>> queue, BiFunction<List<Slice>, SliceWorker, List<Slice>> work) {
+        List<SliceJob> shared = new ArrayList<>();
         long left = queue.stream().mapToLong(SliceScheduler::bytes).sum();
         for (List<Slice> job : queue) {
             long bytes = bytes(job);
             long fairShare = Math.round((double) jobs * (double) bytes / (double) Math.max(1, left));
-            int wanted = job.size() > 1 ? 1 : (int) Math.max(1, Math.min(fairShare, bytes / BYTES_A_WORKER));
+            int wanted = job.size() > 1 ? 1 : (int) Math.max(1, Math.min(fairShare, usefulWorkers(bytes)));
             left -= bytes;
-            pool.await(() -> waitingSlices.get() < MAX_WAITING_SLICES);
-            pool.submit(wanted, jobs, worker -> {
-                List<Slice> handedBack = work.apply(job, new SliceWorker(worker, context.sessionPool(), waitingSlices));
-                worker.release();
-                submit(pool, handedBack.stream().map(List::of).toList(), work);
-            });
+            shared.add(new SliceJob(
+                    wanted,
+                    worker -> withFairShares(
+                            work.apply(job, worker).stream().map(List::of).toList(), work)));
         }
+        return shared;
+    }
+
+    static int usefulWorkers(long bytes) {
+        return (int) Math.max(1, bytes / BYTES_A_WORKER);
+    }
+
+    /** Groups small tables that have the same session settings, and keeps their order. */
+    static <T> void inBatches(
+            List<T> alike, Function<T, Slice> slice, int workers, long maxBytes, Consumer<List<T>> batch) {
+        int maxTables = Math.min(MAX_BATCHED_TABLES, Math.max(10, 1 + alike.size() / workers));
+        long limit = Math.min(maxBytes, MAX_BATCHED_BYTES);
+        Spool.inBatches(alike, maxTables, limit, each -> weight(slice.apply(each), limit), batch);
     }
 
     private List<List<Slice>> jobs(List<Slice> slices) {
@@ -66,21 +99,16 @@ final class SliceScheduler {
                 all.add(List.of(slice));
             }
         }
-        for (List<Slice> alike : small.values()) {
-            int maxTables = Math.min(MAX_BATCHED_TABLES, Math.max(10, 1 + alike.size() / jobs));
-            Spool.inBatches(alike, maxTables, MAX_BATCHED_BYTES, SliceScheduler::weight, all::add);
-        }
+        small.values().forEach(alike -> inBatches(alike, Function.identity(), jobs, MAX_BATCHED_BYTES, all::add));
         all.sort(Comparator.comparingLong(job -> -bytes(job)));
         return all;
     }
 
     /** Each partition takes as many locks as a table, so it fills as much of a batch. */
-    private static long weight(Slice slice) {
+    private static long weight(Slice slice, long maxBytes) {
         return Math.max(
                 slice.bytes(),
-                MAX_BATCHED_BYTES
-                        / MAX_BATCHED_TABLES
-                        * (1 + slice.plan().size().partitions()));
+                maxBytes / MAX_BATCHED_TABLES * (1 + slice.plan().size().partitions()));
     }
 
     private static long bytes(List<Slice> slices) {

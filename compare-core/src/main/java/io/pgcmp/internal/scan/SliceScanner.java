@@ -1,6 +1,7 @@
 package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.plan.Budget;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.ScanPlan.IndexPolicy;
 import io.pgcmp.internal.plan.ScanPlan.ScanMethod;
@@ -75,8 +76,20 @@ public final class SliceScanner {
 
     private RowsRead compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
-        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty()) {
-            IndexCheck.requireComplete(scan); // The first slice does it for all of them.
+        boolean timedRange = !slice.range().equals(KeyRange.ALL)
+                && plan.runSettings().budget().flatMap(Budget::maxTime).isPresent();
+        // The first slice checks the index for all of them. That reads the whole table at once, which --max-time is
+        // there
+        // to avoid, so then it is done only for an index that a change of collation can damage.
+        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty() && (!timedRange || hasCollation())) {
+            IndexCheck.requireComplete(scan);
+        }
+        // The digest is paced by ranges of pages, which would take each range of keys over the whole heap.
+        if (timedRange
+                && context.throttle().hasLimit()
+                && slice.bytes() >= context.throttle().stepBytes()
+                && plan.scan().method() != ScanMethod.DIGEST) {
+            return blocks(scan, null);
         }
         if (plan.scan().method() == ScanMethod.BLOCKS) {
             // Where this count will not do, the index is checked by itself, which costs more.
@@ -117,8 +130,10 @@ public final class SliceScanner {
         if (inHeap == null && slice.range().equals(KeyRange.ALL)) {
             IndexCheck.requireComplete(scan);
         }
-        boolean text =
-                plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));
-        return new RowsRead(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !text);
+        return new RowsRead(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !hasCollation());
+    }
+
+    private boolean hasCollation() {
+        return plan.key().stream().anyMatch(column -> column.columns().either(each -> each.collation() != null));
     }
 }

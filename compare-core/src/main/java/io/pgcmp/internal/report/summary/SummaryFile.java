@@ -10,6 +10,7 @@ import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.JsonLine;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.internal.report.html.AuditTrend;
+import io.pgcmp.internal.report.summary.CoverageFields.TotalCoverageFields;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.SignOff;
@@ -42,6 +43,9 @@ public final class SummaryFile {
             @Nullable String error,
             @JsonUnwrapped ResultFields result,
             List<CauseFields> causes,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TotalCoverageFields coverage,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             ChangeFields change,
@@ -97,6 +101,7 @@ public final class SummaryFile {
                 null,
                 ResultFields.of(result),
                 CauseFields.of(result),
+                result.coverage().map(TotalCoverageFields::of).orElse(null),
                 counted,
                 cutover,
                 watcher);
@@ -111,6 +116,7 @@ public final class SummaryFile {
                 failure.error(),
                 ResultFields.of(failure),
                 List.of(),
+                null,
                 null,
                 null,
                 null);

@@ -1,0 +1,52 @@
+package io.pgcmp.internal.run.budget;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.pgcmp.model.Method;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table in {@code coverage.json}.
+ *
+ * @param identity a hash of all that the slices' results depend on
+ * @param files the {@code relfilenode} of the table and each partition, by side and OID
+ * @param cutFor the {@linkplain TableCutter#demand demand} that the slices were cut for; negative if they no longer fit
+ * @param rate the bytes a second that the table is taken to be compared at
+ * @param pass null between two passes, and for a table whose rows need no following
+ */
+record SavedTable(
+        String identity,
+        Map<String, String> files,
+        double cutFor,
+        long rate,
+        Method method,
+        List<SavedSlice> slices,
+        @JsonSetter(nulls = Nulls.SET) @Nullable Pass pass,
+        Attempts followed,
+        List<KnownFile> known) {
+
+    /**
+     * A slice, with the rows that it had when it was last compared.
+     *
+     * @param upTo the upper bound of its range of keys. Slices that all lack one are classes of the key's hash
+     */
+    record SavedSlice(List<String> upTo, Attempts attempts, long rows1, long rows2) {
+        static final SavedSlice NEW = new SavedSlice(List.of(), Attempts.NONE, 0, 0);
+
+        SavedSlice with(Attempts other) {
+            return new SavedSlice(upTo, other, rows1, rows2);
+        }
+    }
+
+    /** One comparison of every slice, which may take many runs, and the snapshots from before it. */
+    record Pass(long startedAt, String snapshot1, String snapshot2) {}
+
+    /**
+     * A diff file in the state directory.
+     *
+     * @param foundAt once every slice has been compared after this time, the file has nothing more to tell
+     */
+    record KnownFile(String name, long foundAt, Attempts rechecked) {}
+}

@@ -1,0 +1,269 @@
+package io.pgcmp.internal.run.budget;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.run.Retry;
+import io.pgcmp.internal.run.budget.KnownDifferences.KnownRows;
+import io.pgcmp.internal.run.budget.SavedTable.Pass;
+import io.pgcmp.internal.run.budget.SavedTable.SavedSlice;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Shard;
+import io.pgcmp.model.TableResult;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one table, from earlier runs and from this one. Each change goes to the store. Thread-safe. */
+public final class TableCoverage {
+    /** A range that has grown to so many times its share, as the last one of a serial key does, calls for a new cut. */
+    private static final int MAX_SHARES_IN_A_SLICE = 4;
+
+    private static final double CUT_AGAIN = -1;
+
+    private final CoverageStore store;
+    private final TablePlan plan;
+    private final TableCutter cutter;
+    private final String identity;
+    private final Map<String, String> files;
+    private final KnownDifferences known;
+    private final long startedAt;
+
+    /** This run's times, notes and errors. */
+    private final List<TableResult> remarks = new ArrayList<>();
+
+    private List<SavedSlice> slices = new ArrayList<>(List.of(SavedSlice.NEW));
+    private double cutFor;
+    private long rate;
+    private Method method = Method.DIGEST;
+    private @Nullable Pass pass;
+    private Attempts followed = Attempts.NONE;
+    private int comparedSlices;
+
+    /** A table that was altered or rewritten starts over, but keeps its known differences. */
+    public TableCoverage(CoverageStore store, TablePlan plan, Shard hashClass, Map<String, String> files, long now) {
+        this.store = store;
+        this.plan = plan;
+        this.files = files;
+        startedAt = now;
+        cutter = new TableCutter(plan, hashClass, plan.runSettings().budget().orElseThrow());
+        identity = DigestUtils.sha256Hex(String.join(
+                "\0",
+                plan.servers().map(ServerFacts::identity).toString(),
+                Slice.identity(plan, hashClass.toString()),
+                plan.runSettings().asIs() + " " + plan.layout().key()));
+        rate = cutter.firstRate();
+        Optional<SavedTable> saved = store.table(plan.name());
+        known = new KnownDifferences(store, plan, saved.map(SavedTable::known).orElse(List.of()), now);
+        saved.filter(table -> table.identity().equals(identity) && !TableFiles.rewritten(table.files(), files))
+                .ifPresent(table -> restore(table, now));
+    }
+
+    private void restore(SavedTable table, long now) {
+        slices = new ArrayList<>(table.slices());
+        slices.replaceAll(slice -> slice.with(slice.attempts().asOf(now)));
+        cutFor = table.cutFor();
+        rate = Math.min(rate, table.rate());
+        method = table.method();
+        pass = table.pass();
+        followed = table.followed().asOf(now);
+    }
+
+    public TablePlan plan() {
+        return plan;
+    }
+
+    public KnownDifferences known() {
+        return known;
+    }
+
+    /** Cuts the table anew if its size or the budget has changed much. */
+    public synchronized void cut(Retry retry) {
+        double demand = cutter.demand(rate);
+        boolean changed = Math.max(demand, cutFor) >= 2 * Math.min(demand, cutFor);
+        if (cutFor == CUT_AGAIN || (changed && (demand > 1 || slices.size() > 1))) {
+            followed = slices.size() == 1 ? slices.get(0).attempts() : followed;
+            slices = new ArrayList<>(cutter.cut(retry, slices, rate, cutFor == CUT_AGAIN));
+            cutFor = demand;
+        }
+    }
+
+    public synchronized List<Slice> slices() {
+        return cutter.slices(slices);
+    }
+
+    public synchronized long comparedAt(int slice) {
+        return slices.get(slice).attempts().doneAt();
+    }
+
+    /** The lowest goes first. */
+    public synchronized long rank(int slice) {
+        return slices.get(slice).attempts().rank(comparedAt(slice));
+    }
+
+    public synchronized void begin(int slice, long at) {
+        slices.set(slice, slices.get(slice).with(slices.get(slice).attempts().begun(at)));
+        put();
+    }
+
+    /** A slice with unsettled rows or an error is still to be compared. */
+    public void compared(int slice, TableResult result, long at) {
+        known.add(result, at);
+        synchronized (this) {
+            if (remark(result)) {
+                Counts counts = result.counts();
+                slices.set(
+                        slice,
+                        new SavedSlice(slices.get(slice).upTo(), Attempts.done(at), counts.rows1(), counts.rows2()));
+                method = requireNonNull(result.method());
+                comparedSlices++;
+                // A table that was slow only once must not stay finely cut.
+                long seen = 1000
+                        * cutter.bytes()
+                        / slices.size()
+                        / Math.max(1, result.elapsed().toMillis());
+                rate = Math.max(rate, seen / 4);
+                boolean uneven = counts.rows1()
+                        > MAX_SHARES_IN_A_SLICE * (1 + plan.size().rows() / slices.size());
+                cutFor = uneven && slices.size() > 1 ? CUT_AGAIN : cutFor;
+            }
+            put();
+        }
+    }
+
+    /** A slice had most of a run for itself, and did not end. */
+    public synchronized void tooSlow(Duration maxTime) {
+        rate = Math.max(1, Math.min(rate, 1000 * cutter.bytes() / slices.size() / maxTime.toMillis()) / 2);
+        cutFor = CUT_AGAIN;
+        remarks.add(result(
+                Counts.ZERO,
+                Duration.ZERO,
+                List.of(Note.Code.COVERAGE.note(
+                        "a slice did not end within --max-time; the next run cuts the table finer"))));
+        put();
+    }
+
+    public void recheck(KnownRows rows, long at, UnaryOperator<TableResult> recheck) {
+        TableResult before = known.begin(rows, at);
+        put();
+        TableResult left = recheck.apply(before);
+        remark(left);
+        if (left.error() == null) {
+            known.replace(rows, left, at);
+        }
+        put();
+    }
+
+    /** Whether a lost row could move from a slice that is yet to be compared into one that has been. */
+    public synchronized boolean needsFollowing() {
+        return slices.size() > 1 && plan.isLogicalReplica();
+    }
+
+    /** Starts a pass unless one is under way. */
+    public synchronized void startPass(Pair<String> snapshots, long now) {
+        Pass current = pass;
+        if (current == null
+                || slices.stream().allMatch(slice -> slice.attempts().doneAt() < current.startedAt())) {
+            pass = new Pass(now, snapshots.side1(), snapshots.side2());
+        }
+    }
+
+    /** The rank of following the rows that were written during the pass, if every slice has been compared in it. */
+    public synchronized OptionalLong followingRank() {
+        return needsFollowing() && pass != null && TableCutter.worst(slices).doneAt() >= pass.startedAt()
+                ? OptionalLong.of(followed.rank(0))
+                : OptionalLong.empty();
+    }
+
+    /** Ends the pass if it is complete. {@code follow} is given the pass's snapshots. */
+    public void follow(long at, Function<Pair<String>, TableResult> follow) {
+        Pass ending;
+        synchronized (this) {
+            if (followingRank().isEmpty() || followed.triedAt() >= startedAt) {
+                return;
+            }
+            ending = requireNonNull(pass);
+            followed = followed.begun(at);
+            put();
+        }
+        TableResult found = follow.apply(new Pair<>(ending.snapshot1(), ending.snapshot2()));
+        known.add(found, at);
+        synchronized (this) {
+            if (remark(found)) {
+                followed = Attempts.done(at);
+                pass = null;
+            }
+            put();
+        }
+    }
+
+    /** Returns whether the work left nothing open. */
+    private synchronized boolean remark(TableResult result) {
+        remarks.add(result.error() != null ? result : result(Counts.ZERO, result.elapsed(), result.typedNotes()));
+        return result.error() == null && result.counts().unsettled() == 0;
+    }
+
+    private TableResult result(Counts counts, Duration elapsed, List<Note> notes) {
+        return plan.result(method, counts, elapsed, notes, List.of());
+    }
+
+    public synchronized TableResult differences(TempFile tempFile) {
+        return known.result(method, tempFile);
+    }
+
+    /** The table's result. Slices that were compared before {@code cutoff} do not count as covered. */
+    public synchronized TableResult finish(long cutoff, TempFile tempFile) {
+        long verifiedAt =
+                Math.min(TableCutter.worst(slices).doneAt(), needsFollowing() ? followed.doneAt() : Long.MAX_VALUE);
+        known.dropFoundBefore(verifiedAt);
+        put();
+        List<TableResult> parts = new ArrayList<>(List.of(differences(tempFile)));
+        parts.addAll(remarks);
+        Counts rows = slices.stream()
+                .map(slice -> Counts.ofRows(slice.rows1(), slice.rows2()))
+                .reduce(Counts.ZERO, Counts::plus);
+        long recent = slices.stream()
+                .filter(slice -> slice.attempts().doneAt() >= cutoff)
+                .count();
+        boolean onlyFollowingLeft = recent == slices.size() && verifiedAt < cutoff;
+        parts.add(result(
+                rows,
+                Duration.ZERO,
+                onlyFollowingLeft
+                        ? List.of(Note.Code.COVERAGE.note(
+                                "the rows that were written while the slices were compared are yet to be checked,"
+                                        + " which takes one scan of the whole table on side 1 within one run"))
+                        : List.of()));
+        long each = Math.max(1, cutter.bytes() / slices.size());
+        Coverage coverage = new Coverage(
+                verifiedAt == 0 ? null : Instant.ofEpochMilli(verifiedAt),
+                cutter.budget().maxAge(),
+                each * slices.size(),
+                each * recent - (onlyFollowingLeft ? 1 : 0),
+                each * comparedSlices);
+        return DifferenceSpool.joinTables(parts).get(0).withCoverage(coverage);
+    }
+
+    private synchronized void put() {
+        store.put(
+                plan.name(),
+                new SavedTable(
+                        identity, files, cutFor, rate, method, List.copyOf(slices), pass, followed, known.files()));
+    }
+}

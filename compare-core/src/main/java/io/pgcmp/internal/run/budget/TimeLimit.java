@@ -1,0 +1,91 @@
+package io.pgcmp.internal.run.budget;
+
+import io.pgcmp.internal.concurrent.WorkerPool;
+import io.pgcmp.internal.plan.Budget;
+import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.model.PgcmpException;
+import java.time.Duration;
+import java.time.InstantSource;
+
+/** Keeps a run to {@code --max-time}: no slice starts that is not expected to end, and what still runs is cancelled. Thread-safe. */
+public final class TimeLimit {
+    /** Left for writing the outputs: a twentieth of the time, up to this. */
+    private static final long MAX_RESERVE_MILLIS = 1000;
+
+    private final InstantSource clock;
+    private final long end;
+    private final SessionPool sessionPool;
+    private boolean working;
+    private boolean stopped;
+
+    /** The largest slice that has matched in this run. One that differs spends its time on other things. */
+    private long largestBytes;
+
+    private long largestMillis;
+
+    /** Times are milliseconds since 1970. */
+    public TimeLimit(Budget budget, InstantSource clock, long startedAt, SessionPool sessionPool) {
+        this.clock = clock;
+        this.sessionPool = sessionPool;
+        end = budget.maxTime()
+                .map(Duration::toMillis)
+                .map(millis -> startedAt + millis - Math.min(MAX_RESERVE_MILLIS, millis / 20))
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** Does the work until it ends or is cancelled for the time. After that no query can be sent. */
+    public void within(Runnable work) {
+        setWorking(true);
+        if (end != Long.MAX_VALUE) {
+            Duration left = Duration.ofMillis(end - clock.millis());
+            WorkerPool.background(() -> {
+                sessionPool.sleep(left);
+                stopWork();
+            });
+        }
+        try {
+            work.run();
+        } catch (PgcmpException e) {
+            if (!hasStopped()) {
+                throw e;
+            }
+        } finally {
+            setWorking(false);
+        }
+        if (!hasStopped()) {
+            sessionPool.checkRunning();
+        }
+    }
+
+    private synchronized void setWorking(boolean now) {
+        working = now;
+    }
+
+    /** Holds the lock until the servers have been told to cancel, so that the process does not end before. */
+    private synchronized void stopWork() {
+        if (working) {
+            sessionPool.checkRunning();
+            stopped = true;
+            sessionPool.stop(new PgcmpException("--max-time has passed"));
+        }
+    }
+
+    public synchronized boolean hasStopped() {
+        return stopped;
+    }
+
+    /** Nothing is expected of a slice that is much larger than those before it, so it may try. */
+    public synchronized boolean allows(long bytes) {
+        double expected = bytes > 2 * largestBytes
+                ? 0
+                : (double) largestMillis * (double) bytes / (double) Math.max(1, largestBytes);
+        return expected < (double) (end - clock.millis());
+    }
+
+    public synchronized void matched(long bytes, Duration elapsed) {
+        if (bytes >= largestBytes * 0.9) {
+            largestBytes = bytes;
+            largestMillis = elapsed.toMillis();
+        }
+    }
+}

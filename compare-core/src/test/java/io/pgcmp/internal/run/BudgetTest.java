@@ -1,0 +1,184 @@
+package io.pgcmp.internal.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgcmp.Comparing;
+import io.pgcmp.internal.settle.Holding;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Sides;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BudgetTest {
+    private static final String TABLE = """
+            CREATE TABLE t (id int PRIMARY KEY, note text);
+            INSERT INTO t SELECT i, repeat('x', 200) FROM generate_series(1, 1000) i; ANALYZE t""";
+
+    private final Sides sides = Sides.create();
+    private final Path state;
+
+    BudgetTest(@TempDir Path state) {
+        this.state = state;
+    }
+
+    @AfterEach
+    void drop() {
+        sides.close();
+    }
+
+    private static Comparing.Outcome untilCovered(Nights nights) {
+        return Stream.generate(nights::next)
+                .limit(10)
+                .filter(night -> coverage(night).isComplete())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static Coverage coverage(Comparing.Outcome outcome) {
+        return Nights.coverage(outcome, "public.t");
+    }
+
+    @Test
+    void aTableMatchesOnlyWhileEverySliceIsRecent() {
+        sides.both(TABLE);
+        Nights nights = new Nights(sides, state, "--all", "--max-time", "9min", "--max-age", "30d");
+        Comparing.Outcome first = nights.next();
+        Instant firstNight = nights.evening();
+        assertThat(first.status()).isEqualTo(Status.INCONCLUSIVE);
+        assertThat(coverage(first).verifiedAt()).isNull();
+        assertThat(coverage(first).share()).isEqualTo(0.6);
+        assertThat(first.notes()).anyMatch(note -> note.matches("60% was compared within .* about 2 runs"));
+
+        Comparing.Outcome covered = nights.next();
+        assertThat(covered.status()).isEqualTo(Status.MATCH);
+        assertThat(covered.counts()).isEqualTo(Counts.ofRows(1000, 1000));
+        assertThat(coverage(covered).verifiedAt()).isBetween(firstNight, firstNight.plusSeconds(600));
+
+        nights.skip(40);
+        assertThat(nights.next().status()).as("too old").isEqualTo(Status.INCONCLUSIVE);
+        assertThat(nights.next().status()).isEqualTo(Status.MATCH);
+        nights.skip(-20);
+        assertThat(nights.next().status()).as("clock put back").isEqualTo(Status.INCONCLUSIVE);
+        assertThat(nights.next().status()).isEqualTo(Status.MATCH);
+        sides.side2().execute("VACUUM FULL t");
+        assertThat(nights.next().status()).as("rewritten").isEqualTo(Status.INCONCLUSIVE);
+        assertThat(nights.next().status()).isEqualTo(Status.MATCH);
+        assertThat(nights.next("--exclude-columns", "note").status()).isEqualTo(Status.INCONCLUSIVE);
+    }
+
+    @Test
+    void maxAgeAloneComparesOnlyWhatIsTooOld() {
+        sides.both(TABLE);
+        Nights nights = new Nights(sides, state, "--all", "--max-age", "36h");
+        assertThat(nights.next().status()).isEqualTo(Status.MATCH);
+        sides.side2().execute("DELETE FROM t WHERE id = 7");
+        assertThat(coverage(nights.next()).comparedBytes()).isZero();
+        assertThat(nights.next().counts().missing()).isOne();
+    }
+
+    @Test
+    void aNewCutKeepsEachRangesAge() {
+        sides.both(TABLE);
+        Nights nights = new Nights(sides, state, "--all", "--max-time", "9min", "--max-age", "30d");
+        nights.next();
+        sides.both("INSERT INTO t SELECT i, repeat('x', 200) FROM generate_series(1001, 2500) i; ANALYZE t");
+        sides.side2().execute("DELETE FROM t WHERE id = 610");
+        // Of 2,500 rows, the first 600 have been compared: two of the twelve new slices lie wholly among them.
+        assertThat(coverage(nights.next("--max-time", "3min")).share()).isEqualTo(0.1666);
+        assertThat(untilCovered(nights).counts().missing()).isOne();
+    }
+
+    @Test
+    void driftThatCannotBeCheckedStaysKnown() {
+        sides.both("CREATE TABLE t (id int, note text)");
+        sides.side1().execute("INSERT INTO t VALUES (1, 'a')");
+        Nights nights = new Nights(sides, state, "--all", "--max-time", "1h", "--max-age", "30d");
+        List<String> found = nights.next().differences();
+        assertThat(nights.next("--max-time", "3min").differences()).hasSize(1).isEqualTo(found);
+        sides.both("ALTER TABLE t ADD more int");
+        assertThat(nights.next("--max-time", "3min").tables().get(0).findings())
+                .extracting(Finding::severity)
+                .containsExactly(Finding.Severity.UNDECIDED);
+        Comparing.Outcome again = nights.next();
+        assertThat(again.differences()).hasSize(1);
+        assertThat(again.tables().get(0).findings()).isEmpty();
+    }
+
+    @Test
+    @Tag("versions")
+    void aLostRowThatMovesIntoAComparedSliceIsFound() {
+        sides.side1().execute(TABLE + "; CREATE PUBLICATION pub FOR TABLE t");
+        sides.side2().execute("CREATE TABLE t (id int PRIMARY KEY, note text)");
+        sides.subscribe("pub");
+        sides.side2().execute("DELETE FROM t WHERE id = 999");
+        Nights nights = new Nights(sides, state, "--subscription", "sub", "--max-time", "8min", "--max-age", "30d");
+        assertThat(coverage(nights.next()).share()).isBetween(0.2, 0.6);
+        sides.side1().execute("UPDATE t SET id = 0 WHERE id = 999");
+        sides.awaitApplied();
+        assertThat(untilCovered(nights).differences())
+                .singleElement()
+                .asString()
+                .startsWith("public.t missing [0]");
+
+        sides.side1().execute("UPDATE t SET id = 2000 WHERE id = 0");
+        sides.awaitApplied();
+        assertThat(nights.next().status()).as("known, and moved again").isNotEqualTo(Status.MATCH);
+        nights.next("--max-time", "1h");
+        assertThat(nights.next("--max-time", "1h").differences())
+                .singleElement()
+                .asString()
+                .startsWith("public.t missing [2000]");
+    }
+
+    @Test
+    void whatStillRunsIsCancelledWhenTheTimeEnds() {
+        sides.both(TABLE);
+        Request request = Comparing.request(sides, "--all", "--filter", Running.GATED, "--state", state.toString());
+        try (Holding gate = Running.gate(sides.side1())) {
+            Comparing.Outcome stopped = Comparing.compare(Comparing.with(request, "--max-time", "700ms"));
+            assertThat(stopped.status()).isEqualTo(Status.INCONCLUSIVE);
+            assertThat(stopped.notes()).anyMatch(note -> note.endsWith("no slice was finished within --max-time"));
+            sides.side1().awaitTrue("SELECT count(*) = 0" + Running.AT_GATE);
+            assertThat(gate).isNotNull();
+        }
+        assertThat(Comparing.compare(Comparing.with(request, "--max-time", "1h"))
+                        .status())
+                .isEqualTo(Status.MATCH);
+    }
+
+    @Test
+    void stateThatDoesNotBelongIsRefusedAndKept() throws IOException {
+        sides.both(TABLE);
+        assertThatThrownBy(() -> Comparing.compare(sides, "--all", "--max-age", "1d"))
+                .hasMessage("--max-age needs --state");
+        Nights nights = new Nights(sides, state, "--all", "--max-age", "30d");
+        nights.next();
+        assertThatThrownBy(() -> nights.next("--shard", "1/2")).hasMessageEndingWith("is from another shard");
+        assertThatThrownBy(() -> nights.next(
+                        "--dsn2", sides.side2().dsn().replace(sides.side2().name(), "postgres")))
+                .hasMessageEndingWith("is from other servers");
+        Path file = state.resolve("coverage.json");
+        String saved = Files.readString(file);
+        for (String damaged :
+                List.of("", "null", saved.substring(0, 200), saved.replace("\"done_at\":1", "\"done_at\":2"))) {
+            Files.writeString(file, damaged);
+            assertThatThrownBy(nights::next).hasMessageEndingWith("is damaged");
+            assertThat(file).hasContent(damaged);
+        }
+        Files.writeString(file, saved.replace("\"version\":1", "\"version\":2"));
+        assertThatThrownBy(nights::next).hasMessageContaining("has format version 2");
+    }
+}
