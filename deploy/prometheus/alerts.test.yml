@@ -34,6 +34,22 @@ tests:
       - {alertname: PgcmpStale, eval_time: 1h}
       - {alertname: PgcmpAbsent, eval_time: 1h}
 
+  - name: an audit on a budget falls behind
+    interval: 5m
+    input_series:
+      - {series: 'pgcmp_status{audit="shop",replica="rome",status="inconclusive"}', values: 0x6 1x6}
+      - {series: 'pgcmp_covered_ratio{audit="shop",replica="rome"}', values: 1x6 0.9x6}
+      - {series: 'pgcmp_table_covered_ratio{audit="shop",replica="rome",table="a"}', values: 1x13}
+      - {series: 'pgcmp_table_covered_ratio{audit="shop",replica="rome",table="b"}', values: 1x6 0.8x6}
+    alert_rule_test:
+      - {alertname: PgcmpBehind, eval_time: 20m}
+      - {alertname: PgcmpInconclusive, eval_time: 1h}
+      - alertname: PgcmpBehind
+        eval_time: 1h
+        exp_alerts:
+          - exp_labels: {audit: shop, replica: rome, severity: warning}
+            exp_annotations: {summary: Audit shop has not compared all of 1 table(s) of rome within max-age.}
+
   - name: an audit that stops running goes stale
     interval: 5m
     input_series:

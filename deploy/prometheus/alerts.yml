@@ -19,11 +19,19 @@ groups:
           summary: 'Audit {{ $labels.audit }} could not compare everything{{ with $labels.replica }} on {{ . }}{{ end }}.'
 
       - alert: PgcmpInconclusive
-        expr: sum without (status) (pgcmp_status{status="inconclusive"}) > 0
+        expr: sum without (status) (pgcmp_status{status="inconclusive"}) > 0 unless pgcmp_covered_ratio < 1
         labels:
           severity: warning
         annotations:
           summary: 'Audit {{ $labels.audit }} left rows unsettled{{ with $labels.replica }} on {{ . }}{{ end }}.'
+
+      # For audits with max-time or max-age. It also fires until a new or altered table has been compared once.
+      - alert: PgcmpBehind
+        expr: count without (table) (pgcmp_table_covered_ratio < 1)
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Audit {{ $labels.audit }} has not compared all of {{ $value }} table(s){{ with $labels.replica }} of {{ . }}{{ end }} within max-age.'
 
       # For daily audits: a day, and six hours to spare. Change it to suit your schedule.
       - alert: PgcmpStale

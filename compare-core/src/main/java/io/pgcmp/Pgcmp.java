@@ -11,6 +11,7 @@ import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.Reports;
 import io.pgcmp.internal.report.diff.ShardMerge;
 import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.RecheckRun;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -123,7 +124,9 @@ public final class Pgcmp {
     private static Result compare(Request request, Listener listener, Consumer<Result> deliver) {
         TempFile tempFile = new TempFile();
         try {
-            return ComparisonRun.open(request, listener, tempFile, comparison -> comparison.compare(deliver));
+            return request.has(Options.FROM)
+                    ? RecheckRun.run(request, listener, tempFile, deliver)
+                    : ComparisonRun.open(request, listener, tempFile, comparison -> comparison.compare(deliver));
         } catch (RuntimeException | Error e) {
             tempFile.close();
             throw PgcmpException.of(e);

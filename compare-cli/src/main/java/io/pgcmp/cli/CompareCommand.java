@@ -27,6 +27,7 @@ final class CompareCommand extends Command {
         options.addAll(Options.SELECTION);
         options.addAll(Options.WORK);
         options.addAll(Options.OUTPUT);
+        options.add(Options.FROM);
         options.add(Options.EXPLAIN);
         return options;
     }
@@ -47,7 +48,7 @@ final class CompareCommand extends Command {
     @Override
     void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
         if (!partial.get(Options.EXPLAIN) && hasEarlierOutput(partial)) {
-            Pgcmp.recordFailure(partial, List.of(), failure, console.stdout());
+            Pgcmp.recordFailure(partial, partial.all(Options.FROM), failure, console.stdout());
         }
     }
 

@@ -27,11 +27,11 @@ final class RepairCommand extends Command {
         List<Option<?>> options = new ArrayList<>(List.of(
                 RepairOptions.APPLY,
                 RepairOptions.DELETE,
-                RepairOptions.FROM,
                 RepairOptions.JOURNAL,
                 RepairOptions.UNBLOCK,
                 RepairOptions.SEQUENCE_MARGIN));
         options.addAll(new CompareCommand().options());
+        options.removeAll(List.of(Options.MAX_TIME, Options.MAX_AGE));
         options.set(options.indexOf(Options.OUT), RepairOptions.OUT);
         return options;
     }

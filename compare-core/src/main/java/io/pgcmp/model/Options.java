@@ -111,6 +111,8 @@ public final class Options {
     public static final Option<Path> SUMMARY = path("--summary FILE", "Write a JSON summary.");
     public static final Option<Path> HTML = path("--html FILE", "Write a report page.");
     public static final Option<Path> METRICS = path("--metrics FILE", "Write a Prometheus text file.");
+    public static final Option<Path> FROM =
+            path("--from FILE", "Look only at the rows that this jsonl diff file lists.");
     public static final Option<Boolean> EXPLAIN = Option.flag("--explain", "Print the plan and its SQL; read no rows.");
 
     public static final Option<Boolean> REHEARSE =

@@ -1,14 +1,14 @@
 package io.pgcmp.repair;
 
 import io.pgcmp.model.Option;
+import io.pgcmp.model.Options;
 import java.nio.file.Path;
 
 /** The options that {@code repair} and {@code undo} take besides those of a comparison. */
 public final class RepairOptions {
     public static final Option<Boolean> APPLY = Option.flag("--apply", "Write to side 2. Without it nothing changes.");
     public static final Option<Boolean> DELETE = Option.flag("--delete", "Also delete rows that only side 2 has.");
-    public static final Option<Path> FROM =
-            Option.of("--from FILE", Path::of, "Look only at the rows that this jsonl diff file lists.");
+    public static final Option<Path> FROM = Options.FROM;
     public static final Option<Path> JOURNAL = Option.of(
             "--journal FILE", Path::of, "A new file for the old rows, which undo reads. Default: pgcmp-TIME.journal.");
 

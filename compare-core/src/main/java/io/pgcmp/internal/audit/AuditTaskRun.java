@@ -5,17 +5,21 @@ import io.pgcmp.internal.audit.config.AuditTask;
 import io.pgcmp.internal.audit.history.ChangeTracker;
 import io.pgcmp.internal.audit.history.RunHistory;
 import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.report.OutputKind;
 import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.Reports;
+import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.internal.report.html.ChangeMarks;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.OtherShards;
 import io.pgcmp.model.Format;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
+import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of one task: compares, and records the result or the failure everywhere. */
@@ -83,11 +88,15 @@ final class AuditTaskRun {
             opened = openHistory();
         }
 
-        Result result;
+        List<Result> delivered = new ArrayList<>();
         try (TempFile tempFile = new TempFile()) {
-            Consumer<Result> deliver = found -> write(found, opened);
-            result = ComparisonRun.open(runner.request(task), listener, tempFile, run -> run.compare(deliver));
+            ComparisonRun.open(
+                    runner.request(task),
+                    listener,
+                    tempFile,
+                    run -> run.compare(found -> delivered.add(write(run, found, opened))));
         }
+        Result result = delivered.get(0);
         Outcome outcome = task.outcome(result, trend.change(), opened.folder());
         return recordMetrics(outcome, metrics -> metrics.put(task.labels(), result));
     }
@@ -109,17 +118,41 @@ final class AuditTaskRun {
         reports.add(0, Reports.open(outputs, runner.stdout()));
     }
 
-    private void write(Result result, RunHistory opened) {
-        trend = withChanges(result, opened);
+    /** Returns what was written. */
+    private Result write(ComparisonRun run, Result found, RunHistory opened) {
+        Optional<Result> earlier = earlierShard(run, opened);
+        OtherShards.Carried carried = earlier.map(last -> new OtherShards(run).carry(last, found))
+                .orElseGet(() -> new OtherShards.Carried(found, List.of()));
+        Result result = carried.result();
+        List<TableResult> looked = Stream.concat(result.tables().stream(), carried.cleared().stream())
+                .toList();
+        ChangeTracker changes =
+                new ChangeTracker(looked, task.selection(), task.outputs().keysOnly(), opened.salt());
+        earlier.ifPresent(last -> changes.alsoCovers(task.selection(last.run().shard())));
+        trend = withChanges(changes, opened);
         for (Reports each : reports) {
             each.write(result, trend);
             written++;
         }
+        return result;
     }
 
-    private AuditTrend withChanges(Result result, RunHistory opened) {
-        ChangeTracker changes = new ChangeTracker(
-                result.tables(), task.selection(), task.outputs().keysOnly(), opened.salt());
+    /** The last run's result, if this run is a shard. On a budget, the state directory keeps the known drift. */
+    private Optional<Result> earlierShard(ComparisonRun run, RunHistory opened) {
+        RunSettings settings = run.context().settings();
+        if (settings.shard().count() == 1 || settings.budget().isPresent()) {
+            return Optional.empty();
+        }
+        try {
+            return opened.lastDiff()
+                    .map(file -> DiffFile.read(file, run.context().tempFile()));
+        } catch (PgcmpException e) {
+            listener.notice(e.getMessage() + "; the differences of other shards are not carried over");
+            return Optional.empty();
+        }
+    }
+
+    private AuditTrend withChanges(ChangeTracker changes, RunHistory opened) {
         Path file = opened.folder().resolve(RunHistory.CHANGES);
         if (opened.baseline().isPresent()) {
             try {

@@ -7,12 +7,13 @@ import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.RunSettings;
-import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.repair.journal.JournalWriter;
 import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.diff.DiffReader;
 import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.EarlierDiff;
+import io.pgcmp.internal.run.RecheckRun;
 import io.pgcmp.internal.run.TableFailure;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Counts;
@@ -76,7 +77,8 @@ public final class RepairRun {
                 DiffReader reader = from.map(DiffReader::open).orElse(null)) {
             Optional<EarlierDiff> earlier = from.map(path -> new EarlierDiff(path, requireNonNull(reader)));
 
-            Request selected = earlier.map(diff -> select(request, diff)).orElse(request);
+            Request selected =
+                    earlier.map(diff -> RecheckRun.select(request, diff)).orElse(request);
             RunSettings runSettings = RunSettings.forRepair(selected, request.get(RepairOptions.APPLY));
             return ComparisonRun.open(selected, runSettings, listener, tempFile, comparison -> {
                 RepairRun repair = new RepairRun(comparison, selected, earlier);
@@ -86,18 +88,6 @@ public final class RepairRun {
             tempFile.close();
             throw PgcmpException.of(e);
         }
-    }
-
-    /** Where the request selects no tables, selects those of the diff file. */
-    private static Request select(Request request, EarlierDiff diff) {
-        if (SelectionSettings.of(request).selectsTables()) {
-            return request;
-        }
-        Request selected = request;
-        for (String table : diff.tables()) {
-            selected = selected.with(Options.TABLE, table);
-        }
-        return selected;
     }
 
     private Repaired apply() {

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.run.RecheckRun;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
@@ -31,10 +32,7 @@ record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
             throw new PgcmpException("--sequence-margin cannot be used with --from")
                     .detail("A diff file lists only the sequences that were behind, and all need the margin.");
         }
-        if (request.has(RepairOptions.FROM) && request.has(Options.METRICS)) {
-            throw new PgcmpException("--metrics cannot be used with --from")
-                    .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
-        }
+        RecheckRun.check(request);
         if (request.get(Options.KEYS_ONLY) && !request.get(RepairOptions.APPLY)) {
             throw new PgcmpException("a repair with --keys-only needs --apply").detail("A script holds values.");
         }

@@ -30,7 +30,7 @@ public record OutputSettings(
     }
 
     public static OutputSettings of(Request request) {
-        return of(request, List.of());
+        return of(request, request.all(Options.FROM));
     }
 
     public static OutputSettings of(Request request, List<Path> inputs) {

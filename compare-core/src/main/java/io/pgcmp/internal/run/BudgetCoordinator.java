@@ -162,12 +162,11 @@ final class BudgetCoordinator {
     }
 
     private SliceJob job(Consumer<SliceWorker> work) {
-        return new SliceJob(1, worker -> {
+        return SliceJob.of(worker -> {
             if (limit.allows(0)) {
                 work.accept(worker);
                 store.saveIfDue();
             }
-            return List.of();
         });
     }
 

@@ -220,7 +220,7 @@ public final class ComparisonRun {
                 run(), tables, CatalogRows.withLargeObjects(findings, tables), notes, context.tempFile()::close);
     }
 
-    private int jobs() {
+    int jobs() {
         return Math.min(monitor.jobs(), plan.maxWorkers());
     }
 

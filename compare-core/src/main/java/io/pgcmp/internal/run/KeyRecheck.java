@@ -6,9 +6,13 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
+import java.util.Iterator;
 import java.util.Set;
 
 /**
@@ -16,7 +20,26 @@ import java.util.Set;
  *
  * @param stalls the LSNs at which this run has already waited for side 2 in vain
  */
-record KeyRecheck(RunContext context, Retry retry, Set<Long> stalls) {
+public record KeyRecheck(RunContext context, Retry retry, Set<Long> stalls) {
+
+    /** Whether the differences have keys that still mean the same rows. Without a key, that takes all the values. */
+    public static boolean hasKeys(TablePlan plan, TableResult earlier) {
+        Layout then = earlier.layout();
+        Iterator<Difference> rows = earlier.differences().iterator();
+        return then.key().equals(plan.layout().key())
+                && (!then.keyless() || then.columns().equals(plan.layout().columns()))
+                && (!rows.hasNext() || rows.next().key().size() == plan.key().size());
+    }
+
+    /** Stands for earlier differences that can be neither looked up nor listed. */
+    public static Finding withoutKeys(TablePlan plan) {
+        return new Finding(
+                Finding.ObjectKind.TABLE,
+                plan.name(),
+                Finding.Severity.UNDECIDED,
+                "rows differed earlier that cannot be looked up, as after a change of the table's columns, and the table has not been compared in full since",
+                null);
+    }
 
     /** What is left of the differences, with the counts of rows as they were. A failure becomes the result's error. */
     TableResult run(TablePlan plan, TableResult earlier, SliceWorker worker) {

@@ -26,7 +26,14 @@ final class SliceScheduler {
     private static final int MAX_WAITING_SLICES = 400;
 
     /** Work for up to so many workers, which may hand back more. */
-    record SliceJob(int workers, Function<SliceWorker, List<SliceJob>> work) {}
+    record SliceJob(int workers, Function<SliceWorker, List<SliceJob>> work) {
+        static SliceJob of(Consumer<SliceWorker> work) {
+            return new SliceJob(1, worker -> {
+                work.accept(worker);
+                return List.of();
+            });
+        }
+    }
 
     private final RunContext context;
     private final int jobs;
@@ -40,6 +47,11 @@ final class SliceScheduler {
     /** Calls {@code work} with each job's slices, and again with each slice that it hands back, until all have ended. */
     void run(List<Slice> slices, BiFunction<List<Slice>, SliceWorker, List<Slice>> work) {
         runInOrder(withFairShares(jobs(slices), work));
+    }
+
+    /** Gives one worker to each piece of work. */
+    void runEach(List<Consumer<SliceWorker>> work) {
+        runInOrder(work.stream().map(SliceJob::of).toList());
     }
 
     /** Starts each job when a worker is free. */

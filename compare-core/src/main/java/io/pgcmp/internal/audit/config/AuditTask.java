@@ -11,6 +11,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
+import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
@@ -60,7 +61,11 @@ public record AuditTask(
 
     /** What decides which rows are compared, in the form from which the history's fingerprints are made. */
     public String selection() {
-        return options.selection() + " " + options.get(Options.SHARD);
+        return selection(options.get(Options.SHARD));
+    }
+
+    public String selection(Shard shard) {
+        return options.selection() + " " + shard;
     }
 
     /** The comparison, with the jobs that its budget allows. */

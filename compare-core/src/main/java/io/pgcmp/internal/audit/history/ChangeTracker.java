@@ -11,16 +11,19 @@ import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
 import io.pgcmp.internal.report.html.ChangeMarks;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.TableResult;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
@@ -41,8 +44,8 @@ public final class ChangeTracker {
     private final boolean keysOnly;
     private final Map<String, TableResult> tables = new LinkedHashMap<>();
     private final MessageDigest digest = DigestUtils.getSha256Digest();
-    private final Map<String, Long> rowScopes = new HashMap<>();
-    private final long schemaScope;
+    private final Map<String, Set<Long>> coveredScopes = new HashMap<>();
+    private final String selection;
     private final long basis;
 
     public ChangeTracker(List<TableResult> results, String selection, boolean keysOnly, String salt) {
@@ -50,14 +53,23 @@ public final class ChangeTracker {
 
         this.keysOnly = keysOnly;
         basis = fingerprint("", List.of());
-        schemaScope = fingerprint(selection, List.of());
-        for (TableResult table : results) {
-            tables.put(table.table(), table);
-            Layout layout = table.layout();
-            List<String> compared =
-                    List.of(layout.key().toString(), layout.columns().toString());
-            rowScopes.put(table.table(), fingerprint(selection, compared));
+        this.selection = selection;
+        results.forEach(table -> tables.put(table.table(), table));
+        alsoCovers(selection);
+    }
+
+    /** Says that the run has looked at every difference that was known under this selection, as under another shard. */
+    public void alsoCovers(String other) {
+        for (TableResult table : tables.values()) {
+            Set<Long> scopes = coveredScopes.computeIfAbsent(table.table(), name -> new HashSet<>());
+            scopes.add(fingerprint(other, List.of()));
+            scopes.add(rowScope(other, table.layout()));
         }
+    }
+
+    private long rowScope(String selected, Layout layout) {
+        return fingerprint(
+                selected, List.of(layout.key().toString(), layout.columns().toString()));
     }
 
     /** Writes the file, and counts what it says. Without an earlier one, every difference is new. */
@@ -114,6 +126,7 @@ public final class ChangeTracker {
 
     /** This run's confirmed differences, each as new. */
     private void found(ObjLongConsumer<ChangeEntry> action) {
+        long schemaScope = fingerprint(selection, List.of());
         for (TableResult table : tables.values()) {
             String name = table.table();
             for (String phrase : table.schema()) {
@@ -122,7 +135,7 @@ public final class ChangeTracker {
                         new ChangeEntry(ChangeState.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope),
                         ChangeMarks.NO_POSITION);
             }
-            long scope = requireNonNull(rowScopes.get(name));
+            long scope = rowScope(selection, table.layout());
             long[] position = {0};
             // A loop's variable would keep one huge row in memory while the next is read.
             table.differences().iterator().forEachRemaining(difference -> {
@@ -151,12 +164,19 @@ public final class ChangeTracker {
             return ChangeState.DESELECTED;
         }
         boolean schema = entry.kind().equals(ChangesFile.SCHEMA);
-        if (table.error() != null
-                || (!schema && (table.counts().unsettled() > 0 || table.layout().equals(Layout.NONE)))) {
+        if (table.error() != null || (!schema && !sawAllRows(table))) {
             return ChangeState.UNCHECKED;
         }
-        long scope = schema ? schemaScope : requireNonNull(rowScopes.get(entry.table()));
-        return entry.scope() == scope ? ChangeState.GONE : ChangeState.DESELECTED;
+        return requireNonNull(coveredScopes.get(entry.table())).contains(entry.scope())
+                ? ChangeState.GONE
+                : ChangeState.DESELECTED;
+    }
+
+    private static boolean sawAllRows(TableResult table) {
+        return table.counts().unsettled() == 0
+                && !table.layout().equals(Layout.NONE)
+                && (table.coverage() == null || table.coverage().isComplete())
+                && table.findings().stream().noneMatch(finding -> finding.severity() == Finding.Severity.UNDECIDED);
     }
 
     /** No text of PostgreSQL's holds a NUL, so it can end a value. */

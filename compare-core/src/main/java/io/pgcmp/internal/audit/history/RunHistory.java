@@ -86,6 +86,14 @@ public final class RunHistory {
                 .findFirst();
     }
 
+    /** The diff file of the last run before this one that did not fail as a whole, and was not killed before it had one. */
+    public Optional<Path> lastDiff() {
+        return past.stream()
+                .map(run -> folder(run).resolve(DIFF))
+                .filter(diff -> Files.exists(diff) && Files.exists(diff.resolveSibling(CHANGES)))
+                .findFirst();
+    }
+
     /** A secret that keeps the fingerprints in a changes file from giving values away. */
     public String salt() {
         Path file = directory.resolve(".salt");

@@ -15,6 +15,11 @@ enum MetricFamily {
     TABLE_ROWS("The rows compared on a side."),
     TABLE_DIFFERENCES("Rows that are changed, missing, extra or unsettled, and schema differences."),
     TABLE_DURATION_SECONDS("The time spent on the table."),
+    COVERED_RATIO("The share of all tables that was compared within --max-age."),
+    MAX_AGE_SECONDS("The --max-age of the last run."),
+    RUNS_NEEDED("How many runs like the last one it takes to compare everything once."),
+    TABLE_COVERED_RATIO("The share of the table that was compared within --max-age."),
+    TABLE_VERIFIED_TIMESTAMP_SECONDS("When the table's oldest slice was compared; 0 if some part never was."),
     WATCH_VERIFIED_TIMESTAMP_SECONDS("The time up to which a watcher has checked every change."),
     WATCH_LAG_SECONDS("How far behind that time was when the watcher last wrote this file."),
     WATCH_UNPROVEN_TABLES("The tables that a watcher has to compare in full.");

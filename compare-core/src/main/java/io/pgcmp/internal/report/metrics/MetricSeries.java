@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.internal.report.summary.ResultFields;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Narrowing;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
@@ -11,6 +12,7 @@ import io.pgcmp.model.TableResult;
 import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,6 +76,11 @@ public final class MetricSeries {
                         + label("kind", each.kind().toString()))
                 .distinct()
                 .forEach(others -> add(MetricFamily.NARROWED, run, others, 1));
+        result.coverage().ifPresent(coverage -> {
+            add(MetricFamily.COVERED_RATIO, run, "", share(coverage));
+            add(MetricFamily.MAX_AGE_SECONDS, run, "", seconds(coverage.maxAge()));
+            coverage.runsNeeded().ifPresent(runs -> add(MetricFamily.RUNS_NEEDED, run, "", runs));
+        });
         WatchStatus watched = result.watchStatus();
         if (watched != null) {
             Optional.ofNullable(watched.verifiedAt())
@@ -129,6 +136,16 @@ public final class MetricSeries {
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "extra"), counts.extra());
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "unsettled"), counts.unsettled());
         add(MetricFamily.TABLE_DIFFERENCES, run, name + label("kind", "schema"), schema);
+        Coverage coverage = table.coverage();
+        if (coverage != null) {
+            Instant verifiedAt = Objects.requireNonNullElse(coverage.verifiedAt(), Instant.EPOCH);
+            add(MetricFamily.TABLE_COVERED_RATIO, run, name, share(coverage));
+            add(MetricFamily.TABLE_VERIFIED_TIMESTAMP_SECONDS, run, name, verifiedAt.getEpochSecond());
+        }
+    }
+
+    private static String share(Coverage coverage) {
+        return BigDecimal.valueOf(coverage.share()).stripTrailingZeros().toPlainString();
     }
 
     private static String seconds(Duration elapsed) {

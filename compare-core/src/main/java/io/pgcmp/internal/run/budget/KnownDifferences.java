@@ -1,25 +1,20 @@
 package io.pgcmp.internal.run.budget;
 
 import io.pgcmp.internal.io.DifferenceSpool;
+import io.pgcmp.internal.io.KeySet;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.run.KeyRecheck;
 import io.pgcmp.internal.run.budget.SavedTable.KnownFile;
-import io.pgcmp.internal.text.TextTuple;
-import io.pgcmp.model.Difference;
-import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.TableResult;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.LongStream;
-import org.apache.commons.codec.digest.DigestUtils;
+import java.util.stream.Stream;
 
 /**
  * The rows of one table that are known to differ. They are kept as they were found, one file for each slice's result, but
@@ -65,10 +60,8 @@ public final class KnownDifferences {
 
     /** Those whose keys still mean the same. */
     public synchronized List<KnownRows> recheckable() {
-        Layout now = plan.layout();
         return all.stream()
-                .filter(known ->
-                        now.keyless() ? fits(known) : known.rows.layout().key().equals(now.key()))
+                .filter(known -> KeyRecheck.hasKeys(plan, known.rows))
                 .toList();
     }
 
@@ -120,23 +113,13 @@ public final class KnownDifferences {
         DifferenceSpool rows = new DifferenceSpool(tempFile);
         List<Note> notes = new ArrayList<>();
         boolean altered = false;
-        long[] newer = new long[0];
+        KeySet keys = new KeySet();
         for (KnownRows known : newestFirst) {
             if (!fits(known)) {
                 altered = true;
                 continue;
             }
-            LongStream.Builder keys = LongStream.builder();
-            for (Difference difference : known.rows.differences()) {
-                long key = all.size() == 1 ? 0 : hash(difference);
-                if (Arrays.binarySearch(newer, key) < 0) {
-                    rows.add(difference);
-                    keys.add(key);
-                }
-            }
-            newer = LongStream.concat(Arrays.stream(newer), keys.build())
-                    .sorted()
-                    .toArray();
+            keys.addNew(known.rows.differences(), rows::add);
             notes.addAll(
                     known.fresh
                             ? known.rows.typedNotes()
@@ -145,31 +128,13 @@ public final class KnownDifferences {
                                             "some differences are listed as an earlier run found them; this one did not get to check them")));
         }
         TableResult result = plan.result(method, rows.counts(), Duration.ZERO, notes, rows.finish());
-        return altered ? result.withFindings(List.of(alteredFinding())) : result;
-    }
-
-    private Finding alteredFinding() {
-        return new Finding(
-                Finding.ObjectKind.TABLE,
-                plan.name(),
-                Finding.Severity.UNDECIDED,
-                "rows differed before the table's key or columns changed, and it has not been compared in full since",
-                null);
+        return altered
+                ? result.withFindings(Stream.concat(plan.findings().stream(), Stream.of(KeyRecheck.withoutKeys(plan)))
+                        .toList())
+                : result;
     }
 
     private static long size(TableResult result) {
         return result.counts().confirmed() + result.counts().unsettled();
-    }
-
-    private static long hash(Difference difference) {
-        MessageDigest digest = DigestUtils.getSha256Digest();
-        TextTuple key = TextTuple.of(difference.key());
-        for (int i = 0; i < key.size(); i++) {
-            digest.update(ByteBuffer.allocate(4).putInt(key.length(i)).array());
-            if (key.length(i) != TextTuple.NULL) {
-                digest.update(key.bytes(), key.start(i), key.length(i));
-            }
-        }
-        return ByteBuffer.wrap(digest.digest()).getLong();
     }
 }

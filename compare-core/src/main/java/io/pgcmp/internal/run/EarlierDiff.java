@@ -1,9 +1,8 @@
-package io.pgcmp.internal.repair;
+package io.pgcmp.internal.run;
 
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogRows;
-import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.plan.KeySearch;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyDifferences;
@@ -12,17 +11,11 @@ import io.pgcmp.internal.recheck.KeyReader.SizedKey;
 import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.report.diff.DiffReader;
-import io.pgcmp.internal.run.ComparisonRun;
-import io.pgcmp.internal.run.Retry;
-import io.pgcmp.internal.run.TableFailure;
 import io.pgcmp.internal.scan.IndexCheck;
 import io.pgcmp.internal.scan.RunContext;
-import io.pgcmp.internal.settle.SessionSource;
-import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.internal.text.TextTuple;
-import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
@@ -45,20 +38,23 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
-final class EarlierDiff {
+public final class EarlierDiff {
     private final Path path;
     private final DiffReader reader;
 
     /** Without its differences. */
     private final Result earlier;
 
-    EarlierDiff(Path path, DiffReader reader) {
+    public EarlierDiff(Path path, DiffReader reader) {
         this.path = path;
         this.reader = reader;
         earlier = reader.facts();
@@ -72,7 +68,7 @@ final class EarlierDiff {
                 .toList();
     }
 
-    void requireServers(Run run) {
+    public void requireServers(Run run) {
         for (Side side : Side.values()) {
             Run.Server then = earlier.run().servers().get(side);
             String now = run.servers().get(side).identity();
@@ -88,29 +84,36 @@ final class EarlierDiff {
     }
 
     /** What is left now of the file's differences, as a comparison would report it. */
-    Result recheck(ComparisonRun comparison, boolean apply, boolean sequences, Set<Long> stalls) {
+    public Result recheck(ComparisonRun comparison, boolean apply, boolean sequences, Set<Long> stalls) {
         Map<String, TablePlan> plans = new HashMap<>();
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
         List<TableResult> tables = new ArrayList<>(comparison.comparisonPlan().decided());
         Set<String> decided = tables.stream().map(TableResult::table).collect(Collectors.toSet());
         List<Note> notes = new ArrayList<>(comparison.comparisonPlan().notes());
-        notes.add(Note.Code.EARLIER_RUN.note(
+        notes.add(Note.Code.LISTED_ROWS_ONLY.note(
                 "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's"));
         boolean keysSuffice =
                 apply && !sequences && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
         Set<String> unplanned = new TreeSet<>();
+        Queue<TableResult> rechecked = new ConcurrentLinkedQueue<>();
+        List<Consumer<SliceWorker>> rechecks = new ArrayList<>();
         for (TableResult table :
                 reader.result(comparison.context().tempFile(), keysSuffice).tables()) {
             TablePlan plan = plans.remove(table.table());
             if (plan != null) {
-                tables.add(recheck(comparison, plan, table, apply, stalls));
+                rechecks.add(worker -> rechecked.add(recheck(comparison, plan, table, apply, stalls, worker)));
             } else if (table.table().equals(CatalogRows.SEQUENCES) && sequences) {
                 tables.add(table);
-            } else if (table.status() != Status.MATCH && !decided.contains(table.table())) {
+            } else if (table.status() != Status.MATCH
+                    && !decided.contains(table.table())
+                    && !(table.table().equals(CatalogRows.SEQUENCES)
+                            && comparison.context().settings().sequences())) {
                 unplanned.add(table.table());
             }
         }
         requireNoParts(comparison, unplanned);
+        new SliceScheduler(comparison.context(), comparison.jobs()).runEach(rechecks);
+        tables.addAll(rechecked);
         unplanned.forEach(
                 name -> notes.add(Note.Code.LEFT_OUT.note(name + " differs in the diff file, but is not selected")));
         Set<String> unlisted = new HashSet<>(plans.keySet());
@@ -155,25 +158,23 @@ final class EarlierDiff {
     }
 
     private TableResult recheck(
-            ComparisonRun comparison, TablePlan plan, TableResult table, boolean apply, Set<Long> stalls) {
+            ComparisonRun comparison,
+            TablePlan plan,
+            TableResult table,
+            boolean apply,
+            Set<Long> stalls,
+            SliceWorker worker) {
         RunContext context = comparison.context();
         boolean sameSelection =
                 comparison.run().selection().equals(earlier.run().selection());
         try {
             requireUsable(plan, table, sameSelection);
             requireSoundIndexes(comparison, plan, table.differences());
-            if (plan.mode() == ReplicationMode.NONE && apply) {
-                // Each batch reads its rows afresh in any case.
+            if (!table.differences().iterator().hasNext() || (plan.mode() == ReplicationMode.NONE && apply)) {
+                // Each batch of a repair reads its rows afresh in any case.
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }
-            Settler.SettleOutcome outcome = comparison.retry().with("table \"" + plan.name() + "\"", sessions -> {
-                SessionSource source = SessionSource.of(sessions, context.sessionPool());
-                return new Settler(context, plan, source).settle(table.differences(), stalls);
-            });
-            DifferenceSpool left = outcome.differences();
-            Counts counts = Counts.ofRows(table.counts().rows1(), table.counts().rows2())
-                    .plus(left.counts());
-            return plan.result(Method.BLOCKS, counts, Duration.ZERO, outcome.notes(), left.finish());
+            return new KeyRecheck(context, comparison.retry(), stalls).run(plan, table, worker);
         } catch (PgcmpException e) {
             context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
