@@ -12,6 +12,7 @@ import io.pgcmp.internal.report.Reports;
 import io.pgcmp.internal.report.diff.ShardMerge;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.RecheckRun;
+import io.pgcmp.internal.run.SchemaRun;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -50,6 +51,18 @@ public final class Pgcmp {
      */
     public static Result compareAndReport(Request request, Listener listener, OutputStream stdout) {
         return reporting(OutputSettings.of(request), stdout, reports -> compare(request, listener, reports::write));
+    }
+
+    /**
+     * Compares definitions, and writes the summary, page and metrics that the request names. It takes {@link
+     * Options#SCHEMA}, {@link Options#EXCLUDE_TABLE}, {@link Options#IGNORE} and {@link Options#MAP}. The result has
+     * findings and no tables.
+     */
+    public static Result schema(Request request, Listener listener, OutputStream stdout) {
+        return reporting(
+                OutputSettings.ofSchema(request),
+                stdout,
+                reports -> written(SchemaRun.run(request, listener), reports));
     }
 
     /** Joins the jsonl diff files of all the shards of a run, and writes the files that {@code outputs} names. */
@@ -112,6 +125,13 @@ public final class Pgcmp {
     /** As {@link #recordFailure}, for a repair. It also removes an earlier script. */
     public static void recordRepairFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
         try (Reports reports = Reports.open(OutputSettings.ofRepair(outputs), stdout)) {
+            reports.fail(failure);
+        }
+    }
+
+    /** As {@link #recordFailure}, for a comparison of definitions. */
+    public static void recordSchemaFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
+        try (Reports reports = Reports.open(OutputSettings.ofSchema(outputs), stdout)) {
             reports.fail(failure);
         }
     }

@@ -21,7 +21,12 @@ import picocli.CommandLine.ParseResult;
 final class Arguments {
     /** The first is the default. */
     static final List<Command> COMMANDS = List.of(
-            new CompareCommand(), new RepairCommand(), new UndoCommand(), new AuditCommand(), new MergeCommand());
+            new CompareCommand(),
+            new SchemaCommand(),
+            new RepairCommand(),
+            new UndoCommand(),
+            new AuditCommand(),
+            new MergeCommand());
 
     private static final String HELP_COMMAND = "help";
 

@@ -25,6 +25,7 @@ final class CompareCommand extends Command {
     List<Option<?>> options() {
         List<Option<?>> options = new ArrayList<>(Options.CONNECTION);
         options.addAll(Options.SELECTION);
+        options.addAll(Options.WITH_DEFINITIONS);
         options.addAll(Options.WORK);
         options.addAll(Options.OUTPUT);
         options.add(Options.FROM);

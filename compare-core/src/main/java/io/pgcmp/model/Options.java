@@ -45,6 +45,11 @@ public final class Options {
     public static final Option<Boolean> SEQUENCES =
             Option.flag("--sequences", "Also report sequences that are behind on side 2.");
     public static final Option<Boolean> LARGE_OBJECTS = Option.flag("--large-objects", "Also compare large objects.");
+    public static final Option<Boolean> DEFINITIONS =
+            Option.flag("--definitions", "Also compare definitions, as the command schema does.");
+    public static final Option<List<Finding.ObjectKind>> IGNORE = Option.of(
+                    "--ignore KINDS", Options::kinds, "Leave out these kinds of object, such as comment,owner,grant.")
+            .repeated();
     public static final Option<Boolean> AS_IS =
             Option.flag("--as-is", "Ignore replication: compare the two snapshots as they are.");
 
@@ -141,6 +146,9 @@ public final class Options {
             LARGE_OBJECTS,
             AS_IS);
 
+    /** What a comparison or an audit takes to compare definitions too. */
+    public static final List<Option<?>> WITH_DEFINITIONS = List.of(DEFINITIONS, IGNORE);
+
     /** How the work is done. */
     public static final List<Option<?>> WORK = List.of(
             METHOD,
@@ -168,6 +176,7 @@ public final class Options {
             STATE,
             TIMEOUT,
             EXCLUDE_TABLE,
+            IGNORE,
             MAP,
             TIMEZONE,
             METHOD,
@@ -200,6 +209,12 @@ public final class Options {
 
     private static Option<List<String>> names(String usage, String help) {
         return Option.of(usage, NameList::split, help).repeated();
+    }
+
+    private static List<Finding.ObjectKind> kinds(String text) {
+        return NameList.split(text).stream()
+                .map(Option.choice(Finding.ObjectKind.values()))
+                .toList();
     }
 
     private static Option<Duration> duration(String usage, String help) {

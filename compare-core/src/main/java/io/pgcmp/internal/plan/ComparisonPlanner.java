@@ -87,7 +87,7 @@ public final class ComparisonPlanner {
             planLargeObjects();
         }
         sessions.each(Session::commit);
-        if (plans.isEmpty() && decided.isEmpty() && !settings.sequences()) {
+        if (plans.isEmpty() && decided.isEmpty() && !settings.sequences() && !request.get(Options.DEFINITIONS)) {
             throw new PgcmpException("no table is selected");
         }
         ShardAssignment shard = new ShardAssignment(settings, plans, decided);

@@ -52,6 +52,11 @@ public record OutputSettings(
         return of(request, request.find(Options.OUT).filter(path -> diff), List.of(), Optional.empty(), false);
     }
 
+    /** Definitions have no rows, so there is no diff file. */
+    public static OutputSettings ofSchema(Request request) {
+        return of(request, Optional.empty(), List.of(), Optional.empty(), false);
+    }
+
     /** An audit writes its own diff only if asked to, and its metrics with those of the other audits. */
     public static OutputSettings ofAudit(Request request) {
         Optional<Path> diff = request.all(Options.OUT).stream().findFirst();

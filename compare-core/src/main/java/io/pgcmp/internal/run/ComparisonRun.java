@@ -17,6 +17,9 @@ import io.pgcmp.internal.run.load.LoadSettings;
 import io.pgcmp.internal.run.load.SilenceWatchdog;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.ScanProgress;
+import io.pgcmp.internal.schema.SchemaComparison;
+import io.pgcmp.internal.schema.SchemaReport;
+import io.pgcmp.internal.schema.SchemaSettings;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.model.Explained;
@@ -63,6 +66,8 @@ public final class ComparisonRun {
     /** Replaced when tables are planned again. */
     private volatile ComparisonPlan plan;
 
+    private List<Note> definitionNotes = List.of();
+
     /**
      * Connects, plans, and gives the run to {@code work}. Interrupting the calling thread cancels every query.
      * Differences go to {@code tempFile}, which the caller closes.
@@ -95,6 +100,7 @@ public final class ComparisonRun {
     public static void check(Request request) {
         if (!SelectionSettings.of(request).selectsTables()
                 && !request.get(Options.SEQUENCES)
+                && !request.get(Options.DEFINITIONS)
                 && !request.get(Options.LARGE_OBJECTS)) {
             throw new PgcmpException("nothing is selected")
                     .hint("Use --table, --schema, --all, --publication or --subscription.");
@@ -208,7 +214,25 @@ public final class ComparisonRun {
     }
 
     public CatalogChecks.CatalogReport checkCatalogs() {
-        return new CatalogChecks(plan, settings, retry::with).run();
+        CatalogChecks.CatalogReport checked = new CatalogChecks(plan, settings, retry::with).run();
+        if (!request.get(Options.DEFINITIONS) || settings.shard().index() != 0) {
+            return checked;
+        }
+        try {
+            SchemaReport report = compareDefinitions(SchemaSettings.of(request));
+            definitionNotes = report.notes();
+            checked.findings().addAll(report.findings());
+        } catch (PgcmpException e) {
+            checked.tables().add(TableResult.failed(SchemaReport.NOT_COMPARED, e));
+        }
+        return checked;
+    }
+
+    SchemaReport compareDefinitions(SchemaSettings selection) {
+        if (plan.servers().map(ServerFacts::instance).same()) {
+            throw new PgcmpException("both sides are the same database");
+        }
+        return retry.with("the definitions", sessions -> SchemaComparison.compare(sessions, selection));
     }
 
     Result result(Collection<TableResult> parts, List<Finding> findings, List<Note> moreNotes) {
@@ -263,7 +287,9 @@ public final class ComparisonRun {
 
     /** The remarks on the servers and the run so far. */
     public List<Note> notes() {
-        return Stream.concat(plan.notes().stream(), monitor.notes().stream()).toList();
+        return Stream.of(plan.notes(), monitor.notes(), definitionNotes)
+                .flatMap(List::stream)
+                .toList();
     }
 
     public Explained explain() {

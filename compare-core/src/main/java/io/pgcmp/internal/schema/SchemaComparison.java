@@ -118,7 +118,7 @@ public final class SchemaComparison {
                 counts.side1() + " definitions on side 1 and " + counts.side2() + " on side 2 were compared"));
         notes.add(Note.Code.LEFT_OUT.note(NOT_COMPARED));
         if (!settings.ignored().isEmpty()) {
-            notes.add(Note.Code.LEFT_OUT.note("left out by --ignore: "
+            notes.add(Note.Code.EXCLUDED_KINDS.note("left out by --ignore: "
                     + joined(settings.ignored().stream().sorted())));
         }
         if (!settings.excludedTables().isEmpty()) {

@@ -9,4 +9,7 @@ import java.util.List;
  *
  * @param notes how many definitions were compared, and what was left out
  */
-public record SchemaReport(List<Finding> findings, List<Note> notes) {}
+public record SchemaReport(List<Finding> findings, List<Note> notes) {
+    /** Stands among a comparison's tables, with the error, if its definitions could not be compared. */
+    public static final String NOT_COMPARED = "definitions";
+}

@@ -27,7 +27,9 @@ public record SchemaSettings(
         return new SchemaSettings(
                 request.all(Options.SCHEMA),
                 request.all(Options.EXCLUDE_TABLE),
-                Set.of(), // TODO
+                request.all(Options.IGNORE).stream()
+                        .flatMap(List::stream)
+                        .collect(Collectors.toUnmodifiableSet()), // TODO
                 new NameMap(request.all(Options.MAP)),
                 request.get(Options.LOCK_TIMEOUT));
     }

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns each audit of a file into one task for each of its replicas. */
 final class AuditTaskReader {
-    private static final List<Option<?>> OPTIONS = Stream.of(Options.SELECTION, Options.WORK, Options.OUTPUT)
+    private static final List<Option<?>> OPTIONS = Stream.of(
+                    Options.SELECTION, Options.WITH_DEFINITIONS, Options.WORK, Options.OUTPUT)
             .flatMap(List::stream)
             .toList();
 
