@@ -75,6 +75,23 @@ class KubernetesIT {
         assertThatThrownBy(() -> read(text)).hasMessageContaining(wrong);
     }
 
+    /** Most ReadWriteMany volumes ignore fsGroup. */
+    @Test
+    void aJobGivesTheSharedVolumeToTheShardsUser() throws IOException {
+        Job volume = (Job)
+                read(Files.readString(MANIFESTS.resolve("shards-job.yaml"))).get(1);
+        var shards = job("shards-job.yaml").getSpec().getTemplate().getSpec();
+        String owner = shards.getSecurityContext().getRunAsUser() + ":"
+                + shards.getSecurityContext().getRunAsGroup();
+        assertThat(shards.getVolumes())
+                .containsAll(volume.getSpec().getTemplate().getSpec().getVolumes());
+        assertThat(container(volume).getCommand())
+                .containsExactly(
+                        "chown",
+                        owner,
+                        container(volume).getVolumeMounts().get(0).getMountPath());
+    }
+
     @Test
     void theJobsCommandsCompareAndMerge(@TempDir Path directory) throws IOException {
         Job shards = job("shards-job.yaml");

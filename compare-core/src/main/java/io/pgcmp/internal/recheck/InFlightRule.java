@@ -53,6 +53,9 @@ public record InFlightRule(
     /** Without row versions a value can change and change back unseen, so it must be read unchanged many times. */
     static final int MIN_ROUNDS_WITHOUT_VERSIONS = 12;
 
+    /** So can a count. Equal counts take fewer rounds, since a match is then checked by further scans. */
+    static final int MIN_ROUNDS_TO_COUNT = 4;
+
     /** Where nothing can be confirmed, waiting only serves to clear the rows that are in flight. */
     private static final Duration MAX_WAIT_TO_CLEAR = Duration.ofSeconds(8);
 
@@ -99,10 +102,9 @@ public record InFlightRule(
             return decisive < samples.size() ? Verdict.AWAIT_APPLY : Verdict.AWAIT_NEXT_ROUND;
         }
         boolean side1Idle = samples.get(since).lsns().written() == latest.lsns().written();
-        boolean readEnough = hasRowVersions
-                || mode == ReplicationMode.BY_TIME
-                || rounds >= (side1Idle ? 2 : MIN_ROUNDS_WITHOUT_VERSIONS);
-        return verdict == Verdict.DRIFT && !readEnough ? Verdict.AWAIT_NEXT_ROUND : verdict;
+        int minRounds = seen.differs() ? MIN_ROUNDS_WITHOUT_VERSIONS : MIN_ROUNDS_TO_COUNT;
+        boolean readEnough = hasRowVersions || mode == ReplicationMode.BY_TIME || rounds >= (side1Idle ? 2 : minRounds);
+        return readEnough ? verdict : Verdict.AWAIT_NEXT_ROUND;
     }
 
     /** The verdict on rows that were read before {@code since}, provided that a read after {@code now} finds them unchanged. */

@@ -2,6 +2,7 @@ package io.pgcmp.internal.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.io.DifferenceSpool;
@@ -24,6 +25,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +42,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class SliceTask {
     private static final int MAX_ATTEMPTS = 5;
+    private static final int MAX_CONFIRMING_SCANS = 8;
+    private static final Duration MAX_TIME_TO_CONFIRM = Duration.ofSeconds(3);
+
     /**
      * What a scan found.
      *
@@ -84,10 +89,7 @@ final class SliceTask {
         TablePlan plan = slice.plan();
         Stopwatch stopwatch = Stopwatch.start();
         try {
-            ComparedSlice compared = compareUntilConclusive(slice, worker, false);
-            if (compared.unproven && compared.settled.differences().isEmpty()) {
-                compared = compareUntilConclusive(slice, worker, true);
-            }
+            ComparedSlice compared = confirm(compareUntilConclusive(slice, worker, false), slice, worker);
             DifferenceSpool differences = compared.settled.differences();
             return plan.result(
                     compared.found.method(),
@@ -100,6 +102,24 @@ final class SliceTask {
             context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
         }
+    }
+
+    /**
+     * Checks an unproven match by another scan. A twin that comes and goes without a row version can hide a lost copy in
+     * either order of the snapshots, but only by luck, so such a slice is scanned more often if that takes little time.
+     */
+    private ComparedSlice confirm(ComparedSlice first, Slice slice, SliceWorker worker) {
+        TablePlan plan = slice.plan();
+        int scans = plan.unique() || plan.tables().both(Table::physical) ? 1 : MAX_CONFIRMING_SCANS;
+        Deadline deadline = Deadline.after(MAX_TIME_TO_CONFIRM);
+        ComparedSlice compared = first;
+        while (first.unproven && compared.settled.differences().isEmpty()) {
+            compared = compareUntilConclusive(slice, worker, true);
+            if (--scans == 0 || deadline.hasPassed()) {
+                break;
+            }
+        }
+        return compared;
     }
 
     /**

@@ -92,7 +92,8 @@ public final class OverlappingWrites {
     }
 
     private static String stamp(TablePlan plan, Side side) {
-        String versions = plan.tables().get(side).physical() ? "sum(xmin::text::int8)" : "0";
+        // Without row versions, any commit may have been a write to it.
+        String versions = plan.tables().get(side).physical() ? "sum(xmin::text::int8)" : "txid_current_snapshot()";
         return "SELECT ROW(count(*), " + versions + ")::text AS stamp" + plan.from(side) + "; ";
     }
 }

@@ -268,6 +268,9 @@ final class SettleLoop {
         }
         if (causes.isEmpty()) {
             causes.add(Settler.KEPT_CHANGING);
+            if (!rule.hasRowVersions()) {
+                causes.add("through a view or column grants, they must be read unchanged in many rounds");
+            }
         }
     }
 }

@@ -160,6 +160,18 @@ class InFlightRuleTest {
     }
 
     @Test
+    void withoutRowVersionsEqualCountsTakeSeveralRounds() {
+        KeyRounds rounds = new KeyRounds(
+                new InFlightRule(ReplicationMode.SUBSCRIPTION, false, false, false, false, Duration.ZERO));
+        List<TextTuple> row = List.of(TextTuple.of(Arrays.asList("value", null, null)));
+        rounds.first(row, row);
+        for (int round = 1; round <= InFlightRule.MIN_ROUNDS_TO_COUNT; round++) {
+            assertThat(rounds.next(sample(round, round), sample(round + 1, round), row, row))
+                    .isEqualTo(round < InFlightRule.MIN_ROUNDS_TO_COUNT ? AWAIT_NEXT_ROUND : CLEARED);
+        }
+    }
+
+    @Test
     void byTimeADifferenceMustLastTheWholeSettleTime() {
         KeyRounds rounds = new KeyRounds(
                 new InFlightRule(ReplicationMode.BY_TIME, true, false, true, false, Duration.ofNanos(60)));

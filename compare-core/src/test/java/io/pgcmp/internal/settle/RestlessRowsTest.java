@@ -117,14 +117,18 @@ class RestlessRowsTest {
         write(KEYED, """
                 WITH moved AS (UPDATE t SET id = id - 10 WHERE v = 'row -2' RETURNING id)
                 INSERT INTO t SELECT id + 10 FROM moved; COMMIT;""");
-        String role = "replaced_" + sides.side1().name();
-        sides.both("CREATE ROLE %s LOGIN; GRANT SELECT (id, v) ON t TO %1$s".formatted(role));
-        Request request = Request.of(sides.side1().dsn(role), sides.side2().dsn(role));
-        sides.side2().execute("DELETE FROM t WHERE v = 'row -2'");
-        for (int run = 0; run < RUNS; run++) {
-            Outcome outcome = compare(Comparing.with(request, "--table", "t", "--settle", "500ms"));
-            assertThat(outcome.status()).as("%s", outcome).isIn(Status.INCONCLUSIVE, Status.DIFFERENT);
-        }
+        assertNoMatchUnderColumnGrants("DELETE FROM t WHERE v = 'row -2'");
+    }
+
+    @Test
+    void aTwinThatComesAndGoesWithoutARowVersionHidesNoLostCopy() {
+        write(KEYLESS, """
+                INSERT INTO t VALUES (-20); COMMIT; PERFORM pg_sleep(0.01 * random());
+                DELETE FROM t WHERE i > 1 AND ctid = (SELECT max(ctid) FROM t WHERE id = -20); COMMIT;
+                PERFORM pg_sleep(0.01 * random());""");
+
+        assertNoMatchUnderColumnGrants(
+                "BEGIN; LOCK t; DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id = -20); COMMIT");
     }
 
     @Test
@@ -137,6 +141,17 @@ class RestlessRowsTest {
         Outcome outcome = compare(Comparing.with(request, "--table", "t", "--settle", "500ms"));
         assertThat(outcome.status()).isEqualTo(Status.INCONCLUSIVE);
         assertThat(outcome.notes()).anyMatch(note -> note.contains("SELECT on the whole table"));
+    }
+
+    private void assertNoMatchUnderColumnGrants(String drift) {
+        String role = "columns_" + sides.side1().name();
+        sides.both("CREATE ROLE %s LOGIN; GRANT SELECT (id, v) ON t TO %1$s".formatted(role));
+        Request request = Request.of(sides.side1().dsn(role), sides.side2().dsn(role));
+        sides.side2().execute(drift);
+        for (int run = 0; run < RUNS; run++) {
+            Outcome outcome = compare(Comparing.with(request, "--table", "t", "--settle", "300ms"));
+            assertThat(outcome.status()).as("%s", outcome).isIn(Status.INCONCLUSIVE, Status.DIFFERENT);
+        }
     }
 
     private void write(String table, String statements) {
