@@ -4,6 +4,7 @@ import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.AuditConfigRun;
+import io.pgcmp.internal.io.LockFile;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.repair.RepairRun;
 import io.pgcmp.internal.repair.undo.UndoRun;
@@ -13,6 +14,7 @@ import io.pgcmp.internal.report.diff.ShardMerge;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.RecheckRun;
 import io.pgcmp.internal.run.SchemaRun;
+import io.pgcmp.internal.watch.WatchRun;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -24,8 +26,10 @@ import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Repaired;
 import io.pgcmp.repair.Undone;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -83,6 +87,24 @@ public final class Pgcmp {
             written(repaired.remaining(), reports);
             return repaired;
         });
+    }
+
+    /**
+     * Compares once, and then keeps the result true by following both sides' changes, until the calling thread is
+     * interrupted. That is how it ends, so it clears the interrupt, and returns its last status for the caller to close.
+     * Meanwhile it replaces the files that the request names, tells {@link Listener#watching}, and answers for its proof
+     * in {@link Options#STATE}.
+     */
+    public static Result watch(Request request, Listener listener, OutputStream stdout) {
+        Optional<FileChannel> lock = WatchRun.lock(request);
+        try {
+            return reporting(
+                    OutputSettings.ofWatch(request),
+                    stdout,
+                    reports -> written(WatchRun.run(request, listener, reports), reports));
+        } finally {
+            lock.ifPresent(LockFile::release);
+        }
     }
 
     /** Takes a repair back if the request has {@link RepairOptions#APPLY}, and else counts what that would write. */

@@ -23,6 +23,7 @@ final class Arguments {
     static final List<Command> COMMANDS = List.of(
             new CompareCommand(),
             new SchemaCommand(),
+            new WatchCommand(),
             new RepairCommand(),
             new UndoCommand(),
             new AuditCommand(),

@@ -100,6 +100,11 @@ public final class Options {
             "--max-active N",
             Option.between(0, 1_000_000),
             "Wait while a server has more busy backends than this, pgcmp's aside.");
+    public static final Option<Long> MAX_SLOT_WAL = Option.of(
+                    "--max-slot-wal SIZE",
+                    text -> within(Units.bytes(text), 1L << 50),
+                    "Give up a slot that keeps more WAL than this, and compare everything again.")
+            .orElse("4GB");
     public static final Option<Duration> LOCK_TIMEOUT = duration(
                     "--lock-timeout DURATION", "How long to wait for a table that someone else has locked.")
             .orElse("30s");
@@ -192,6 +197,10 @@ public final class Options {
     /** Those that {@link Request#forTables} can set for some tables only. */
     public static final List<Option<?>> PER_TABLE =
             List.of(TABLE2, COLUMNS, EXCLUDE_COLUMNS, KEY, FILTER, TIMEZONE, METHOD, MEM, ROWS, SETTLE);
+
+    /** What {@code watch} refuses. No stream shows sequences or large objects, and its proof is whole and unsaved. */
+    public static final List<Option<?>> NOT_WATCHED =
+            List.of(SEQUENCES, LARGE_OBJECTS, RESUME, SHARD, MAX_TIME, DEFINITIONS, FROM);
 
     private Options() {}
 

@@ -42,6 +42,10 @@ public final class AtomicFile {
     /** Stands near the start of every repair's journal. */
     private static final String JOURNAL_MARK = "{\"format\":\"pgcmp journal\"";
 
+    /** Java remembers each name that it is to delete on exit, so a file that is replaced again and again reuses one. */
+    private static final ThreadLocal<Long> NAME_SALT =
+            ThreadLocal.withInitial(() -> ThreadLocalRandom.current().nextLong());
+
     private AtomicFile() {}
 
     /**
@@ -157,8 +161,7 @@ public final class AtomicFile {
     }
 
     private static Path temporaryBeside(Path file) {
-        Path temporary = file.resolveSibling(
-                ".pgcmp-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
+        Path temporary = file.resolveSibling(".pgcmp-" + Long.toHexString(NAME_SALT.get() + file.hashCode()) + ".tmp");
         // For SIGINT and SIGTERM. It runs after the shutdown hooks, so those can still write files.
         temporary.toFile().deleteOnExit();
         return temporary;

@@ -57,6 +57,11 @@ public record OutputSettings(
         return of(request, Optional.empty(), List.of(), Optional.empty(), false);
     }
 
+    /** A watcher writes its outputs again and again, so a diff file only if asked to. */
+    public static OutputSettings ofWatch(Request request) {
+        return of(request, request.all(Options.OUT).stream().findFirst(), List.of(), Optional.empty(), true);
+    }
+
     /** An audit writes its own diff only if asked to, and its metrics with those of the other audits. */
     public static OutputSettings ofAudit(Request request) {
         Optional<Path> diff = request.all(Options.OUT).stream().findFirst();

@@ -285,6 +285,17 @@ public final class ComparisonRun {
         return fresh;
     }
 
+    /** The selection without the options that only say which tables are compared. */
+    public String selectionOfRows() {
+        return request.without(Options.TABLE)
+                .without(Options.EXCLUDE_TABLE)
+                .without(Options.SCHEMA)
+                .without(Options.ALL)
+                .without(Options.PUBLICATION)
+                .without(Options.SUBSCRIPTION)
+                .selection();
+    }
+
     /** The remarks on the servers and the run so far. */
     public List<Note> notes() {
         return Stream.of(plan.notes(), monitor.notes(), definitionNotes)

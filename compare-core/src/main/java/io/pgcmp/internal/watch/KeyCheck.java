@@ -1,5 +1,6 @@
 package io.pgcmp.internal.watch;
 
+import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.scan.RunContext;
@@ -8,32 +9,94 @@ import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Note;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Reads some keys of a table on both sides with the code that settles a comparison's candidates. */
+/**
+ * Reads some keys of a table on both sides, with the code that settles a comparison's candidates. It is used once.
+ *
+ * <p>That code also clears a key whose rows differ but are moving. This is safe here: a write between two reads comes
+ * later in its stream, so the key is checked again, and at last with both sides at rest. For the same reason a row
+ * that has moved to another key need not be followed.
+ */
 final class KeyCheck {
-    private KeyCheck() {}
+    private final RunContext context;
+    private final TablePlan plan;
+    private final SessionSource source;
 
-    /** A key of which nothing is known yet, as a candidate. */
-    static Difference candidate(List<@Nullable String> key) {
-        return new Difference(key, TextTuple.NONE, TextTuple.NONE, List.of(), false);
+    KeyCheck(RunContext context, TablePlan plan, SessionSource source) {
+        this.context = context;
+        this.plan = plan;
+        this.source = source;
     }
 
-    /** The same context with a temporary file of its own, so that a long run's files do not grow. */
-    static RunContext writingTo(TempFile tempFile, RunContext context, ScanProgress progress) {
+    /** The same context with a temporary file and a progress of its own, so that a long run's do not grow. */
+    static RunContext apart(RunContext context, TempFile tempFile, ScanProgress progress) {
         return new RunContext(
                 context.settings(), context.sessionPool(), tempFile, context.throttle(), progress, context.listener());
     }
 
+    /** The confirmed and the unsettled differences under these keys, in the context's temporary file. */
+    Settler.SettleOutcome run(Collection<TextTuple> keys) {
+        return settle(context, candidates(keys));
+    }
+
     /**
-     * Returns the confirmed and the unsettled differences. A row that has moved to another key is not followed, since
-     * a stream names that key too.
-     *
-     * @param candidates those under one key must follow each other
+     * The table's differences after a check of the changed keys. The others stay as they are, unless {@code all} is
+     * set. The caller closes both values.
      */
-    static Settler.SettleOutcome run(
-            RunContext context, TablePlan plan, SessionSource source, Iterable<Difference> candidates) {
-        return new Settler(context, plan, source).settleKeysOnly(candidates);
+    OpenDifferences update(OpenDifferences before, ChangedKeys changed, boolean all) {
+        StreamedKeys streamed = new StreamedKeys(plan);
+        Deque<OpenDifferences> latest = new ArrayDeque<>();
+        try {
+            changed.forEachBatch(batch -> {
+                OpenDifferences open = latest.isEmpty() ? before : latest.getLast();
+                latest.add(update(open, streamed.compared(batch, source), all && latest.isEmpty()));
+                if (latest.size() > 1) {
+                    latest.removeFirst().close();
+                }
+            });
+            return latest.removeLast();
+        } finally {
+            latest.forEach(OpenDifferences::close);
+        }
+    }
+
+    private OpenDifferences update(OpenDifferences before, Set<TextTuple> keys, boolean all) {
+        try (TempFile tempFile = new TempFile()) {
+            DifferenceSpool candidates = new DifferenceSpool(tempFile);
+            candidates(keys).forEach(candidates::add);
+            if (all) {
+                before.except(keys).forEach(candidates::add);
+            }
+            Settler.SettleOutcome found = settle(apart(context, tempFile, context.progress()), candidates);
+            List<Note> notes = Stream.concat(all ? Stream.empty() : before.notes().stream(), found.notes().stream())
+                    .distinct()
+                    .toList();
+            return OpenDifferences.of(plan, notes, out -> {
+                found.differences().forEach(out);
+                if (!all) {
+                    before.except(keys).forEach(out);
+                }
+            });
+        }
+    }
+
+    private Settler.SettleOutcome settle(RunContext writing, Iterable<Difference> candidates) {
+        return new Settler(writing, plan, source).settleKeysOnly(candidates);
+    }
+
+    /** Nothing is known of its rows yet. */
+    private static Difference candidate(TextTuple key) {
+        return new Difference(key, TextTuple.NONE, TextTuple.NONE, List.of(), false, null);
+    }
+
+    private static List<Difference> candidates(Collection<TextTuple> keys) {
+        return keys.stream().map(KeyCheck::candidate).toList();
     }
 }

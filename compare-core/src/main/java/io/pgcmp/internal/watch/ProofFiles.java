@@ -52,9 +52,14 @@ record ProofFiles(Path directory) {
      * What a watcher knows.
      *
      * @param servers {@link ProofFiles#servers}; empty while the watcher has no connection
+     * @param selection {@link ComparisonRun#selectionOfRows}
      */
     record ProofAnswer(
-            int version, List<String> servers, List<ProvenTable> proven, List<WatchStatus.UnprovenTable> unproven) {}
+            int version,
+            List<String> servers,
+            String selection,
+            List<ProvenTable> proven,
+            List<WatchStatus.UnprovenTable> unproven) {}
 
     /**
      * A table whose rows are equal, except under some keys.

@@ -15,7 +15,6 @@ import io.pgcmp.internal.watch.ProofFiles.ProofAnswer;
 import io.pgcmp.internal.watch.ProofFiles.ProofQuestion;
 import io.pgcmp.internal.watch.ProofFiles.ProvenTable;
 import io.pgcmp.model.Counts;
-import io.pgcmp.model.Difference;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.PgcmpException;
@@ -125,15 +124,15 @@ public final class WatchProof {
     private TableResult confirm(TablePlan plan, ProvenTable table) {
         Stopwatch stopwatch = Stopwatch.start();
         RunContext context = run.context();
-        List<Difference> candidates =
-                table.openKeys().stream().map(KeyCheck::candidate).toList();
-        Settler.SettleOutcome open = candidates.isEmpty()
+
+        Settler.SettleOutcome open = table.openKeys().isEmpty()
                 ? new Settler.SettleOutcome(new DifferenceSpool(context.tempFile()), List.of())
                 : run.retry()
                         .with(
                                 "table \"" + plan.name() + "\"",
-                                sessions -> KeyCheck.run(
-                                        context, plan, SessionSource.of(sessions, context.sessionPool()), candidates));
+                                sessions -> new KeyCheck(
+                                                context, plan, SessionSource.of(sessions, context.sessionPool()))
+                                        .run(table.openKeys()));
         List<Note> notes = new ArrayList<>(open.notes());
         notes.add(Note.Code.WATCHED.note("proven by the watcher; the rows were counted in its last full comparison"));
         if (table.moreKeys()) {
@@ -193,6 +192,8 @@ public final class WatchProof {
         } else if (!answer.servers()
                 .equals(ProofFiles.servers(run.comparisonPlan().servers()))) {
             proveNothing("the watcher is connected to other databases");
+        } else if (!answer.selection().equals(run.selectionOfRows())) {
+            proveNothing("the watcher has other options for what is compared");
         } else {
             Map<String, ProvenTable> tables = new HashMap<>();
             answer.proven().forEach(table -> tables.put(table.table(), table));

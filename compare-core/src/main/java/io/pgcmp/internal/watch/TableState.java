@@ -1,0 +1,92 @@
+package io.pgcmp.internal.watch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.internal.text.Units;
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Note;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.TableResult;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link WatchedTable} at one moment.
+ *
+ * @param proof null until it has been compared
+ * @param failed its last comparison, if that has failed more than once
+ * @param reason why it is not followed by key just now
+ * @param lasting whether that reason stays after the next full comparison
+ */
+record TableState(
+        TablePlan plan,
+        String signature,
+        @Nullable TableProof proof,
+        @Nullable TableResult failed,
+        Optional<String> reason,
+        boolean lasting,
+        Pair<Long> lastWrite) {
+
+    /** The one who asks reads them all again, in its write freeze. */
+    private static final int MAX_PASSED_KEYS = 1000;
+
+    Optional<Generation> verified() {
+        return Optional.ofNullable(proof).map(TableProof::verified);
+    }
+
+    boolean isProvenAt(long generation) {
+        return reason.isEmpty() && proof != null && proof.verified().number() >= generation;
+    }
+
+    ProofFiles.ProvenTable proven() {
+        TableProof known = requireNonNull(proof);
+        List<TextTuple> keys = known.open().keys(MAX_PASSED_KEYS);
+        Counts rows = known.compared().counts();
+        return new ProofFiles.ProvenTable(
+                plan.name(),
+                signature,
+                known.basis(),
+                rows.rows1(),
+                rows.rows2(),
+                lastWrite,
+                keys,
+                keys.size() == MAX_PASSED_KEYS);
+    }
+
+    /**
+     * The table's result as of its last check. It is no match if that lies before a gap, or longer ago than it should.
+     *
+     * @param firstGeneration the first one after the last gap
+     */
+    TableResult result(long firstGeneration, Duration patience) {
+        if (failed != null) {
+            return failed;
+        }
+        if (proof == null) {
+            return TableResult.of(plan.name(), undecided("it has not been compared yet"));
+        }
+        TableResult result = proof.result(
+                plan,
+                reason.map(text -> Note.Code.UNPROVEN.note("compared in full, because " + text)).stream()
+                        .toList());
+        if (proof.verified().number() < firstGeneration) {
+            return result.withFindings(undecided("it has not been compared since a gap in the change streams"));
+        }
+        boolean late = Duration.between(proof.verified().time(), Instant.now()).compareTo(patience) > 0;
+        return late && !lasting
+                ? result.withFindings(undecided("its changes have not been checked for over " + Units.time(patience)))
+                : result;
+    }
+
+    private List<Finding> undecided(String detail) {
+        Finding finding = new Finding(Finding.ObjectKind.TABLE, plan.name(), Finding.Severity.UNDECIDED, detail, null);
+        return Stream.concat(plan.findings().stream(), Stream.of(finding)).toList();
+    }
+}

@@ -1,0 +1,184 @@
+package io.pgcmp.internal.watch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.Stopwatch;
+import io.pgcmp.internal.concurrent.WorkerPool;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.replication.ReplicationProgress;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.Retry;
+import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.sql.RefusableValues;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.sql.SqlStates;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A watcher for as long as its connections last. Each generation reads both streams, then both catalogs, and then
+ * starts the checks that are due. Those run on other threads, so that a slow one never leaves a slot undrained.
+ *
+ * <p>The order matters. Draining returns once its transactions are visible, so the catalogs then show all DDL up to the
+ * generation's LSNs, and every check that starts afterwards sees all the changes that it stands for.
+ */
+final class WatchLoop {
+    static final Duration INTERVAL = Duration.ofSeconds(1);
+
+    /** Each reading of a slot goes over some WAL again, so a slow one is made less often. */
+    private static final Duration MAX_INTERVAL = Duration.ofSeconds(2);
+
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
+
+    /** No catalog row of a table shows a new table, or a change of a publication or subscription. */
+    private static final Duration MIN_PLAN_INTERVAL = Duration.ofSeconds(3);
+
+    private static final Duration ASK_AGAIN_FOR_SLOTS = Duration.ofMinutes(1);
+    private static final int MAX_FAILED_PLANS = 5;
+
+    private final ComparisonRun run;
+    private final RunContext context;
+    private final WatchedTables tables;
+    private final ChangeStreams streams;
+    private final TableChecks checks;
+    private final SessionSettings sessionSettings;
+    private final RefusableValues lsnOfSide1;
+    private Pair<ChangeRouter> routers = Pair.of(ChangeRouter::new);
+    private Deadline nextPlan = Deadline.after(MIN_PLAN_INTERVAL);
+    private int failedPlans;
+
+    /** Why there are no streams; null if there are. */
+    private @Nullable String noStreams;
+
+    WatchLoop(ComparisonRun run, WatchSettings settings, WatchedTables tables) {
+        this.run = run;
+        this.tables = tables;
+        context = run.context();
+        streams = new ChangeStreams(context, settings);
+        checks = new TableChecks(run, settings, tables);
+        sessionSettings = SessionSettings.plain(context.settings().lockTimeout());
+        lsnOfSide1 = new RefusableValues(sessionSettings);
+    }
+
+    /** Ends only by failing, and only once all its work has ended. */
+    void run() {
+        List<Runnable> threads = new ArrayList<>(checks.threads());
+        threads.add(streams::guard);
+        threads.add(this::follow);
+        WorkerPool.forEach(threads, Runnable::run, context.sessionPool()::stop);
+    }
+
+    private void follow() {
+        while (true) {
+            String obstacle = streams.open(() -> {
+                noStreams = null;
+                repeatGenerations(() -> true);
+            });
+            if (!obstacle.equals(noStreams)) {
+                context.listener().notice("every table is compared in full, again and again, because " + obstacle);
+            }
+            noStreams = obstacle;
+            Deadline again = Deadline.after(ASK_AGAIN_FOR_SLOTS);
+            repeatGenerations(() -> !again.hasPassed());
+        }
+    }
+
+    private void repeatGenerations(BooleanSupplier goOn) {
+        while (goOn.getAsBoolean()) {
+            Stopwatch stopwatch = Stopwatch.start();
+            Generation generation = readGeneration();
+            Duration took = stopwatch.elapsed();
+            Deadline next =
+                    Deadline.after(Collections.min(List.of(MAX_INTERVAL, Collections.max(List.of(INTERVAL, took)))));
+            checks.startDue(generation);
+            while (!next.hasPassed() && !tables.isNextWanted()) {
+                context.sessionPool().sleep(POLL_INTERVAL);
+                if (checks.anyHasEnded()) {
+                    checks.startDue(generation);
+                }
+            }
+        }
+    }
+
+    private Generation readGeneration() {
+        long number = tables.beginGeneration();
+        boolean wanted = tables.wanted() >= number;
+        Instant time = Instant.now();
+        Pair<Long> lsns;
+        if (noStreams != null) {
+            ResultRow read =
+                    retrying(sessions -> lsnOfSide1.read(sessions.side1(), Map.of("lsn", ReplicationProgress.WRITTEN)));
+            lsns = new Pair<>(read.numberOr("lsn", -1), -1L);
+        } else {
+            // Side 2 can reach an LSN only once it is flushed, too.
+            if (wanted || checks.isWaiting()) {
+                streams.flush();
+            }
+            lsns = streams.drain(routers::get);
+        }
+        if (readCatalogs()) {
+            nextPlan = Deadline.after(Duration.ZERO);
+        }
+        // Whoever waits for this generation has a plan of its own.
+        if (nextPlan.hasPassed() && !wanted) {
+            planAgain();
+        }
+        return new Generation(number, lsns, time);
+    }
+
+    /** Returns whether a table has been altered. */
+    private boolean readCatalogs() {
+        List<WatchedTable> all = tables.all();
+        List<TablePlan> plans = all.stream().map(WatchedTable::plan).toList();
+        Pair<Map<TablePlan, StoredTable>> read =
+                retrying(sessions -> sessions.both(session -> StoredTable.read(session, sessionSettings, plans)));
+        routers = Pair.of(ChangeRouter::new);
+        boolean altered = false;
+        for (WatchedTable table : all) {
+            Pair<StoredTable> stored = read.map(side -> requireNonNull(side.get(table.plan())));
+            String obstacle = StoredTable.obstacle(table.plan(), stored).orElse(noStreams);
+            altered |= table.sawCatalogs(stored.map(StoredTable::version), obstacle);
+            for (Side side : Side.values()) {
+                routers.get(side).add(table, stored.get(side));
+            }
+        }
+        return altered;
+    }
+
+    /** DDL can make planning fail once or twice, which is no reason to give up every table's proof. */
+    private void planAgain() {
+        Stopwatch stopwatch = Stopwatch.start();
+        try {
+            tables.adopt(run.planAgain());
+            failedPlans = 0;
+        } catch (PgcmpException e) {
+            context.sessionPool().checkRunning();
+            boolean passes = SqlStates.isTransient(e) || e.sqlState().equals(SqlStates.LOCK_NOT_AVAILABLE);
+            if (!passes && ++failedPlans > MAX_FAILED_PLANS) {
+                throw e;
+            }
+            return;
+        }
+        nextPlan = Deadline.after(MIN_PLAN_INTERVAL.plus(stopwatch.elapsed().multipliedBy(50)));
+        if (readCatalogs()) {
+            nextPlan = Deadline.after(Duration.ZERO);
+        }
+    }
+
+    private <T> T retrying(Function<SessionPair, T> work) {
+        return new Retry(context.sessionPool(), context.listener()).with("the catalogs", work);
+    }
+}
