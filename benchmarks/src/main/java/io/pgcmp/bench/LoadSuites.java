@@ -104,7 +104,7 @@ final class LoadSuites {
     }
 
     /** Copies of a workload's databases, with side 2 subscribed to side 1. */
-    private static Contenders subscribed(Bench bench, Workload workload) {
+    static Contenders subscribed(Bench bench, Workload workload) {
         Sides originals = bench.servers.holding(workload);
         Sides sides = new Sides(Servers.copyOf(originals.side1()), Servers.copyOf(originals.side2()));
         sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");

@@ -22,6 +22,7 @@ enum Suite {
     PGBENCH(LoadSuites::pgbench),
     REPAIR(RepairSuite::run),
     MEMORY(MemorySuite::run),
+    CAUSES(CauseSuite::run),
     STATE(FeatureSuites::state),
     REPORTS(FeatureSuites::reports);
 

@@ -65,6 +65,9 @@ final class AuditCommand extends Command {
         Counts counts = outcome.counts();
         Outcome.Change change = outcome.change();
         String text = clause(ResultPrinter.differenceCounts(counts, outcome.schema()));
+        if (outcome.narrowed()) {
+            text += "; narrowed by its options";
+        }
         if (change != null) {
             StringJoiner changes = new StringJoiner(", ");
             count(changes, change.added(), "new");

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param errors each as {@link PgcmpException#describe} gives it
  * @param change null if the run failed as a whole, or is the first
  * @param folder the run's folder in the history; null if it has none
+ * @param narrowed whether a filter or an exclusion left something out
  */
 public record Outcome(
         String audit,
@@ -25,7 +26,21 @@ public record Outcome(
         int schema,
         List<String> errors,
         @Nullable Change change,
-        @Nullable Path folder) {
+        @Nullable Path folder,
+        boolean narrowed) {
+
+    public Outcome(
+            String audit,
+            String replica,
+            Status status,
+            int tables,
+            Counts counts,
+            int schema,
+            List<String> errors,
+            @Nullable Change change,
+            @Nullable Path folder) {
+        this(audit, replica, status, tables, counts, schema, errors, change, folder, false);
+    }
 
     /**
      * How the differences compare with those of the run before.
@@ -39,7 +54,7 @@ public record Outcome(
     public Outcome with(PgcmpException error) {
         List<String> all =
                 Stream.concat(errors.stream(), Stream.of(error.describe())).toList();
-        return new Outcome(audit, replica, Status.ERROR, tables, counts, schema, all, change, folder);
+        return new Outcome(audit, replica, Status.ERROR, tables, counts, schema, all, change, folder, narrowed);
     }
 
     /** As in {@code shop/berlin}. */

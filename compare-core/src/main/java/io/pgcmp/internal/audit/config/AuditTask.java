@@ -6,6 +6,8 @@ import io.pgcmp.internal.libpq.Dsn;
 import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Narrowing;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -88,10 +90,13 @@ public record AuditTask(
                 result.status(),
                 tables.size(),
                 result.counts(),
-                tables.stream().mapToInt(table -> table.schema().size()).sum(),
+                (int) result.findings().stream()
+                        .filter(finding -> finding.severity() == Finding.Severity.BLOCKER && !finding.isListedAsRows())
+                        .count(),
                 tables.stream().flatMap(table -> table.namedError().stream()).toList(),
                 change,
-                folder);
+                folder,
+                !Narrowing.of(result).isEmpty());
     }
 
     public Outcome failed(PgcmpException error, @Nullable Path folder) {
