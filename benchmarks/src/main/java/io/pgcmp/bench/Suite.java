@@ -24,6 +24,7 @@ enum Suite {
     MEMORY(MemorySuite::run),
     CAUSES(CauseSuite::run),
     STATE(FeatureSuites::state),
+    BUDGET(BudgetSuite::run),
     REPORTS(FeatureSuites::reports);
 
     private final Consumer<Bench> races;

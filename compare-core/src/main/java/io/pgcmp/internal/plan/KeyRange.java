@@ -8,13 +8,26 @@ import io.pgcmp.model.Side;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys above {@code after}, up to and including {@code upTo}. A bound holds the values of the key's leading
  * columns; an empty one is open. Only the servers compare keys with bounds.
+ *
+ * @param partitionKey if not null, the bounds are values of this column of the key, and work as a partition's do: the
+ *     lower one is in the range and the upper one is not
  */
-public record KeyRange(List<String> after, List<String> upTo) {
+public record KeyRange(
+        List<String> after, List<String> upTo, @Nullable ColumnPlan partitionKey) {
     public static final KeyRange ALL = new KeyRange(List.of(), List.of());
+
+    public KeyRange(List<String> after, List<String> upTo) {
+        this(after, upTo, null);
+    }
+
+    public KeyRange ofPartitions(ColumnPlan column) {
+        return new KeyRange(after, upTo, column);
+    }
 
     /** The ranges before, between and after some bounds in rising order. */
     public static List<KeyRange> around(List<List<String>> bounds) {
@@ -25,23 +38,34 @@ public record KeyRange(List<String> after, List<String> upTo) {
     }
 
     public String condition(TablePlan plan, Side side) {
-        return Sql.and(compare(plan, side, ">", after), compare(plan, side, "<=", upTo));
+        if (partitionKey == null) {
+            return Sql.and(compare(plan, plan.key(), side, ">", after), compare(plan, plan.key(), side, "<=", upTo));
+        }
+        List<ColumnPlan> column = List.of(partitionKey);
+        String within = Sql.and(compare(plan, column, side, ">=", after), compare(plan, column, side, "<", upTo));
+        return upTo.isEmpty() ? "(" + within + " OR " + columns(plan, column) + " IS NULL)" : within;
     }
 
     /** The key's leading columns, qualified so that ORDER BY cannot take them for output columns. */
     public static String columns(TablePlan plan, int count) {
-        return plan.key().stream()
-                .limit(count)
+        return columns(plan, plan.key().subList(0, count));
+    }
+
+    static String columns(TablePlan plan, List<ColumnPlan> columns) {
+        return columns.stream()
                 .map(column -> plan.alias() + "." + Sql.name(column.name()))
                 .collect(joining(", "));
     }
 
-    private static String compare(TablePlan plan, Side side, String operator, List<String> bound) {
+    private static String compare(
+            TablePlan plan, List<ColumnPlan> columns, Side side, String operator, List<String> bound) {
         StringJoiner values = new StringJoiner(", ");
         for (int i = 0; i < bound.size(); i++) {
-            DataType type = plan.key().get(i).type(side);
+            DataType type = columns.get(i).type(side);
             values.add(Sql.literal(bound.get(i)) + "::" + (type.isInteger() ? "int8" : type.sql()));
         }
-        return bound.isEmpty() ? "" : "(" + columns(plan, bound.size()) + ") " + operator + " (" + values + ")";
+        return bound.isEmpty()
+                ? ""
+                : "(" + columns(plan, columns.subList(0, bound.size())) + ") " + operator + " (" + values + ")";
     }
 }

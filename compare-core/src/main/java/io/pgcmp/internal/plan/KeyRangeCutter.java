@@ -78,12 +78,15 @@ public final class KeyRangeCutter {
      * two bounds has fewer columns, it stands for the highest key that starts so, and the NULLs after it sort last.
      */
     public static int[] boundsBelow(
-            Session side1, TablePlan plan, List<List<String>> others, List<List<String>> bounds) {
+            Session side1,
+            TablePlan plan,
+            List<ColumnPlan> columns,
+            List<List<String>> others,
+            List<List<String>> bounds) {
         StringJoiner rows = new StringJoiner(", ");
-        others.forEach(bound -> rows.add(row(plan, bound, 1)));
-        bounds.forEach(bound -> rows.add(row(plan, bound, 0)));
-        int columns = plan.key().size();
-        String order = IntStream.rangeClosed(1, columns + 1)
+        others.forEach(bound -> rows.add(row(columns, bound, 1)));
+        bounds.forEach(bound -> rows.add(row(columns, bound, 0)));
+        String order = IntStream.rangeClosed(1, columns.size() + 1)
                 .mapToObj(Integer::toString)
                 .collect(joining(", "));
         int[] below = new int[bounds.size()];
@@ -101,10 +104,10 @@ public final class KeyRangeCutter {
         return below;
     }
 
-    private static String row(TablePlan plan, List<String> bound, int mark) {
-        return IntStream.range(0, plan.key().size())
+    private static String row(List<ColumnPlan> columns, List<String> bound, int mark) {
+        return IntStream.range(0, columns.size())
                 .mapToObj(i -> (i < bound.size() ? Sql.literal(bound.get(i)) : "NULL") + "::"
-                        + plan.key().get(i).type(Side.ONE).sql())
+                        + columns.get(i).type(Side.ONE).sql())
                 .collect(joining(", ", "(", ", " + mark + ")"));
     }
 

@@ -56,6 +56,17 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
         return plan.size().bytes() / pieces;
     }
 
+    /** Whether it is a range that was cut so that {@code --max-time} need not read the whole table at once. */
+    public boolean isTimedRange() {
+        return !range.equals(KeyRange.ALL)
+                && plan.runSettings().budget().flatMap(Budget::maxTime).isPresent();
+    }
+
+    /** How much of the heap a scan of it reads. */
+    public long heapBytes() {
+        return plan.size().heapBytes() / (isTimedRange() ? pieces / hashClass.count() : 1);
+    }
+
     public long rows() {
         return plan.size().rows() / pieces;
     }

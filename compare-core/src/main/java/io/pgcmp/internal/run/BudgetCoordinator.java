@@ -119,6 +119,7 @@ final class BudgetCoordinator {
     private List<SliceJob> jobs(List<TableCoverage> tables, int workers) {
         List<RankedJob> jobs = new ArrayList<>();
         List<DueSlice> due = new ArrayList<>();
+        long dueBefore = dueBefore(tables);
         for (TableCoverage table : tables) {
             for (KnownRows rows : table.known().recheckable()) {
                 jobs.add(new RankedJob(
@@ -130,7 +131,7 @@ final class BudgetCoordinator {
                     .ifPresent(rank -> jobs.add(new RankedJob(rank, job(worker -> follow(table, worker)))));
             List<Slice> slices = table.slices();
             for (int i = 0; i < slices.size(); i++) {
-                if (budget.maxTime().isPresent() || table.comparedAt(i) < cutoff()) {
+                if (table.comparedAt(i) < dueBefore) {
                     due.add(new DueSlice(table, i, slices.get(i), table.rank(i)));
                     context.progress().plan(slices.get(i).bytes());
                 }
@@ -140,6 +141,18 @@ final class BudgetCoordinator {
         inBatches(due, workers).forEach(batch -> jobs.add(new RankedJob(batch.get(0).rank, compareJob(batch))));
         jobs.sort(Comparator.comparingLong(RankedJob::rank));
         return jobs.stream().map(RankedJob::job).toList();
+    }
+
+    /**
+     * With {@code --max-time} every slice takes its turn, so that none is left to grow too old. But while runs that follow
+     * each other closely catch up, they do not read again what has only just been read.
+     */
+    private long dueBefore(List<TableCoverage> tables) {
+        if (budget.maxTime().isEmpty()) {
+            return cutoff();
+        }
+        boolean behind = tables.stream().anyMatch(table -> table.oldestSliceAt() < cutoff());
+        return behind ? Math.max(1, startedAt - budget.maxAge().toMillis() / 20) : Long.MAX_VALUE;
     }
 
     /** Small tables go together if they are next in turn, and if together they are as small as a slice. */

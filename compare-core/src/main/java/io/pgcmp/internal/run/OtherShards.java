@@ -57,7 +57,12 @@ public final class OtherShards {
         Map<String, TableResult> decided = comparison.comparisonPlan().decided().stream()
                 .collect(Collectors.toMap(TableResult::table, table -> table));
         Queue<TableResult> parts = new ConcurrentLinkedQueue<>();
+        // Only shard 0 checks sequences and definitions, so they stay as it found them.
+        boolean checksCatalogs = now.run().shard().index() == 0;
         List<Finding> findings = new ArrayList<>(now.catalogFindings());
+        earlier.catalogFindings().stream()
+                .filter(finding -> !checksCatalogs && finding.kind() != Finding.ObjectKind.LARGE_OBJECT)
+                .forEach(findings::add);
         List<Consumer<SliceWorker>> rechecks = new ArrayList<>();
         for (TableResult table : earlier.tables()) {
             TableResult compared = own.get(table.table());
@@ -69,14 +74,8 @@ public final class OtherShards {
                 rechecks.add(worker -> parts.add(recheck(plan, table, compared, worker)));
             } else if (compared == null && decided.containsKey(table.table())) {
                 parts.add(decided.get(table.table()));
-            } else if (compared == null
-                    && table.table().equals(CatalogRows.SEQUENCES)
-                    && comparison.context().settings().sequences()) {
-                // Only shard 0 checks them, so they stay as it found them.
+            } else if (compared == null && !checksCatalogs && table.table().equals(CatalogRows.SEQUENCES)) {
                 parts.add(table);
-                earlier.catalogFindings().stream()
-                        .filter(finding -> finding.kind() == Finding.ObjectKind.SEQUENCE)
-                        .forEach(findings::add);
             }
         }
         new SliceScheduler(comparison.context(), comparison.jobs()).runEach(rechecks);
@@ -84,7 +83,7 @@ public final class OtherShards {
                 .filter(part -> part.status() == Status.MATCH && !own.containsKey(part.table()))
                 .toList();
         parts.removeIf(part -> part.status() == Status.MATCH);
-        if (parts.isEmpty()) {
+        if (parts.isEmpty() && findings.equals(now.catalogFindings())) {
             return new Carried(now, cleared);
         }
         List<TableResult> all =

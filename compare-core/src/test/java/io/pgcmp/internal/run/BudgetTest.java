@@ -102,6 +102,28 @@ class BudgetTest {
     }
 
     @Test
+    @Tag("versions")
+    void aCutAtThePartitionsBoundsHasEveryRowOnce() {
+        sides.both("""
+                CREATE TABLE t (note text, day timestamptz) PARTITION BY RANGE (day);
+                CREATE TABLE rest PARTITION OF t DEFAULT;
+                CREATE TABLE p0 PARTITION OF t FOR VALUES FROM (MINVALUE) TO ('2024-01-02');
+                DO $$ BEGIN FOR i IN 2..9 LOOP
+                  EXECUTE format('CREATE TABLE p%s PARTITION OF t FOR VALUES FROM (%L) TO (%L)', i, '2024-01-' || i, '2024-01-' || i + 1);
+                END LOOP; END $$;
+                INSERT INTO t SELECT repeat('x', 200) || i, date '2024-01-01' + i % 9 FROM generate_series(1, 900) i""");
+        sides.side2()
+                .execute(
+                        "INSERT INTO t VALUES ('a', NULL), ('b', '2024-01-05'), ('c', '2000-01-01'), ('d', '2040-01-01')");
+        Request request = Comparing.request(
+                sides, "--table", "t", "--state", state.toString(), "--max-time", "1h", "--max-snapshot", "1ms");
+        assertThat(Comparing.compare(request).counts()).isEqualTo(new Counts(900, 904, 0, 0, 4, 0));
+        assertThat(state.resolve("coverage.json"))
+                .content()
+                .contains("[\"2024-01-05 00:00:00+00\"],\"partition_key\":\"day\"");
+    }
+
+    @Test
     void driftThatCannotBeCheckedStaysKnown() {
         sides.both("CREATE TABLE t (id int, note text)");
         sides.side1().execute("INSERT INTO t VALUES (1, 'a')");

@@ -2,6 +2,7 @@ package io.pgcmp.internal.run.budget;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
 import java.util.List;
 import java.util.Map;
@@ -31,12 +32,17 @@ record SavedTable(
      * A slice, with the rows that it had when it was last compared.
      *
      * @param upTo the upper bound of its range of keys. Slices that all lack one are classes of the key's hash
+     * @param partitionKey the column that the bound is a value of; empty if it is one of the key's leading columns
      */
-    record SavedSlice(List<String> upTo, Attempts attempts, long rows1, long rows2) {
-        static final SavedSlice NEW = new SavedSlice(List.of(), Attempts.NONE, 0, 0);
+    record SavedSlice(List<String> upTo, String partitionKey, Attempts attempts, long rows1, long rows2) {
+        static final SavedSlice NEW = new SavedSlice(List.of(), "", Attempts.NONE, 0, 0);
 
         SavedSlice with(Attempts other) {
-            return new SavedSlice(upTo, other, rows1, rows2);
+            return new SavedSlice(upTo, partitionKey, other, rows1, rows2);
+        }
+
+        SavedSlice compared(long at, Counts counts) {
+            return new SavedSlice(upTo, partitionKey, Attempts.done(at), counts.rows1(), counts.rows2());
         }
     }
 

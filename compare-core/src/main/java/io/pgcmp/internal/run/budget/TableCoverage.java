@@ -112,6 +112,10 @@ public final class TableCoverage {
         return slices.get(slice).attempts().doneAt();
     }
 
+    public synchronized long oldestSliceAt() {
+        return TableCutter.worst(slices).doneAt();
+    }
+
     /** The lowest goes first. */
     public synchronized long rank(int slice) {
         return slices.get(slice).attempts().rank(comparedAt(slice));
@@ -128,9 +132,7 @@ public final class TableCoverage {
         synchronized (this) {
             if (remark(result)) {
                 Counts counts = result.counts();
-                slices.set(
-                        slice,
-                        new SavedSlice(slices.get(slice).upTo(), Attempts.done(at), counts.rows1(), counts.rows2()));
+                slices.set(slice, slices.get(slice).compared(at, counts));
                 method = requireNonNull(result.method());
                 comparedSlices++;
                 // A table that was slow only once must not stay finely cut.
@@ -186,7 +188,7 @@ public final class TableCoverage {
 
     /** The rank of following the rows that were written during the pass, if every slice has been compared in it. */
     public synchronized OptionalLong followingRank() {
-        return needsFollowing() && pass != null && TableCutter.worst(slices).doneAt() >= pass.startedAt()
+        return needsFollowing() && pass != null && oldestSliceAt() >= pass.startedAt()
                 ? OptionalLong.of(followed.rank(0))
                 : OptionalLong.empty();
     }
@@ -229,8 +231,7 @@ public final class TableCoverage {
 
     /** The table's result. Slices that were compared before {@code cutoff} do not count as covered. */
     public synchronized TableResult finish(long cutoff, TempFile tempFile) {
-        long verifiedAt =
-                Math.min(TableCutter.worst(slices).doneAt(), needsFollowing() ? followed.doneAt() : Long.MAX_VALUE);
+        long verifiedAt = Math.min(oldestSliceAt(), needsFollowing() ? followed.doneAt() : Long.MAX_VALUE);
         known.dropFoundBefore(verifiedAt);
         put();
         List<TableResult> parts = new ArrayList<>(List.of(differences(tempFile)));

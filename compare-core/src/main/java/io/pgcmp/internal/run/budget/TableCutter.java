@@ -1,23 +1,27 @@
 package io.pgcmp.internal.run.budget;
 
 import io.pgcmp.internal.plan.Budget;
+import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.KeyRangeCutter;
+import io.pgcmp.internal.plan.PartitionCutter;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.run.budget.SavedTable.SavedSlice;
 import io.pgcmp.internal.sql.Session;
-import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Shard;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Cuts a table so that its slices fit {@code --max-time}. Where the heap is in the order of the key, a range of keys reads
+ * Cuts a table so that its slices fit {@code --max-time}. A group of partitions, or a range of keys where the heap is in their order, reads
  * only its own pages, so the slices are small, and little is lost when the time ends. Any other slice reads about the
  * whole heap, so those are as few as can be.
  */
@@ -54,9 +58,18 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     }
 
     List<Slice> slices(List<SavedSlice> saved) {
-        return isByRange(saved)
-                ? Slice.byRange(plan, hashClass, KeyRange.around(bounds(saved)))
-                : Slice.byHash(plan, hashClass, saved.size());
+        if (!isByRange(saved)) {
+            return Slice.byHash(plan, hashClass, saved.size());
+        }
+        Optional<ColumnPlan> column = column(saved.get(0).partitionKey());
+        List<KeyRange> ranges = KeyRange.around(bounds(saved)).stream()
+                .map(range -> column.map(range::ofPartitions).orElse(range))
+                .toList();
+        return Slice.byRange(plan, hashClass, ranges);
+    }
+
+    private Optional<ColumnPlan> column(String name) {
+        return plan.key().stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
     private static boolean isByRange(List<SavedSlice> slices) {
@@ -76,49 +89,79 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
      * @param sample whether the statistics have already given a bad cut
      */
     List<SavedSlice> cut(Retry retry, List<SavedSlice> old, long rate, boolean sample) {
-        if (demand(rate) <= 1 || !plan.ordered()) {
+        if (demand(rate) <= 1) {
             return byHash(old, rate);
         }
         // All tables are cut before any is compared, so one that is locked must not use up the time.
-        SessionSettings settings = plan.settings();
-        Duration wait = budget.maxTime()
-                .map(time -> time.dividedBy(RANGES_A_RUN).plusMillis(1))
-                .orElse(settings.lockTimeout());
+        Duration wait = Stream.concat(
+                        budget
+                                .maxTime()
+                                .map(time -> time.dividedBy(RANGES_A_RUN).plusMillis(1))
+                                .stream(),
+                        Stream.of(plan.settings().lockTimeout()))
+                .min(Duration::compareTo)
+                .orElseThrow();
         return retry.with("table \"" + plan.name() + "\"", sessions -> {
-            Session side1 = sessions.side1();
-            side1.begin(settings.withLockTimeout(Collections.min(List.of(wait, settings.lockTimeout()))), "");
-            List<SavedSlice> slices = cut(side1, old, rate, sample);
-            side1.commit();
+            sessions.each(session -> session.begin(plan.settings().withLockTimeout(wait), ""));
+            List<SavedSlice> slices = byPartitions(sessions, old, rate)
+                    .or(() -> byKey(sessions.side1(), old, rate, sample))
+                    .orElseGet(() -> byHash(old, rate));
+            sessions.each(Session::commit);
             return slices;
         });
     }
 
-    private List<SavedSlice> cut(Session side1, List<SavedSlice> old, long rate, boolean sample) {
+    private Optional<List<SavedSlice>> byPartitions(SessionPair sessions, List<SavedSlice> old, long rate) {
+        long bytes = plan.size().bytes();
+        return PartitionCutter.column(sessions, plan).flatMap(column -> {
+            List<List<String>> bounds = PartitionCutter.bounds(
+                    sessions.side1(), plan, column, bytes / rangeCount(rate, RANGES_A_RUN), (long)
+                            ((double) bytes / demand(rate)));
+            return byRanges(sessions.side1(), old, bounds, column.name());
+        });
+    }
+
+    private Optional<List<SavedSlice>> byKey(Session side1, List<SavedSlice> old, long rate, boolean sample) {
+        if (!plan.ordered()) {
+            return Optional.empty();
+        }
         boolean inOrder = KeyRangeCutter.heapFollowsKey(side1, plan);
         if (!inOrder
                 && runs(rate) <= MAX_RUNS_BY_HASH
                 && plan.runSettings().maxRate().isEmpty()) {
-            return byHash(old, rate);
+            return Optional.empty();
         }
-        int count = count(runs(rate) > 1 ? runs(rate) * (inOrder ? RANGES_A_RUN : 2) : 1, MAX_RANGES);
-        List<KeyRange> ranges = KeyRangeCutter.of(side1, plan, count, sample);
-        List<List<String>> bounds = ranges.stream().map(KeyRange::upTo).toList();
-        if (!isByRange(old) || ranges.size() == 1) {
-            return evenly(old, bounds);
+        List<KeyRange> ranges = KeyRangeCutter.of(side1, plan, rangeCount(rate, inOrder ? RANGES_A_RUN : 2), sample);
+        return byRanges(side1, old, ranges.stream().skip(1).map(KeyRange::after).toList(), "");
+    }
+
+    private Optional<List<SavedSlice>> byRanges(
+            Session side1, List<SavedSlice> old, List<List<String>> bounds, String partitionKey) {
+        if (bounds.isEmpty()) {
+            return Optional.empty();
         }
-        List<SavedSlice> slices = new ArrayList<>();
-        int[] before = KeyRangeCutter.boundsBelow(side1, plan, bounds(old), bounds.subList(0, bounds.size() - 1));
-        for (int i = 0; i < bounds.size(); i++) {
-            int first = i == 0 ? 0 : before[i - 1];
-            int last = i == before.length ? old.size() - 1 : before[i];
-            slices.add(share(old, bounds, i).with(worst(old.subList(first, last + 1))));
+        List<SavedSlice> slices =
+                evenly(old, KeyRange.around(bounds).stream().map(KeyRange::upTo).toList(), partitionKey);
+        if (isByRange(old) && old.get(0).partitionKey().equals(partitionKey)) {
+            List<ColumnPlan> columns = column(partitionKey).map(List::of).orElse(plan.key());
+            int[] below = KeyRangeCutter.boundsBelow(side1, plan, columns, bounds(old), bounds);
+            Set<List<String>> oldBounds = Set.copyOf(bounds(old));
+            for (int i = 0; i < slices.size(); i++) {
+                int first = i == 0 ? 0 : below[i - 1] + (oldBounds.contains(bounds.get(i - 1)) ? 1 : 0);
+                int last = i == below.length ? old.size() - 1 : below[i];
+                slices.set(i, slices.get(i).with(worst(old.subList(Math.min(first, last), last + 1))));
+            }
         }
-        return slices;
+        return Optional.of(slices);
     }
 
     private List<SavedSlice> byHash(List<SavedSlice> old, long rate) {
         int count = count(runs(rate), MAX_HASH_CLASSES);
-        return count == old.size() && !isByRange(old) ? old : evenly(old, Collections.nCopies(count, List.of()));
+        return count == old.size() && !isByRange(old) ? old : evenly(old, Collections.nCopies(count, List.of()), "");
+    }
+
+    private int rangeCount(long rate, int eachRun) {
+        return count(runs(rate) > 1 ? runs(rate) * eachRun : 1, MAX_RANGES);
     }
 
     private int count(double wanted, int max) {
@@ -126,19 +169,18 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         return Math.max(plan.scan().slices(), (int) count);
     }
 
-    private static List<SavedSlice> evenly(List<SavedSlice> old, List<List<String>> bounds) {
+    /** Slices as old as the oldest before. Until one is compared, it counts an equal share of the rows. */
+    private static List<SavedSlice> evenly(List<SavedSlice> old, List<List<String>> upperBounds, String partitionKey) {
         Attempts worst = worst(old);
-        return IntStream.range(0, bounds.size())
-                .mapToObj(i -> share(old, bounds, i).with(worst))
-                .toList();
-    }
-
-    /** Until a new slice is compared, it counts an equal share of the rows. */
-    private static SavedSlice share(List<SavedSlice> old, List<List<String>> bounds, int index) {
         long rows1 = old.stream().mapToLong(SavedSlice::rows1).sum();
         long rows2 = old.stream().mapToLong(SavedSlice::rows2).sum();
-        return new SavedSlice(
-                bounds.get(index), Attempts.NONE, (rows1 + index) / bounds.size(), (rows2 + index) / bounds.size());
+        int count = upperBounds.size();
+        List<SavedSlice> slices = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            slices.add(
+                    new SavedSlice(upperBounds.get(i), partitionKey, worst, (rows1 + i) / count, (rows2 + i) / count));
+        }
+        return slices;
     }
 
     static Attempts worst(List<SavedSlice> slices) {

@@ -1,0 +1,87 @@
+package io.pgcmp.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.testdata.Key;
+import io.pgcmp.testdata.Shape;
+import io.pgcmp.testdata.Sides;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
+
+/** Whether {@code --max-time} is kept, and how many more pages it costs to cover the same tables in several runs. */
+final class BudgetSuite {
+    /** A little under five, since no run is quite full. */
+    private static final double RUNS = 4.4;
+
+    private static final int MAX_RUNS = 30;
+
+    private static final String PAGES = """
+            SELECT sum(heap_blks_read + heap_blks_hit + coalesce(idx_blks_read + idx_blks_hit, 0)) FROM pg_statio_user_tables""";
+
+    private BudgetSuite() {}
+
+    static void run(Bench bench) {
+        Workload serial = bench.table(Shape.TYPICAL, 10_000_000).differing(0);
+        race(
+                bench,
+                "many tables",
+                bench.table(Shape.TYPICAL, 500_000).differing(0).times(20),
+                1.3);
+        race(bench, "serial key", serial, 1.3);
+        race(bench, "random key", Workload.of(serial.set().withKey(Key.UUID)).differing(0), Double.NaN);
+    }
+
+    private static void race(Bench bench, String name, Workload workload, double maxPages) {
+        bench.race("--max-time, " + name + ": " + workload.title(), () -> {
+            Contenders on = bench.on(workload);
+            Contender start = bench.on(bench.smallTable()).pgcmp("starting, with a small table");
+            Contender whole = on.pgcmp("one full run");
+            List<Double> runs = new ArrayList<>();
+            DoubleSupplier maxTime = () -> start.seconds() + whole.seconds() / RUNS;
+            Contender budgeted = new Contender(
+                            "--max-time, until it matches", () -> cover(on, maxTime.getAsDouble(), runs))
+                    .preparedBy(() -> {
+                        bench.delete("state");
+                        runs.clear();
+                    })
+                    .checkedBy(() -> runs.size() < MAX_RUNS);
+            Meter.Gauge pages = new Meter.Gauge("heap and index pages", false, () -> pages(on.sides()));
+            bench.run(1, List.of(pages), List.of(start, whole, budgeted));
+
+            double longest =
+                    runs.stream().mapToDouble(Double::doubleValue).max().orElse(Double.NaN);
+            bench.report.atMost(1.1, "longest run / --max-time", longest);
+            double ratio = budgeted.gauge(0) / whole.gauge(0);
+            String measure = "pages of " + runs.size() + " runs / of one full run";
+            if (Double.isNaN(maxPages)) {
+                bench.report.target(measure, ratio, "none", true);
+            } else {
+                bench.report.atMost(maxPages, measure, ratio);
+            }
+        });
+    }
+
+    /** Adds each run's time, as a multiple of {@code --max-time}, to {@code runs}. */
+    private static double cover(Contenders on, double maxSeconds, List<Double> runs) {
+        List<String> arguments =
+                on.arguments("--state=state", "--max-age=7d", "--max-time=" + Math.round(1000 * maxSeconds) + "ms");
+        double peakBytes = 0;
+        for (boolean matched = false; !matched && runs.size() < MAX_RUNS; ) {
+            long started = System.nanoTime();
+            try (Program run = on.bench().launch(arguments)) {
+                matched = run.exitCode() == 0;
+                runs.add(Meter.secondsSince(started) / maxSeconds);
+                peakBytes = Math.max(peakBytes, run.peakBytes());
+            }
+        }
+        return peakBytes;
+    }
+
+    private static double pages(Sides sides) {
+        return Stream.of(sides.side1(), sides.side2())
+                .mapToDouble(side -> Double.parseDouble(requireNonNull(side.value(PAGES))))
+                .sum();
+    }
+}
