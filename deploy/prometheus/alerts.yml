@@ -1,11 +1,11 @@
 # Alert rules for the file that pgcmp's --metrics writes and node_exporter's textfile collector serves.
-# List this file under rule_files in prometheus.yml.
+# List this file under rule_files in prometheus.yml. A watcher has further rules, in watch-alerts.yml.
 groups:
   - name: pgcmp
     rules:
       # By table, because one table's error outranks another's difference in the status of the run.
       - alert: PgcmpDifferent
-        expr: sum without (table, status) (pgcmp_table_status{status="different"}) > 0
+        expr: sum without (table, status) (pgcmp_table_status{status="different"}) > 0 unless pgcmp_watch_lag_seconds
         labels:
           severity: critical
         annotations:
@@ -19,7 +19,7 @@ groups:
           summary: 'Audit {{ $labels.audit }} could not compare everything{{ with $labels.replica }} on {{ . }}{{ end }}.'
 
       - alert: PgcmpInconclusive
-        expr: sum without (status) (pgcmp_status{status="inconclusive"}) > 0 unless pgcmp_covered_ratio < 1
+        expr: sum without (status) (pgcmp_status{status="inconclusive"}) > 0 unless pgcmp_watch_lag_seconds unless pgcmp_covered_ratio < 1
         labels:
           severity: warning
         annotations:

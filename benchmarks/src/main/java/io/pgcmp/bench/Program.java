@@ -60,6 +60,12 @@ final class Program implements AutoCloseable {
         return peakBytes;
     }
 
+    /** The highest resident size until now. */
+    double peakSoFar() {
+        watchMemory();
+        return peakBytes;
+    }
+
     String output() {
         return Unchecked.get(() -> Files.readString(log));
     }

@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.pgcmp.testdata.Sides;
@@ -37,11 +38,18 @@ class KubernetesIT {
     private static final Path MANIFESTS = Path.of("../deploy/kubernetes");
 
     private static final Map<String, Class<?>> KINDS = Map.of(
-            "batch/v1 Job", Job.class,
-            "batch/v1 CronJob", CronJob.class,
-            "v1 ConfigMap", ConfigMap.class,
-            "v1 PersistentVolumeClaim", PersistentVolumeClaim.class,
-            "v1 Secret", Secret.class);
+            "apps/v1 Deployment",
+            Deployment.class,
+            "batch/v1 Job",
+            Job.class,
+            "batch/v1 CronJob",
+            CronJob.class,
+            "v1 ConfigMap",
+            ConfigMap.class,
+            "v1 PersistentVolumeClaim",
+            PersistentVolumeClaim.class,
+            "v1 Secret",
+            Secret.class);
 
     /** By themselves the model's classes keep unknown fields, and Jackson turns one kind of scalar into another. */
     private static final ObjectMapper STRICT = YAMLMapper.builder()

@@ -222,9 +222,14 @@ class AuditsTest {
     void theSystemdUnitsAreValid() throws IOException, InterruptedException {
         Path units = Path.of("../deploy/systemd").toRealPath();
         ProcessBuilder verify = Programs.installed(
-                "systemd-analyze", "verify", units + "/pgcmp-audit.service", units + "/pgcmp-audit.timer");
+                "systemd-analyze",
+                "verify",
+                units + "/pgcmp-audit.service",
+                units + "/pgcmp-audit.timer",
+                units + "/pgcmp-watch.service");
 
-        assertThat(Programs.output(verify.redirectErrorStream(true), directory)).doesNotContain("pgcmp-audit");
+        assertThat(Programs.output(verify.redirectErrorStream(true), directory))
+                .doesNotContain("pgcmp-audit", "pgcmp-watch");
     }
 
     private void configure(String audits) throws IOException {

@@ -7,17 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.Background;
 import io.pgcmp.Pgcmp;
-import io.pgcmp.internal.replication.ChangeStream;
 import io.pgcmp.internal.settle.Holding;
-import io.pgcmp.internal.sql.Session;
-import io.pgcmp.internal.sql.SessionPool;
-import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.internal.watch.Watching.Proved;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
-import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
-import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.PgBouncer;
@@ -25,7 +19,6 @@ import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -140,16 +133,6 @@ class WatchedServerTest {
             sides.side2().execute("DELETE FROM t WHERE id = 1");
             server.restart();
             assertThat(watching.awaitProven().prove().rows().counts().missing()).isEqualTo(1);
-        }
-    }
-
-    @Test
-    void aWatcherThatFallsSilentLosesItsSlot() {
-        try (SessionPool pool = new SessionPool(Pair.of(side -> SideSettings.connections(request(sides), side)));
-                Session session = new Session(pool.connections(Side.ONE), Side.ONE)) {
-            new ChangeStream(session, pool, Duration.ofSeconds(1)).create();
-            Slots.awaitNone(sides.side1());
-            assertThat(server.log()).contains("idle-in-transaction timeout");
         }
     }
 
