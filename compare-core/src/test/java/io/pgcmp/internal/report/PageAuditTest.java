@@ -154,6 +154,27 @@ class PageAuditTest {
         assertThat(seen.text("shown")).isEqualTo("pgcmp: error · shop/late|shop/late|error|Errorno room for metrics");
     }
 
+    @Test
+    void theFleetTagsADefinitionThatDiffers(@TempDir Path own) throws IOException {
+        try (Sides sides = Sides.create()) {
+            sides.both("CREATE TABLE t (id int PRIMARY KEY)");
+            sides.side1().execute("CREATE INDEX ON t (id DESC)");
+            Path config = Files.writeString(own.resolve("audit.yaml"), """
+                    version: 1
+                    defaults: {dsn1: '%s', dsn2: '%s', table: t}
+                    audits: {rows: {jobs: 1}, all: {definitions: true}}
+                    """.formatted(
+                            sides.side1().dsn(), sides.side2().dsn()));
+            Request request =
+                    Request.EMPTY.with(Audits.CONFIG, config.toString()).with(Options.HTML, own + "/all.html");
+            AuditConfigRun.run(request, List.of(), Map.of(), AuditListener.NONE, OutputStream.nullOutputStream());
+        }
+
+        assertThat(CHROMIUM.run(own.resolve("all.html"), "seen.list = texts('.runs :is(code, .dot, .tag)');")
+                        .text("list"))
+                .isEqualTo("all/dsn2|different|1 schema|rows/dsn2|match");
+    }
+
     private static Path fleet() {
         Path page = requireNonNull(last.folder()).resolve("report.html");
         List<AuditIndexPage.ListedRun> runs = new ArrayList<>();

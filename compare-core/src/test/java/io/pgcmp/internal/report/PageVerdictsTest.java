@@ -100,7 +100,9 @@ class PageVerdictsTest {
                 enter("object-kind", "extension");
                 seen.ofKind = texts(".subject code");""");
 
-        assertThat(seen.text("head")).isEqualTo("pgcmp: different|different|20,000 blockers, 1 warning.");
+        assertThat(seen.text("head"))
+                .isEqualTo(
+                        "pgcmp: different|different|20,000 blockers, 1 warning. By kind: index (20,000), extension (1).");
         assertThat(seen.text("tiles")).isEqualTo("0");
         assertThat(seen.text("atFirst")).isEqualTo("30|1|Show more (19,971 findings left)");
         assertThat(seen.text("exact")).isEqualTo("public.i12");
@@ -132,7 +134,7 @@ class PageVerdictsTest {
         assertThat(seen.text("atFirst")).isEqualTo("0|1234|4321");
         assertThat(seen.text("written_on_side2"))
                 .isEqualTo(
-                        "1234|written on side 2|transaction 7|transaction 812 · 2025-03-13 03:12:00 UTC · written here");
+                        "1234|written on side 2|transaction 7|transaction 812 · 2025-03-13 03:12:00 UTC · no origin");
         assertThat(seen.text("unknown")).startsWith("4321|transaction 9").endsWith("replicated from pg_16401");
     }
 
@@ -248,7 +250,7 @@ class PageVerdictsTest {
                 seen.tags = texts("summary .tag");""");
 
         assertThat(seen.text("head")).isEqualTo("pgcmp: inconclusive|inconclusive|1 of 2 tables not proven equal.");
-        assertThat(seen.text("covered")).startsWith("needs 10 runs");
+        assertThat(seen.text("covered")).isEqualTo("needs 10 runs|60% covered|some slices were never compared");
         assertThat(seen.text("tags")).isEqualTo("55.5% covered|3 days old");
     }
 }

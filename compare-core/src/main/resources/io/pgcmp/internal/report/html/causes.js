@@ -26,7 +26,7 @@ function causeFacts({ causes = [] }) {
 function transactionView(transaction) {
   if (!transaction) return null;
   const { id, committed, local, origin } = transaction;
-  const source = origin ? `replicated from ${origin}` : local ? "written here" : local === false && "replicated";
+  const source = origin ? `replicated from ${origin}` : local ? "no origin" : local === false && "replicated";
   const facts = [`transaction ${id}`, committed && moment(committed, 19), source];
   return el("p", "transaction", visible(facts.filter(Boolean).join(" · ")));
 }

@@ -8,8 +8,9 @@ const DIFF_LINES = { "-": "side1", "+": "side2", "@": "name" };
 
 const countBy = (items, field) => (value) => [value, items.filter((item) => item[field] === value).length];
 
+// An empty line is a break, or it would be lost from a remedy that is copied.
 function codeLines(texts, classesOf = () => "") {
-  const line = (text) => el("code", `line ${classesOf(text)}`, visible(text, UNSEEN_IN_CODE));
+  const line = (text) => el("code", `line ${classesOf(text)}`, text ? visible(text, UNSEEN_IN_CODE) : el("br", ""));
   return el("div", "code", paged(texts, 1000, "line", line, MAX_LINES_AT_ONCE));
 }
 

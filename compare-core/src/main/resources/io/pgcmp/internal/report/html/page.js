@@ -2,13 +2,13 @@
 
 const NO_SAMPLE = { columns: [], rows: [] };
 
-// A table that an audit no longer selects is known only from what it left open.
-function deselectedTable(changes) {
+// A table that an audit no longer selects, or that another shard has, is known only from what it left open.
+function formerTable(changes) {
   const counts = Object.fromEntries(KINDS.map((kind) => [kind, 0]));
   return {
     ...counts,
     table: changes.table,
-    status: "deselected",
+    status: changes.counts.deselected ? "deselected" : "other shard",
     notes: [],
     findings: [],
     causes: {},
@@ -42,9 +42,9 @@ function readReport(run) {
   }
   const rank = (table) => (table.changes ? 0 : 1);
   const sorted = [...tables.values()].sort((a, b) => worstFirst(a, b) || rank(a) - rank(b));
-  const deselected = details.changes.filter((each) => !tables.has(each.table)).map(deselectedTable);
+  const former = details.changes.filter((each) => !tables.has(each.table)).map(formerTable);
   const matchesFrom = sorted.filter((table) => needsAttention(table) || table.changes).length;
-  sorted.splice(matchesFrom, 0, ...deselected);
+  sorted.splice(matchesFrom, 0, ...former);
   // An audit can still fail after its page is written, as when it records its metrics.
   const failedLater = run?.status === "error" && summary.status !== "error";
   return {

@@ -7,8 +7,8 @@ function matchSentence(summary) {
 }
 
 // A match with two different counts needs a word.
-function countsRemark({ status, rows1, rows2, watch, cutover }) {
-  if (status !== "match" || rows1 === rows2) return null;
+function countsRemark({ status, rows1, rows2, watch, cutover, scope = [] }) {
+  if (status !== "match" || rows1 === rows2 || scope.some((limit) => limit.kind === "extra_ignored")) return null;
   const when = watch || cutover ? "each table's last full scan" : "the scan";
   return el(
     "p",
@@ -30,7 +30,14 @@ function resultSentence({ summary, findings }) {
   const found = counts.map(([severity, count]) =>
     plural(count, severity === "undecided" ? "undecided finding" : severity),
   );
-  if (!tables.length) return found.length ? `${found.join(", ")}.` : "Nothing was found, and no rows were compared.";
+  const kinds = [...new Set(findings.map((finding) => finding.kind))]
+    .map(countBy(findings, "kind"))
+    .sort((a, b) => b[1] - a[1])
+    .map(([kind, count]) => `${spaced(kind)} (${number(count)})`);
+  if (!tables.length)
+    return found.length
+      ? `${found.join(", ")}. By kind: ${firstFew(kinds)}.`
+      : "No difference was found. No rows were compared.";
   const besides = found.length > 0 && ` Outside the tables: ${found.join(", ")}.`;
   if (summary.status === "match") return [matchSentence(summary), besides];
   const having = (test) => tables.filter(test).length;
