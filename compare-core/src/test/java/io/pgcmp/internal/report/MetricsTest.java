@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.report.metrics.MetricSeries.Labels;
 import io.pgcmp.internal.report.metrics.MetricsFile;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
@@ -135,7 +136,7 @@ class MetricsTest {
 
     @Test
     void theAlertsFireOnTheMetricsThatAreWritten() throws IOException, InterruptedException {
-        write(result(orders()), nullOutputStream());
+        write(result(orders().withCoverage(new Coverage(null, Duration.ofDays(7), 100, 50, 10))), nullOutputStream());
         List<String> named = Pattern.compile("pgcmp_\\w+")
                 .matcher(Files.readString(RULES))
                 .results()
@@ -144,7 +145,7 @@ class MetricsTest {
         assertThat(file).content().contains(named);
         String tests = RULES.resolveSibling("alerts.test.yml").toString();
         assertThat(Programs.output(Programs.installed("promtool", "check", "rules", RULES.toString()), directory))
-                .contains("5 rules found");
+                .contains("6 rules found");
         assertThat(Programs.output(Programs.installed("promtool", "test", "rules", tests), directory))
                 .contains("SUCCESS");
     }
