@@ -18,6 +18,7 @@ import io.pgcmp.internal.settle.ScanSnapshot;
 import io.pgcmp.internal.settle.ScanSnapshot.Order;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.settle.cause.RowWriters;
+import io.pgcmp.internal.settle.cause.SkippedTransactions;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Pair;
@@ -63,6 +64,7 @@ final class SliceTask {
     private final RunContext context;
     private final Retry retry;
     private final CatchUpWait catchUp;
+    private final SkippedTransactions skipped = new SkippedTransactions();
 
     /** The LSNs at which side 2 has been waited for in vain. */
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
@@ -97,7 +99,7 @@ final class SliceTask {
                     stopwatch.elapsed(),
                     Stream.concat(compared.found.notes().stream(), compared.settled.notes().stream())
                             .toList(),
-                    differences.finish());
+                    skipped.share(compared.settled.skips(), differences.finish()));
         } catch (PgcmpException e) {
             context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);

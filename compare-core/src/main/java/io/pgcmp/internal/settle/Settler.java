@@ -11,6 +11,7 @@ import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.SettleLoop.SuspectArrivals;
 import io.pgcmp.internal.settle.cause.CauseFinder;
+import io.pgcmp.internal.settle.cause.SkippedTransactions;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.Ending;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.FollowResult;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Settles the candidates of one slice, and is used once. {@link SettleLoop} decides their keys, but that is not enough:
@@ -48,10 +50,15 @@ public final class Settler {
      * The confirmed and the unsettled differences, and why rows are unsettled or the check is weaker than usual.
      *
      * @param scanAgain whether rows are unsettled only because they could not be followed, so that another scan may help
+     * @param skips what may explain the missing rows of other slices, and let them explain its own
      */
-    public record SettleOutcome(DifferenceSpool differences, List<Note> notes, boolean scanAgain) {
+    public record SettleOutcome(
+            DifferenceSpool differences,
+            List<Note> notes,
+            boolean scanAgain,
+            SkippedTransactions.@Nullable SliceSkips skips) {
         public SettleOutcome(DifferenceSpool differences, List<Note> notes) {
-            this(differences, notes, false);
+            this(differences, notes, false, null);
         }
     }
 
@@ -195,7 +202,7 @@ public final class Settler {
     }
 
     private SettleOutcome outcome(boolean scanAgain) {
-        return explained(new SettleOutcome(settled, List.copyOf(notes), scanAgain));
+        return explained(new SettleOutcome(settled, List.copyOf(notes), scanAgain, null));
     }
 
     /** Adds the causes to differences that have the IDs of their transactions. A repair that reports nothing needs none. */
@@ -209,7 +216,8 @@ public final class Settler {
                     finder.explain(outcome.differences, context.tempFile()),
                     Stream.concat(outcome.notes.stream(), finder.notes().stream())
                             .toList(),
-                    outcome.scanAgain);
+                    outcome.scanAgain,
+                    finder.skips());
         });
     }
 }

@@ -37,9 +37,6 @@ public final class CauseFinder {
     /** So many differences have their transactions looked up in one query. */
     private static final int MAX_BATCH = 20_000;
 
-    /** Rows of any further skipped transactions get no cause from them, so that memory stays bounded. */
-    private static final int MAX_SKIPPED = 100_000;
-
     private record Unexplained(Difference.Kind kind, Evidence ids) {}
 
     private final TablePlan plan;
@@ -49,6 +46,7 @@ public final class CauseFinder {
     private final List<Subscription> sources;
     private final boolean neverApplied;
     private final Set<Long> skipped = new HashSet<>();
+    private SkippedTransactions.@Nullable SliceSkips skips;
 
     public CauseFinder(TablePlan plan, SessionPair sessions) {
         this.plan = plan;
@@ -97,10 +95,15 @@ public final class CauseFinder {
             DifferenceSpool explained = new DifferenceSpool(tempFile);
             Iterator<Evidence> rest = judged.iterator();
             for (Difference each : differences) {
-                explained.add(each.evidence() == null ? each : each.with(completed(each.kind(), rest.next())));
+                explained.add(each.evidence() == null ? each : completed(each.with(rest.next())));
             }
             return explained;
         }
+    }
+
+    /** Null unless {@link #explain} has judged a table that just one subscription feeds. */
+    public SkippedTransactions.@Nullable SliceSkips skips() {
+        return skips;
     }
 
     private CauseRule readRule() {
@@ -113,6 +116,9 @@ public final class CauseFinder {
                 : logs.side2()
                         .read(sessions.side2(), List.of(history.subscribed()))
                         .get(history.subscribed());
+        if (plan.replication().downstream().size() == 1) {
+            skips = new SkippedTransactions.SliceSkips(sources.get(0).id(), skipped, tables.side1()::mayHaveRewritten);
+        }
         return new CauseRule(plan, tables, history, subscribing == null ? null : subscribing.committed());
     }
 
@@ -130,7 +136,7 @@ public final class CauseFinder {
             if (rule != null
                     && writer1 != null
                     && writer2 != null
-                    && skipped.size() < MAX_SKIPPED
+                    && skipped.size() < SkippedTransactions.MAX_TRANSACTIONS
                     && rule.provesSkipped(writer1, writer2, cause)) {
                 skipped.add(writer1.id());
             }
@@ -153,11 +159,10 @@ public final class CauseFinder {
         return writer == null ? null : commits.getOrDefault(writer.id(), writer);
     }
 
-    private Evidence completed(Difference.Kind kind, Evidence evidence) {
-        Transaction writer1 = evidence.transaction1();
-        boolean leftOut = neverApplied || (writer1 != null && skipped.contains(writer1.id()));
-        return kind == Difference.Kind.MISSING && leftOut
-                ? new Evidence(Cause.NOT_APPLIED, writer1, evidence.transaction2())
-                : evidence;
+    private Difference completed(Difference difference) {
+        if (neverApplied && difference.kind() == Difference.Kind.MISSING) {
+            return difference.with(new Evidence(Cause.NOT_APPLIED, difference.transaction(Side.ONE), null));
+        }
+        return skips == null ? difference : skips.explain(difference, skipped);
     }
 }

@@ -128,7 +128,7 @@ final class CauseRule {
     private boolean isLocalWrite(Transaction writer2) {
         return Boolean.TRUE.equals(writer2.local())
                 && writer2.id() > subscriptions.subscribed()
-                && !wasAlteredSince(writer2);
+                && !tables.side2().mayHaveRewritten(writer2.id());
     }
 
     private boolean isApplied(Transaction writer2) {
@@ -150,7 +150,7 @@ final class CauseRule {
     }
 
     private boolean wasAlteredSince(Transaction writer2) {
-        return tables.side2().mayHaveRewritten(writer2.id());
+        return tables.side2().columnsChangedSince(writer2.id());
     }
 
     /** An applied row has the very time of side 1's commit, so one that a trigger has altered does not count. */

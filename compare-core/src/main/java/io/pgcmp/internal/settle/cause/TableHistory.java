@@ -11,13 +11,15 @@ import java.util.stream.Collectors;
  * Which transactions of one side may have rewritten a table. ALTER TABLE gives every row that it rewrites its own
  * {@code xmin}, which says nothing of who wrote the values.
  *
+ * @param hasNewFiles false if it still has the files that it was created with, which are named by OID
  * @param columnsChanged the last transaction that added or altered a column
  * @param relationsChanged those that last changed the table, a partition or an index
  * @param clock the server's time when this was read
  */
-record TableHistory(long columnsChanged, Set<Long> relationsChanged, Instant clock) {
+record TableHistory(boolean hasNewFiles, long columnsChanged, Set<Long> relationsChanged, Instant clock) {
     private static final String QUERY = """
-            SELECT (SELECT max(xmin::text::int8) FROM pg_attribute WHERE attrelid = %1$d) AS columns_changed,
+            SELECT EXISTS (SELECT FROM pg_class WHERE oid IN %2$s AND relfilenode NOT IN (0, oid)) AS new_files,
+                   (SELECT max(xmin::text::int8) FROM pg_attribute WHERE attrelid = %1$d) AS columns_changed,
                    ARRAY(SELECT DISTINCT xmin::text FROM pg_class WHERE oid = ANY (ARRAY(
                            SELECT oid FROM %2$s tables UNION ALL SELECT indexrelid FROM pg_index WHERE indrelid IN %2$s))) AS relations_changed,
                    %3$s AS clock""";
@@ -28,6 +30,7 @@ record TableHistory(long columnsChanged, Set<Long> relationsChanged, Instant clo
 
     static TableHistory of(ResultRow row) {
         return new TableHistory(
+                row.flag("new_files"),
                 row.numberOr("columns_changed", Long.MAX_VALUE),
                 row.list("relations_changed").stream().map(Long::valueOf).collect(Collectors.toSet()),
                 CommitLog.time(row.text("clock")));
@@ -35,6 +38,11 @@ record TableHistory(long columnsChanged, Set<Long> relationsChanged, Instant clo
 
     /** Any earlier one may have, since a later change to a column hides which it was. */
     boolean mayHaveRewritten(long transaction) {
-        return transaction <= columnsChanged || relationsChanged.contains(transaction);
+        return hasNewFiles && (columnsChangedSince(transaction) || relationsChanged.contains(transaction));
+    }
+
+    /** A column that is added with a default changes rows without rewriting them. */
+    boolean columnsChangedSince(long transaction) {
+        return transaction <= columnsChanged;
     }
 }

@@ -52,6 +52,7 @@ class CauseTest {
             "conflict 7 changed null",
             "conflict 8 missing not_applied",
             "inserted 7 missing null",
+            "inserted 8 missing not_applied",
             "keyless 9 extra written_on_side2",
             "loaded 1 changed not_applied",
             "loaded 2 changed null",
@@ -109,12 +110,15 @@ class CauseTest {
                 UPDATE local SET v = 'lost' WHERE id = 3; UPDATE altered SET id = id WHERE id = 1;
                 ALTER TABLE rewritten1 ALTER v TYPE text USING v || ''""");
         sides.awaitApplied();
-        Causes.skip(sides, "INSERT INTO inserted VALUES (7, 'x'); INSERT INTO conflict VALUES (7, 'x'), (8, 'x')");
+        Causes.skip(sides, "INSERT INTO inserted VALUES (7, 'x')");
+        Causes.skip(sides, "INSERT INTO inserted VALUES (8, 'x'); INSERT INTO conflict VALUES (7, 'x'), (8, 'x')");
         skipped = Causes.skip(sides, """
                 UPDATE skipped SET v = 'new' WHERE id IN (1, 4); DELETE FROM skipped WHERE id IN (2, 5);
                 INSERT INTO skipped VALUES (7, 'x'); UPDATE loaded SET v = 'new' WHERE id = 1;
                 UPDATE repaired SET v = 'new' WHERE id = 1; UPDATE rewritten2 SET v = 'new' WHERE id = 1""");
-        side2.execute("ALTER TABLE rewritten2 ALTER v TYPE text USING v || ''");
+        side2.execute(
+                "ALTER TABLE rewritten2 ALTER v TYPE text USING v || ''; ALTER TABLE rewritten2 ALTER v SET NOT NULL");
+        sides.both("ALTER TABLE local ADD added int");
         sides.both("CREATE ROLE auditor LOGIN; GRANT SELECT ON ALL TABLES IN SCHEMA public TO auditor");
     }
 
