@@ -4,6 +4,7 @@ import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.audit.AuditConfigRun;
+import io.pgcmp.internal.cutover.CutoverRun;
 import io.pgcmp.internal.io.LockFile;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.repair.RepairRun;
@@ -105,6 +106,20 @@ public final class Pgcmp {
         } finally {
             lock.ifPresent(LockFile::release);
         }
+    }
+
+    /**
+     * Tells whether the application may switch to side 2, and writes the files that the request names. It is a go if the
+     * status is {@code MATCH} and the request has no {@link Options#REHEARSE}. The caller closes the result.
+     *
+     * @param request has {@link Options#SUBSCRIPTION}, and of a comparison's options only {@link Options#CUTOVER}
+     * @return a result with a {@link Result#signOff}
+     */
+    public static Result cutover(Request request, Listener listener, OutputStream stdout) {
+        return reporting(
+                OutputSettings.ofCutover(request),
+                stdout,
+                reports -> written(CutoverRun.run(request, listener), reports));
     }
 
     /** Takes a repair back if the request has {@link RepairOptions#APPLY}, and else counts what that would write. */

@@ -22,6 +22,7 @@ final class Arguments {
     /** The first is the default. */
     static final List<Command> COMMANDS = List.of(
             new CompareCommand(),
+            new CutoverCommand(),
             new SchemaCommand(),
             new WatchCommand(),
             new RepairCommand(),

@@ -174,15 +174,16 @@ public final class Options {
             LOCK_TIMEOUT,
             NET_TIMEOUT);
 
-    /** What {@code cutover} takes of these two lists, and its own. It checks the whole database, so it refuses the rest. */
+    /** What {@code cutover} takes of these lists, and its own. It checks the whole database, so it refuses the rest. */
     public static final List<Option<?>> CUTOVER = List.of(
             SUBSCRIPTION,
             REHEARSE,
-            STATE,
+            path(
+                    "--state DIR",
+                    "Take the proof of the watch that runs on this directory, in place of reading every row."),
             TIMEOUT,
             EXCLUDE_TABLE,
             IGNORE,
-            MAP,
             TIMEZONE,
             METHOD,
             JOBS,

@@ -6,17 +6,22 @@ import static java.util.Objects.requireNonNull;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** What {@code bin/demo} runs: a small shop and its logical replica drift apart, and pgcmp finds where. */
+/** What {@code bin/demo} runs: a small shop and its logical replica drift apart, pgcmp finds where, and a cut-over goes from no-go to go. */
 public final class Demo {
     private static final int DIFFERENT = 1;
+    private static final Pattern REMEDY = Pattern.compile(" *remedy:? +(.*)");
 
     private static volatile boolean exiting;
 
     private Demo() {}
 
-    /** The arguments are the pgcmp launcher and the HTML page to write. */
+    /** The arguments are the pgcmp launcher and the directory for the two HTML pages. */
     public static void main(String[] arguments) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> exiting = true));
         try {
@@ -31,7 +36,9 @@ public final class Demo {
         }
     }
 
-    private static void run(Path pgcmp, Path page) {
+    private static void run(Path pgcmp, Path pages) {
+        Path page = pages.resolve("demo.html");
+        Path signOff = pages.resolve("demo-cutover.html");
         step("Starting two throw-away PostgreSQL servers");
         try (Server publisher = Server.start();
                 Server subscriber = Server.start()) {
@@ -42,13 +49,14 @@ public final class Demo {
             System.out.print(script("drift"));
             sides.side2().execute(script("drift"));
 
-            Path diffFile = Workspace.ROOT.resolve("pgcmp.out");
-            compare(sides, pgcmp, page, diffFile);
+            pgcmp(sides, pgcmp, DIFFERENT, "--schema", "public", "--html", page.toString());
 
             step("The diff file: key, row on side 1, row on side 2");
-            System.out.print(Unchecked.get(() -> Files.readString(diffFile)));
+            System.out.print(Unchecked.get(() -> Files.readString(Workspace.ROOT.resolve("pgcmp.out"))));
+
+            cutOver(sides, pgcmp, signOff);
         }
-        step("The servers are gone. The report is yours to open: " + page.toUri());
+        step("The servers are gone. The two pages are yours to open:\n" + page.toUri() + "\n" + signOff.toUri());
     }
 
     private static Sides shop(Server publisher, Server subscriber) {
@@ -62,27 +70,53 @@ public final class Demo {
         return sides;
     }
 
-    private static void compare(Sides sides, Path pgcmp, Path page, Path diffFile) {
-        List<String> command = List.of(
-                pgcmp.toString(),
-                "--dsn1",
-                sides.side1().dsn(),
-                "--dsn2",
-                sides.side2().dsn(),
-                "--schema",
-                "public",
-                "--html",
-                page.toString(),
-                "--out",
-                diffFile.toString());
-        step(String.join(" ", command));
-        int exit = Unchecked.get(() -> Programs.withoutLibpqVariables(new ProcessBuilder(command))
-                .inheritIO()
-                .start()
-                .waitFor());
-        if (exit != DIFFERENT) {
-            throw new IllegalStateException("pgcmp should have found the drift and exited with 1, not " + exit);
+    private static void cutOver(Sides sides, Path pgcmp, Path signOff) {
+        step("Side 1 gains an index and draws from a sequence. Replication carries neither");
+        sides.both("CREATE SEQUENCE invoice_number");
+        sides.side1()
+                .execute(
+                        "CREATE INDEX orders_customer ON orders (customer_id); SELECT setval('invoice_number', 49000)");
+
+        String[] cutover = {"cutover", "--subscription", "sub", "--html", signOff.toString()};
+        List<String> remedies = pgcmp(sides, pgcmp, DIFFERENT, cutover).stream()
+                .map(REMEDY::matcher)
+                .filter(Matcher::matches)
+                .map(line -> line.group(1))
+                .distinct()
+                .toList();
+        for (String remedy : remedies) {
+            if (remedy.startsWith("pgcmp ")) {
+                pgcmp(sides, pgcmp, 0, (remedy.substring("pgcmp ".length()) + " --quiet").split(" ", -1));
+            } else {
+                step("On side 2: " + remedy);
+                sides.side2().execute(remedy);
+            }
         }
+        pgcmp(sides, pgcmp, 0, cutover);
+    }
+
+    /** Shows the command and its output, and returns the lines of that. */
+    private static List<String> pgcmp(Sides sides, Path launcher, int expectedExit, String... arguments) {
+        step("pgcmp " + String.join(" ", arguments));
+        List<String> command = new ArrayList<>(List.of(launcher.toString()));
+        command.addAll(List.of(arguments));
+        ProcessBuilder builder = Programs.withoutLibpqVariables(new ProcessBuilder(command))
+                .directory(Workspace.ROOT.toFile())
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        builder.environment()
+                .putAll(Map.of(
+                        "PGCMP_DSN1",
+                        sides.side1().dsn(),
+                        "PGCMP_DSN2",
+                        sides.side2().dsn()));
+        Process process = Unchecked.get(builder::start);
+        String output = Unchecked.get(() -> new String(process.getInputStream().readAllBytes(), UTF_8));
+        System.out.print(output);
+        int exit = Unchecked.get(process::waitFor);
+        if (exit != expectedExit) {
+            throw new IllegalStateException("pgcmp should have exited with " + expectedExit + ", not " + exit);
+        }
+        return output.lines().toList();
     }
 
     private static String script(String name) {

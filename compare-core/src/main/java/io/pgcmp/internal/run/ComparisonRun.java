@@ -244,7 +244,7 @@ public final class ComparisonRun {
                 run(), tables, CatalogRows.withLargeObjects(findings, tables), notes, context.tempFile()::close);
     }
 
-    int jobs() {
+    public int jobs() {
         return Math.min(monitor.jobs(), plan.maxWorkers());
     }
 

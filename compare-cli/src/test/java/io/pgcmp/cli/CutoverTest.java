@@ -1,0 +1,211 @@
+package io.pgcmp.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgcmp.testdata.Await;
+import io.pgcmp.testdata.Sides;
+import io.pgcmp.testdata.Unchecked;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.postgresql.PGConnection;
+
+/** The checks that {@code cutover} makes inside the write freeze. */
+class CutoverTest {
+    private final Sides sides = Sides.create();
+    private Cutover cutover;
+
+    @BeforeEach
+    void subscribe(@TempDir Path directory) {
+        cutover = new Cutover(sides, directory);
+        sides.both("""
+                CREATE TABLE t (id int PRIMARY KEY, note text); CREATE SEQUENCE s; CREATE TABLE scratch (id int);
+                CREATE TABLE gone (id int PRIMARY KEY); CREATE TABLE updated (id int PRIMARY KEY)""");
+        sides.side1().execute("""
+                INSERT INTO t VALUES (1, 'a'), (2, 'b'); INSERT INTO gone VALUES (1); INSERT INTO updated VALUES (1);
+                CREATE PUBLICATION pub FOR TABLE t, gone, updated""");
+        sides.subscribe("pub");
+    }
+
+    @AfterEach
+    void drop() {
+        sides.close();
+    }
+
+    private Cutover.Verdict run() {
+        return cutover.run("-T", "scratch");
+    }
+
+    @Test
+    @Tag("versions")
+    void rowsSequencesAndViewsAreNamed() {
+        sides.both(
+                "CREATE SCHEMA apart; CREATE SEQUENCE apart.s INCREMENT -1; CREATE MATERIALIZED VIEW v AS TABLE t WITH NO DATA");
+        sides.side1().execute("SELECT setval('apart.s', -500); REFRESH MATERIALIZED VIEW v");
+        sides.side2().execute("UPDATE t SET id = 7 WHERE id = 2");
+        Cutover.Verdict verdict = run().is("no-go")
+                .has(
+                        "blocker",
+                        "public.t: it differs in 2 rows",
+                        "sequence apart.s: behind",
+                        "public.v: it is not populated");
+        assertThat(verdict.outcome().out()).contains("id=7");
+        cutover.remedy(verdict, "blocker");
+
+        String before = sides.side1().value("SELECT pg_current_wal_flush_lsn()");
+        Cutover.Verdict go = run().is("go");
+        String lsn = go.summary().at("/cutover/lsn").asText();
+        assertThat(sides.side1()
+                        .isTrue("SELECT '" + lsn + "'::pg_lsn BETWEEN '" + before
+                                + "' AND pg_current_wal_insert_lsn()"))
+                .isTrue();
+        assertThat(go.summary().at("/cutover/checks").findValuesAsText("status"))
+                .hasSize(9)
+                .containsOnly("match");
+    }
+
+    @Test
+    void largeObjectsMustBeCopied() {
+        sides.side1().execute("SELECT lo_from_bytea(4711, 'x')");
+        Cutover.Verdict verdict =
+                cutover.rehearse("-T", "scratch").is("no-go").has("blocker", "large objects are not replicated");
+        if (sides.side1().server().tool("pg_dump").isPresent()) {
+            cutover.remedy(verdict, "blocker");
+        } else {
+            sides.side2().execute("SELECT lo_from_bytea(4711, 'x')");
+        }
+        // Written to once they have been compared.
+        runInterrupted(() -> sides.side1().execute("SELECT lo_put(4711, 0, 'y')"))
+                .is("no-go")
+                .has("blocker", "large_object 4711: the contents differ");
+    }
+
+    @Test
+    @Tag("versions")
+    void openAndPreparedTransactionsThatHaveWrittenAreNamed() throws SQLException {
+        String gid = "it's " + sides.side1().name();
+        sides.side1().execute("BEGIN; DELETE FROM gone; PREPARE TRANSACTION '" + gid.replace("'", "''") + "'");
+        try (Connection writer = Cutover.begin(sides.side1(), "UPDATE t SET note = 'late'");
+                Connection creator = Cutover.begin(sides.side1(), "CREATE TABLE newer AS SELECT 1");
+                Connection bystander = Cutover.begin(
+                        sides.side1(), "TABLE t; INSERT INTO scratch VALUES (1); CREATE TEMP TABLE mine AS SELECT 1")) {
+            Cutover.Verdict verdict = run().is("no-go")
+                    .has(
+                            "blocker",
+                            "process " + pid(writer)
+                                    + ": has written to public.t on side 1 .*role postgres, application fixture",
+                            "process " + pid(creator) + ": has written to a new table",
+                            "prepared transaction .*: has written to public.gone");
+            cutover.remedy(verdict, "blocker");
+            sides.side1()
+                    .awaitTrue("SELECT count(*) = 0 FROM pg_locks WHERE pid IN (" + pid(writer) + ", " + pid(creator)
+                            + ")");
+            run().is("go");
+            assertThat(bystander.isValid(0)).isTrue();
+        }
+    }
+
+    /** None of these writes leaves the sides unequal for a comparison that has already read the tables. */
+    @Test
+    @Tag("versions")
+    void writesAfterTheRowsWereComparedAreNoticed() {
+        Cutover.Verdict verdict = runInterrupted(() -> {
+            sides.side1().execute("DELETE FROM gone; UPDATE updated SET id = id");
+            sides.side2().execute("UPDATE t SET note = 'mine'");
+        });
+        verdict.is("no-go")
+                .includes(
+                        "blocker",
+                        "public.gone: it was written to on side 1",
+                        "public.updated: it was written to on side 1",
+                        "public.t: it was written to on side 2");
+        assertThat(verdict.check("rows")).isEqualTo("match");
+        assertThat(verdict.findings("blocker"))
+                .noneMatch(each -> each.contains("public.t: it was written to on side 1"));
+    }
+
+    @Test
+    void ddlAfterTheDefinitionsWereComparedIsNoticed() {
+        runInterrupted(() -> sides.side2().execute("ALTER TABLE t ALTER note SET DEFAULT 'x'"))
+                .is("no-go")
+                .has("blocker", "DDL.* side 2");
+    }
+
+    @Test
+    void writesElsewhereAreNoHindrance() {
+        runInterrupted(
+                        () -> sides.both(
+                                "INSERT INTO scratch VALUES (1); CREATE TEMP TABLE mine AS TABLE t; VACUUM (FREEZE, ANALYZE) t"))
+                .is("go");
+    }
+
+    /** The rows are equal all the while, but side 2 has yet to apply an insert and its delete. */
+    @Test
+    void side2MustHaveAppliedEverything() throws SQLException {
+        try (Connection lock = Cutover.begin(sides.side2(), "LOCK t IN SHARE MODE")) {
+            sides.side1().execute("INSERT INTO t VALUES (3, 'c'); DELETE FROM t WHERE id = 3");
+            cutover.rehearse("-T", "scratch").is("ready").includes("warning", "subscription sub: side 2 lags");
+            Cutover.Verdict late = cutover.run("-T", "scratch", "--timeout=2500ms")
+                    .is("not proven")
+                    .includes("undecided", "--timeout|in time");
+            assertThat(late.check("applied")).isEqualTo("inconclusive");
+            lock.rollback();
+        }
+        run().is("go");
+    }
+
+    @Test
+    void aMarginKeepsSequencesAheadUntilTheFreeze() {
+        sides.both("CREATE SEQUENCE down INCREMENT -10; CREATE SEQUENCE ahead; CREATE SEQUENCE short MAXVALUE 50");
+        sides.side1().execute("SELECT setval('s', 500), setval('down', -501)");
+        sides.side2().execute("SELECT setval('ahead', 9000); DELETE FROM t");
+        Outcome outcome = cutover.pgcmp(
+                "postgres",
+                List.of(
+                        "repair",
+                        "--sequences",
+                        "--sequence-margin=100",
+                        "--apply",
+                        "--journal=" + cutover.directory().resolve("journal")));
+        assertThat(outcome.exit()).isEqualTo(1);
+        assertThat(outcome.out()).contains("public.short", "plus the margin is outside");
+        assertThat(
+                        sides.side2()
+                                .rows(
+                                        "SELECT nextval('s'), nextval('down'), nextval('ahead'), nextval('short'), (SELECT count(*) FROM t)"))
+                .containsExactly(List.of("601", "-1511", "9001", "1", "0"));
+        assertThat(cutover.pgcmp("postgres", List.of("repair", "--all", "--sequence-margin=100", "--apply"))
+                        .failure())
+                .contains("needs --sequences");
+    }
+
+    /** Does something between the comparison of the rows and the end, while the run waits for a sequence. */
+    private Cutover.Verdict runInterrupted(Runnable meanwhile) {
+        return Unchecked.get(() -> {
+            try (Connection lock = Cutover.begin(sides.side2(), "DROP SEQUENCE s")) {
+                CompletableFuture<Cutover.Verdict> verdict =
+                        CompletableFuture.supplyAsync(this::run, work -> new Thread(work).start());
+                Await.until(
+                        "the run waits",
+                        () -> verdict.isDone()
+                                || sides.side2()
+                                        .isTrue(
+                                                "SELECT true FROM pg_locks WHERE relation = 's'::regclass AND NOT granted"));
+                meanwhile.run();
+                lock.rollback();
+                return verdict.join();
+            }
+        });
+    }
+
+    private static int pid(Connection connection) throws SQLException {
+        return connection.unwrap(PGConnection.class).getBackendPID();
+    }
+}

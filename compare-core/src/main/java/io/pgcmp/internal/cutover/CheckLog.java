@@ -1,0 +1,128 @@
+package io.pgcmp.internal.cutover;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.WorkerPool;
+import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.internal.sql.SqlStates;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.SignOff.CheckName;
+import io.pgcmp.model.SignOff.CheckOutcome;
+import io.pgcmp.model.Status;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Runs the checks one after another, and keeps what each found. One that cannot be made is undecided. */
+final class CheckLog {
+    static final String WAIT_LONGER = "Run again, with a longer --timeout if need be.";
+
+    /** @param detail what holds if none of the findings is worse than a warning */
+    record Checked(String detail, List<Finding> findings) {}
+
+    private final String database;
+    private final Map<CheckName, CheckOutcome> outcomes = new EnumMap<>(CheckName.class);
+    private final Set<Finding> findings = new LinkedHashSet<>();
+    private final PgcmpException timedOut = new PgcmpException("--timeout has passed");
+    private volatile boolean outOfTime;
+    private String waitingFor = "";
+
+    CheckLog(String database) {
+        this.database = database;
+    }
+
+    /** At the deadline, cancels whatever check is running. */
+    void stopAt(Deadline deadline, SessionPool sessionPool) {
+        WorkerPool.background(() -> {
+            sessionPool.sleep(deadline.remaining());
+            outOfTime = true;
+            sessionPool.stop(timedOut);
+        });
+    }
+
+    /** What to say if the time runs out during this check. */
+    void waitingFor(String reason) {
+        waitingFor = ": " + reason;
+    }
+
+    /** Returns whether the check passed. It may be run again, and then ends as the worst of its runs. */
+    boolean run(CheckName name, Supplier<Checked> check) {
+        Checked checked = attempt(name, check);
+        waitingFor = "";
+        findings.addAll(checked.findings());
+        Status status = checked.findings().stream().map(Finding::status).reduce(Status.MATCH, Status::worse);
+        String detail = status == Status.MATCH ? checked.detail() : describeWorst(checked.findings(), status);
+        outcomes.merge(
+                name,
+                new CheckOutcome(name, status, detail),
+                (first, second) -> first.status().compareTo(second.status()) > 0 ? first : second);
+        return status == Status.MATCH;
+    }
+
+    private Checked attempt(CheckName name, Supplier<Checked> check) {
+        try {
+            return check.get();
+        } catch (PgcmpException e) {
+            if (outOfTime) {
+                String detail = "not proven within --timeout" + waitingFor;
+                return notMade(Finding.Severity.UNDECIDED, detail, WAIT_LONGER);
+            }
+            if (!SqlStates.refused(e)) {
+                throw e;
+            }
+            String remedy = "Grant the role SELECT or EXECUTE on what the server names, or run as a role that has it.";
+            return notMade(
+                    name == CheckName.WARNINGS ? Finding.Severity.WARNING : Finding.Severity.UNDECIDED,
+                    "the check \"" + name + "\" could not be made: " + e.getMessage(),
+                    requireNonNullElse(e.hint(), remedy));
+        }
+    }
+
+    private Checked notMade(Finding.Severity severity, String detail, String remedy) {
+        return new Checked(
+                detail, List.of(new Finding(Finding.ObjectKind.DATABASE, database, severity, detail, remedy)));
+    }
+
+    private static String describeWorst(List<Finding> findings, Status status) {
+        List<Finding> worst =
+                findings.stream().filter(each -> each.status() == status).toList();
+        return worst.get(0).object() + ": " + worst.get(0).detail()
+                + (worst.size() > 1 ? " (and " + (worst.size() - 1) + " more)" : "");
+    }
+
+    /** The findings about this object that bear on the verdict. */
+    List<Finding> about(String object) {
+        return findings.stream()
+                .filter(each -> each.status() != Status.MATCH && each.object().equals(object))
+                .toList();
+    }
+
+    boolean hasBlocker() {
+        return findings.stream().anyMatch(each -> each.severity() == Finding.Severity.BLOCKER);
+    }
+
+    boolean passed(CheckName name) {
+        CheckOutcome outcome = outcomes.get(name);
+        return outcome != null && outcome.status() == Status.MATCH;
+    }
+
+    /** Records that a check which has not failed was not made to its end, since an earlier one failed. */
+    void skip(CheckName name) {
+        if (!outcomes.containsKey(name) || passed(name)) {
+            outcomes.put(name, new CheckOutcome(name, Status.INCONCLUSIVE, "not checked"));
+        }
+    }
+
+    List<Finding> findings() {
+        return List.copyOf(findings);
+    }
+
+    List<CheckOutcome> outcomes() {
+        return List.copyOf(outcomes.values());
+    }
+}

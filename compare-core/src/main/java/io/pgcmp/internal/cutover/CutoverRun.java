@@ -1,0 +1,207 @@
+package io.pgcmp.internal.cutover;
+
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.cutover.CheckLog.Checked;
+import io.pgcmp.internal.io.TempFile;
+import io.pgcmp.internal.plan.ComparisonPlanner;
+import io.pgcmp.internal.plan.RunSettings;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Finding.ObjectKind;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Note;
+import io.pgcmp.model.Options;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
+import io.pgcmp.model.Side;
+import io.pgcmp.model.SignOff;
+import io.pgcmp.model.SignOff.CheckName;
+import io.pgcmp.model.TableResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.postgresql.replication.LogSequenceNumber;
+
+/**
+ * One go or no-go. A rehearsal is step 2 alone.
+ *
+ * <ol>
+ *   <li>Note the version of both sides' catalogs, and hold a snapshot of side 1.
+ *   <li>Check replication, definitions and coverage.
+ *   <li>Read side 1's LSN, which lies beyond every commit that the snapshot shows, and wait until side 2 has applied it.
+ *   <li>Hold a snapshot of side 2.
+ *   <li>Compare rows, large objects, sequences and materialized views.
+ *   <li>Show that no catalog has changed since step 1, that no table has been written to since its side's snapshot, and
+ *       that no open transaction has written to one.
+ * </ol>
+ *
+ * So steps 2 and 5 saw one state of each side, however long they took, and that state still held at step 6:
+ *
+ * <ul>
+ *   <li>A commit on side 1 before step 1 is applied by step 4, so it cannot overwrite what is written after the switch.
+ *   <li>A write to either side during step 5, to a table that has already been compared, fails step 6.
+ *   <li>A transaction that wrote before step 1 and commits later, or waits for a synchronous standby, is not in the
+ *       snapshot. At step 6 it holds its locks, or has changed its table since the snapshot.
+ *   <li>DDL before step 1 is seen by step 2. A table that is newer than the plan counts there as not published.
+ *   <li>Nothing shows whether {@code nextval} has been called, so sequences are read after the rows.
+ * </ul>
+ */
+public final class CutoverRun {
+    private static final Duration DEFAULT_APPLY_WAIT = Duration.ofMinutes(1);
+
+    private final ComparisonRun comparison;
+    private final CutoverSettings settings;
+    private final Optional<Deadline> deadline;
+    private final CheckLog log;
+    private final ApplyWait wait;
+    private final RehearsalChecks rehearsal;
+    private List<TableResult> tables = List.of();
+    private long appliedLsn;
+
+    private CutoverRun(ComparisonRun comparison, CutoverSettings settings, Optional<Deadline> deadline) {
+        this.comparison = comparison;
+        this.settings = settings;
+        this.deadline = deadline;
+        log = new CheckLog(comparison.comparisonPlan().servers().side1().database());
+        wait = new ApplyWait(comparison, settings.sessions());
+        rehearsal = new RehearsalChecks(comparison, settings, log, wait);
+    }
+
+    /** The caller closes the result. */
+    public static Result run(Request request, Listener listener) {
+        CutoverSettings settings = CutoverSettings.of(request);
+        Optional<Deadline> deadline = settings.timeout().map(Deadline::after);
+        TempFile tempFile = new TempFile();
+        try {
+            // The state is a watcher's, and no progress of this comparison.
+            return ComparisonRun.open(
+                    request.without(Options.STATE),
+                    listener,
+                    tempFile,
+                    comparison -> new CutoverRun(comparison, settings, deadline).decide());
+        } catch (RuntimeException | Error e) {
+            tempFile.close();
+            throw PgcmpException.of(e);
+        }
+    }
+
+    private Result decide() {
+        deadline.ifPresent(end -> log.stopAt(end, comparison.context().sessionPool()));
+        if (settings.rehearsal()) {
+            rehearsal.run();
+        } else {
+            try (WriteFreeze freeze = new WriteFreeze(comparison, settings.sessions())) {
+                if (!checkInFreeze(freeze)) {
+                    EnumSet.range(CheckName.WRITES_STOPPED, CheckName.MATERIALIZED_VIEWS)
+                            .forEach(log::skip);
+                }
+            }
+        }
+        return result();
+    }
+
+    /** Returns false if a check has failed in a way that makes the later ones pointless. */
+    private boolean checkInFreeze(WriteFreeze freeze) {
+        boolean begun = log.run(CheckName.WRITES_STOPPED, () -> {
+            freeze.begin();
+            return new Checked("", List.of());
+        });
+        rehearsal.run();
+        CutoverScope scope = rehearsal.scope().orElse(null);
+        if (!begun
+                || scope == null
+                || !log.run(
+                        CheckName.WRITES_STOPPED,
+                        () -> new Checked(
+                                "", freeze.firstLook(scope, settings.state().isPresent())))
+                || !log.passed(CheckName.REPLICATION)
+                || !log.run(CheckName.APPLIED, () -> awaitApplied(freeze))) {
+            return false;
+        }
+        if (log.hasBlocker()) {
+            comparison
+                    .context()
+                    .listener()
+                    .notice("there is a blocker, so this is a no-go; the rows are compared all the same");
+        }
+        ContentChecks contents = new ContentChecks(comparison, settings, scope, log);
+        log.run(CheckName.ROWS, contents::rows);
+        checkLargeObjects(contents);
+        log.run(CheckName.SEQUENCES, () -> contents.sequences(rehearsal.roles()));
+        log.run(CheckName.MATERIALIZED_VIEWS, contents::materializedViews);
+        log.run(
+                CheckName.WRITES_STOPPED,
+                () -> new Checked(
+                        "no write reached the tables, and no open transaction has written to them",
+                        freeze.end(scope, contents.proof())));
+        if (freeze.othersWrote()) {
+            checkLargeObjects(contents); // Neither a stream nor an ordinary role can see whether they were written to.
+        }
+        tables = contents.tables();
+        return true;
+    }
+
+    private Checked awaitApplied(WriteFreeze freeze) {
+        ApplyWait.Waited waited =
+                wait.forCommitted(deadline.orElse(Deadline.after(DEFAULT_APPLY_WAIT)), log::waitingFor);
+        if (!waited.applied()) {
+            String detail = "side 2 has not applied " + lsn(waited.lsn()) + " in time: " + waited.troubles();
+            String database = comparison.comparisonPlan().servers().side2().database();
+            return new Checked(
+                    detail,
+                    List.of(new Finding(
+                            ObjectKind.DATABASE, database, Finding.Severity.UNDECIDED, detail, CheckLog.WAIT_LONGER)));
+        }
+        appliedLsn = waited.lsn();
+        freeze.hold(Side.TWO);
+        return new Checked("side 2 has applied " + lsn(appliedLsn), List.of());
+    }
+
+    private void checkLargeObjects(ContentChecks contents) {
+        if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
+            log.run(
+                    CheckName.ROWS,
+                    () -> contents.largeObjects(rehearsal.largeObjects(), rehearsal.roles(), this::planLargeObjects));
+        }
+    }
+
+    private List<TablePlan> planLargeObjects(SessionPair sessions) {
+        Request request = Request.EMPTY
+                .with(Options.LARGE_OBJECTS)
+                .with(Options.LOCK_TIMEOUT, settings.sessions().lockTimeout().toMillis() + "ms");
+        return ComparisonPlanner.plan(
+                        sessions,
+                        request,
+                        RunSettings.of(request),
+                        comparison.comparisonPlan().servers())
+                .plans();
+    }
+
+    private Result result() {
+        List<Finding> findings = new ArrayList<>(log.findings());
+        findings.removeAll(
+                tables.stream().flatMap(table -> table.findings().stream()).collect(Collectors.toSet()));
+        List<String> leftOut =
+                new ArrayList<>(rehearsal.scope().map(CutoverScope::leftOut).orElse(List.of()));
+        settings.definitions().ignored().stream().sorted().forEach(kind -> leftOut.add(kind + ": ignored by --ignore"));
+        boolean stood = log.passed(CheckName.WRITES_STOPPED) && log.passed(CheckName.APPLIED);
+        SignOff signOff = new SignOff(
+                settings.rehearsal(), stood ? lsn(appliedLsn) : null, settings.selected(), leftOut, log.outcomes());
+        List<Note> notes = Stream.concat(comparison.notes().stream(), rehearsal.notes().stream())
+                .distinct()
+                .toList();
+        return new Result(
+                comparison.run(), tables, findings, notes, comparison.context().tempFile()::close, signOff);
+    }
+
+    private static String lsn(long bytes) {
+        return LogSequenceNumber.valueOf(bytes).asString();
+    }
+}

@@ -1,0 +1,194 @@
+package io.pgcmp.internal.cutover;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.schema.CatalogVersion;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.watch.WatchProof;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Shows that nothing was written to either side between a snapshot of it and the end of the run.
+ *
+ * <p>The end is read in this order, so that no transaction slips through:
+ *
+ * <ol>
+ *   <li>The locks show every transaction that has written to a table and has not ended.
+ *   <li>One that had ended before step 1 has changed the current snapshot. If that is as it was, there is none.
+ *   <li>Else it may have written elsewhere, as autovacuum does. A watcher's streams, or the places of each table's rows,
+ *       then tell whether it wrote here.
+ * </ol>
+ *
+ * LSNs cannot show this, since vacuum moves them, and the statistics counters cannot, since they lag by seconds.
+ */
+final class WriteFreeze implements AutoCloseable {
+    private static final long MAX_BYTES_OF_FIRST_LOOK = 16 << 20;
+    private static final Duration TIME_TO_WATCH_LOCKS = Duration.ofMillis(100);
+    private static final Duration TIME_TO_FIND_WRITER = Duration.ofMillis(500);
+    private static final String REMEDY = "Stop whatever writes to it, and run again.";
+
+    private final ComparisonRun comparison;
+    private final SessionSettings settings;
+    private final Map<Side, HeldSnapshot> snapshots = new EnumMap<>(Side.class);
+    private final Map<Side, String> catalogVersions = new EnumMap<>(Side.class);
+    private boolean othersWrote;
+
+    WriteFreeze(ComparisonRun comparison, SessionSettings settings) {
+        this.comparison = comparison;
+        this.settings = settings;
+    }
+
+    /** From now on neither side's definitions may change, nor side 1's rows. */
+    void begin() {
+        Pair<String> versions =
+                comparison.retry().with("the catalogs", sessions -> sessions.both(this::catalogVersion));
+        Stream.of(Side.values()).forEach(side -> catalogVersions.put(side, versions.get(side)));
+        hold(Side.ONE);
+    }
+
+    /** From now on this side's rows may not change. */
+    void hold(Side side) {
+        snapshots.put(side, HeldSnapshot.take(comparison.context().sessionPool(), side, settings));
+    }
+
+    /**
+     * A short look at side 1, which spares a full comparison where the application still runs. It proves nothing.
+     *
+     * @param watched whether the comparison is short anyway
+     */
+    List<Finding> firstLook(CutoverScope scope, boolean watched) {
+        HeldSnapshot since = requireNonNull(snapshots.get(Side.ONE));
+        WritingSessions writers = new WritingSessions(Side.ONE, scope, settings);
+        List<Finding> open = on(Side.ONE, writers::now);
+        if (!open.isEmpty() || watched || !on(Side.ONE, session -> since.isOutdated(session, settings))) {
+            return open;
+        }
+        return scan(since, scope, scope.tables(Side.ONE), MAX_BYTES_OF_FIRST_LOOK, writers);
+    }
+
+    /** Returns what shows that writes have not stopped. */
+    List<Finding> end(CutoverScope scope, Optional<WatchProof> proof) {
+        Pair<WritingSessions> writers = Pair.of(side -> new WritingSessions(side, scope, settings));
+        Pair<SideAtEnd> ends = comparison
+                .retry()
+                .with(
+                        "the writers",
+                        sessions -> sessions.both(session -> readEnd(session, writers.get(session.side()))));
+        List<Finding> findings = new ArrayList<>();
+        ends.forEach(end -> findings.addAll(end.findings));
+        othersWrote = ends.either(SideAtEnd::outdated);
+        if (!findings.isEmpty() || !othersWrote) {
+            return findings;
+        }
+        Optional<WatchProof> later = proof.map(WatchProof::again);
+        for (HeldSnapshot since : snapshots.values()) {
+            if (ends.get(since.side()).outdated) {
+                findings.addAll(writesSince(since, scope, later, writers.get(since.side())));
+            }
+        }
+        return findings;
+    }
+
+    /** Whether, by {@link #end}, some transaction had written to either cluster. */
+    boolean othersWrote() {
+        return othersWrote;
+    }
+
+    private record SideAtEnd(List<Finding> findings, boolean outdated) {}
+
+    private SideAtEnd readEnd(Session session, WritingSessions writers) {
+        Side side = session.side();
+        List<Finding> findings = new ArrayList<>(writers.now(session));
+        boolean outdated = requireNonNull(snapshots.get(side)).isOutdated(session, settings);
+        if (!catalogVersion(session).equals(catalogVersions.get(side))) {
+            findings.add(Finding.blocker(
+                    Finding.ObjectKind.DATABASE,
+                    comparison.comparisonPlan().servers().get(side).database(),
+                    "DDL, TRUNCATE or a rewrite was written to " + side + " while the check ran",
+                    "Let it finish, and run again."));
+        }
+        return new SideAtEnd(findings, outdated);
+    }
+
+    private List<Finding> writesSince(
+            HeldSnapshot since, CutoverScope scope, Optional<WatchProof> proof, WritingSessions writers) {
+        Side side = since.side();
+        List<String> changed = new ArrayList<>();
+        // A table in several parts has several plans, and all of them must be proven.
+        Map<Long, Boolean> proven = new HashMap<>();
+        for (TablePlan plan : comparison.comparisonPlan().plans()) {
+            OptionalLong lastWrite =
+                    proof.map(each -> each.lastWrite(side, plan.name())).orElse(OptionalLong.empty());
+            proven.merge(plan.tables().get(side).relation().oid(), lastWrite.isPresent(), Boolean::logicalAnd);
+            if (lastWrite.orElse(0) > since.lsn()) {
+                changed.add(plan.name());
+            }
+        }
+        List<ScopedRelation> unproven = scope.tables(side).stream()
+                .filter(table -> !scope.withAncestors(side, table)
+                        .flatMap(each -> Stream.ofNullable(proven.get(each.oid())))
+                        .reduce(Boolean::logicalAnd)
+                        .orElse(false))
+                .toList();
+        return changed.isEmpty() && !unproven.isEmpty()
+                ? scan(since, scope, unproven, Long.MAX_VALUE, writers)
+                : written(since, changed, writers);
+    }
+
+    /** A row that came and went leaves no trace in its table, so the locks are watched for a moment too. */
+    private List<Finding> scan(
+            HeldSnapshot since,
+            CutoverScope scope,
+            List<ScopedRelation> tables,
+            long maxBytes,
+            WritingSessions writers) {
+        List<ScopedRelation> changed = new RowVersionScan(comparison, scope, settings).changed(since, tables, maxBytes);
+        return changed.isEmpty()
+                ? on(since.side(), session -> writers.within(session, Deadline.after(TIME_TO_WATCH_LOCKS)))
+                : written(
+                        since,
+                        changed.stream().map(table -> table.name().toString()).toList(),
+                        writers);
+    }
+
+    private List<Finding> written(HeldSnapshot since, List<String> tables, WritingSessions writers) {
+        List<Finding> findings = new ArrayList<>();
+        String detail = "it was written to on " + since.side() + " while the check ran";
+        tables.forEach(table -> findings.add(Finding.blocker(Finding.ObjectKind.TABLE, table, detail, REMEDY)));
+        if (!tables.isEmpty()) {
+            findings.addAll(on(
+                    since.side(),
+                    session -> writers.behindWrites(session, since.time(), Deadline.after(TIME_TO_FIND_WRITER))));
+        }
+        return findings;
+    }
+
+    private String catalogVersion(Session session) {
+        return CatalogVersion.read(session, settings.lockTimeout());
+    }
+
+    private <T> T on(Side side, Function<Session, T> work) {
+        return comparison.retry().with("the writers", sessions -> work.apply(sessions.get(side)));
+    }
+
+    @Override
+    public void close() {
+        snapshots.values().forEach(HeldSnapshot::close);
+    }
+}

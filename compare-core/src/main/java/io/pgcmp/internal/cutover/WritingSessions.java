@@ -1,0 +1,109 @@
+package io.pgcmp.internal.cutover;
+
+import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.replication.ReplicationHealth;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds the sessions and prepared transactions of one side that write to the tables. Needs no privilege. */
+final class WritingSessions {
+    /**
+     * A transaction that has written holds a lock on the table and one on its own id until it ends. A table that it has
+     * created is not in the catalog yet; it is told from a temporary one by the lock on its schema. Autovacuum, which
+     * has no role, takes both locks to cut off empty pages.
+     */
+    private static final String WRITERS = """
+            WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
+            SELECT w.pid, max(gid) AS gid, max(coalesce(usename, owner)::text) AS role, max(application_name) AS application,
+                   max(host(client_addr)) AS address, min(w.relation::int8) AS relation
+            FROM locks w JOIN locks x ON x.virtualtransaction = w.virtualtransaction AND x.locktype = 'transactionid' AND x.mode = 'ExclusiveLock'
+            LEFT JOIN pg_prepared_xacts p ON p.transaction = x.transactionid LEFT JOIN pg_stat_activity a ON a.pid = w.pid
+            WHERE w.locktype = 'relation' AND w.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+              AND w.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+              AND (a.pid IS NULL OR a.usesysid IS NOT NULL)
+              AND (w.relation = ANY (%s::oid[] || '{pg_largeobject,pg_largeobject_metadata}'::regclass[]::oid[])
+                   OR (NOT EXISTS (SELECT FROM pg_class WHERE oid = w.relation) AND EXISTS (
+                         SELECT FROM locks s JOIN pg_namespace n ON n.oid = s.objid AND s.classid = 'pg_namespace'::regclass
+                         WHERE s.virtualtransaction = w.virtualtransaction AND nspname !~ '^pg_')))
+            GROUP BY w.pid, w.virtualtransaction ORDER BY 1, 2""";
+
+    /** Without privileges it cannot be seen when another role's session last did something. */
+    private static final String ACTIVE = """
+            SELECT pid, NULL AS gid, usename::text AS role, application_name AS application, host(client_addr) AS address
+            FROM pg_stat_activity
+            WHERE datname = current_database() AND usesysid IS NOT NULL AND application_name <> current_setting('application_name')
+              AND pid NOT IN %s AND (backend_type IS NULL OR state_change >= %s::timestamptz)
+            ORDER BY 1""";
+
+    private final Side side;
+    private final CutoverScope scope;
+    private final SessionSettings settings;
+    private final String query;
+
+    WritingSessions(Side side, CutoverScope scope, SessionSettings settings) {
+        this.side = side;
+        this.scope = scope;
+        this.settings = settings;
+        query = WRITERS.formatted(
+                Sql.array(scope.tables(side).stream().map(ScopedRelation::oid).toList()));
+    }
+
+    /** Those whose transactions have written, and have not ended. */
+    List<Finding> now(Session session) {
+        return session.once(settings, query).stream()
+                .map(row -> {
+                    String table = scope.byOid(side, row.number("relation"))
+                            .map(each -> each.name().toString())
+                            .orElse("a new table or a large object");
+                    return finding(
+                            row,
+                            Finding.Severity.BLOCKER,
+                            "has written to " + table + " on " + side + " in a transaction that had not ended");
+                })
+                .toList();
+    }
+
+    /** A short transaction holds its locks for less than a millisecond, so this looks until it sees one. */
+    List<Finding> within(Session session, Deadline deadline) {
+        List<Finding> findings = now(session);
+        while (findings.isEmpty() && !deadline.hasPassed()) {
+            findings = now(session);
+        }
+        return findings;
+    }
+
+    /** Names who may have made writes that have been noticed: those seen writing, and the others that were active. */
+    List<Finding> behindWrites(Session session, String since, Deadline deadline) {
+        List<Finding> findings = new ArrayList<>(within(session, deadline));
+        Set<String> certain = findings.stream().map(Finding::object).collect(Collectors.toSet());
+        session.once(settings, ACTIVE.formatted(ReplicationHealth.PROCESSES, Sql.literal(since))).stream()
+                .map(row -> finding(row, Finding.Severity.WARNING, "may be what writes to " + side))
+                .filter(each -> !certain.contains(each.object()))
+                .forEach(findings::add);
+        return findings;
+    }
+
+    private Finding finding(ResultRow row, Finding.Severity severity, String detail) {
+        OpenTransaction transaction = new OpenTransaction(side, row.optional("pid"), row.optional("gid"));
+        String who = Stream.of("role", "application", "address")
+                .filter(field -> !Objects.toString(row.optional(field), "").isEmpty())
+                .map(field -> field + " " + row.text(field))
+                .collect(Collectors.joining(", "));
+        return new Finding(
+                Finding.ObjectKind.SESSION,
+                transaction.name(),
+                severity,
+                detail + (who.isEmpty() ? "" : " (" + who + ")"),
+                transaction.remedy());
+    }
+}
