@@ -32,6 +32,9 @@ final class ConnectionSettings {
             return new ConnectionSettings(parser.parse(uri.split(":", 3)[2]), parser.driverProperties, environment);
         }
         boolean isUri = uri.startsWith("postgresql://") || uri.startsWith("postgres://");
+        if (!isUri) {
+            OtherEngine.refuse(uri);
+        }
         return new ConnectionSettings(
                 isUri ? new UriParser().parse(uri.substring(uri.indexOf("//") + 2)) : KeyValueParser.parse(text),
                 Map.of(),

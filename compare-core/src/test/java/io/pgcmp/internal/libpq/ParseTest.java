@@ -85,6 +85,11 @@ class ParseTest {
             jdbc:postgresql:d?preferQueryMode=extended    | pgcmp accepts simple
             jdbc:postgresql:d?socketFactory=x.Y           | "socketFactory" is not supported
             jdbc:postgresql:d?socketTimeout=5             | value for "socketTimeout"
+            mysql://h/d                                   | "mysql" is another engine
+            sqlite:shop.db                                | "sqlite" is another engine
+            jdbc:sqlserver://h;databaseName=d             | foreign table
+            Data Source=h;Initial Catalog=d               | written for another engine
+            postgresql+psycopg2://h/d                     | Start the URI with postgresql://
             host=a port                                   | missing "="
             dbname='a                                     | unterminated
             port=65536                                    | invalid port
@@ -130,6 +135,10 @@ class ParseTest {
             postgre://u:Zq@h/d
             postgre://u:Zq@h/d?sslmode=require
             u/Zq@h
+            mysql://u:Zq@h/d
+            jdbc:oracle:thin:u/Zq@h:1521/d
+            u:Zq@tcp(h:3306)/d
+            Server=h;Pwd=Zq
             dbname=postgresql://u:Zq@h/d
             host=u:Zq@h
             password=Zq Zq
