@@ -73,9 +73,16 @@ class PropertyTest {
 
     /** Returns the method that auto ended with. */
     private static Method check(Random random, Draw draw, int leastRows) {
+        RandomNames.reset(sides.side2());
         draw.load(sides.side1(), 1);
         draw.load(sides.side2(), 2);
-        List<String> expected = draw.expected();
+        List<String> selection = new ArrayList<>(draw.arguments());
+        selection.addAll(RandomNames.rename(random, sides.side2()));
+        boolean ignoresExtra = random.nextInt(5) == 0;
+        selection.addAll(ignoresExtra ? List.of("--ignore-extra") : List.of());
+        List<String> expected = draw.expected().stream()
+                .filter(each -> !ignoresExtra || !each.startsWith("extra"))
+                .toList();
         List<Difference> first = null;
         Method used = null;
         // At this pace a large table is read in two ranges of pages.
@@ -88,11 +95,11 @@ class PropertyTest {
                             leastRows << random.nextInt(11));
             Request request = Comparing.request(
                     sides,
-                    Stream.concat(Stream.of(arguments.split(" ")), draw.arguments().stream())
+                    Stream.concat(Stream.of(arguments.split(" ")), selection.stream())
                             .toArray(String[]::new));
             try (Result result = Pgcmp.compare(request, Listener.NONE)) {
                 TableResult table = result.tables().get(0);
-                String label = draw + ": " + arguments + draw.arguments();
+                String label = draw + ": " + arguments + selection;
                 assertThat(table.error()).as(label).isNull();
                 List<Difference> found = new ArrayList<>();
                 table.differences().forEach(found::add);

@@ -97,7 +97,7 @@ final class ResultPrinter {
         kinds.stream()
                 .sorted()
                 .map(kind -> switch (kind) {
-                    case FILTER, EMPTY_FILTER, LISTED_ROWS_ONLY -> "rows";
+                    case FILTER, EMPTY_FILTER, EXTRA_IGNORED, LISTED_ROWS_ONLY -> "rows";
                     case EXCLUDED_COLUMNS -> "columns";
                     case EXCLUDED_TABLES -> "tables";
                     case EXCLUDED_KINDS -> "definitions";
@@ -111,7 +111,9 @@ final class ResultPrinter {
     private void size(Result result) {
         Counts counts = result.counts();
         Shard shard = result.run().shard();
-        if (result.status() == Status.MATCH && counts.rows1() != counts.rows2()) {
+        boolean ignoresExtra =
+                Narrowing.of(result).stream().anyMatch(each -> each.kind() == Narrowing.Reason.EXTRA_IGNORED);
+        if (result.status() == Status.MATCH && counts.rows1() != counts.rows2() && !ignoresExtra) {
             console.sayWrapped(
                     "note: ",
                     "the row counts differ because rows were still being replicated during the scan; each was checked again, and none differs");

@@ -24,6 +24,8 @@ public record Narrowing(
         EXCLUDED_TABLES(Note.Code.EXCLUDED_TABLES),
         /** Kinds of definition. */
         EXCLUDED_KINDS(Note.Code.EXCLUDED_KINDS),
+        /** The rows that only side 2 has. */
+        EXTRA_IGNORED(Note.Code.EXTRA_IGNORED),
         /** Only the rows that an earlier diff file lists were looked at. */
         LISTED_ROWS_ONLY(Note.Code.LISTED_ROWS_ONLY);
 

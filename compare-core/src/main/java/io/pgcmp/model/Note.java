@@ -21,6 +21,10 @@ public record Note(Code code, String text) {
         KEY_NOT_UNIQUE,
         EXTRA_COLUMN,
         UNPUBLISHED_COLUMN,
+        /** Side 2 has a table or column under another name. */
+        OTHER_NAME,
+        /** {@code --ignore-extra} leaves out the rows that only side 2 has. */
+        EXTRA_IGNORED,
         COLUMN_TYPE,
         KEY_COLLATION,
         TIME_ZONE,

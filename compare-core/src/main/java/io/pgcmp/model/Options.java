@@ -40,6 +40,8 @@ public final class Options {
             "The columns that identify a row. Default: side 1's primary key, replica identity or NOT NULL unique index.");
     public static final Option<String> FILTER =
             Option.of("--filter SQL", Sql::condition, "Compare the rows that pass this condition on either side.");
+    public static final Option<Boolean> IGNORE_EXTRA = Option.flag(
+            "--ignore-extra", "Take rows that only side 2 has for its own, as where several publishers feed it.");
     public static final Option<String> TIMEZONE =
             text("--timezone ZONE", "The zone in which side 2 read timestamp values into timestamptz.");
     public static final Option<Boolean> SEQUENCES =
@@ -142,10 +144,12 @@ public final class Options {
             PUBLICATION,
             SUBSCRIPTION,
             TABLE2,
+            MAP,
             COLUMNS,
             EXCLUDE_COLUMNS,
             KEY,
             FILTER,
+            IGNORE_EXTRA,
             TIMEZONE,
             SEQUENCES,
             LARGE_OBJECTS,
@@ -197,7 +201,7 @@ public final class Options {
 
     /** Those that {@link Request#forTables} can set for some tables only. */
     public static final List<Option<?>> PER_TABLE =
-            List.of(TABLE2, COLUMNS, EXCLUDE_COLUMNS, KEY, FILTER, TIMEZONE, METHOD, MEM, ROWS, SETTLE);
+            List.of(TABLE2, COLUMNS, EXCLUDE_COLUMNS, KEY, FILTER, IGNORE_EXTRA, TIMEZONE, METHOD, MEM, ROWS, SETTLE);
 
     /** What {@code watch} refuses. No stream shows sequences or large objects, and its proof is whole and unsaved. */
     public static final List<Option<?>> NOT_WATCHED =

@@ -19,6 +19,10 @@ public record Column(
         boolean generated,
         boolean readable) {
 
+    Column named(String other) {
+        return new Column(other, type, declared, collation, notNull, generated, readable);
+    }
+
     public String sql() {
         return Sql.name(name);
     }

@@ -106,9 +106,10 @@ public final class DatabaseFacts {
         return named;
     }
 
-    /** The expression of a generated column. */
+    /** The expression of a generated column, with this side's own names in it. */
     public String generation(Table table, Column column) {
-        String sql = GENERATION.formatted(table.relation().oid(), Sql.literal(column.name()));
+        String sql = GENERATION.formatted(
+                table.relation().oid(), Sql.literal(table.columnNames().onSide2(column.name())));
         return ask(sql).get(0).text("expression");
     }
 

@@ -168,6 +168,8 @@ public final class NameMap {
 
     /** The columns of one table whose names differ, from side 1's name to side 2's. */
     public record ColumnNames(Map<String, String> renamed) {
+        public static final ColumnNames SAME = new ColumnNames(Map.of());
+
         public String onSide2(String side1) {
             return renamed.getOrDefault(side1, side1);
         }

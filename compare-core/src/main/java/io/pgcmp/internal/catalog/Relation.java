@@ -112,7 +112,8 @@ public record Relation(
         return new Relation(oid, name, kind, ancestors, false, columnCount, locks, granted, dumped);
     }
 
-    Relation named(TableName other) {
-        return new Relation(oid, other, kind, ancestors, hasChildren, columnCount, locks, granted, dumped);
+    /** The same relation under other names for it and its ancestors. */
+    public Relation named(TableName other, List<TableName> above) {
+        return new Relation(oid, other, kind, above, hasChildren, columnCount, locks, granted, dumped);
     }
 }

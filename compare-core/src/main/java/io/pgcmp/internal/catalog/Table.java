@@ -1,8 +1,11 @@
 package io.pgcmp.internal.catalog;
 
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param source the relation whose definition it has. Some rows of a table may go by the name of a partition
  * @param links what {@link TableReader#LINKS} gave
  * @param refusal why it must not be written to, if that is so
+ * @param renaming null unless it is side 2's, and shows some columns under side 1's names
  */
 public record Table(
         Relation relation,
@@ -26,7 +30,11 @@ public record Table(
         String fingerprint,
         TableName source,
         String links,
-        @Nullable String refusal) {
+        @Nullable String refusal,
+        @Nullable Renaming renaming) {
+
+    /** A table as its own side's catalog has it, and what its columns are called on side 1. */
+    public record Renaming(Table own, NameMap.ColumnNames names) {}
 
     /**
      * A unique index.
@@ -51,6 +59,9 @@ public record Table(
         /** A view or foreign table could be of any size. */
         static final Size UNKNOWN = new Size(64 << 20, 64 << 20, 0, 1 << 20, 0);
     }
+
+    /** Those that a comparison reads. */
+    public static final List<String> SYSTEM_COLUMNS = List.of("tableoid", "ctid", "xmin", "xmax");
 
     /** Each object's contents are hashed on the server in pieces, since one may be larger than any value can be. */
     private static final String LARGE_OBJECT_ROWS = """
@@ -78,6 +89,7 @@ public record Table(
                 "",
                 name,
                 "",
+                null,
                 null);
     }
 
@@ -102,13 +114,79 @@ public record Table(
                 (int) (size.partitions * fraction));
         String rows = "(" + query + ")";
         return new Table(
-                relation.named(name), rows, columns, unordered, share, physical, fingerprint, source, links, refusal);
+                relation.named(name, relation.ancestors()),
+                rows,
+                columns,
+                unordered,
+                share,
+                physical,
+                fingerprint,
+                source,
+                links,
+                refusal,
+                renaming);
     }
 
     public Table refusing(@Nullable String reason) {
         return reason == null
                 ? this
-                : new Table(relation, from, columns, uniqueKeys, size, false, fingerprint, source, links, reason);
+                : new Table(
+                        relation, from, columns, uniqueKeys, size, false, fingerprint, source, links, reason, renaming);
+    }
+
+    /** Side 2's table with its columns under side 1's names, so that all SQL that reads, and any filter, fits both sides. */
+    public Table renamed(NameMap.ColumnNames names) {
+        if (names.renamed().isEmpty()) {
+            return this;
+        }
+        List<Column> shown = columns.stream()
+                .map(column -> column.named(names.onSide1(column.name())))
+                .toList();
+        List<UniqueKey> keys = uniqueKeys.stream()
+                .map(key -> new UniqueKey(
+                        key.columns.stream().map(names::onSide1).toList(),
+                        key.ordinary,
+                        key.searchable,
+                        key.deferrable,
+                        key.identity))
+                .toList();
+        return new Table(
+                relation,
+                renamedRows(from, physical, names),
+                shown,
+                keys,
+                size,
+                physical,
+                fingerprint,
+                source,
+                links,
+                refusal,
+                new Renaming(this, names));
+    }
+
+    /** The server folds such a subquery into the query around it, so indexes, pruning and parallel scans still work. */
+    private String renamedRows(String rows, boolean withSystemColumns, NameMap.ColumnNames names) {
+        return Stream.concat(
+                        withSystemColumns ? SYSTEM_COLUMNS.stream() : Stream.empty(),
+                        columns.stream()
+                                .filter(Column::readable)
+                                .map(column -> column.sql() + " AS " + Sql.name(names.onSide1(column.name()))))
+                .collect(Collectors.joining(", ", "(SELECT ", " FROM " + rows + ")"));
+    }
+
+    /** What stands after FROM to read one of its partitions or children alone, with this table's names for the columns. */
+    public String only(String relation, boolean withSystemColumns) {
+        String rows = "ONLY " + relation;
+        return renaming == null ? rows : renaming.own.renamedRows(rows, withSystemColumns, renaming.names);
+    }
+
+    /** The table with its columns as its own side calls them, as a write needs it. */
+    public Table own() {
+        return renaming == null ? this : renaming.own;
+    }
+
+    public NameMap.ColumnNames columnNames() {
+        return renaming == null ? NameMap.ColumnNames.SAME : renaming.names;
     }
 
     public Optional<Column> column(String name) {

@@ -124,6 +124,7 @@ public final class TableReader {
                     row.text("definition"),
                     relation.name(),
                     row.text("links"),
+                    null,
                     null);
             read.put(relation.oid(), table);
         }

@@ -1,6 +1,5 @@
 package io.pgcmp.internal.check;
 
-import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.plan.RunSettings;
@@ -48,9 +47,7 @@ public final class CatalogChecks {
         Stopwatch stopwatch = Stopwatch.start();
         SequenceCheck.SequenceComparison sequences;
         try {
-            if (plan.servers().map(ServerFacts::instance).same()) {
-                throw new PgcmpException("both sides are the same database");
-            }
+
             sequences = lender.with("the sequences", sessions -> SequenceCheck.compare(sessions, plan, settings));
         } catch (PgcmpException e) {
             tables.add(TableResult.failed(CatalogRows.SEQUENCES, e));

@@ -15,11 +15,13 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Finds the sequences that are missing or behind on side 2. */
 final class SequenceCheck {
@@ -102,8 +104,16 @@ final class SequenceCheck {
                 selected.put(name, sequence);
             }
         });
+        SequenceNames names = new SequenceNames(sessions, settings, plan.names());
+        if (plan.servers().map(ServerFacts::instance).same()
+                && (plan.names().rules().isEmpty()
+                        || selected.keySet().stream()
+                                .anyMatch(name -> names.onSide2(name).equals(name)))) {
+            throw new PgcmpException("both sides are the same database");
+        }
         Map<TableName, SequenceDefinition> onSide2 = definitions(sessions.side2(), settings);
-        onSide2.keySet().retainAll(selected.keySet());
+        onSide2.keySet()
+                .retainAll(selected.keySet().stream().map(names::onSide2).collect(Collectors.toSet()));
         // Side 1 first: a side 2 that is kept in step can only have moved on since.
         Map<TableName, NextValue> next1 = nextValues(sessions.side1(), settings, selected);
         Map<TableName, NextValue> next2 = nextValues(sessions.side2(), settings, onSide2);
@@ -115,7 +125,7 @@ final class SequenceCheck {
                         .allMatch(table -> table.replication().subscriptions().isEmpty());
         List<BehindSequence> behind = new ArrayList<>();
         next1.forEach((name, one) -> {
-            NextValue two = next2.get(name);
+            NextValue two = next2.get(names.onSide2(name));
             int ahead = Long.signum(requireNonNull(selected.get(name)).step());
             boolean certain = two == null || one.earliest().compareTo(two.shown()) == ahead;
             if (certain || (two != null && !physical && one.shown().compareTo(two.earliest()) == ahead)) {

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.plan;
 
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.model.Note;
@@ -15,6 +16,7 @@ import java.util.Set;
  *
  * @param plans the tables to compare, in order of name, whichever shard has them
  * @param decided the tables whose result needs no rows: absent from one side, or not comparable
+ * @param names those of {@code --map} and {@code --table2}
  * @param maxWorkers how many workers the servers' lock tables have room for
  */
 public record ComparisonPlan(
@@ -24,6 +26,7 @@ public record ComparisonPlan(
         ShardAssignment shard,
         int maxWorkers,
         ReplicationTopology topology,
+        NameMap names,
         List<Note> notes) {
 
     public List<TablePlan> plansOfShard() {
@@ -53,7 +56,7 @@ public record ComparisonPlan(
         altered.forEach(plan -> newer.put(plan.name(), plan));
         List<TablePlan> replaced =
                 plans.stream().map(old -> newer.getOrDefault(old.name(), old)).toList();
-        return new ComparisonPlan(servers, replaced, decided, shard, maxWorkers, topology, notes);
+        return new ComparisonPlan(servers, replaced, decided, shard, maxWorkers, topology, names, notes);
     }
 
     private static Pair<String> definition(TablePlan plan) {

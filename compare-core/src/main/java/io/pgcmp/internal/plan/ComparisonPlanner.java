@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.DatabaseFacts;
-import io.pgcmp.internal.catalog.PartitionBounds;
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
@@ -35,11 +35,15 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Reads the two catalogs, in one transaction on each side, and makes the {@link ComparisonPlan}. */
 public final class ComparisonPlanner {
     private static final String LOCK_TABLE_SIZE =
             "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int AS size";
+
+    private static final String SHARED_TABLE_REFUSAL =
+            "Several selected tables map to it, and each would take the others' rows for extra. Add --ignore-extra.";
 
     private final SessionPair sessions;
     private final Request request;
@@ -69,6 +73,7 @@ public final class ComparisonPlanner {
             session.begin(SessionSettings.plain(settings.lockTimeout()), "");
             return ReplicationCatalog.read(session);
         });
+        settings.tables().names().requireOnSide1(sessions.side1());
         Pair<TableHierarchy> relations = readRelations(catalogs).map(TableHierarchy::new);
         ReplicationOptions options = new ReplicationOptions(
                 request.names(Options.SUBSCRIPTION),
@@ -77,12 +82,12 @@ public final class ComparisonPlanner {
                 table -> requestFor(table).has(Options.SETTLE));
         ReplicationTopology topology = new ReplicationTopology(sessions, options, servers, catalogs, relations);
         TableSelection selection =
-                new TableSelection(settings.tables(), servers.side1().searchPath(), relations, topology);
+                TableSelection.of(settings.tables(), servers.side1().searchPath(), relations, topology);
         decided.addAll(selection.decided());
         notes.addAll(PlanNotes.onServers(servers));
         notes.addAll(selection.notes());
 
-        planTables(selection.tables(), topology);
+        planTables(selection.tables(), selection.pairing(), topology);
         if (request.get(Options.LARGE_OBJECTS)) {
             planLargeObjects();
         }
@@ -93,7 +98,14 @@ public final class ComparisonPlanner {
         ShardAssignment shard = new ShardAssignment(settings, plans, decided);
         List<TablePlan> scans = new ScanPlanner(settings, shard).plan(plans);
         return new ComparisonPlan(
-                servers, scans, List.copyOf(decided), shard, maxWorkers, topology, List.copyOf(notes));
+                servers,
+                scans,
+                List.copyOf(decided),
+                shard,
+                maxWorkers,
+                topology,
+                selection.pairing().names(),
+                List.copyOf(notes));
     }
 
     /** A catalog may hold many relations, so only the named ones are read where no others can matter. */
@@ -109,7 +121,7 @@ public final class ComparisonPlanner {
         return request.at(table.schema(), table.name());
     }
 
-    private void planTables(List<SelectedTable> selection, ReplicationTopology topology) {
+    private void planTables(List<SelectedTable> selection, TablePairing pairing, ReplicationTopology topology) {
         Pair<List<Relation>> wanted = Pair.of(
                 side -> selection.stream().map(each -> each.toRead(side)).toList());
         Pair<Map<Long, Table>> details =
@@ -119,22 +131,37 @@ public final class ComparisonPlanner {
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
         Pair<Long> lockTableSize =
                 sessions.both(session -> session.one(LOCK_TABLE_SIZE).number("size"));
+        Map<Long, Long> sources = selection.stream()
+                .collect(Collectors.groupingBy(each -> each.relations().side2().oid(), Collectors.counting()));
         for (SelectedTable selected : selection) {
-            Pair<Table> tables = Pair.of(side -> requireNonNull(
+            Pair<Table> own = Pair.of(side -> requireNonNull(
                     details.get(side).get(selected.relations().get(side).oid())));
-            TableReplication replication = topology.of(selected.relations());
-            add(tables.side1(), () -> planParts(selected, tables, replication, lockTableSize));
+            Relation side1 = selected.relations().side1();
+            NameMap.ColumnNames columns = pairing.names().columns(side1.name(), side1.ancestors());
+            Pair<Table> tables = new Pair<>(own.side1(), own.side2().renamed(columns));
+            TableReplication replication =
+                    topology.of(selected.relations(), !columns.renamed().isEmpty());
+            boolean shared = sources.getOrDefault(own.side2().relation().oid(), 0L) > 1;
+            add(tables.side1(), () -> planParts(selected, tables, pairing, replication, lockTableSize, shared));
         }
     }
 
-    /** One plan, or several if the table has too many partitions to lock at once. */
+    /** One plan, or several if the table has too many partitions to lock at once.
+     *
+     * @param shared whether another selected table is compared with the same table of side 2
+     */
     private List<TablePlan> planParts(
-            SelectedTable selected, Pair<Table> tables, TableReplication replication, Pair<Long> lockTableSize) {
-        String condition = Sql.and(outside(selected.excluded()), selected.condition());
+            SelectedTable selected,
+            Pair<Table> tables,
+            TablePairing pairing,
+            TableReplication replication,
+            Pair<Long> lockTableSize,
+            boolean shared) {
+        String condition = Sql.and(outside(tables, selected.excluded()), selected.condition());
         TableName name = tables.side1().name();
         TableSettings tableSettings = TableSettings.of(requestFor(name));
         boolean hashAlike = servers.map(ServerFacts::hashProbe).same();
-        PartitionGroups groups = new PartitionGroups(sessions, selected, tables, lockTableSize, hashAlike);
+        PartitionGroups groups = new PartitionGroups(sessions, selected, tables, pairing, lockTableSize, hashAlike);
         List<PartitionGroups.TablePart> parts = groups.parts();
         // Two databases of one cluster share its lock table.
         int sidesSharing = servers.map(ServerFacts::system).same() ? 2 : 1;
@@ -144,10 +171,14 @@ public final class ComparisonPlanner {
                     "table \"" + name + "\" has too many partitions or children to lock at once, so it is compared in "
                             + parts.size() + " parts, which go by their names"));
         }
+        boolean mixed = shared
+                && !tableSettings.ignoresExtra()
+                && tableSettings.filter().isEmpty();
+        String refusal = mixed ? SHARED_TABLE_REFUSAL : selected.refusal();
         List<TablePlan> planned = new ArrayList<>();
         for (PartitionGroups.TablePart part : parts) {
             Pair<Table> pair =
-                    new Pair<>(part.tables().side1(), part.tables().side2().refusing(selected.refusal()));
+                    new Pair<>(part.tables().side1(), part.tables().side2().refusing(refusal));
             planned.add(new TablePlanner(settings, tableSettings, servers, pair, replication)
                     .plan(name.name(), Sql.and(condition, part.condition()), databases));
         }
@@ -192,10 +223,10 @@ public final class ComparisonPlanner {
     }
 
     /** Side 2 may be partitioned otherwise, so an excluded partition is left out by its bounds. */
-    private String outside(Pair<List<Relation>> partitions) {
+    private String outside(Pair<Table> tables, Pair<List<Relation>> partitions) {
         StringJoiner outside = new StringJoiner(" AND ");
         for (Side side : Side.values()) {
-            PartitionBounds.conditions(sessions.get(side), partitions.get(side))
+            PartitionConditions.read(sessions.get(side), tables.get(side), partitions.get(side))
                     .values()
                     .forEach(condition -> outside.add(condition + " IS NOT TRUE"));
         }

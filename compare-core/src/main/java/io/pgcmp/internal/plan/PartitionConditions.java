@@ -7,6 +7,7 @@ import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.PartitionBounds;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.plan.types.DeparsedExpression;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.model.Pair;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ final class PartitionConditions {
     /** There are none if the table is not partitioned. */
     PartitionConditions(Session session, Pair<Table> tables, List<Relation> partitions, boolean hashesAgree) {
         boolean partitioned = tables.get(session.side()).relation().isPartitioned();
-        conditions = PartitionBounds.conditions(session, partitioned ? partitions : List.of());
+        conditions = read(session, tables.get(session.side()), partitioned ? partitions : List.of());
         String all = String.join(" ", conditions.values());
         hashed = all.contains(PartitionBounds.HASH_FUNCTION);
         alike = (!hashed || hashesAgree)
@@ -60,6 +61,14 @@ final class PartitionConditions {
                 && (!hashed
                         || (!HASH_BOUND.matcher(all).replaceAll("").contains(PartitionBounds.HASH_FUNCTION)
                                 && !session.one(OWN_HASHES).flag("found")));
+    }
+
+    /** Each partition's bounds, with the table's columns under side 1's names. */
+    static Map<Relation, String> read(Session session, Table table, List<Relation> partitions) {
+        Map<Relation, String> conditions = PartitionBounds.conditions(session, partitions);
+        conditions.replaceAll((partition, sql) ->
+                new DeparsedExpression(sql).onSide1(table.columnNames()).sql());
+        return conditions;
     }
 
     /** An enum hashes by its OIDs, and a range of texts goes by the collation. */
@@ -89,7 +98,8 @@ final class PartitionConditions {
 
     /** Equal for partitions with the same bounds, whatever their parents' names and the width of an integer. */
     String identity(Relation partition) {
-        return requireNonNull(conditions.get(partition))
+        return new DeparsedExpression(requireNonNull(conditions.get(partition)))
+                .unquoted()
                 .replaceAll("'[^']*'::regclass", "")
                 .replaceAll("'(-?\\d+)'::(smallint|integer|bigint)", "$1");
     }

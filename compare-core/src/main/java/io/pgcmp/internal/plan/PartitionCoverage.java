@@ -3,6 +3,7 @@ package io.pgcmp.internal.plan;
 import static io.pgcmp.internal.catalog.TableHierarchy.isWithin;
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.replication.PublicationEntry;
@@ -28,6 +29,7 @@ final class PartitionCoverage {
             @Nullable String rowFilter, @Nullable Set<String> columns, List<String> leftOut) {}
 
     private final Pair<TableHierarchy> hierarchies;
+    private final NameMap map;
     private final ReplicationTopology topology;
     private final boolean byPublication;
     private final Set<TableName> selected;
@@ -42,12 +44,13 @@ final class PartitionCoverage {
     private final Set<TableName> compared = new TreeSet<>();
 
     PartitionCoverage(
-            Pair<TableHierarchy> hierarchies,
+            TablePairing pairing,
             ReplicationTopology topology,
             boolean byPublication,
             Set<TableName> names,
             Set<TableName> excluded) {
-        this.hierarchies = hierarchies;
+        hierarchies = pairing.paired();
+        map = pairing.names();
         this.topology = topology;
         this.byPublication = byPublication;
         this.excluded = excluded;
@@ -157,11 +160,13 @@ final class PartitionCoverage {
 
     /**
      * Whether both sides have both tables, but the first is below the second on only one of them. Partitions that are
-     * published through their root may well arrive in a plain table, though.
+     * published through their root may well arrive in a plain table, though. And the tables below a renamed one
+     * need have nothing to do with their namesakes.
      */
     private boolean isDetached(TableName name, TableName parent) {
         return onBothSides(name)
                 && onBothSides(parent)
+                && !map.renamesAlone(parent)
                 && isBelow(Side.ONE, name, parent) != isBelow(Side.TWO, name, parent)
                 && !(hierarchies.side1().isPartitioned(parent)
                         && hierarchies.side2().descendants(parent).isEmpty()
@@ -239,10 +244,12 @@ final class PartitionCoverage {
     /** Whether a table below the roots is left unread. An excluded partition is read, and left out by its bounds. */
     private boolean isLeftOut(TableName name, Pair<TableName> roots) {
         boolean rootIsDivided = divided.contains(roots.side1());
-        // Under --table2, a table below side 2's has nothing to do with its namesake, unless that is below side 1's.
+        // Under another name, a table below side 2's has nothing to do with its namesake, unless that is below side
+        // 1's.
         boolean comparedApart = compared.contains(name)
                 && (onBothSides(name) || rootIsDivided)
-                && (roots.same() || ancestors(name).contains(roots.side1()));
+                && ((roots.same() && !map.renamesAlone(roots.side1()))
+                        || ancestors(name).contains(roots.side1()));
         TableHierarchy hierarchy = hierarchies.get(hierarchies.side1().has(name) ? Side.ONE : Side.TWO);
         return comparedApart
                 || isUnpublishedChild(name)

@@ -40,6 +40,7 @@ final class PartitionGroups {
     private final SessionPair sessions;
     private final SelectedTable selected;
     private final Pair<Table> tables;
+    private final TablePairing pairing;
 
     private final Pair<Long> lockTableSize;
 
@@ -54,8 +55,10 @@ final class PartitionGroups {
             SessionPair sessions,
             SelectedTable selected,
             Pair<Table> tables,
+            TablePairing pairing,
             Pair<Long> lockTableSize,
             boolean hashesAgree) {
+        this.pairing = pairing;
         this.hashesAgree = hashesAgree;
         this.sessions = sessions;
         this.selected = selected;
@@ -192,7 +195,7 @@ final class PartitionGroups {
     private String identity(Side side, Relation member) {
         return selected.relations().both(Relation::isPartitioned)
                 ? bounds(side).identity(member)
-                : member.name().toString();
+                : (side == Side.ONE ? member.name() : pairing.pairedName(member.name())).toString();
     }
 
     private boolean isDivisible(Side side) {
@@ -214,6 +217,7 @@ final class PartitionGroups {
     private Table member(Side side, Relation member, Pair<Map<Long, Table>> details) {
         return member.granted()
                 ? requireNonNull(details.get(side).get(member.oid()))
+                        .renamed(tables.get(side).columnNames())
                 : read(side, member.name(), List.of(member), "");
     }
 
@@ -232,20 +236,20 @@ final class PartitionGroups {
                         && areGranted(members)
                         && members.stream().allMatch(Relation::isTable));
         String select = Stream.concat(
-                        physical ? Stream.of("tableoid", "ctid", "xmin", "xmax") : Stream.empty(),
+                        physical ? Table.SYSTEM_COLUMNS.stream() : Stream.empty(),
                         table.columns().stream().filter(Column::readable).map(Column::sql))
                 .collect(joining(", ", "SELECT ", " FROM "));
         String query;
         if (members.isEmpty()) {
-            query = select + "ONLY " + table.name().sql() + " WHERE false";
+            query = select + table.only(table.name().sql(), physical) + " t WHERE false";
         } else if (areGranted(members)) {
             query = members.stream()
-                    .map(member -> select + "ONLY " + member.name().sql() + Sql.where(condition))
+                    .map(member -> select + table.only(member.name().sql(), physical) + " t" + Sql.where(condition))
                     .collect(joining(" UNION ALL "));
         } else {
             String oids = Sql.array(members.stream().map(Relation::oid).toList());
             String inMembers = bounds(side).prune() ? bounds(side).of(members) : "tableoid = ANY (" + oids + "::oid[])";
-            query = select + table.from() + Sql.where(inMembers, condition);
+            query = select + table.from() + " t" + Sql.where(inMembers, condition);
         }
         return table.part(name, query, members.size() / (1.0 + table.size().partitions()), physical);
     }

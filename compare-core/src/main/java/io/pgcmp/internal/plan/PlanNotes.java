@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Collation;
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TransferZone;
 import io.pgcmp.internal.plan.types.ColumnExpressions;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
@@ -41,9 +43,14 @@ final class PlanNotes {
         } else if (tables.side1().isUnique(key) && !tables.side2().isUnique(key)) {
             notes.add(Note.Code.KEY_NOT_UNIQUE.note("the key is not declared unique and NOT NULL on side 2"));
         }
-        for (Column column : tables.side2().columns()) {
-            if (tables.side1().column(column.name()).isEmpty()) {
+        NameMap.ColumnNames names = tables.side2().columnNames();
+        for (Column column : tables.side2().own().columns()) {
+            String name1 = names.onSide1(column.name());
+            if (tables.side1().column(name1).isEmpty()) {
                 notes.add(Note.Code.EXTRA_COLUMN.note("column " + column.sql() + " exists only on side 2"));
+            } else if (!name1.equals(column.name())) {
+                notes.add(
+                        Note.Code.OTHER_NAME.note("column " + Sql.name(name1) + " is " + column.sql() + " on side 2"));
             }
         }
         for (ColumnPlan column : compared) {

@@ -87,7 +87,7 @@ public final class TablePlanner {
     TablePlan plan(String selectedName, String condition, Pair<DatabaseFacts> databases) {
         if (servers.map(ServerFacts::instance).same() && tables.map(Table::name).same()) {
             throw new PgcmpException("both sides are the same table of the same database")
-                    .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2.");
+                    .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2 or --map.");
         }
         Map<String, Column> wanted = wantedColumns(databases.side1());
         List<String> key = chooseKey(wanted.keySet());
@@ -105,7 +105,10 @@ public final class TablePlanner {
             Optional<Pair<Column>> pair = tables.side2().column(column.name()).map(other -> new Pair<>(column, other));
             if (pair.isEmpty()) {
                 findings.add(missingColumn(column));
-            } else if (!asked && !sends(column) && !canBeKeptEqual(pair.get().side2(), key)) {
+            } else if (!asked
+                    && !sends(column)
+                    && !isRenamed(column)
+                    && !canBeKeptEqual(pair.get().side2(), key)) {
                 String fault = "is generated on side 1, but replication does not fill it on side 2";
                 findings.add(columnFinding(column, fault, "Make it a generated column on side 2 too."));
             } else {
@@ -125,6 +128,9 @@ public final class TablePlanner {
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
         notes.addAll(PlanNotes.onScope(settings.filter(), runSettings.keysOnly(), leftOut));
+        if (settings.ignoresExtra()) {
+            notes.add(Note.Code.EXTRA_IGNORED.note("rows that only side 2 has are ignored"));
+        }
         notes.addAll(replication.notes());
         findings.addAll(replication.findings());
         List<ColumnPlan> identifying = key.isEmpty() ? others : keyColumns;
@@ -148,10 +154,16 @@ public final class TablePlanner {
     }
 
     private Finding missingColumn(Column column) {
-        String add =
-                "ALTER TABLE " + tables.side2().name().sql() + " ADD COLUMN " + column.sql() + " " + column.declared();
+        String name2 = Sql.name(tables.side2().columnNames().onSide2(column.name()));
+        if (!isRenamed(column) && tables.side2().own().column(column.name()).isPresent()) {
+            return columnFinding(
+                    column,
+                    "has no counterpart, since --map gives its name on side 2 to another column",
+                    "Map it too, or leave it out with --exclude-columns.");
+        }
+        String add = "ALTER TABLE " + tables.side2().name().sql() + " ADD COLUMN " + name2 + " " + column.declared();
         String remedy = column.generated() ? "Add it on side 2, with side 1's expression." : add;
-        return columnFinding(column, "does not exist on side 2", remedy);
+        return columnFinding(column, "does not exist on side 2" + (isRenamed(column) ? " as " + name2 : ""), remedy);
     }
 
     private Finding columnFinding(Column column, String fault, String remedy) {
@@ -173,7 +185,10 @@ public final class TablePlanner {
                     throw new PgcmpException("column " + column.sql() + " is both asked for and excluded");
                 }
                 leftOut.add(column);
-            } else if (asked.contains(column.name()) || sends(column) || followsFromSent(column, side1)) {
+            } else if (asked.contains(column.name())
+                    || sends(column)
+                    || isRenamed(column)
+                    || followsFromSent(column, side1)) {
                 wanted.put(column.name(), column);
             } else {
                 notes.add(Note.Code.UNPUBLISHED_COLUMN.note(
@@ -184,6 +199,11 @@ public final class TablePlanner {
             throw new PgcmpException("every column is excluded");
         }
         return wanted;
+    }
+
+    /** No publication brings a column under another name, so its column list says nothing of such a one. */
+    private boolean isRenamed(Column column) {
+        return tables.side2().columnNames().renamed().containsKey(column.name());
     }
 
     private boolean sends(Column column) {
@@ -217,9 +237,11 @@ public final class TablePlanner {
             return false;
         }
         Pair<DeparsedExpression> expressions = Pair.of(side -> new DeparsedExpression(databases
-                .get(side)
-                .generation(tables.get(side), column.columns().get(side))));
-        return !expressions.same() || expressions.side1().usesOwnObjects();
+                        .get(side)
+                        .generation(tables.get(side), column.columns().get(side)))
+                .onSide1(tables.get(side).columnNames()));
+        return !expressions.map(DeparsedExpression::unquoted).same()
+                || expressions.side1().usesOwnObjects();
     }
 
     private List<String> names() {

@@ -3,6 +3,7 @@ package io.pgcmp.internal.plan;
 import static io.pgcmp.internal.catalog.TableHierarchy.isWithin;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.replication.ReplicationTopology;
@@ -13,13 +14,13 @@ import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Rename;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -31,38 +32,60 @@ import org.jspecify.annotations.Nullable;
 final class TableSelection {
     private final SelectionSettings settings;
     private final List<String> searchPath;
+    private final TablePairing pairing;
     private final Pair<TableHierarchy> hierarchies;
 
     /** The tables that are selected by their own name, not by a wildcard or a schema. */
     private final Set<TableName> exact = new TreeSet<>();
 
     private final Set<TableName> skipped = new TreeSet<>();
+    private final Set<TableName> onlyOnSide2 = new TreeSet<>();
+    private final PartitionCoverage coverage;
     private final List<SelectedTable> tables = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
 
-    TableSelection(
+    /** {@code --table2} names no table of side 1, so it can join the map only once the tables are selected. */
+    static TableSelection of(
             SelectionSettings settings,
             List<String> searchPath,
-            Pair<TableHierarchy> hierarchies,
+            Pair<TableHierarchy> relations,
             ReplicationTopology topology) {
+        TablePairing pairing = new TablePairing(settings.names(), relations);
+        TableSelection selection = new TableSelection(settings, searchPath, pairing, topology);
+        List<Rename> rules = new ArrayList<>(settings.names().rules());
+        selection.coverage.compared().stream()
+                .filter(relations.side1()::has)
+                .forEach(name -> settings.table2Of()
+                        .apply(name)
+                        .ifPresent(table2 -> rules.add(Table2Option.rule(name, table2, searchPath, pairing))));
+        if (!rules.equals(settings.names().rules())) {
+            selection =
+                    new TableSelection(settings, searchPath, new TablePairing(new NameMap(rules), relations), topology);
+        }
+        if (settings.table2().isPresent() && selection.tables.size() + selection.decided.size() > 1) {
+            throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
+        }
+        return selection;
+    }
+
+    private TableSelection(
+            SelectionSettings settings, List<String> searchPath, TablePairing pairing, ReplicationTopology topology) {
         this.settings = settings;
         this.searchPath = searchPath;
-        this.hierarchies = hierarchies;
+        this.pairing = pairing;
+        hierarchies = pairing.paired();
         Set<TableName> names = settings.namesPublications() ? replicated(topology) : named();
         Set<TableName> excluded = new TreeSet<>();
         settings.excludedTables().forEach(pattern -> excluded.addAll(matching(pattern)));
         skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
-        PartitionCoverage coverage =
-                new PartitionCoverage(hierarchies, topology, settings.namesPublications(), names, excluded);
-        coverage.compared().forEach(name -> select(name, coverage));
+        coverage = new PartitionCoverage(pairing, topology, settings.namesPublications(), names, excluded);
+        coverage.compared().forEach(this::select);
+        noteLeftOut("only side 2 has these tables, so --ignore-extra leaves them out: ", onlyOnSide2);
         noteLeftOut("these tables belong to extensions, and are compared only when named: ", skipped);
         noteLeftOut(
                 "these inheritance children are not published, so their rows are not compared: ",
                 coverage.unpublishedChildren());
-        if (settings.table2().isPresent() && tables.size() + decided.size() > 1) {
-            throw new PgcmpException("--table2 needs exactly one table on side 1, but several are selected");
-        }
         for (NamePattern pattern : settings.overridden()) {
             if (coverage.selected().stream().noneMatch(name -> pattern.matches(name.schema(), name.name()))) {
                 fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
@@ -99,12 +122,13 @@ final class TableSelection {
      */
     private List<TableName> coverUnfedPartitions(TableName root, Set<TableName> listed, ReplicationTopology topology) {
         if (!hierarchies.side1().isPartitioned(root)
+                || settings.ignoresExtra().test(root)
                 || !unlistedPartitions(Side.ONE, root, listed).isEmpty()) {
             return List.of();
         }
         List<Relation> further = unlistedPartitions(Side.TWO, root, listed);
         List<TableName> unfed = further.stream()
-                .filter(each -> !isFed(topology.of(new Pair<>(each, each))))
+                .filter(each -> !isFed(topology.of(Pair.of(side -> pairing.onSide2(each)), false)))
                 .map(Relation::name)
                 .toList();
         return !unfed.isEmpty() && unfed.size() == further.size() ? List.of(root) : unfed;
@@ -125,6 +149,11 @@ final class TableSelection {
                         && feed.unpublished().isEmpty());
     }
 
+    TablePairing pairing() {
+        return pairing;
+    }
+
+    /** Under the names that each side has for them. */
     List<SelectedTable> tables() {
         return tables;
     }
@@ -221,11 +250,10 @@ final class TableSelection {
                 .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
     }
 
-    private void select(TableName name, PartitionCoverage coverage) {
+    private void select(TableName name) {
         Relation side1 = hierarchies.side1().get(name);
-        Optional<NamePattern> renamed = settings.table2Of().apply(name);
-        TableName name2 = renamed.map(pattern -> rename(name, pattern)).orElse(name);
-        Relation side2 = hierarchies.side2().get(name2);
+        Relation side2 = pairing.counterpart(name);
+        boolean renamed = pairing.names().renamesAlone(name);
         if (coverage.isIndivisible(name)) {
             decided.add(TableResult.failed(
                     name.toString(),
@@ -236,28 +264,22 @@ final class TableSelection {
         } else if (side1 != null && side2 != null) {
             String dumped = exact.contains(name) ? "" : requireNonNullElse(side1.dumped(), "");
             coverage.select(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
+                    .map(pairing::underOwnNames)
                     .ifPresent(tables::add);
-            List<Finding> faults = renamed.isPresent() ? List.of() : coverage.faults(name);
+            List<Finding> faults = renamed ? List.of() : coverage.faults(name);
             if (!faults.isEmpty()) {
                 decided.add(TableResult.of(name.toString(), faults));
             }
-        } else if (renamed.isPresent() && side1 != null) {
+        } else if (renamed && side1 != null) {
             decided.add(TableResult.failed(
-                    name.toString(), new PgcmpException("table \"" + renamed.get() + "\" does not exist on side 2")));
+                    name.toString(),
+                    new PgcmpException("table \"" + pairing.names().table(name) + "\" does not exist on side 2")));
+        } else if (side1 == null
+                && !exact.contains(name)
+                && settings.ignoresExtra().test(name)) {
+            onlyOnSide2.add(name);
         } else {
             decided.add(TableResult.absent(name.toString(), side1 == null ? Side.ONE : Side.TWO));
         }
-    }
-
-    /** Without a schema of its own, the name is looked for in side 1's schema, then along the search path. */
-    private TableName rename(TableName name, NamePattern pattern) {
-        Optional<String> table = pattern.literalName();
-        if (table.isEmpty() || pattern.isQualified() != pattern.literalSchema().isPresent()) {
-            throw new PgcmpException("--table2 takes one name, not the pattern \"" + pattern + "\"");
-        }
-        TableName renamed = new TableName(pattern.literalSchema().orElse(name.schema()), table.get());
-        return pattern.isQualified() || hierarchies.side2().has(renamed)
-                ? renamed
-                : requireNonNullElse(visible(table.get(), Side.TWO), renamed);
     }
 }

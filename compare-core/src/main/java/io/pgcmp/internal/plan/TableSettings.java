@@ -16,6 +16,7 @@ public record TableSettings(
         List<String> excludedColumns,
         List<String> key,
         String filter,
+        boolean ignoresExtra,
         Optional<String> timeZone,
         Method method,
         TableLimits limits) {
@@ -27,6 +28,7 @@ public record TableSettings(
                 request.names(Options.EXCLUDE_COLUMNS),
                 request.names(Options.KEY),
                 request.find(Options.FILTER).orElse(""),
+                request.get(Options.IGNORE_EXTRA),
                 request.find(Options.TIMEZONE),
                 request.get(Options.METHOD),
                 new TableLimits(
@@ -38,10 +40,11 @@ public record TableSettings(
 
     /** Large objects are compared whole, whatever is selected of the tables. */
     TableSettings forLargeObjects() {
-        return new TableSettings(List.of(), List.of(), List.of(), "", Optional.empty(), Method.BLOCKS, limits);
+        return new TableSettings(
+                List.of(), List.of(), List.of(), "", ignoresExtra, Optional.empty(), Method.BLOCKS, limits);
     }
 
     TableSettings withAllColumns() {
-        return new TableSettings(List.of(), List.of(), key, filter, timeZone, method, limits);
+        return new TableSettings(List.of(), List.of(), key, filter, ignoresExtra, timeZone, method, limits);
     }
 }

@@ -55,7 +55,7 @@ public final class KeyReader {
 
     public KeyReader(TablePlan plan) {
         this.plan = plan;
-        rows = new RowLayout(plan);
+        rows = new RowLayout(plan, plan.tableSettings().ignoresExtra());
         searches = Pair.of(side -> new KeySearch(plan, side));
     }
 

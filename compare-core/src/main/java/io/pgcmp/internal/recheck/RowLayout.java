@@ -34,11 +34,18 @@ public final class RowLayout {
     private final int comparedFields;
     private final int allFields;
     private final boolean packed;
+    private final boolean ignoresExtra;
 
     /** For each of the layout's columns, the field that holds it as shown. */
     private final int[] shownAt;
 
+    /** For a scan, which must pass on extra rows: a filter may hide their partners from it. */
     public RowLayout(TablePlan plan) {
+        this(plan, false);
+    }
+
+    RowLayout(TablePlan plan, boolean ignoresExtra) {
+        this.ignoresExtra = ignoresExtra;
         layout = plan.layout();
         List<ColumnPlan> columns = plan.columns();
         keyFields = plan.key().size();
@@ -49,8 +56,14 @@ public final class RowLayout {
             places[i] = columns.get(i).converted() ? next++ : i;
         }
         packed = plan.packsShown();
+
         allFields = packed ? comparedFields + 1 : next;
         shownAt = Arrays.copyOfRange(places, layout.key().size(), comparedFields);
+    }
+
+    /** Whether a row that only side 2 has is no difference. */
+    boolean ignoresExtra() {
+        return ignoresExtra;
     }
 
     public int keyFields() {

@@ -160,7 +160,12 @@ public final class RowsOfKey {
     }
 
     /** Equal rows cancel out, the rest pair up as changed, and what is left over is missing or extra. */
-    public void unequal(UnequalRowsHandler out) {
+    public void unequal(UnequalRowsHandler handler) {
+        UnequalRowsHandler out = (row1, row2) -> {
+            if (row1 != null || !rows.ignoresExtra()) {
+                handler.accept(row1, row2);
+            }
+        };
         if (spilled != null) {
             moveTo(spilled);
             spilled.unequal(out);

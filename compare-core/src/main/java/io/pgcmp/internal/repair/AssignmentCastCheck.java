@@ -14,6 +14,7 @@ import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.ValuesList;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
@@ -83,7 +84,7 @@ final class AssignmentCastCheck {
         TextTuple row1 = requireNonNull(rowRepair.row1);
         for (int i = 0; i < doubtful.size(); i++) {
             ColumnMapping.CarriedColumn column = doubtful.get(i);
-            if (rowRepair.edit.columns().contains(column.plan().name())
+            if (rowRepair.edit.columns().contains(mapping.nameOnSide2(column.plan()))
                     && !Objects.equals(forms.get(i), row1.get(column.formField()))) {
                 return column.plan().columns().side2();
             }
@@ -111,13 +112,15 @@ final class AssignmentCastCheck {
     /** A field for each doubtful column of each repair, as if its values were a row of side 2. */
     private List<TextTuple> read(
             Session side2, SessionSettings settings, List<RowRepair> rowRepairs, Function<ColumnPlan, String> field) {
-        List<String> names =
-                doubtful.stream().map(column -> column.plan().name()).toList();
+        List<String> names = doubtful.stream()
+                .map(column -> mapping.nameOnSide2(column.plan()))
+                .toList();
         List<RowEdit> edits = rowRepairs.stream().map(each -> each.edit).toList();
         ValuesList valuesList = new ValuesList(edits.size()).add(target, names, edits);
         String casts = doubtful.stream()
-                .map(column -> column.plan().columns().side2())
-                .map(column -> target.text(column.sql()) + "::" + column.declared() + " AS " + column.sql())
+                .map(ColumnMapping.CarriedColumn::plan)
+                .map(column -> target.text(Sql.name(mapping.nameOnSide2(column))) + "::"
+                        + column.columns().side2().declared() + " AS " + Sql.name(column.name()))
                 .collect(joining(", "));
         String select = " SELECT "
                 + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))

@@ -3,6 +3,7 @@ package io.pgcmp.internal.repair;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
 /**
  * Finds the one table of an inheritance tree in which a difference is to be repaired. The apply worker writes a row to the
@@ -40,21 +42,25 @@ final class ChildTableFinder {
 
     private final TablePlan plan;
 
-    ChildTableFinder(SessionPair sessions, TablePlan plan) {
+    ChildTableFinder(SessionPair sessions, TablePlan plan, NameMap names) {
         this.plan = plan;
         sessions.each(session -> session.begin(plan.settings(), ""));
         Pair<Map<TableName, Relation>> all = sessions.both(session -> Relation.read(session, null));
         Map<TableName, Relation> side1 = all.side1();
+        UnaryOperator<TableName> onSide1 = name -> names.tableOnSide1(name, side1::containsKey);
         Table parent = plan.tables().side2();
         List<Relation> children = all.side2().values().stream()
-                .filter(child -> child.isTable() && side1.containsKey(child.name()))
+                .filter(child -> child.isTable() && side1.containsKey(onSide1.apply(child.name())))
                 .filter(child -> child.ancestors().contains(parent.name()))
                 .toList();
         add(plan.tables().side1().relation(), parent, side1.values());
         TableReader.read(sessions.side2(), children).values().stream()
                 .sorted(Comparator.comparing(
                         child -> child.relation().ancestors().size()))
-                .forEach(child -> add(requireNonNull(side1.get(child.name())), child, side1.values()));
+                .forEach(child -> add(
+                        requireNonNull(side1.get(onSide1.apply(child.name()))),
+                        child.renamed(parent.columnNames()),
+                        side1.values()));
         sessions.each(Session::commit);
     }
 

@@ -3,6 +3,7 @@ package io.pgcmp.internal.repair;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyReader;
@@ -10,6 +11,7 @@ import io.pgcmp.internal.repair.sql.RowDigests;
 import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.WriteConstraints.ConstraintIndex;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
@@ -24,13 +26,16 @@ import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
-/** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. */
+/** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. The plan
+ * and its differences go by side 1's names for the columns; the target and its edits go by side 2's.
+ */
 final class ColumnMapping {
     /** A column that both sides have, with its place in the destination and among side 1's fields. */
     record CarriedColumn(ColumnPlan plan, int place, int formField) {}
 
     private final TablePlan plan;
     private final TargetTable target;
+    private final NameMap.ColumnNames names;
     private final KeyReader reader;
     private final Pair<List<String>> fields;
     private final List<CarriedColumn> carried = new ArrayList<>();
@@ -49,6 +54,7 @@ final class ColumnMapping {
     ColumnMapping(TablePlan plan, List<ColumnPlan> uncompared, TargetTable target) {
         this.plan = plan;
         this.target = target;
+        names = plan.tables().side2().columnNames();
         reader = new KeyReader(plan);
 
         generated = target.columns().stream()
@@ -61,17 +67,18 @@ final class ColumnMapping {
         plan.columns().forEach(this::carry);
         uncompared.forEach(this::carry);
         inserted = writable(carried.stream().map(column -> column.plan.name()).toList());
-        oldFields = target.columns().stream()
+        oldFields = plan.tables().side2().columns().stream()
                 .mapToInt(column -> field(Side.TWO, plan.travelling(column)))
                 .toArray();
-        digestField = field(Side.TWO, target.digest(plan.alias()));
+        digestField = field(
+                Side.TWO, target.digest(target.names(), name -> plan.alias() + "." + Sql.name(names.onSide1(name))));
 
-        replaced.addAll(target.constraints().identities());
+        target.constraints().identities().forEach(name -> replaced.add(names.onSide1(name)));
         conflictingIndexes().forEach(index -> replaced.addAll(index.columns()));
     }
 
     private void carry(ColumnPlan column) {
-        int place = target.names().indexOf(column.name());
+        int place = target.names().indexOf(nameOnSide2(column));
         newFields[place] = field(Side.ONE, plan.carried(column));
         carried.add(new CarriedColumn(
                 column, place, field(Side.ONE, column.forms().side1().compared())));
@@ -84,6 +91,10 @@ final class ColumnMapping {
             all.add(sql);
         }
         return all.indexOf(sql);
+    }
+
+    String nameOnSide2(ColumnPlan column) {
+        return names.onSide2(column.name());
     }
 
     TablePlan plan() {
@@ -125,13 +136,16 @@ final class ColumnMapping {
         return requireNonNull(row2.get(digestField));
     }
 
-    /** The indexes in which rows of different keys can be in each other's way. */
+    /** The indexes in which rows of different keys can be in each other's way, with side 1's names for their columns. */
     List<ConstraintIndex> conflictingIndexes() {
         // Any column may feed a generated one.
         ConstraintIndex onAllColumns = new ConstraintIndex(plan.layout().columns(), false);
         return target.constraints().indexes().stream()
                 .filter(index -> !index.plain() || !index.columns().containsAll(target.key()))
-                .map(index -> Collections.disjoint(index.columns(), generated) ? index : onAllColumns)
+                .map(index -> Collections.disjoint(index.columns(), generated)
+                        ? new ConstraintIndex(
+                                index.columns().stream().map(names::onSide1).toList(), index.plain())
+                        : onAllColumns)
                 .toList();
     }
 
@@ -159,6 +173,7 @@ final class ColumnMapping {
 
     private Set<String> writable(List<String> columns) {
         List<String> kept = new ArrayList<>(columns);
+        kept.replaceAll(names::onSide2);
         kept.removeAll(generated);
         return Set.of(kept.toArray(new String[0]));
     }

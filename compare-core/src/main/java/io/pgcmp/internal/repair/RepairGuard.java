@@ -115,6 +115,14 @@ public final class RepairGuard {
         return warnings;
     }
 
+    /** Why side 2's rows must not be overwritten, if they must not. */
+    static Optional<String> keepsChangedRows(TablePlan plan) {
+        return plan.tableSettings().ignoresExtra()
+                        && !plan.tables().side2().isUnique(plan.layout().key())
+                ? Optional.of("the key is not unique on side 2, so under --ignore-extra the row may be side 2's own")
+                : Optional.empty();
+    }
+
     /** Why side 2's extra rows must stay, if they must. */
     static Optional<String> keepsExtraRows(TablePlan plan, boolean delete) {
         List<TableSubscription> subscriptions = plan.replication().directSubscriptions();

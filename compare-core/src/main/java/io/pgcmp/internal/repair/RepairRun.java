@@ -3,6 +3,7 @@ package io.pgcmp.internal.repair;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.check.CatalogRows;
+import io.pgcmp.internal.check.SequenceNames;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.io.TempFile;
@@ -228,7 +229,14 @@ public final class RepairRun {
 
     private UnrepairedRows moveSequences(RepairWriter writer, TableResult table) {
         UnrepairedRows unrepaired = new UnrepairedRows(comparison.context().tempFile(), false);
-        SequenceRepair sequences = new SequenceRepair(writer, settings, request.get(RepairOptions.SEQUENCE_MARGIN));
+        SequenceNames names = comparison
+                .retry()
+                .with(
+                        "the sequences",
+                        sessions -> new SequenceNames(
+                                sessions, settings, comparison.comparisonPlan().names()));
+        SequenceRepair sequences =
+                new SequenceRepair(writer, settings, names, request.get(RepairOptions.SEQUENCE_MARGIN));
         for (Difference behind : table.differences()) {
             comparison
                     .retry()

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.check.SequenceNames;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
@@ -28,10 +29,12 @@ final class SequenceRepair {
 
     private final RepairWriter writer;
     private final SessionSettings settings;
+    private final SequenceNames names;
     private final int margin;
 
     /** @param margin how many more values side 1 is to be able to hand out before it overtakes side 2 */
-    SequenceRepair(RepairWriter writer, SessionSettings settings, int margin) {
+    SequenceRepair(RepairWriter writer, SessionSettings settings, SequenceNames names, int margin) {
+        this.names = names;
         this.margin = margin;
         this.writer = writer;
         this.settings = settings;
@@ -39,7 +42,11 @@ final class SequenceRepair {
 
     /** Returns why the sequence of this name cannot be moved, if it cannot. */
     Optional<String> move(SessionPair sessions, String name) {
-        Pair<Optional<SequenceRange>> found = sessions.both(session -> find(session, name));
+        Optional<SequenceRange> onSide1 = find(sessions.side1(), name);
+        Pair<Optional<SequenceRange>> found = new Pair<>(
+                onSide1,
+                onSide1.flatMap(
+                        one -> find(sessions.side2(), names.onSide2(one.name).sql())));
         if (found.either(Optional::isEmpty)) {
             return Optional.of("the sequence exists on one side only");
         }

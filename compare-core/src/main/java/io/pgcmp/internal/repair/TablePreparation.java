@@ -55,9 +55,12 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
 
         WriteConstraints constraints = WriteConstraints.read(sessions.side2(), table, plan.settings());
         TargetTable target = new TargetTable(
-                table,
-                table.columns(),
-                plan.key().stream().map(ColumnPlan::name).toList(),
+                table.own(),
+                table.own().columns(),
+                plan.key().stream()
+                        .map(ColumnPlan::name)
+                        .map(table.columnNames()::onSide2)
+                        .toList(),
                 plan.escapesBytes(),
                 writingSettings(plan, constraints),
                 constraints,

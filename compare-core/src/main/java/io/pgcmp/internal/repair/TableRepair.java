@@ -48,6 +48,9 @@ final class TableRepair {
     /** Why no row may be deleted, if that is so. */
     private final Optional<String> keepsExtraRows;
 
+    /** Why no row may be overwritten, if that is so. */
+    private final Optional<String> keepsChangedRows;
+
     /** Whether the table has columns of its own, which were not read on side 1 through its parent. */
     private final boolean lacksColumns;
 
@@ -81,6 +84,7 @@ final class TableRepair {
                 .flatMap(above -> above.keepsExtraRows)
                 .or(() -> RepairGuard.keepsExtraRows(plan, context.settings().delete()))
                 .or(plan::keepsExtraRows);
+        keepsChangedRows = parent != null ? parent.keepsChangedRows : RepairGuard.keepsChangedRows(plan);
         lacksColumns = parent != null
                 && plan.tables().side2().columns().size()
                         > parent.plan.tables().side2().columns().size();
@@ -108,7 +112,8 @@ final class TableRepair {
             throw new PgcmpException("cannot tell in which inheritance child of \"" + plan.name() + "\" a row belongs")
                     .hint("Repair the children one by one, with --table.");
         }
-        ChildTableFinder finder = retrying(sessions -> new ChildTableFinder(sessions, plan));
+        ChildTableFinder finder = retrying(sessions -> new ChildTableFinder(
+                sessions, plan, context.comparison().comparisonPlan().names()));
         Map<TablePlan, DifferenceSpool> byChild = new LinkedHashMap<>();
         Spool.inBatches(differences, MAX_ROWS_UNINDEXED, maxBytes(), difference -> keyBytes, batch -> {
             run.throttle().admit(plan.size().heapBytes());
@@ -221,7 +226,8 @@ final class TableRepair {
     String refusal(RowEdit edit) {
         return switch (edit.kind()) {
             case DELETE -> keepsExtraRows.orElse(null);
-            case UPDATE, REPLACE -> edit.columns().isEmpty() ? "only generated columns differ" : null;
+            case UPDATE, REPLACE ->
+                edit.columns().isEmpty() ? "only generated columns differ" : keepsChangedRows.orElse(null);
             case INSERT ->
                 lacksColumns ? "the row belongs in a child table with columns of its own; repair that table" : null;
         };

@@ -40,6 +40,14 @@ record DoubtFinder(
                 .or(this::unreadableLsn);
     }
 
+    /** For a table that has such columns. A replica trigger that fills another table is part of the apply worker's work. */
+    Optional<SourceDoubt> renamedColumns() {
+        return Stream.concat(downstream.stream(), upstream.stream())
+                .filter(each -> each.tied() && each.route() != ArrivalRoute.INDIRECT)
+                .findFirst()
+                .map(each -> new SourceDoubt.RenamedColumns(each.subscription()));
+    }
+
     private List<TableSubscription> tied() {
         return downstream.stream().filter(TableSubscription::tied).toList();
     }

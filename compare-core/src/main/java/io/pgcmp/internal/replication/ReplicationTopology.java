@@ -157,7 +157,8 @@ public final class ReplicationTopology {
                 .toList();
     }
 
-    public TableReplication of(Pair<Relation> relations) {
+    /** What carries the rows between two tables, some of whose columns may have other names on side 2. */
+    public TableReplication of(Pair<Relation> relations, boolean renamesColumns) {
         Pair<TableName> table = relations.map(Relation::name);
         boolean physical = arePhysicalCopies(table);
         List<TableSubscription> downstream = physical ? List.of() : forward.subscriptionsTo(table);
@@ -174,6 +175,9 @@ public final class ReplicationTopology {
         Pair<List<String>> tiedSlots = new Pair<>(forward.slots(), backward.slots());
         DoubtFinder finder = new DoubtFinder(servers, catalogs, downstream, upstream, !onward.isEmpty(), tiedSlots);
         SourceDoubt doubt = physical ? unreadableLsn() : finder.find().orElse(null);
+        if (doubt == null && renamesColumns) {
+            doubt = finder.renamedColumns().orElse(null);
+        }
         boolean tied = Stream.concat(downstream.stream(), upstream.stream()).anyMatch(TableSubscription::tied);
         List<PublicationNames> publications = publicationsInUse(table);
         List<PublicationEntry> entries = ownEntries(table.side1(), publications);

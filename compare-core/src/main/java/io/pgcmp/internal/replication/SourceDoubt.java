@@ -22,6 +22,14 @@ public sealed interface SourceDoubt {
         }
     }
 
+    /** Logical replication pairs columns by name, so whatever fills one of another name may be behind the subscription. */
+    record RenamedColumns(Subscription subscription) implements SourceDoubt {
+        @Override
+        public String cause() {
+            return subscription + " goes by equal names, so something else fills the columns that --map renames";
+        }
+    }
+
     /** A standby runs no apply worker. */
     record Standby(Side side) implements SourceDoubt {
         @Override

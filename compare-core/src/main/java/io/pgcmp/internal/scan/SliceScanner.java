@@ -50,7 +50,12 @@ public final class SliceScanner {
         boolean unique = plan.unique();
         Consumer<Difference> collect = difference -> {
             boolean certain = !filtered || (unique && difference.kind() == Difference.Kind.CHANGED);
-            (certain ? found : unconfirmed).add(difference);
+            if (!certain) {
+                unconfirmed.add(difference);
+            } else if (difference.kind() != Difference.Kind.EXTRA
+                    || !plan.tableSettings().ignoresExtra()) {
+                found.add(difference);
+            }
         };
         // Another connection would see a foreign table, or a view of one, at another time.
         boolean shareable = plan.tables().both(table -> table.size().pages() > 0);

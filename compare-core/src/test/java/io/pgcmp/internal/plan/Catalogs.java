@@ -72,6 +72,7 @@ public final class Catalogs {
                 "",
                 name,
                 "",
+                null,
                 null);
     }
 

@@ -3,6 +3,7 @@ package io.pgcmp.internal.repair;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
+import io.pgcmp.RandomNames;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
@@ -11,13 +12,14 @@ import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random tables and drift. {@code -Dpgcmp.repair.seeds=500} tries more. */
+/** Random tables, names and drift. {@code -Dpgcmp.repair.seeds=500} tries more. */
 class RepairPropertyTest extends WithSides {
     static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("pgcmp.repair.seeds", 10));
@@ -28,7 +30,9 @@ class RepairPropertyTest extends WithSides {
     void repairMatchesUndoRestoresAndTheScriptDoesTheSame(int seed) {
         Random random = new Random(seed * 7919L);
         new RandomTable(random).create(sides);
-        pair.mends("--rows", Integer.toString(4 + random.nextInt(40)));
+        List<String> arguments = new ArrayList<>(List.of("--rows", Integer.toString(4 + random.nextInt(40))));
+        arguments.addAll(RandomNames.rename(random, sides.side2()));
+        pair.mends(arguments.toArray(String[]::new));
     }
 
     /** The connection goes dead after a random number of bytes, as it does for the server when the client is killed. */

@@ -1,8 +1,12 @@
 package io.pgcmp.internal.plan.types;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.NameMap;
+import io.pgcmp.internal.text.NameList;
+import io.pgcmp.internal.text.Sql;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -29,6 +33,31 @@ public record DeparsedExpression(String sql) {
 
     private static final Pattern NESTING = Pattern.compile("\\b(CASE|COALESCE)\\b");
     private static final Pattern AND_OR = Pattern.compile(" (AND|OR) (?=([^\"]*\"[^\"]*\")*[^\"]*$)");
+
+    /** A string, a type, a collation, a function or a schema; or else, as group 1, a column. Keywords are in capitals. */
+    private static final Pattern TOKEN = Pattern.compile(
+            "'[^']*+'|EXTRACT\\(\\w++|(?:::| COLLATE )(?:NAME\\.)?NAME(?:\\([\\d,]++\\))?(?: varying| precision| with(?:out)? time zone)?|NAME(?:\\.NAME|\\()|(NAME)"
+                    .replace("NAME", "(?:(?:\"[^\"]*+\")++|[\\w$]++)"));
+
+    /** An expression of side 2 with its columns under side 1's names. */
+    public DeparsedExpression onSide1(NameMap.ColumnNames names) {
+        return new DeparsedExpression(TOKEN.matcher(sql).replaceAll(token -> {
+            String name = token.group(1);
+            if (name == null || !(name.startsWith("\"") || name.equals(NameList.fold(name)))) {
+                return "$0";
+            }
+            String own =
+                    name.startsWith("\"") ? name.substring(1, name.length() - 1).replace("\"\"", "\"") : name;
+            String other = names.onSide1(own);
+            // Quoted always, since it may be a keyword.
+            return other.equals(own) ? "$0" : Matcher.quoteReplacement(Sql.name(other));
+        }));
+    }
+
+    /** The text without the quotes that a plain name may or may not have. */
+    public String unquoted() {
+        return sql.replaceAll("('[^']*')|\"([a-z_][a-z0-9_]*)\"", "$1$2");
+    }
 
     public boolean mentions(Column column) {
         String mention = Pattern.quote(column.sql()) + "|(?<![\\w\":])" + Pattern.quote(column.name()) + "(?![\\w\"(])";

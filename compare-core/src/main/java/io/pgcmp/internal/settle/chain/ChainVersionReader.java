@@ -105,7 +105,7 @@ public final class ChainVersionReader {
     /** For chains in one partition. An update that leaves it is replicated as a delete and an insert. */
     private String query(List<UpdateChain> group) {
         String relation = group.get(0).relation();
-        String from = "FROM ONLY " + relation + " AS " + plan.alias();
+        String from = "FROM " + plan.tables().get(side).only(relation, true) + " AS " + plan.alias();
         String hash = plan.unique() ? "0" : RowHashes.fresh(plan).of(plan.columns(), side);
         String latest = LATEST.formatted(
                 Sql.literal(relation),
