@@ -57,8 +57,8 @@ class MemoryTest {
 
         assertThat(compare(copies(2), "--format=jsonl")).containsPattern("xone.? on side 1, .*xtwo.? on side 2");
 
-        // The JSON parser holds the value that it reads in two bytes for each character.
-        different(copies(4), List.of("merge", "diff", "--out=merged"));
+        // The JSON parser takes two bytes for each character of one value, but not while the rows are in memory.
+        different(copies(2), List.of("merge", "diff", "--out=merged"));
         assertThat(Files.readString(directory.resolve("merged")))
                 .matches("1 \\(€x{%1$d}one\\) \\(€x{%1$d}two\\)\n".formatted(VALUE_MEGABYTES << 20));
     }

@@ -92,7 +92,7 @@ public final class DiffReader implements AutoCloseable {
             // Jackson's own message would quote the file's values.
             throw damaged("it is not complete and valid JSON");
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-            throw damaged(requireNonNullElse(e.getMessage(), "a value is not valid"));
+            throw damaged(reason(e));
         } catch (IOException e) {
             throw unreadable(file, e);
         }
@@ -142,8 +142,8 @@ public final class DiffReader implements AutoCloseable {
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : stated.tables()) {
             DifferenceSpool differences = new DifferenceSpool(tempFile);
-            for (; line.is("table", table.table()); next(tempFile)) {
-                addDifference(table, differences, checksum);
+            while (line.is("table", table.table())) {
+                addDifference(table, differences, checksum, tempFile);
             }
             tables.add(table.with(differences.finish()));
         }
@@ -154,21 +154,34 @@ public final class DiffReader implements AutoCloseable {
         return stated.withTables(tables);
     }
 
-    private void addDifference(TableResult table, DifferenceSpool differences, DiffChecksum checksum) {
-        Difference difference = difference(table.layout());
+    /**
+     * Reads the next line first. Until the parser meets another string it holds the last, at two bytes a character, and
+     * a huge value would be in memory twice more while its rows are put together.
+     */
+    private void addDifference(TableResult table, DifferenceSpool differences, DiffChecksum checksum, TempFile tempFile)
+            throws IOException {
+        JsonLine listed = line;
+        int number = parser.currentLocation().getLineNr();
+        next(tempFile);
+        Difference difference;
+        try {
+            difference = difference(listed, table.layout());
+        } catch (IllegalArgumentException | DateTimeException e) {
+            throw damaged(number, reason(e));
+        }
         differences.add(difference);
         checksum.add(table, difference);
     }
 
-    private Difference difference(Layout layout) {
+    private Difference difference(JsonLine line, Layout layout) {
         if (!line.is("type", "difference") && !line.is("type", "unsettled")) {
             throw new IllegalArgumentException("a difference was expected");
         }
         if (!line.is("kind", "changed") && !line.is("kind", "missing") && !line.is("kind", "extra")) {
             throw new IllegalArgumentException("the kind of difference is not known");
         }
-        List<@Nullable String> row1 = line.is("kind", "extra") ? null : row("row1", layout);
-        List<@Nullable String> row2 = line.is("kind", "missing") ? null : row("row2", layout);
+        List<@Nullable String> row1 = line.is("kind", "extra") ? null : row(line, "row1", layout);
+        List<@Nullable String> row2 = line.is("kind", "missing") ? null : row(line, "row2", layout);
         List<@Nullable String> key;
         if (!layout.keyless()) {
             key = line.object("key").texts(layout.key());
@@ -181,7 +194,7 @@ public final class DiffReader implements AutoCloseable {
                 key, row1, row2, line.strings("columns"), line.is("type", "difference"), EvidenceFields.read(line));
     }
 
-    private List<@Nullable String> row(String field, Layout layout) {
+    private List<@Nullable String> row(JsonLine line, String field, Layout layout) {
         return skipsValues || keysOnly() ? TextTuple.NONE : line.object(field).texts(layout.columns());
     }
 
@@ -230,8 +243,16 @@ public final class DiffReader implements AutoCloseable {
         return refusal("is cut off").detail("It does not end with its trailer.");
     }
 
+    private static String reason(RuntimeException invalid) {
+        return requireNonNullElse(invalid.getMessage(), "a value is not valid");
+    }
+
     private PgcmpException damaged(String reason) {
-        return refusal("is damaged at line " + parser.currentLocation().getLineNr() + ": " + reason);
+        return damaged(parser.currentLocation().getLineNr(), reason);
+    }
+
+    private PgcmpException damaged(int lineNumber, String reason) {
+        return refusal("is damaged at line " + lineNumber + ": " + reason);
     }
 
     private PgcmpException refusal(String fault) {
