@@ -76,3 +76,13 @@ UPDATE t SET v = 1 WHERE id = 2; DELETE FROM t WHERE id = 3; DELETE FROM bag WHE
 -- finds bag missing 2; t changed 2; t missing 3
 -- compare --table t --ignore-extra --filter `v = 1`
 -- finds t changed 2
+
+== a mistyped name gets a suggestion, and excluded tables a note
+CREATE TABLE orders (id int); CREATE TABLE log (id int);
+-- compare --table ordres --schema pubilc
+-- finds ordres error *Did you mean "public.orders"?; pubilc error *Did you mean "public"?
+-- compare --table ordres
+-- finds ordres error *Did you mean "public.orders"?
+-- compare --all --exclude-table log
+-- finds match
+-- notes these tables are excluded: public.log

@@ -114,7 +114,14 @@ public final class ComparisonPlanner {
                 catalogs.both(ReplicationCatalog::isEmpty) ? settings.tables().literalNames() : null;
         Pair<Map<TableName, Relation>> found = sessions.both(session -> Relation.read(session, names));
         boolean hasChildren = found.either(side -> side.values().stream().anyMatch(Relation::hasChildren));
-        return names != null && hasChildren ? sessions.both(session -> Relation.read(session, null)) : found;
+        // A name that is found nowhere takes the others to suggest one.
+        boolean unknown = names != null
+                && names.stream()
+                        .anyMatch(name -> found.both(side -> side.keySet().stream()
+                                .noneMatch(table -> table.name().equals(name))));
+        return names != null && (hasChildren || unknown)
+                ? sessions.both(session -> Relation.read(session, null))
+                : found;
     }
 
     private Request requestFor(TableName table) {

@@ -104,13 +104,12 @@ public final class TablePlanner {
             }
             Optional<Pair<Column>> pair = tables.side2().column(column.name()).map(other -> new Pair<>(column, other));
             if (pair.isEmpty()) {
-                findings.add(missingColumn(column));
+                findings.add(new ColumnFindings(tables, column).missing());
             } else if (!asked
                     && !sends(column)
                     && !isRenamed(column)
                     && !canBeKeptEqual(pair.get().side2(), key)) {
-                String fault = "is generated on side 1, but replication does not fill it on side 2";
-                findings.add(columnFinding(column, fault, "Make it a generated column on side 2 too."));
+                findings.add(new ColumnFindings(tables, column).unfilled());
             } else {
                 Pair<ColumnExpression> expressions = forms.of(pair.get());
                 String rescaled = conversions.rescaled(pair.get().map(Column::type), column.sql());
@@ -151,24 +150,6 @@ public final class TablePlanner {
                 ScanPlan.PLAIN,
                 List.copyOf(findings),
                 List.copyOf(notes));
-    }
-
-    private Finding missingColumn(Column column) {
-        String name2 = Sql.name(tables.side2().columnNames().onSide2(column.name()));
-        if (!isRenamed(column) && tables.side2().own().column(column.name()).isPresent()) {
-            return columnFinding(
-                    column,
-                    "has no counterpart, since --map gives its name on side 2 to another column",
-                    "Map it too, or leave it out with --exclude-columns.");
-        }
-        String add = "ALTER TABLE " + tables.side2().name().sql() + " ADD COLUMN " + name2 + " " + column.declared();
-        String remedy = column.generated() ? "Add it on side 2, with side 1's expression." : add;
-        return columnFinding(column, "does not exist on side 2" + (isRenamed(column) ? " as " + name2 : ""), remedy);
-    }
-
-    private Finding columnFinding(Column column, String fault, String remedy) {
-        String object = tables.side1().name().withColumn(column.name());
-        return Finding.blocker(Finding.ObjectKind.COLUMN, object, "column " + column.sql() + " " + fault, remedy);
     }
 
     /** Side 1's columns that are neither excluded nor unpublished; one that the user names counts as published. */

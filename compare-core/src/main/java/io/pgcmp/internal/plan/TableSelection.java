@@ -23,15 +23,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Turns patterns, schemas and publications into pairs of relations, so that no row is counted twice. */
 final class TableSelection {
+    private static final int MAX_NAMED_TABLES = 10;
+
     private final SelectionSettings settings;
-    private final List<String> searchPath;
+    private final TablePatterns patterns;
     private final TablePairing pairing;
     private final Pair<TableHierarchy> hierarchies;
 
@@ -72,15 +71,17 @@ final class TableSelection {
     private TableSelection(
             SelectionSettings settings, List<String> searchPath, TablePairing pairing, ReplicationTopology topology) {
         this.settings = settings;
-        this.searchPath = searchPath;
+
         this.pairing = pairing;
         hierarchies = pairing.paired();
+        patterns = new TablePatterns(hierarchies, searchPath);
         Set<TableName> names = settings.namesPublications() ? replicated(topology) : named();
         Set<TableName> excluded = new TreeSet<>();
-        settings.excludedTables().forEach(pattern -> excluded.addAll(matching(pattern)));
+        settings.excludedTables().forEach(pattern -> excluded.addAll(patterns.matching(pattern)));
         skipped.removeIf(name -> names.contains(name) || excluded.contains(name));
         coverage = new PartitionCoverage(pairing, topology, settings.namesPublications(), names, excluded);
         coverage.compared().forEach(this::select);
+        noteExcluded(names, excluded);
         noteLeftOut("only side 2 has these tables, so --ignore-extra leaves them out: ", onlyOnSide2);
         noteLeftOut("these tables belong to extensions, and are compared only when named: ", skipped);
         noteLeftOut(
@@ -88,7 +89,10 @@ final class TableSelection {
                 coverage.unpublishedChildren());
         for (NamePattern pattern : settings.overridden()) {
             if (coverage.selected().stream().noneMatch(name -> pattern.matches(name.schema(), name.name()))) {
-                fail(pattern, "options are set for \"" + pattern + "\", but no selected table matches it");
+                fail(
+                        pattern,
+                        new PgcmpException(
+                                "options are set for \"" + pattern + "\", but no selected table matches it"));
             }
         }
     }
@@ -174,24 +178,40 @@ final class TableSelection {
         }
     }
 
+    /** Only the topmost of those that would have been compared, by themselves or as part of another. */
+    private void noteExcluded(Set<TableName> names, Set<TableName> excluded) {
+        List<String> lost = excluded.stream()
+                .filter(name -> Collections.disjoint(TableHierarchy.ancestors(hierarchies, name), excluded))
+                .filter(name -> isWithin(hierarchies, name, names)
+                        || hierarchies.side1().descendants(name).stream()
+                                .map(Relation::name)
+                                .anyMatch(names::contains))
+                .map(TableName::toString)
+                .toList();
+        if (!lost.isEmpty()) {
+            int shown = Math.min(lost.size(), MAX_NAMED_TABLES);
+            notes.add(Note.Code.EXCLUDED_TABLES.note(
+                    "these tables are excluded: " + String.join(", ", lost.subList(0, shown))
+                            + (shown < lost.size() ? " and " + (lost.size() - shown) + " more" : "")));
+        }
+    }
+
     private Set<TableName> named() {
         Set<TableName> names = new TreeSet<>();
         if (settings.all()) {
-            names.addAll(tablesWhere(name -> true));
+            names.addAll(patterns.tablesWhere(name -> true));
         }
         for (NamePattern pattern : settings.schemas()) {
-            List<TableName> found = tablesWhere(name -> pattern.matchesSchema(name.schema()));
+            List<TableName> found = patterns.tablesWhere(name -> pattern.matchesSchema(name.schema()));
             if (found.isEmpty()) {
-                fail(pattern, "neither side has a table in a schema that matches \"" + pattern + "\"");
+                fail(pattern, patterns.noSchema(pattern));
             }
             names.addAll(found);
         }
         for (NamePattern pattern : settings.tables()) {
-            List<TableName> found = matching(pattern);
+            List<TableName> found = patterns.matching(pattern);
             if (found.isEmpty()) {
-                String where =
-                        pattern.isQualified() ? "" : " in the search path (" + String.join(", ", searchPath) + ")";
-                fail(pattern, "no table matches \"" + pattern + "\" on either side" + where);
+                fail(pattern, patterns.noTable(pattern));
             }
             names.addAll(found);
             if (pattern.literalName().isPresent()
@@ -199,7 +219,7 @@ final class TableSelection {
                 exact.addAll(found);
             }
         }
-        everyRelation()
+        patterns.everyRelation()
                 .filter(each -> each.dumped() == null && names.contains(each.name()) && !exact.contains(each.name()))
                 .forEach(each -> skipped.add(each.name()));
         names.removeAll(skipped);
@@ -208,46 +228,15 @@ final class TableSelection {
 
     private void requirePublished(Set<TableName> published) {
         for (NamePattern pattern : settings.tables()) {
-            Set<TableName> found = Set.copyOf(matching(pattern));
+            Set<TableName> found = Set.copyOf(patterns.matching(pattern));
             if (!found.isEmpty() && published.stream().noneMatch(name -> isWithin(hierarchies, name, found))) {
-                fail(pattern, "no table that matches \"" + pattern + "\" is in the publications");
+                fail(pattern, new PgcmpException("no table that matches \"" + pattern + "\" is in the publications"));
             }
         }
     }
 
-    private void fail(NamePattern pattern, String message) {
-        decided.add(TableResult.failed(pattern.toString(), new PgcmpException(message)));
-    }
-
-    private Stream<Relation> everyRelation() {
-        return Stream.concat(hierarchies.side1().relations().stream(), hierarchies.side2().relations().stream());
-    }
-
-    private List<TableName> tablesWhere(Predicate<TableName> test) {
-        return everyRelation()
-                .filter(Relation::isTable)
-                .map(Relation::name)
-                .filter(test)
-                .toList();
-    }
-
-    /** Views and foreign tables are taken only by their exact name. */
-    private List<TableName> matching(NamePattern pattern) {
-        return everyRelation()
-                .filter(relation -> relation.isTable() || pattern.literalName().isPresent())
-                .map(Relation::name)
-                .filter(name -> pattern.matches(name.schema(), name.name())
-                        && (pattern.isQualified() || name.equals(visible(name.name(), Side.ONE))))
-                .toList();
-    }
-
-    /** What an unqualified name means under side 1's search path: on this side if it is there, else on side 2. */
-    private @Nullable TableName visible(String name, Side side) {
-        return searchPath.stream()
-                .map(schema -> new TableName(schema, name))
-                .filter(hierarchies.get(side)::has)
-                .findFirst()
-                .orElse(side == Side.ONE ? visible(name, Side.TWO) : null);
+    private void fail(NamePattern pattern, PgcmpException failure) {
+        decided.add(TableResult.failed(pattern.toString(), failure));
     }
 
     private void select(TableName name) {
