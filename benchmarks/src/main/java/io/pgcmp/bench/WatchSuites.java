@@ -8,13 +8,12 @@ import io.pgcmp.testdata.DataSet;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Shape;
 import io.pgcmp.testdata.Sides;
-import io.pgcmp.testdata.Unchecked;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** How short a watcher makes the last check, whether it keeps up, and what it costs. */
@@ -132,31 +131,37 @@ final class WatchSuites {
                 }
                 sides.awaitApplied();
             };
-            Deque<AutoCloseable> followers = new ArrayDeque<>();
-            BooleanSupplier stop = () -> Unchecked.get(() -> {
-                try (AutoCloseable follower = followers.pop()) {
-                    return !(follower instanceof Watcher watcher) || watcher.showsMatch();
-                }
-            });
+            Deque<Database> subscribers = new ArrayDeque<>();
+            Deque<Watcher> watchers = new ArrayDeque<>();
             Contender alone = new Contender("one subscriber", () -> {
                 load.run();
                 return Double.NaN;
             });
             Contender second = new Contender("one more subscriber", () -> {
                         load.run();
-                        new Sides(sides.side1(), (Database) followers.getFirst()).awaitApplied();
+                        new Sides(sides.side1(), subscribers.getFirst()).awaitApplied();
                         return Double.NaN;
                     })
-                    .preparedBy(() -> followers.push(secondSubscriber(sides)))
-                    .checkedBy(stop);
+                    .preparedBy(() -> subscribers.push(secondSubscriber(sides)))
+                    .checkedBy(() -> {
+                        try (Database subscriber = subscribers.pop()) {
+                            String sum = "SELECT sum(wallet) FROM t";
+                            return Objects.equals(
+                                    subscriber.value(sum), sides.side1().value(sum));
+                        }
+                    });
             Contender watched = new Contender("a watcher", () -> {
                         load.run();
-                        Watcher watcher = (Watcher) followers.getFirst();
+                        Watcher watcher = watchers.getFirst();
                         watcher.awaitChecked();
                         return watcher.program().peakSoFar();
                     })
-                    .preparedBy(() -> followers.push(Watcher.start(bench, sides)))
-                    .checkedBy(stop);
+                    .preparedBy(() -> watchers.push(Watcher.start(bench, sides)))
+                    .checkedBy(() -> {
+                        try (Watcher watcher = watchers.pop()) {
+                            return watcher.showsMatch();
+                        }
+                    });
             Gauge rate = new Gauge(
                     "writes a second",
                     false,
