@@ -22,6 +22,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
+import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -36,9 +37,11 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MetricsTest {
-    private static final Path RULES = Path.of("../deploy/prometheus/alerts.yml");
+    private static final Path RULES = Path.of("../deploy/prometheus");
     private static final Labels BERLIN = new Labels("shop", "berlin");
     private static final Labels HOSTILE = new Labels("a\"} 1\nb\\", "\r\u2028é");
     private static final String COMPLETE =
@@ -134,18 +137,24 @@ class MetricsTest {
         Programs.output(Programs.installed("promtool", "check", "metrics").redirectInput(file.toFile()), directory);
     }
 
-    @Test
-    void theAlertsFireOnTheMetricsThatAreWritten() throws IOException, InterruptedException {
-        write(result(orders().withCoverage(new Coverage(null, Duration.ofDays(7), 100, 50, 10))), nullOutputStream());
+    @ParameterizedTest
+    @CsvSource({"alerts, 6", "watch-alerts, 4"})
+    void theAlertsFireOnTheMetricsThatAreWritten(String name, int count) throws IOException, InterruptedException {
+        Result compared = result(orders().withCoverage(new Coverage(null, Duration.ofDays(7), 100, 50, 10)));
+        WatchStatus watched = new WatchStatus("0/1", Instant.EPOCH, Duration.ZERO, List.of());
+        write(
+                new Result(compared.run(), compared.tables(), List.of(), List.of(), () -> {}, null, watched),
+                nullOutputStream());
+        Path rules = RULES.resolve(name + ".yml");
         List<String> named = Pattern.compile("pgcmp_\\w+")
-                .matcher(Files.readString(RULES))
+                .matcher(Files.readString(rules))
                 .results()
-                .map(name -> "\n" + name.group() + "{")
+                .map(metric -> "\n" + metric.group() + "{")
                 .toList();
         assertThat(file).content().contains(named);
-        String tests = RULES.resolveSibling("alerts.test.yml").toString();
-        assertThat(Programs.output(Programs.installed("promtool", "check", "rules", RULES.toString()), directory))
-                .contains("6 rules found");
+        String tests = RULES.resolve(name + ".test.yml").toString();
+        assertThat(Programs.output(Programs.installed("promtool", "check", "rules", rules.toString()), directory))
+                .contains(count + " rules found");
         assertThat(Programs.output(Programs.installed("promtool", "test", "rules", tests), directory))
                 .contains("SUCCESS");
     }

@@ -6,13 +6,17 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.Comparing;
+import io.pgcmp.Pgcmp;
 import io.pgcmp.internal.settle.WriteLoad;
+import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,6 +56,10 @@ class WatchSoakTest {
             sides.side1().execute("CREATE PUBLICATION pub FOR TABLE " + String.join(", ", TABLES));
             sides.subscribeWith("copy_data = false", "pub");
             Request request = Comparing.request(sides, "--subscription", "sub");
+            Request cutover = request.with(Options.STATE, state.toString())
+                    .with(Options.IGNORE, "role,membership")
+                    .with(Options.OUT, "-");
+            long proven = 0;
             try (Watching watching = new Watching(request, state)) {
                 for (int run = 0; run < RUNS; run++) {
                     watching.awaitProven();
@@ -61,15 +69,28 @@ class WatchSoakTest {
                             .toList();
                     write(sides, new ProofFiles(state), harmful, random);
 
-                    Set<String> reported = cutOver(request, state);
-                    sides.awaitApplied();
-                    assertThat(reported).as("run %d of seed %d", run, SEED).isEqualTo(differing(sides));
-                    assertThat(reported).hasSameSizeAs(harmful);
+                    Comparing.Outcome verdict =
+                            Comparing.outcome(Pgcmp.cutover(cutover, Listener.NONE, OutputStream.nullOutputStream()));
+                    Set<String> differing = differing(sides);
+                    assertThat(differing).hasSameSizeAs(harmful);
+                    assertThat(verdict.status())
+                            .as("run %d of seed %d", run, SEED)
+                            .isEqualTo(differing.isEmpty() ? Status.MATCH : Status.DIFFERENT);
+                    // A definition that differs ends a cut-over before it reads rows.
+                    Comparing.Outcome rows =
+                            verdict.tables().isEmpty() ? watching.prove().rows() : verdict;
+                    assertThat(reported(rows))
+                            .as("run %d of seed %d", run, SEED)
+                            .isEqualTo(differing);
+                    proven += rows.notes().stream()
+                            .filter(note -> note.startsWith("proven by the watcher"))
+                            .count();
 
                     harmful.forEach(trap -> trap.undo(sides));
                     sides.awaitApplied();
                 }
             }
+            assertThat(proven).as("tables that were not read again").isGreaterThan(RUNS);
         }
     }
 
@@ -94,8 +115,7 @@ class WatchSoakTest {
         last.spring(sides, harmful.contains(last));
     }
 
-    private static Set<String> cutOver(Request request, Path state) {
-        Comparing.Outcome rows = Watching.prove(request, state).rows();
+    private static Set<String> reported(Comparing.Outcome rows) {
         assertThat(rows.errors()).isEmpty();
         assertThat(rows.counts().unsettled()).isZero();
         return rows.tables().stream()
