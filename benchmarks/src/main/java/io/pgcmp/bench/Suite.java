@@ -21,6 +21,7 @@ enum Suite {
     LIVE(LoadSuites::live),
     PGBENCH(LoadSuites::pgbench),
     REPAIR(RepairSuite::run),
+    CUTOVER(CutoverSuite::run),
     MEMORY(MemorySuite::run),
     CAUSES(CauseSuite::run),
     STATE(FeatureSuites::state),
