@@ -151,7 +151,10 @@ CREATE VIEW joined AS SELECT x.a FROM i x JOIN i y ON x.b = y.b;
 -- finds: view public.joined: definition differs
 CREATE VIEW dated AS SELECT '2020-01-01'::date < now() AS past;
 -- change: CREATE OR REPLACE VIEW dated AS SELECT '2020-01-01'::text < now()::text AS past
--- finds: view public.dated: definition differs
+-- finds: view public.dated: definition
+CREATE VIEW widened AS SELECT 1 AS a;
+-- change: CREATE OR REPLACE VIEW widened AS SELECT 1 AS a, 2 AS b
+-- finds: view public.widened: definition differs; column names: a on side 1, a, b on side 2
 CREATE VIEW barred WITH (security_barrier) AS SELECT 1 AS a;
 -- change: ALTER VIEW barred RESET (security_barrier)
 -- finds: view public.barred: option security_barrier: true on side 1, none on side 2
@@ -244,12 +247,13 @@ CREATE TEXT SEARCH CONFIGURATION words (COPY = simple); CREATE TEXT SEARCH DICTI
 CREATE ACCESS METHOD pile TYPE TABLE HANDLER heap_tableam_handler;
 -- change: DROP ACCESS METHOD pile
 -- finds: access_method pile: missing on side 2
-CREATE LANGUAGE scripted HANDLER plpgsql_call_handler;
--- change: CREATE OR REPLACE TRUSTED LANGUAGE scripted HANDLER plpgsql_call_handler
+CREATE FUNCTION script_handler() RETURNS language_handler LANGUAGE c AS '$libdir/plpgsql', 'plpgsql_call_handler';
+CREATE LANGUAGE scripted HANDLER script_handler;
+-- change: CREATE OR REPLACE TRUSTED LANGUAGE scripted HANDLER script_handler
 -- finds: language scripted: trusted: false on side 1, true on side 2
-CREATE TRANSFORM FOR int LANGUAGE sql (TO SQL WITH FUNCTION int4recv(internal));
--- change: DROP TRANSFORM FOR int LANGUAGE sql
--- finds: transform FOR integer LANGUAGE sql: missing on side 2
+CREATE TRANSFORM FOR int LANGUAGE scripted (TO SQL WITH FUNCTION int4recv(internal));
+-- change: DROP TRANSFORM FOR int LANGUAGE scripted
+-- finds: transform FOR integer LANGUAGE scripted: missing on side 2
 
 -- Foreign data. The wrapper has no handler, so nothing connects anywhere.
 CREATE FOREIGN DATA WRAPPER wrapper OPTIONS (token 'secret-1'); CREATE SERVER far FOREIGN DATA WRAPPER wrapper OPTIONS (dbname 'a');
@@ -290,6 +294,13 @@ CREATE TABLE granted (a int, b int); GRANT SELECT, INSERT ON granted TO app; GRA
 ALTER DEFAULT PRIVILEGES FOR ROLE other IN SCHEMA public GRANT SELECT ON TABLES TO app;
 -- change: ALTER DEFAULT PRIVILEGES FOR ROLE other IN SCHEMA public REVOKE SELECT ON TABLES FROM app
 -- finds: default_privilege FOR ROLE other IN SCHEMA public ON TABLES: privileges of app: SELECT on side 1, none on side 2
+
+CREATE SCHEMA "user"; CREATE ROLE "order"; CREATE TABLE "user"."table" ("select" int); GRANT SELECT ("select") ON "user"."table" TO "order";
+CREATE POLICY "all" ON "user"."table";
+-- change: REVOKE SELECT ("select") ON "user"."table" FROM "order"
+-- finds: grant user.table.select: privileges of order: SELECT on side 1, none on side 2
+-- change: DROP POLICY "all" ON "user"."table"
+-- finds: policy user.table.all: missing on side 2
 
 -- Roles.
 CREATE ROLE leaver LOGIN IN ROLE app; ALTER ROLE leaver SET work_mem = '1MB'; CREATE ROLE member IN ROLE app; CREATE ROLE admin IN ROLE app;

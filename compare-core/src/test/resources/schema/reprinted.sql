@@ -10,9 +10,10 @@ CREATE TABLE t (
 ALTER TABLE t DROP dropped;
 CREATE INDEX ON t ((at AT TIME ZONE 'UTC'), trim(name)) WHERE state NOT IN ('new', 'paid');
 CREATE VIEW simple AS SELECT id, "json", extract(epoch from at) / 60 AS minute, collation for (name) FROM t WHERE state IN ('a', 'b') ORDER BY n;
-CREATE VIEW nested AS SELECT x.id, (SELECT max(y.n) FROM t y WHERE y.id < x.id) FROM t x WHERE EXISTS (SELECT 1 FROM t);
+CREATE VIEW nested AS SELECT x.id, (SELECT max(y.n) FROM t y WHERE y.id < x.id) FROM t x WHERE EXISTS (SELECT true, 1 FROM t);
+CREATE VIEW apart AS SELECT parent.* FROM (SELECT 1 AS a) parent NATURAL JOIN (SELECT 2 AS b) other;
 CREATE MATERIALIZED VIEW counted AS SELECT state, count(*) FROM t GROUP BY state;
-CREATE RULE r AS ON UPDATE TO simple DO INSTEAD UPDATE t SET n = 1 WHERE id = old.id AND state IN ('a', 'b');
+CREATE RULE r AS ON UPDATE TO simple DO INSTEAD UPDATE t x SET n = 1 WHERE id = old.id AND state IN ('a', 'b');
 CREATE POLICY p ON t USING (state IN ('a', 'b'));
 CREATE PROCEDURE p(a int, INOUT b text) LANGUAGE sql AS 'SELECT b';
 CREATE TYPE span AS RANGE (subtype = float8);

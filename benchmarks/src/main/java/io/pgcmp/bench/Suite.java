@@ -14,6 +14,7 @@ enum Suite {
     SMALL(SpeedSuites::small),
     SCALING(SpeedSuites::scaling),
     TABLES(SpeedSuites::tables),
+    SCHEMA(SchemaSuite::run),
     LAYOUTS(SpeedSuites::layouts),
     WORKERS(LoadSuites::workers),
     BUFFERS(LoadSuites::buffers),

@@ -128,6 +128,7 @@ final class AuditTaskRun {
                 .toList();
         ChangeTracker changes =
                 new ChangeTracker(looked, task.selection(), task.outputs().keysOnly(), opened.salt());
+        changes.addFindings(result.catalogFindings(), task.definitions());
         earlier.ifPresent(last -> changes.alsoCovers(task.selection(last.run().shard())));
         trend = withChanges(changes, opened);
         for (Reports each : reports) {

@@ -51,7 +51,7 @@ final class ColumnOrders {
     private String order(Definition side1, Side side) {
         return columns.get(side).getOrDefault(side1, List.of()).stream()
                 .sorted(BY_POSITION)
-                .map(column -> column.require(Property.NAME))
+                .map(column -> SqlTerm.withPlainNames(column.require(Property.NAME)))
                 .collect(Collectors.joining(", "));
     }
 }

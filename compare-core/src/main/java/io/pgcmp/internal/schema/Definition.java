@@ -173,6 +173,11 @@ final class Definition {
         return requireParent().name() + (own != null ? "." + own : qualifier != null ? " " + qualifier : "");
     }
 
+    /** The name on its own side, quoted as other findings quote names. */
+    String reportedName() {
+        return SqlTerm.withPlainNames(unmapped().name());
+    }
+
     /** The object with the names that its own side uses. */
     Definition unmapped() {
         return unmapped == null ? this : unmapped;
@@ -181,14 +186,18 @@ final class Definition {
     /** What pairs it with the other side's object. */
     String key() {
         if (key == null) {
-            String own = kind.name() + " " + concat(get(Property.KEYWORD), get(Property.NAME), get(Property.QUALIFIER));
+            String own = kind.name() + " "
+                    + SqlTerm.withPlainNames(
+                            concat(get(Property.KEYWORD), get(Property.NAME), get(Property.QUALIFIER)));
             key = hasWholeName ? own : requireParent().key() + "\0" + own;
         }
         return key;
     }
 
     private static String concat(@Nullable String keyword, @Nullable String name, @Nullable String qualifier) {
-        return (keyword == null ? "" : keyword) + (name == null ? "" : name) + (qualifier == null ? "" : qualifier);
+        return (keyword == null ? "" : keyword + " ")
+                + (name == null ? "" : name)
+                + (qualifier == null ? "" : qualifier);
     }
 
     /** Such as {@code MATERIALIZED VIEW}. */

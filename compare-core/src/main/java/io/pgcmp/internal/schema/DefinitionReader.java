@@ -114,10 +114,7 @@ final class DefinitionReader {
                 row.list(column).forEach(element -> addElement(values, column, element));
             } else if (property != Property.KIND && row.optional(column) != null) {
                 values.add(property == null ? column : property);
-                values.add(
-                        property == Property.NAME
-                                ? SqlTerm.withPlainNames(row.text(column))
-                                : shared(row.text(column)));
+                values.add(shared(row.text(column)));
             }
         }
         ObjectKind kind = ObjectKind.valueOf(row.text(Property.KIND.column).toUpperCase(Locale.ROOT));

@@ -63,12 +63,11 @@ final class DefinitionRule {
             attributes.add(more);
         }
         if (!attributes.isEmpty()) {
-            Severity severity = isExpectedVersion(side1, attributes) ? Severity.WARNING : severity(pair);
+            Severity severity = isExpected(side1, attributes) ? Severity.WARNING : severity(pair);
             return finding(pair, severity, describe(attributes), Remedies.change(side1, attributes), attributes);
         }
         attributes = differences(side1, side2, Likeness.UNCERTAIN);
-        String doubt =
-                describe(attributes) + ", but only in the casts of constants or the names of a subquery's columns";
+        String doubt = describe(attributes) + ", but only in the casts of strings or the names of a subquery's columns";
         return attributes.isEmpty()
                 ? null
                 : finding(pair, Severity.UNDECIDED, doubt, Remedies.change(side1, attributes), attributes);
@@ -145,21 +144,29 @@ final class DefinitionRule {
         List<Attribute> attributes = List.of(AttributeRules.shown("owner", owner1, owner2));
         return new Finding(
                 ObjectKind.OWNER,
-                side1.unmapped().name(),
+                side1.reportedName(),
                 Severity.BLOCKER,
                 describe(attributes),
                 "ALTER " + side1.sqlName() + " OWNER TO " + owner1,
                 attributes);
     }
 
-    /** A newer extension on side 2 is expected, and so is an older one on an older server. */
-    private boolean isExpectedVersion(Definition definition, List<Attribute> attributes) {
-        Attribute version = attributes.get(0);
+    /**
+     * Whether the one difference is what a restore brings about: a valid index for an invalid one, or an extension in a
+     * newer version, or in an older one on an older server.
+     */
+    private boolean isExpected(Definition definition, List<Attribute> attributes) {
+        Attribute only = attributes.get(0);
+        if (attributes.size() > 1) {
+            return false;
+        }
+        if (definition.kind() == ObjectKind.INDEX) {
+            return only.name().equals("validity") && only.side2() == null;
+        }
         return definition.kind() == ObjectKind.EXTENSION
-                && attributes.size() == 1
-                && version.name().equals("version")
+                && only.name().equals("version")
                 && (versions.side2() < versions.side1()
-                        || Arrays.compare(numbers(version.side2()), numbers(version.side1())) > 0);
+                        || Arrays.compare(numbers(only.side2()), numbers(only.side1())) > 0);
     }
 
     private static BigInteger[] numbers(@Nullable String version) {
@@ -180,7 +187,8 @@ final class DefinitionRule {
 
     private static Finding finding(
             DefinitionPair pair, Severity severity, String detail, String remedy, List<Attribute> attributes) {
-        Definition definition = pair.either().unmapped();
-        return new Finding(definition.kind(), definition.name(), severity, detail, remedy, List.copyOf(attributes));
+        Definition definition = pair.either();
+        return new Finding(
+                definition.kind(), definition.reportedName(), severity, detail, remedy, List.copyOf(attributes));
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Since 14, the functions that SQL gives a syntax of their own are printed in it. This turns them back into calls. */
@@ -110,11 +111,14 @@ final class FunctionSyntax {
             return call(
                     "is_normalized", inside.size() == 3 ? List.of(text) : List.of(text, textConstant(inside.get(2))));
         }
-        return List.of(group);
+        // Some versions put parentheses around these once more where they are an index's key.
+        boolean isCall = inside.size() == 2
+                && Stream.of("timezone", "overlaps", "is_normalized").anyMatch(inside.get(0)::is);
+        return isCall ? inside : List.of(group);
     }
 
     private static List<SqlTerm> textConstant(SqlTerm keyword) {
-        return SqlTerm.parse((keyword.text().startsWith("'") ? keyword.text() : "'" + keyword.text() + "'") + "::text");
+        return SqlTerm.parse((keyword.isString() ? keyword.text() : "'" + keyword.text() + "'") + "::text");
     }
 
     private static List<SqlTerm> call(String function, List<List<SqlTerm>> arguments) {

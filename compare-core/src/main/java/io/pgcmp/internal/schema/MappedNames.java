@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,7 +132,10 @@ final class MappedNames {
             } else if (is(names, at + 1, ".") && at + 2 < names.size()) {
                 TableName relation = new TableName(name, names.get(at + 2));
                 TableName qualified = qualifiers.get(name);
-                if (qualified != null && !columns.containsKey(relation)) {
+                if (qualified != null
+                        && !columns.containsKey(relation)
+                        && !is(names, at - 1, "::")
+                        && !is(names, at + 3, "(")) {
                     replace(
                             words,
                             at,
@@ -156,7 +160,7 @@ final class MappedNames {
     /** The table that each name before a column stands for: its own, an alias, or NEW and OLD. */
     private Map<String, TableName> qualifiers(List<String> names, @Nullable TableName own) {
         Map<String, TableName> qualifiers = new HashMap<>();
-        if (own != null) {
+        if (own != null && Stream.of("TRIGGER", "RULE", "SELECT").anyMatch(names::contains)) {
             List.of("new", "old", own.name()).forEach(name -> qualifiers.put(name, own));
         }
         for (int at = 0; at + 2 < names.size(); at++) {

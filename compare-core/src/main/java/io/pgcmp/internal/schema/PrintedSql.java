@@ -48,6 +48,7 @@ final class PrintedSql {
 
     private List<SqlTerm> canonical(String sql) {
         List<SqlTerm> terms = everywhere(SqlTerm.parse(sql), PrintedSql::withoutCatalogSchema);
+        terms = everywhere(terms, PrintedSql::withoutNoiseWords);
         terms = everywhere(terms, PrintedSql::withCastElements);
         terms = everywhere(terms, each -> flattened(flattened(each, "AND"), "OR"));
         return straddles(13) || straddles(14) ? FunctionSyntax.asCalls(terms) : terms;
@@ -128,21 +129,58 @@ final class PrintedSql {
                 .toList();
     }
 
-    /** Reading a definition back can give a constant another cast, and a subquery's column another name. */
+    /** Words and doubled parentheses that only some versions print, and that change nothing. */
+    private static List<SqlTerm> withoutNoiseWords(List<SqlTerm> terms) {
+        List<SqlTerm> result = new ArrayList<>();
+        for (int at = 0; at < terms.size(); at++) {
+            if (has(terms, at, "NO") && has(terms, at + 1, "INDENT")) {
+                at++;
+            } else if (has(terms, at, "AS") && isServersColumnName(terms, at + 1)) {
+                at++;
+            } else if (has(terms, at, "(")
+                    && terms.get(at).inside().size() == 1
+                    && terms.get(at).has("(")) {
+                result.add(terms.get(at).inside().get(0));
+            } else if (has(terms, at, "TRUE") && has(terms, at - 1, "ON")) {
+                result.add(parentheses(List.of(word("true"))));
+            } else if (!has(terms, at, "AS") || !followsTarget(terms, at)) {
+                result.add(terms.get(at));
+            }
+        }
+        return result;
+    }
+
+    /** A constant's column is called ?column?, or before 15 bool if it is true or false. A view's own are compared apart. */
+    private static boolean isServersColumnName(List<SqlTerm> terms, int at) {
+        return has(terms, at, "\"?column?\"")
+                || (has(terms, at, "bool") && (has(terms, at - 2, "true") || has(terms, at - 2, "false")));
+    }
+
+    /** Whether this place is just after the table that a statement writes to, where its alias stands. */
+    private static boolean followsTarget(List<SqlTerm> terms, int at) {
+        return has(terms, at - 2, ".")
+                && Stream.of("UPDATE", "INTO", "FROM", "ONLY").anyMatch(word -> has(terms, at - 4, word));
+    }
+
+    /** Reading a definition back can add casts to a string or a NULL, and give a subquery's column another name. */
     private static List<SqlTerm> withoutLabels(List<SqlTerm> terms) {
         List<SqlTerm> result = new ArrayList<>();
         for (int at = 0; at < terms.size(); at++) {
             SqlTerm term = terms.get(at);
-            SqlTerm constant =
-                    term.is("(") && term.inside().size() == 1 ? term.inside().get(0) : term;
-            char first = constant.text().charAt(0);
-            if (first == '\'' || Character.isDigit(first) || constant.is("NULL")) {
-                result.add(constant);
-                at = endOfCast(terms, at + 1) - 1;
-            } else if (term.is("AS")
-                    && at + 1 < terms.size()
-                    && !terms.get(at + 1).isGroup()
-                    && has(terms, 0, "SELECT")) {
+            int end = endOfCast(terms, at + 1);
+            List<SqlTerm> inside = term.inside();
+            if (term.is("(")
+                    && !inside.isEmpty()
+                    && inside.get(0).isStringOrNull()
+                    && endOfCast(inside, 1) == inside.size()) {
+                result.addAll(inside);
+                at = end - 1;
+            } else if (term.isStringOrNull()
+                    && end == at + 3
+                    && (has(terms, at + 2, "text") || has(terms, at + 2, "unknown"))) {
+                result.add(term);
+                at = end - 1;
+            } else if (term.is("AS") && has(terms, 0, "SELECT") && !has(terms, at + 1, "(")) {
                 at++;
             } else {
                 result.add(term);
@@ -171,7 +209,7 @@ final class PrintedSql {
             if (isAt(newer, matched, older.get(at)) && qualifies == isAt(newer, matched + 1, ".")) {
                 matched++;
                 if (!qualifies) {
-                    relations.add(older.get(at));
+                    relations.add(older.get(at).equals("XMLTABLE") ? "xmltable" : older.get(at));
                 }
             } else if (qualifies && !isAt(older, at + 3, "(") && !isAt(older, at - 1, "::")) {
                 dropped.add(older.get(at));

@@ -42,6 +42,8 @@ final class Privileges {
     /** Stands for the owner, so that a change of owner is one difference. */
     private static final String OWNER = "the owner";
 
+    private static final String PUBLIC = "PUBLIC";
+
     /**
      * One privilege of one role.
      *
@@ -106,7 +108,7 @@ final class Privileges {
     }
 
     private static String role(String printed) {
-        return printed.isEmpty() ? "PUBLIC" : TableName.shown(SqlTerm.unquoted(printed));
+        return printed.isEmpty() ? PUBLIC : TableName.shown(SqlTerm.unquoted(printed));
     }
 
     /** One for each role whose privileges differ. */
@@ -145,8 +147,12 @@ final class Privileges {
     }
 
     private String statement(String verb, Privilege privilege, String direction) {
-        String grantee =
-                direction + (privilege.grantee.equals(OWNER) ? listed.require(Property.ACL_OWNER) : privilege.grantee);
+        String grantee = direction
+                + switch (privilege.grantee) {
+                    case OWNER -> listed.require(Property.ACL_OWNER);
+                    case PUBLIC -> PUBLIC;
+                    default -> Sql.name(SqlTerm.unquoted(privilege.grantee));
+                };
         String action = verb + " " + privilege.keyword;
         if (listed.kind() == ObjectKind.DEFAULT_PRIVILEGE) {
             int on = listed.name().lastIndexOf(" ON ");
@@ -155,9 +161,8 @@ final class Privileges {
         }
         Definition object = listed.hasWholeName() ? listed : listed.requireParent();
         if (object.keyword().equals("COLUMN")) {
-            List<String> name = SqlTerm.flatten(SqlTerm.parse(object.name()));
-            return action + " (" + Sql.name(SqlTerm.unquoted(name.get(4))) + ") ON "
-                    + String.join("", name.subList(0, 3)) + grantee;
+            List<String> name = SqlTerm.tokens(object.name());
+            return action + " (" + name.get(4) + ") ON " + String.join("", name.subList(0, 3)) + grantee;
         }
         String keyword = switch (object.kind()) {
             case VIEW, MATERIALIZED_VIEW, FOREIGN_TABLE -> "TABLE";

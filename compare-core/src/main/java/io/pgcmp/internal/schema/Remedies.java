@@ -8,11 +8,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What makes side 2's object like side 1's: a statement where side 1's definition gives one, else a sentence of advice. */
 final class Remedies {
     private static final String FROM_DUMP = " as pg_dump --schema-only prints it for side 1.";
+
+    /** What CREATE OR REPLACE may refuse to change. */
+    private static final Set<String> NOT_REPLACEABLE = Set.of("arguments", "result", "window", "column names");
 
     private Remedies() {}
 
@@ -96,7 +100,7 @@ final class Remedies {
         List<String> statements = new ArrayList<>();
         for (Attribute attribute : attributes) {
             String statement = alteration(side1, attribute);
-            statement = statement != null ? statement : replacement(side1);
+            statement = statement != null ? statement : replacement(side1, attributes);
             if (statement == null) {
                 return "Alter the " + words(side1) + " on side 2 to be as on side 1.";
             }
@@ -106,9 +110,10 @@ final class Remedies {
     }
 
     /** Makes the whole object anew, if that loses nothing. */
-    private static @Nullable String replacement(Definition each) {
+    private static @Nullable String replacement(Definition each, List<Attribute> attributes) {
+        boolean replaceable = attributes.stream().noneMatch(attribute -> NOT_REPLACEABLE.contains(attribute.name()));
         return switch (each.kind()) {
-            case VIEW, FUNCTION, PROCEDURE, COMMENT -> creation(each);
+            case VIEW, FUNCTION, PROCEDURE, COMMENT -> (replaceable ? "" : removal(each) + "; ") + creation(each);
             case INDEX ->
                 each.requireParent().kind() == ObjectKind.CONSTRAINT ? null : removal(each) + "; " + creation(each);
             case CONSTRAINT, TRIGGER, RULE, POLICY, STATISTICS_OBJECT, CAST, EVENT_TRIGGER, MEMBERSHIP ->
@@ -141,7 +146,10 @@ final class Remedies {
                 attribute.name().equals("validity") && value == null
                         ? alterParent(each) + " VALIDATE CONSTRAINT " + ownName(each)
                         : null;
-            case INDEX -> attribute.name().equals("validity") && value == null ? "REINDEX " + each.sqlName() : null;
+            case INDEX ->
+                attribute.name().equals("validity")
+                        ? (value == null ? "" : "On side 1: ") + "REINDEX " + each.sqlName()
+                        : null;
             case TYPE -> attribute.name().equals("labels") ? addedLabels(each, attribute) : null;
             case TABLE ->
                 attribute.name().equals("row security")
@@ -209,10 +217,10 @@ final class Remedies {
         return (whole.kind() == ObjectKind.DOMAIN ? "ALTER DOMAIN " : "ALTER TABLE ") + whole.name();
     }
 
-    /** Without a schema or a table before it, and quoted, since it may be a keyword. */
+    /** Without a schema or a table before it. */
     private static String ownName(Definition definition) {
-        List<SqlTerm> parts = SqlTerm.parse(definition.require(Property.NAME));
-        return Sql.name(SqlTerm.unquoted(parts.get(parts.size() - 1).text()));
+        List<String> parts = SqlTerm.tokens(definition.require(Property.NAME));
+        return parts.get(parts.size() - 1);
     }
 
     private static String clause(String before, @Nullable String value, String after) {

@@ -29,7 +29,12 @@ record SqlTerm(String text, List<SqlTerm> inside) {
     }
 
     static List<SqlTerm> parse(String sql) {
-        return parse(TOKEN.matcher(sql).results().map(MatchResult::group).iterator(), "");
+        return parse(tokens(sql).iterator(), "");
+    }
+
+    /** As they are printed. */
+    static List<String> tokens(String sql) {
+        return TOKEN.matcher(sql).results().map(MatchResult::group).toList();
     }
 
     private static List<SqlTerm> parse(Iterator<String> tokens, String closing) {
@@ -108,6 +113,14 @@ record SqlTerm(String text, List<SqlTerm> inside) {
 
     boolean has(String token) {
         return inside.stream().anyMatch(term -> term.is(token));
+    }
+
+    boolean isString() {
+        return text.charAt(0) == '\'';
+    }
+
+    boolean isStringOrNull() {
+        return isString() || is("NULL");
     }
 
     boolean isGroup() {

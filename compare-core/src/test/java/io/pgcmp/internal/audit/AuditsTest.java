@@ -61,6 +61,29 @@ class AuditsTest {
     }
 
     @Test
+    void definitionsHaveHistoryMetricsAndAPlaceOnThePage() throws IOException, SQLException {
+        sides.side1().execute("CREATE INDEX lost ON t (note); COMMENT ON TABLE t IS 'x'");
+        String audit =
+                "one: {replicas: b, all: false, definitions: true, html: p.html, lock-timeout: 200ms, ignore: [%s]}";
+        configure(audit.formatted("role"));
+        assertThat(audit().get(0).schema()).isEqualTo(2);
+        assertThat(metrics())
+                .contains("pgcmp_findings{audit=\"one\",replica=\"b\",kind=\"index\",severity=\"blocker\"} 1");
+        assertThat(Files.readString(directory.resolve("p.html"))).contains("CREATE INDEX lost ON public.t");
+
+        try (Connection other = sides.side1().connect()) {
+            other.createStatement().execute("BEGIN; LOCK t");
+            Outcome locked = audit().get(0);
+            assertThat(locked.status()).isEqualTo(Status.ERROR);
+            assertThat(locked.change()).isEqualTo(new Outcome.Change(0, 0, 0, 2, 0));
+        }
+        sides.side2().execute("CREATE INDEX lost ON t (note); ALTER TABLE t ALTER note SET DEFAULT ''");
+        assertThat(audit().get(0).change()).isEqualTo(new Outcome.Change(1, 1, 1, 0, 0));
+        configure(audit.formatted("role, comment"));
+        assertThat(audit().get(0).change()).isEqualTo(new Outcome.Change(0, 1, 0, 0, 1));
+    }
+
+    @Test
     void keysOnlyKeepsValuesOutOfEveryFile() throws IOException {
         sides.both("CREATE TABLE keyless (note text)");
         sides.side1().execute("INSERT INTO keyless VALUES ('private')");

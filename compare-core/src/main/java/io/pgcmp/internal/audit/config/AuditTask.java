@@ -70,6 +70,11 @@ public record AuditTask(
         return options.selection() + " " + shard;
     }
 
+    /** The same for definitions, which one shard compares for all. */
+    public String definitions() {
+        return options.selection() + " " + options.get(Options.DEFINITIONS) + " " + options.texts(Options.IGNORE);
+    }
+
     /** The comparison, with the jobs that its budget allows. */
     public Request request(Map<String, String> environment, int jobs) {
         Pair<String> dsns = Pair.of(side -> {

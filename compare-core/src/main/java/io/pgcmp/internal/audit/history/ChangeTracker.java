@@ -9,6 +9,7 @@ import io.pgcmp.internal.report.diff.ChangesFile;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeEntry;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
 import io.pgcmp.internal.report.html.ChangeMarks;
+import io.pgcmp.internal.schema.SchemaReport;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Finding;
@@ -39,6 +40,9 @@ public final class ChangeTracker {
     /** An entry takes over 100 bytes in the file, and 20 in memory while it is being sorted. */
     public static final long MAX_BYTES_PER_PASS = 256 << 20;
 
+    /** The table of an entry whose finding belongs to none. */
+    private static final String NO_TABLE = "";
+
     private final String salt;
 
     private final boolean keysOnly;
@@ -47,6 +51,9 @@ public final class ChangeTracker {
     private final Map<String, Set<Long>> coveredScopes = new HashMap<>();
     private final String selection;
     private final long basis;
+    private List<Finding> findings = List.of();
+    private final Set<Long> undecidedIds = new HashSet<>();
+    private long findingsScope;
 
     public ChangeTracker(List<TableResult> results, String selection, boolean keysOnly, String salt) {
         this.salt = salt;
@@ -65,6 +72,26 @@ public final class ChangeTracker {
             scopes.add(fingerprint(other, List.of()));
             scopes.add(rowScope(other, table.layout()));
         }
+    }
+
+    /**
+     * Adds the findings that belong to no table. Those that are listed as rows are followed as rows.
+     *
+     * @param options what decides which definitions are compared
+     */
+    public void addFindings(List<Finding> catalogFindings, String options) {
+        findings = catalogFindings.stream()
+                .filter(finding -> finding.severity() == Finding.Severity.BLOCKER && !finding.isListedAsRows())
+                .toList();
+        catalogFindings.stream()
+                .filter(finding -> finding.severity() == Finding.Severity.UNDECIDED)
+                .forEach(finding -> undecidedIds.add(id(finding)));
+        findingsScope = fingerprint(options, List.of());
+    }
+
+    /** An object that differs in another way than before still differs. */
+    private long id(Finding finding) {
+        return fingerprint(NO_TABLE, List.of(finding.kind().toString(), finding.object()));
     }
 
     private long rowScope(String selected, Layout layout) {
@@ -126,6 +153,13 @@ public final class ChangeTracker {
 
     /** This run's confirmed differences, each as new. */
     private void found(ObjLongConsumer<ChangeEntry> action) {
+        for (Finding finding : findings) {
+            String phrase = finding.kind() + " " + finding.object() + ": " + finding.detail();
+            action.accept(
+                    new ChangeEntry(
+                            ChangeState.NEW, NO_TABLE, ChangesFile.SCHEMA, phrase, null, id(finding), findingsScope),
+                    ChangeMarks.NO_POSITION);
+        }
         long schemaScope = fingerprint(selection, List.of());
         for (TableResult table : tables.values()) {
             String name = table.table();
@@ -159,6 +193,12 @@ public final class ChangeTracker {
 
     /** What became of a difference that this run did not confirm. It is gone only if the run would have found it. */
     private ChangeState stateIfNotFound(ChangeEntry entry) {
+        if (entry.table().equals(NO_TABLE)) {
+            if (tables.containsKey(SchemaReport.NOT_COMPARED) || undecidedIds.contains(entry.id())) {
+                return ChangeState.UNCHECKED;
+            }
+            return entry.scope() == findingsScope ? ChangeState.GONE : ChangeState.DESELECTED;
+        }
         TableResult table = tables.get(entry.table());
         if (table == null) {
             return ChangeState.DESELECTED;
