@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -39,8 +40,9 @@ class CutoverTest {
         sides.close();
     }
 
-    private Cutover.Verdict run() {
-        return cutover.run("-T", "scratch");
+    private Cutover.Verdict run(String... options) {
+        return cutover.run(
+                Stream.concat(Stream.of("-T", "scratch"), Stream.of(options)).toArray(String[]::new));
     }
 
     @Test
@@ -109,6 +111,41 @@ class CutoverTest {
                             + ")");
             run().is("go");
             assertThat(bystander.isValid(0)).isTrue();
+        }
+    }
+
+    @Test
+    void anOpenTruncateIsNamedAndNotWaitedFor() throws SQLException {
+        try (Connection writer = Cutover.begin(sides.side1(), "TRUNCATE t")) {
+            Cutover.Verdict verdict =
+                    run().is("no-go").has("blocker", "process " + pid(writer) + ": has written to public.t");
+            assertThat(verdict.check("definitions")).isEqualTo("inconclusive");
+        }
+    }
+
+    @Test
+    void aWatchersProofStandsInForTheRowsAndShowsEveryWrite() throws InterruptedException {
+        Path state = cutover.directory().resolve("state");
+        Thread watcher =
+                new Thread(() -> cutover.pgcmp("postgres", List.of("watch", "--subscription=sub", "--state=" + state)));
+        watcher.start();
+        try {
+            String option = "--state=" + state;
+            Await.until(
+                    "the watcher has proven all",
+                    () -> cutover.rehearse("-T", "scratch", option).findings("warning").stream()
+                            .noneMatch(each -> each.contains("the final check")));
+            assertThat(run(option).is("go").outcome().out()).contains("3 proven by the watcher");
+
+            // No scan could see this one.
+            runInterrupted(
+                            () -> sides.side1().execute("INSERT INTO t VALUES (3, 'c'); DELETE FROM t WHERE id = 3"),
+                            option)
+                    .is("no-go")
+                    .includes("blocker", "public.t: it was written to on side 1");
+        } finally {
+            watcher.interrupt();
+            watcher.join();
         }
     }
 
@@ -187,11 +224,11 @@ class CutoverTest {
     }
 
     /** Does something between the comparison of the rows and the end, while the run waits for a sequence. */
-    private Cutover.Verdict runInterrupted(Runnable meanwhile) {
+    private Cutover.Verdict runInterrupted(Runnable meanwhile, String... options) {
         return Unchecked.get(() -> {
             try (Connection lock = Cutover.begin(sides.side2(), "DROP SEQUENCE s")) {
                 CompletableFuture<Cutover.Verdict> verdict =
-                        CompletableFuture.supplyAsync(this::run, work -> new Thread(work).start());
+                        CompletableFuture.supplyAsync(() -> run(options), work -> new Thread(work).start());
                 Await.until(
                         "the run waits",
                         () -> verdict.isDone()

@@ -111,9 +111,9 @@ final class CheckLog {
         return outcome != null && outcome.status() == Status.MATCH;
     }
 
-    /** Records that a check which has not failed was not made to its end, since an earlier one failed. */
+    /** Records that a check was not made to its end, if so. The first looks at the writes can only fail. */
     void skip(CheckName name) {
-        if (!outcomes.containsKey(name) || passed(name)) {
+        if (!outcomes.containsKey(name) || (name == CheckName.WRITES_STOPPED && passed(name))) {
             outcomes.put(name, new CheckOutcome(name, Status.INCONCLUSIVE, "not checked"));
         }
     }

@@ -22,7 +22,6 @@ import io.pgcmp.model.SignOff.CheckName;
 import io.pgcmp.model.TableResult;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -99,8 +98,7 @@ public final class CutoverRun {
         } else {
             try (WriteFreeze freeze = new WriteFreeze(comparison, settings.sessions())) {
                 if (!checkInFreeze(freeze)) {
-                    EnumSet.range(CheckName.WRITES_STOPPED, CheckName.MATERIALIZED_VIEWS)
-                            .forEach(log::skip);
+                    Stream.of(CheckName.values()).forEach(log::skip);
                 }
             }
         }
@@ -111,13 +109,14 @@ public final class CutoverRun {
     private boolean checkInFreeze(WriteFreeze freeze) {
         boolean begun = log.run(CheckName.WRITES_STOPPED, () -> {
             freeze.begin();
-            return new Checked("", List.of());
+            return new Checked("", freeze.exclusiveWriters(rehearsal.readScope()));
         });
+        if (!begun) {
+            return false;
+        }
         rehearsal.run();
-        CutoverScope scope = rehearsal.scope().orElse(null);
-        if (!begun
-                || scope == null
-                || !log.run(
+        CutoverScope scope = rehearsal.readScope();
+        if (!log.run(
                         CheckName.WRITES_STOPPED,
                         () -> new Checked(
                                 "", freeze.firstLook(scope, settings.state().isPresent())))

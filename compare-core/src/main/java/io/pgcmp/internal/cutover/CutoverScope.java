@@ -8,11 +8,9 @@ import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -21,7 +19,6 @@ final class CutoverScope {
     private final Pair<Map<Long, ScopedRelation>> stored;
     private final Pair<Map<Long, Relation>> planned;
     private final Map<TableName, ScopedRelation> side2ByName = new HashMap<>();
-    private final Set<TableName> side1Names = new HashSet<>();
     private final Pair<TableHierarchy> hierarchies;
     private final List<NamePattern> excluded;
     private final List<String> searchPath;
@@ -34,7 +31,6 @@ final class CutoverScope {
                 side -> side.relations().stream().collect(Collectors.toMap(Relation::oid, each -> each)));
         excluded = settings.definitions().excludedTables();
         searchPath = plan.servers().side1().searchPath();
-        stored.side1().values().forEach(each -> side1Names.add(each.name()));
         stored.side2().values().forEach(each -> side2ByName.put(each.name(), each));
         included = Pair.of(side -> stored.get(side).values().stream()
                 .filter(each -> whyLeftOut(side, each).isEmpty())
@@ -114,9 +110,7 @@ final class CutoverScope {
         }
         boolean visible = searchPath.stream()
                 .map(schema -> new TableName(schema, name.name()))
-                .filter(each -> each.equals(name)
-                        || side1Names.contains(each)
-                        || hierarchies.side1().has(each))
+                .filter(each -> each.equals(name) || hierarchies.side1().has(each))
                 .findFirst()
                 .equals(Optional.of(name));
         return excluded.stream()

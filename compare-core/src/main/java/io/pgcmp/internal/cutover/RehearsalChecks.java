@@ -72,14 +72,21 @@ final class RehearsalChecks {
                         .toList());
     }
 
+    /** Reads it, the first time. */
+    CutoverScope readScope() {
+        if (scope == null) {
+            scope = new CutoverScope(
+                    with(
+                            "the catalogs",
+                            sessions -> sessions.both(session -> ScopedRelation.read(session, sessionSettings))),
+                    plan,
+                    settings);
+        }
+        return scope;
+    }
+
     private Checked coverage() {
-        CutoverScope all = new CutoverScope(
-                with(
-                        "the catalogs",
-                        sessions -> sessions.both(session -> ScopedRelation.read(session, sessionSettings))),
-                plan,
-                settings);
-        scope = all;
+        CutoverScope all = readScope();
         List<Finding> findings =
                 new ArrayList<>(new CoverageCheck(plan, all, new PublicationRemedies(health(), all, settings)).run());
         findings.addAll(new ReadabilityCheck(all, roles())

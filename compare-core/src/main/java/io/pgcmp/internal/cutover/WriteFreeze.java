@@ -62,6 +62,11 @@ final class WriteFreeze implements AutoCloseable {
         hold(Side.ONE);
     }
 
+    /** The writers for whose locks every other check would wait in vain. */
+    List<Finding> exclusiveWriters(CutoverScope scope) {
+        return on(Side.ONE, new WritingSessions(Side.ONE, scope, settings)::excludingReaders);
+    }
+
     /** From now on this side's rows may not change. */
     void hold(Side side) {
         snapshots.put(side, HeldSnapshot.take(comparison.context().sessionPool(), side, settings));
@@ -76,8 +81,11 @@ final class WriteFreeze implements AutoCloseable {
         HeldSnapshot since = requireNonNull(snapshots.get(Side.ONE));
         WritingSessions writers = new WritingSessions(Side.ONE, scope, settings);
         List<Finding> open = on(Side.ONE, writers::now);
-        if (!open.isEmpty() || watched || !on(Side.ONE, session -> since.isOutdated(session, settings))) {
-            return open;
+        if (!open.isEmpty()) {
+            return on(Side.ONE, session -> writers.withSuspects(session, open, since.time()));
+        }
+        if (watched || !on(Side.ONE, session -> since.isOutdated(session, settings))) {
+            return List.of();
         }
         return scan(since, scope, scope.tables(Side.ONE), MAX_BYTES_OF_FIRST_LOOK, writers);
     }
@@ -174,7 +182,8 @@ final class WriteFreeze implements AutoCloseable {
         if (!tables.isEmpty()) {
             findings.addAll(on(
                     since.side(),
-                    session -> writers.behindWrites(session, since.time(), Deadline.after(TIME_TO_FIND_WRITER))));
+                    session -> writers.withSuspects(
+                            session, writers.within(session, Deadline.after(TIME_TO_FIND_WRITER)), since.time())));
         }
         return findings;
     }

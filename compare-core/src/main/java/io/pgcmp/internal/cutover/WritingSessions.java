@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -25,7 +26,8 @@ final class WritingSessions {
     private static final String WRITERS = """
             WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
             SELECT w.pid, max(gid) AS gid, max(coalesce(usename, owner)::text) AS role, max(application_name) AS application,
-                   max(host(client_addr)) AS address, min(w.relation::int8) AS relation
+                   max(host(client_addr)) AS address, min(w.relation::int8) AS relation,
+                   bool_or(w.mode = 'AccessExclusiveLock' AND w.relation IN (SELECT oid FROM pg_class)) AS exclusive
             FROM locks w JOIN locks x ON x.virtualtransaction = w.virtualtransaction AND x.locktype = 'transactionid' AND x.mode = 'ExclusiveLock'
             LEFT JOIN pg_prepared_xacts p ON p.transaction = x.transactionid LEFT JOIN pg_stat_activity a ON a.pid = w.pid
             WHERE w.locktype = 'relation' AND w.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
@@ -60,7 +62,17 @@ final class WritingSessions {
 
     /** Those whose transactions have written, and have not ended. */
     List<Finding> now(Session session) {
+        return find(session, row -> true);
+    }
+
+    /** Those of them that keep others from reading a table or its definition, as after TRUNCATE or ALTER TABLE. */
+    List<Finding> excludingReaders(Session session) {
+        return find(session, row -> row.flag("exclusive"));
+    }
+
+    private List<Finding> find(Session session, Predicate<ResultRow> wanted) {
         return session.once(settings, query).stream()
+                .filter(wanted)
                 .map(row -> {
                     String table = scope.byOid(side, row.number("relation"))
                             .map(each -> each.name().toString())
@@ -82,9 +94,9 @@ final class WritingSessions {
         return findings;
     }
 
-    /** Names who may have made writes that have been noticed: those seen writing, and the others that were active. */
-    List<Finding> behindWrites(Session session, String since, Deadline deadline) {
-        List<Finding> findings = new ArrayList<>(within(session, deadline));
+    /** Those that were seen writing, and the other sessions that have been active since that time. */
+    List<Finding> withSuspects(Session session, List<Finding> seen, String since) {
+        List<Finding> findings = new ArrayList<>(seen);
         Set<String> certain = findings.stream().map(Finding::object).collect(Collectors.toSet());
         session.once(settings, ACTIVE.formatted(ReplicationHealth.PROCESSES, Sql.literal(since))).stream()
                 .map(row -> finding(row, Finding.Severity.WARNING, "may be what writes to " + side))
