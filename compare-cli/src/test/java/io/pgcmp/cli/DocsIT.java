@@ -89,6 +89,7 @@ class DocsIT {
                     total numeric(8, 2), created_at timestamptz, updated_at timestamptz);
                 CREATE TABLE order_lines (order_id bigint, line int, sku text, quantity int, PRIMARY KEY (order_id, line));
                 CREATE TABLE audit_log (at timestamptz, entry text);
+                CREATE SEQUENCE invoice_number;
                 INSERT INTO customers SELECT n, 'Customer ' || n, n || '@example.com' FROM generate_series(1, 20) n;
                 INSERT INTO products VALUES ('P-1', 'Mug', 4.90);
                 INSERT INTO orders SELECT n, n % 20 + 1, 'paid', n, '2024-06-01Z', '2024-06-02Z' FROM generate_series(1, 100) n;
