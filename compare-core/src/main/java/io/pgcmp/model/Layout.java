@@ -1,6 +1,7 @@
 package io.pgcmp.model;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,15 +12,26 @@ import org.jspecify.annotations.Nullable;
  * @param integerKey whether the key is one integer column
  * @param columns the compared columns outside the key
  * @param table2 the table on side 2 that they come from, if its name is not that of side 1's
+ * @param columns2 side 2's names for those of the key's and the other columns that have another there
  */
 public record Layout(
         List<String> key,
         List<String> numericKey,
         boolean integerKey,
         List<String> columns,
-        @Nullable String table2) {
+        @Nullable String table2,
+        Map<String, String> columns2) {
     /** For a table whose rows were not compared. */
     public static final Layout NONE = new Layout(List.of(), List.of(), false, List.of(), null);
+
+    public Layout(
+            List<String> key,
+            List<String> numericKey,
+            boolean integerKey,
+            List<String> columns,
+            @Nullable String table2) {
+        this(key, numericKey, integerKey, columns, table2, Map.of());
+    }
 
     public boolean keyless() {
         return key.isEmpty();

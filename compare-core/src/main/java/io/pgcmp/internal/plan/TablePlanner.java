@@ -34,7 +34,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Makes the plan for one table: matches its columns by name and chooses its key. */
 public final class TablePlanner {
@@ -278,6 +280,11 @@ public final class TablePlanner {
     }
 
     private Layout layout(List<ColumnPlan> key, List<ColumnPlan> others) {
+        Map<String, String> renamed = new TreeMap<>(tables.side2().columnNames().renamed());
+        renamed.keySet()
+                .retainAll(Stream.concat(key.stream(), others.stream())
+                        .map(ColumnPlan::name)
+                        .toList());
         return new Layout(
                 key.stream().map(ColumnPlan::name).toList(),
                 key.stream()
@@ -286,6 +293,7 @@ public final class TablePlanner {
                         .toList(),
                 key.size() == 1 && key.get(0).types().both(DataType::isInteger),
                 others.stream().map(ColumnPlan::name).toList(),
-                tables.map(Table::name).same() ? null : tables.side2().name().toString());
+                tables.map(Table::name).same() ? null : tables.side2().name().toString(),
+                renamed);
     }
 }

@@ -232,7 +232,26 @@ public final class EarlierDiff {
         Layout now = plan.layout();
         if (!Objects.equals(then.table2(), now.table2())) {
             throw new PgcmpException(subject + "was compared with another table in diff file \"" + path + "\"")
-                    .hint(then.table2() == null ? "Leave out --table2." : "Give --table2 " + then.table2() + ".");
+                    .hint(
+                            then.table2() == null
+                                    ? "Leave out --table2 and --map."
+                                    : "Give --table2 " + then.table2() + ", or the same --map.");
+        }
+        if (now.columns2().keySet().stream().anyMatch(name -> !then.columns2().containsKey(name))
+                || !plan.tables()
+                        .side2()
+                        .columnNames()
+                        .renamed()
+                        .entrySet()
+                        .containsAll(then.columns2().entrySet())) {
+            throw new PgcmpException(
+                            subject + "was compared under other names for its columns in diff file \"" + path + "\"")
+                    .hint("Give the same --map as the comparison had.");
+        }
+        if (!plan.tableSettings().ignoresExtra()
+                && table.typedNotes().stream().anyMatch(note -> note.code() == Note.Code.EXTRA_IGNORED)) {
+            throw new PgcmpException(subject + "was compared with --ignore-extra in diff file \"" + path + "\"")
+                    .hint("Give it here too.");
         }
 
         boolean keyInZone = !plan.zones().isEmpty()

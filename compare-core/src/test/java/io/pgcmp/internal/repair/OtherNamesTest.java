@@ -8,7 +8,6 @@ import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
-import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Written;
 import java.io.OutputStream;
 import java.util.List;
@@ -106,14 +105,23 @@ class OtherNamesTest extends WithSides {
     void anEarlierDiffIsRepairedUnderTheMapAndWithoutItsExtraRows() {
         pair.given(TABLE, DRIFT + "ALTER TABLE t RENAME id TO no; ALTER TABLE t RENAME TO u");
         Request request = pair.request("--map", "public.t=u", "--map", "public.t.id=no");
-        String diff = pair.newFile().toString();
-        Pgcmp.compareAndReport(
-                        Comparing.with(request, "--format", "jsonl", "--out", diff),
-                        Listener.NONE,
-                        OutputStream.nullOutputStream())
-                .close();
-        Repairing.Done done = pair.apply(request.with(RepairOptions.FROM, diff).with(Options.IGNORE_EXTRA));
+        String diff = diff(request);
+        Request unmapped = pair.request("--map", "public.t=u").with(Options.FROM, diff);
+        assertThat(pair.apply(unmapped).remaining().errors().toString()).contains("Give the same --map");
+        Request theirsIgnored = request.with(Options.FROM, diff(request.with(Options.IGNORE_EXTRA)));
+        assertThat(pair.apply(theirsIgnored).remaining().errors().toString())
+                .contains("was compared with --ignore-extra");
+
+        Repairing.Done done = pair.apply(request.with(Options.FROM, diff).with(Options.IGNORE_EXTRA));
         assertThat(done.remaining().status()).as("%s", done).isEqualTo(Status.MATCH);
         assertThat(Comparing.compare(request).differences()).containsExactly("public.t extra [99] null [extra]");
+    }
+
+    private String diff(Request request) {
+        String file = pair.newFile().toString();
+        Request reporting = Comparing.with(request, "--format", "jsonl", "--out", file);
+        Pgcmp.compareAndReport(reporting, Listener.NONE, OutputStream.nullOutputStream())
+                .close();
+        return file;
     }
 }

@@ -203,7 +203,7 @@ class SafetyTest extends WithSides {
     void fromMendsOnlyTheTableThatWasCompared() {
         pair.given(TABLE, DRIFT + "CREATE TABLE u AS TABLE t");
         Request from = from(diff("--table", "t", "--table2", "u")).without(Options.ALL);
-        assertThat(pair.apply(from).remaining().errors().toString()).contains("Give --table2 public.u.");
+        assertThat(pair.apply(from).remaining().errors().toString()).contains("Give --table2 public.u,");
         assertThat(pair.apply(from.with(Options.TABLE2, "u")).written()).isEqualTo(new Written(1, 1, 1));
         assertThat(pair.side2()).contains("t (1,drift)", "u (1,v1)");
     }

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,9 +64,14 @@ public record ResultFields(
             boolean integerKey,
             List<String> columns,
             @JsonSetter(nulls = Nulls.SET) @Nullable String table2,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.SET) @Nullable
+            Map<String, String> columns2,
+
             @JsonUnwrapped @Nullable CoverageFields coverage) {
         TableFields {
             coverage = coverage != null && coverage.present() ? coverage : null;
+            columns2 = columns2 == null ? null : new TreeMap<>(columns2);
             seconds = seconds.stripTrailingZeros();
         }
 
@@ -86,11 +92,13 @@ public record ResultFields(
                     layout.integerKey(),
                     layout.columns(),
                     layout.table2(),
+                    layout.columns2(),
                     coverage == null ? null : CoverageFields.of(coverage));
         }
 
         TableResult toResult(List<Finding> findings, ScopeFields.NoteCodes codes) {
-            Layout layout = new Layout(key, numericKey, integerKey, columns, table2);
+            Layout layout =
+                    new Layout(key, numericKey, integerKey, columns, table2, requireNonNullElse(columns2, Map.of()));
             return new TableResult(
                     table,
                     layout,
