@@ -45,6 +45,7 @@ CREATE PUBLICATION pub FOR TABLE ONLY t, filtered WHERE (id > 10);
 -- finds private missing 3
 
 == layouts: partitions that are published one by one, and detached, dropped or added
+-- needs 13
 CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id);
 CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1); CREATE TABLE t2 PARTITION OF t FOR VALUES IN (2);
 -- side 1

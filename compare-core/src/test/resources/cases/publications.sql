@@ -147,6 +147,7 @@ UPDATE t SET twice = 0 WHERE id = 2;
 -- finds t changed 2
 
 == partitions that arrive in tables of their own
+-- needs 13
 -- side 1
 CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE t1 PARTITION OF t DEFAULT; INSERT INTO t VALUES (1), (2);
 CREATE PUBLICATION pub FOR TABLE t;

@@ -47,12 +47,11 @@ class BuiltInTypesTest {
                 VALUES.put(type, fields);
             }
         }
-        if (Math.min(
-                        sides.side1().server().majorVersion(),
-                        sides.side2().server().majorVersion())
-                < 14) {
-            VALUES.keySet().removeIf(type -> type.endsWith("multirange"));
-        }
+        int oldest = Math.min(
+                sides.side1().server().majorVersion(), sides.side2().server().majorVersion());
+        VALUES.keySet()
+                .removeIf(type -> oldest
+                        < (type.endsWith("multirange") ? 14 : type.matches("xid8|pg_snapshot|regcollation") ? 13 : 0));
     }
 
     @AfterAll
@@ -145,7 +144,10 @@ class BuiltInTypesTest {
     void noTwoValuesHashAlike(boolean alike) {
         VALUES.forEach((type, values) -> {
             String rows = "(SELECT unnest(" + Sql.array(values) + ")::" + type + " AS v) t";
-            TablePlan plan = Catalogs.plan("v " + type.replaceAll("\\(.*|\"", ""), alike);
+            TablePlan plan = Catalogs.plan(
+                    "v " + type.replaceAll("\\(.*|\"", ""),
+                    alike,
+                    sides.side1().server().majorVersion());
             String hash = RowHashes.fresh(plan).row(plan, Side.ONE);
             assertThat(sides.side1().value("SELECT count(DISTINCT " + hash + ") FROM " + rows))
                     .as(type)

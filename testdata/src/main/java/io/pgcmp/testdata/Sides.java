@@ -70,8 +70,13 @@ public record Sides(Database side1, Database side2) implements AutoCloseable {
         });
     }
 
-    /** Writes and flushes a WAL record, and returns its end: a position that even an idle side 2 reaches. */
+    /**
+     * Writes and flushes a WAL record, and returns its end: a position that even an idle side 2 reaches. It is written in
+     * another database, since before 15 an empty transaction is sent in place of the keepalive that is waited for.
+     */
     private @Nullable String mark() {
-        return side1.value("SET synchronous_commit = local; SELECT pg_logical_emit_message(true, 'fixture', '')");
+        return side1.server()
+                .database("postgres")
+                .value("SET synchronous_commit = local; SELECT pg_logical_emit_message(true, 'fixture', '')");
     }
 }

@@ -38,7 +38,7 @@ public record CommitLog(SessionSettings settings, @Nullable String obstacle) {
         String tracks = "CASE WHEN current_setting('track_commit_timestamp')::bool THEN (SELECT count(*) FROM "
                 + commit(session, "3") + " c) = 1 ELSE false END";
         ResultRow row = new RefusableValues(settings)
-                .read(session, Map.of("tracks", tracks, "next", "pg_snapshot_xmax(pg_current_snapshot())"));
+                .read(session, Map.of("tracks", tracks, "next", "txid_snapshot_xmax(txid_current_snapshot())"));
         return new CommitLog(settings, obstacle(session.side(), row));
     }
 

@@ -22,13 +22,14 @@ public final class Catalogs {
     private Catalogs() {}
 
     static ServerFacts server(String name, String hashProbe) {
-        return server(name, name, false, hashProbe);
+        return server(name, name, false, hashProbe, 15);
     }
 
-    private static ServerFacts server(String name, String system, boolean inRecovery, String hashProbe) {
+    private static ServerFacts server(
+            String name, String system, boolean inRecovery, String hashProbe, int majorVersion) {
         return new ServerFacts(
-                "15.0",
-                15,
+                majorVersion + ".0",
+                majorVersion,
                 true,
                 system,
                 "db",
@@ -81,8 +82,13 @@ public final class Catalogs {
      * converts no value, so no server is asked for its settings.
      */
     public static TablePlan plan(String definition, boolean hashAlike) {
+        return plan(definition, hashAlike, 15);
+    }
+
+    public static TablePlan plan(String definition, boolean hashAlike, int standbyVersion) {
         ServerFacts primary = SERVERS.side1();
-        ServerFacts standby = server("two", primary.system(), true, hashAlike ? primary.hashProbe() : "other");
+        ServerFacts standby =
+                server("two", primary.system(), true, hashAlike ? primary.hashProbe() : "other", standbyVersion);
         return plan(new Pair<>(primary, standby), definition, definition);
     }
 

@@ -108,7 +108,7 @@ class UndoTest extends WithSides {
 
     @Test
     void aTornLastRecordIsSkipped() throws IOException {
-        String unused = sides.side2().value("SELECT pg_current_xact_id()::text::int8 + 1000000");
+        String unused = sides.side2().value("SELECT txid_current() + 1000000");
         Files.writeString(journal, "00000000 {\"transaction\":" + unused + ",\"ta", StandardOpenOption.APPEND);
         assertThat(pair.undo(journal).leftAlone()).isZero();
         assertThat(pair.notices.toString()).contains("cut off");

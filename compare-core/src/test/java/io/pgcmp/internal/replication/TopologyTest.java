@@ -284,6 +284,8 @@ class TopologyTest {
 
     @Test
     void aPartitionThatIsSentThroughItsRootIsNotEmptiedOrDoubled() {
+        assumeTrue(a.server().majorVersion() >= 13 && b.server().majorVersion() >= 13);
+
         String parts =
                 "CREATE TABLE r (id int) PARTITION BY RANGE (id); CREATE TABLE r1 PARTITION OF r FOR VALUES FROM (0) TO (%d); CREATE TABLE r0 PARTITION OF r DEFAULT;";
         a.execute(parts.formatted(5)
@@ -345,6 +347,8 @@ class TopologyTest {
 
     @Test
     void anotherPublisherThatFeedsTheRootLeavesThePartitionsSettledByLsn() {
+        assumeTrue(a.server().majorVersion() >= 13 && b.server().majorVersion() >= 13);
+
         sides.both(
                 "CREATE TABLE r (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE r1 PARTITION OF r DEFAULT");
         a.execute("INSERT INTO r VALUES (1); ALTER PUBLICATION p SET TABLE r");
@@ -385,6 +389,8 @@ class TopologyTest {
 
     @Test
     void aRowThatIsSentThroughItsRootIsRepairedWhereTheApplyWorkerLooksForIt() {
+        assumeTrue(a.server().majorVersion() >= 13 && b.server().majorVersion() >= 13);
+
         a.execute("""
                 CREATE TABLE m (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE m1 PARTITION OF m DEFAULT;
                 INSERT INTO m VALUES (1); CREATE PUBLICATION root FOR TABLE m WITH (publish_via_partition_root)""");

@@ -216,9 +216,10 @@ class LostRowTest {
 
     private static void subscribe(Sides sides, String table, String filter, String drift) {
         sides.both(table);
+        // 12 cannot publish a partitioned table by its name.
+        String tables = filter.isEmpty() ? "ALL TABLES" : "TABLE t " + filter;
         sides.side1()
-                .execute("INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c'); CREATE PUBLICATION pub FOR TABLE t "
-                        + filter);
+                .execute("INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c'); CREATE PUBLICATION pub FOR " + tables);
         sides.subscribe("pub");
         sides.side2().execute(drift);
     }
