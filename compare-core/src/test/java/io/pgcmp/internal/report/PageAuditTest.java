@@ -155,10 +155,9 @@ class PageAuditTest {
     }
 
     @Test
-    void theFleetTagsADefinitionThatDiffers(@TempDir Path own) throws IOException {
+    void followsDefinitionsThatDifferAndTagsThemInTheFleet(@TempDir Path own) throws IOException {
         try (Sides sides = Sides.create()) {
             sides.both("CREATE TABLE t (id int PRIMARY KEY)");
-            sides.side1().execute("CREATE INDEX ON t (id DESC)");
             Path config = Files.writeString(own.resolve("audit.yaml"), """
                     version: 1
                     defaults: {dsn1: '%s', dsn2: '%s', table: t}
@@ -167,12 +166,23 @@ class PageAuditTest {
                             sides.side1().dsn(), sides.side2().dsn()));
             Request request =
                     Request.EMPTY.with(Audits.CONFIG, config.toString()).with(Options.HTML, own + "/all.html");
-            AuditConfigRun.run(request, List.of(), Map.of(), AuditListener.NONE, OutputStream.nullOutputStream());
+            for (String change : List.of(
+                    "CREATE INDEX a ON t (id); CREATE INDEX b ON t (id DESC)",
+                    "DROP INDEX a; CREATE INDEX c ON t ((-id))")) {
+                sides.side1().execute(change);
+                AuditConfigRun.run(request, List.of(), Map.of(), AuditListener.NONE, OutputStream.nullOutputStream());
+            }
         }
 
-        assertThat(CHROMIUM.run(own.resolve("all.html"), "seen.list = texts('.runs :is(code, .dot, .tag)');")
-                        .text("list"))
-                .isEqualTo("all/dsn2|different|1 schema|rows/dsn2|match");
+        Seen seen = CHROMIUM.run(own.resolve("all.html"), """
+                seen.list = texts(".runs :is(code, .dot, .tag)");
+                seen.tables = texts("summary > code");
+                seen.findings = texts(".subject :is(code, .new, .persisting), .former :is(.tag, code)");""");
+
+        assertThat(seen.text("list"))
+                .isEqualTo("all/dsn2|different|2 schema|1 new|1 persisting|1 gone|rows/dsn2|match");
+        assertThat(seen.text("tables")).isEqualTo("public.t");
+        assertThat(seen.text("findings")).startsWith("persisting|public.b|new|public.c|gone|index public.a");
     }
 
     private static Path fleet() {

@@ -65,26 +65,33 @@ function findingList(findings) {
   return paged(findings, 200, "finding", view, FINDINGS_AT_ONCE);
 }
 
-function findingsView({ findings }) {
-  if (!findings.length) return null;
+function findingsView({ findings, findingChanges }) {
+  const earlier = earlierView(findingChanges, findingChanges?.earlier ?? []);
+  const views = [findings.length > 0 && currentFindings(findings), earlier && el("div", "card body", earlier)];
+  return views.some(Boolean) && section("findings", "Findings", views);
+}
+
+function currentFindings(findings) {
   const sorted = [...findings].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  if (findings.length < MIN_FILTERED_FINDINGS)
-    return section("findings", "Findings", el("div", "card list", findingList(sorted)));
+  if (findings.length < MIN_FILTERED_FINDINGS) return el("div", "card list", findingList(sorted));
   const kinds = [...new Set(findings.map((finding) => finding.kind))].sort();
   const controls = [
     searchBox("finding-search", "Filter by object or detail"),
     choice("severity", `All findings (${number(findings.length)})`, SEVERITIES.map(countBy(findings, "severity"))),
     choice("object-kind", "All kinds", kinds.map(countBy(findings, "kind"))),
+    choice("finding-change", "New and old", CHANGES.map(countBy(findings, "change"))),
   ];
-  const list = filtered(controls, (text, severity, kind) => {
+  return filtered(controls, (text, severity, kind, change) => {
     const words = text.trim().toLowerCase();
     const matching =
       named(sorted, text, (finding) => finding.object) ??
       sorted.filter((finding) => `${finding.object}\n${finding.detail}`.toLowerCase().includes(words));
     const passed = matching.filter(
-      (each) => (!severity || each.severity === severity) && (!kind || each.kind === kind),
+      (each) =>
+        (!severity || each.severity === severity) &&
+        (!kind || each.kind === kind) &&
+        (!change || each.change === change),
     );
     return passed.length ? findingList(passed) : [el("p", "nothing", "Nothing passes the filter.")];
   });
-  return section("findings", "Findings", list);
 }

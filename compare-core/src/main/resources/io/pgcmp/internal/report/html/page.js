@@ -2,6 +2,9 @@
 
 const NO_SAMPLE = { columns: [], rows: [] };
 
+// The name under which an audit's history keeps the findings of no table.
+const NO_TABLE = "";
+
 // A table that an audit no longer selects, or that another shard has, is known only from what it left open.
 function formerTable(changes) {
   const counts = Object.fromEntries(KINDS.map((kind) => [kind, 0]));
@@ -17,10 +20,17 @@ function formerTable(changes) {
   };
 }
 
+// An audit follows the blockers, but for those that it follows as rows. It knows each by this phrase.
+function changeOf({ kind, object, severity, detail, table, attributes }, changes) {
+  const isRow = ["sequence", "large_object"].includes(kind) && !attributes;
+  if (!changes || severity !== "blocker" || isRow) return undefined;
+  return changes.added.has(table ? detail : `${kind} ${object}: ${detail}`) ? "new" : "persisting";
+}
+
 function readReport(run) {
   const data = run?.data ?? document;
   const [summary, details] = ["summary", "details"].map((id) => JSON.parse(data.getElementById(id).textContent));
-  const changes = new Map(details.changes.map((each) => [each.table, each]));
+  const changes = new Map(details.changes.map((each) => [each.table, { ...each, added: new Set(each.new_schema) }]));
   const tables = new Map(
     summary.tables.map((table, i) => [
       table.table,
@@ -36,13 +46,12 @@ function readReport(run) {
   const findings = [];
   for (const finding of summary.findings) {
     const table = tables.get(finding.table);
-    if (table?.changes && finding.severity === "blocker")
-      finding.change = table.changes.new_schema.includes(finding.detail) ? "new" : "persisting";
+    finding.change = changeOf(finding, changes.get(finding.table ?? NO_TABLE));
     (table?.findings ?? findings).push(finding);
   }
   const rank = (table) => (table.changes ? 0 : 1);
   const sorted = [...tables.values()].sort((a, b) => worstFirst(a, b) || rank(a) - rank(b));
-  const former = details.changes.filter((each) => !tables.has(each.table)).map(formerTable);
+  const former = details.changes.filter((each) => each.table !== NO_TABLE && !tables.has(each.table)).map(formerTable);
   const matchesFrom = sorted.filter((table) => needsAttention(table) || table.changes).length;
   sorted.splice(matchesFrom, 0, ...former);
   // An audit can still fail after its page is written, as when it records its metrics.
@@ -51,6 +60,7 @@ function readReport(run) {
     summary: failedLater ? { ...summary, status: "error" } : summary,
     details,
     findings,
+    findingChanges: changes.get(NO_TABLE),
     tables: sorted,
     name: run?.name ?? details.audit,
     base: new URL(run?.link ?? "", location.href),

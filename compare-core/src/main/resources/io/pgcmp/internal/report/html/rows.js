@@ -92,16 +92,16 @@ function rowsView(table, rows) {
 }
 
 // The differences that an audit knew of, and that this run did not find.
-function earlierView(table, listed) {
+function earlierView(changes, listed) {
   if (!listed.length) return null;
-  const all = sum(["gone", "unchecked", "deselected"], (change) => table.changes.counts[change] ?? 0);
+  const all = sum(["gone", "unchecked", "deselected"], (change) => changes.counts[change] ?? 0);
   const item = ({ change, kind, key }) =>
     el("div", "former", tag(change, change), el("code", "", valueView(key)), el("span", "name", `was ${kind}`));
   return el("div", "earlier", [
     el("h3", "", "Known from earlier runs, and not found in this one"),
     paged(listed, 100, "difference", item, 12),
-    table.changes.earlier.length < all &&
-      el("p", "basis", `${number(table.changes.earlier.length)} of ${number(all)}; changes.jsonl has them all.`),
+    changes.earlier.length < all &&
+      el("p", "basis", `${number(changes.earlier.length)} of ${number(all)}; changes.jsonl has them all.`),
   ]);
 }
 

@@ -27,7 +27,7 @@ function tableBody({ table, rows, earlier }) {
     table.findings.length > 0 && el("div", "", findingList(table.findings)),
     charts.length > 0 && el("div", "charts", charts),
     rows.length > 0 && shown,
-    earlierView(table, earlier),
+    earlierView(table.changes, earlier),
     remarks("Note", "", table.notes),
   ]);
 }
@@ -99,7 +99,7 @@ function tablesView({ summary, tables }) {
     choice(
       "change",
       "New and old",
-      CHANGES.map((name) => [name, summary.change?.[name]]),
+      CHANGES.map((name) => [name, sum(tables, (table) => table.changes?.counts[name] ?? 0)]),
     ),
   ];
   const sampled = tables.some((table) => table.sample.rows.length < size(table));
