@@ -42,9 +42,12 @@ final class Arguments {
 
     /** Returns the exit code. */
     int dispatch(List<String> arguments) {
-        if (!arguments.isEmpty() && arguments.get(0).equals(HELP_COMMAND)) {
-            return dispatch(Stream.concat(arguments.stream().skip(1).limit(1), Stream.of(HelpText.HELP.toString()))
-                    .toList());
+        if (arguments.equals(List.of(HELP_COMMAND))) {
+            HelpText.overview().forEach(console::say);
+            return 0;
+        }
+        if (arguments.size() > 1 && arguments.get(0).equals(HELP_COMMAND)) {
+            return dispatch(List.of(arguments.get(1), HelpText.HELP.toString()));
         }
         Optional<Command> named = arguments.isEmpty() ? Optional.empty() : find(arguments.get(0));
         Command command = named.orElse(COMMANDS.get(0));

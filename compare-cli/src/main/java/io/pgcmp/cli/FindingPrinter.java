@@ -64,7 +64,14 @@ final class FindingPrinter {
         finding.attributes().forEach(attribute -> sides(attribute, finding.detail()));
         String remedy = finding.remedy();
         if (remedy != null && shownRemedies.add(remedy)) {
-            lines("remedy", remedy.lines().toList(), MAX_REMEDY_LINES);
+            List<String> lines = remedy.lines().toList();
+            if (lines.size() == 1) {
+                console.say(label("remedy") + remedy);
+            } else {
+                // Indenting would change a function's body for whoever copies it.
+                console.say("  remedy");
+                lines("", lines, MAX_REMEDY_LINES);
+            }
         }
     }
 
@@ -72,7 +79,7 @@ final class FindingPrinter {
     private void sides(Finding.Attribute attribute, String detail) {
         if (!attribute.diff().isEmpty()) {
             console.say(label("") + attribute.name() + ", with - for side 1 and + for side 2:");
-            lines("", attribute.diff(), MAX_DIFF_LINES);
+            lines(label(""), attribute.diff(), MAX_DIFF_LINES);
         } else if (!attribute.name().equals("exists")
                 && !(isIn(attribute.side1(), detail) && isIn(attribute.side2(), detail))) {
             console.say(label("side 1") + value(attribute.name(), attribute.side1()));
@@ -92,14 +99,14 @@ final class FindingPrinter {
         return name + ": " + (whole ? value : value.substring(0, MAX_VALUE_CHARACTERS) + "...");
     }
 
-    private void lines(String label, List<String> lines, int maxLines) {
+    private void lines(String indent, List<String> lines, int maxLines) {
         int shown = console.isVerbose() || lines.size() <= maxLines + 1 ? lines.size() : maxLines;
         for (int i = 0; i < shown; i++) {
-            console.say(label(i == 0 ? label : "") + lines.get(i));
+            console.say(indent + lines.get(i));
         }
         if (shown < lines.size()) {
             console.say(
-                    label("") + "... " + Display.number(lines.size() - shown) + " more lines; see --summary or --html");
+                    indent + "... " + Display.number(lines.size() - shown) + " more lines; see --summary or --html");
         }
     }
 

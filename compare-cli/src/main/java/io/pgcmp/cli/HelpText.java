@@ -73,10 +73,7 @@ final class HelpText {
     static List<String> help(Command command, boolean listsCommands) {
         StringBuilder text = new StringBuilder("Usage: " + synopsis(command) + "\n" + command.description() + "\n");
         if (listsCommands) {
-            TextTable table = table(12);
-            Arguments.COMMANDS.forEach(each -> table.addRowValues(each.name(), each.description()));
-            table.addRowValues("help", "Show the options of a command, as in \"pgcmp help repair\".");
-            text.append("\nCommands:\n").append(table);
+            text.append(commands());
         }
         sections(command).forEach((heading, options) -> {
             TextTable table = table(NAMES_WIDTH);
@@ -85,6 +82,21 @@ final class HelpText {
         });
         text.append("\nExit codes: " + EXIT_CODES);
         return text.toString().lines().map(String::stripTrailing).toList();
+    }
+
+    /** The commands alone, which fit on a screen. */
+    static List<String> overview() {
+        return ("Usage: pgcmp [COMMAND] [OPTION...]\n" + commands())
+                .lines()
+                .map(String::stripTrailing)
+                .toList();
+    }
+
+    private static String commands() {
+        TextTable table = table(12);
+        Arguments.COMMANDS.forEach(each -> table.addRowValues(each.name(), each.description()));
+        table.addRowValues("help", "Show the options of a command, as in \"pgcmp help repair\".");
+        return "\nCommands:\n" + table;
     }
 
     private static String heading(Option<?> option) {

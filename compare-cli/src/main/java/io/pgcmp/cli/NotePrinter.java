@@ -36,9 +36,14 @@ final class NotePrinter {
         show("note: ", remarks.stream());
     }
 
-    /** What the options left out. */
+    /** What the options left out, and how much a run on a budget has covered. */
     void scope(List<Narrowing> narrowings) {
         show("scope: ", remarks(narrowings, false));
+        show(
+                "coverage: ",
+                result.typedNotes().stream()
+                        .filter(note -> note.code() == Note.Code.COVERAGE)
+                        .map(note -> new Remark(note.text(), null)));
         show("warning: ", remarks(narrowings, true));
     }
 
@@ -50,7 +55,8 @@ final class NotePrinter {
 
     private void add(List<Note> notes, Status status, @Nullable String table, List<Remark> remarks) {
         for (Note note : notes) {
-            boolean inScope = Stream.of(Narrowing.Reason.values()).anyMatch(kind -> kind.code() == note.code());
+            boolean inScope = (table == null && note.code() == Note.Code.COVERAGE)
+                    || Stream.of(Narrowing.Reason.values()).anyMatch(kind -> kind.code() == note.code());
             if (!inScope && (console.isVerbose() || needsAttention(note.code(), status))) {
                 remarks.add(new Remark(note.text(), table));
             }

@@ -52,8 +52,10 @@ final class RepairCommand extends Command {
             show(apply ? "repaired" : "the script would repair", repaired.written(), console);
             Path file = repaired.file();
             if (!apply) {
-                console.say("nothing was changed; " + (String.valueOf(file).equals("-") ? "" : "read " + file + " and ")
-                        + "run the script with psql, or add --apply");
+                console.sayWrapped(
+                        "",
+                        "nothing was changed; " + (String.valueOf(file).equals("-") ? "" : "read " + file + " and ")
+                                + "run the script with psql, or add --apply");
             } else if (file != null && !repaired.written().isEmpty()) {
                 console.say("to take it back: pgcmp undo --dsn2 DSN --apply " + file);
             }

@@ -77,6 +77,7 @@ final class ResultPrinter {
         count(found, count(all, Finding.Severity.UNDECIDED), "undecided");
         count(found, partial, partial == 1 ? "table not compared in full" : "tables not compared in full");
         count(found, failed, failed == 1 ? "table not compared" : "tables not compared");
+        found.setEmptyValue("not everything has been compared yet");
         String words = result.status() == Status.MATCH ? "no difference" + reservation(result) : found.toString();
         console.sayWrapped(result.status() + ": ", words);
         return result.status().exitCode();
@@ -93,8 +94,7 @@ final class ResultPrinter {
                     ? ", but NO ROW was compared: the filter selects none"
                     : ", but the filter selects NO ROW of " + counted(empty, "table");
         }
-        StringJoiner leftOut = new StringJoiner(" and ", ", but some ", " were left out").setEmptyValue("");
-        kinds.stream()
+        List<String> leftOut = kinds.stream()
                 .sorted()
                 .map(kind -> switch (kind) {
                     case FILTER, EMPTY_FILTER, EXTRA_IGNORED, LISTED_ROWS_ONLY -> "rows";
@@ -103,17 +103,20 @@ final class ResultPrinter {
                     case EXCLUDED_KINDS -> "definitions";
                 })
                 .distinct()
-                .forEach(leftOut::add);
+                .toList();
+        String nouns = String.join(", ", leftOut).replaceFirst(", (\\w+)$", " and $1");
         Shard shard = result.run().shard();
-        return (shard.count() > 1 ? " in shard " + shard : "") + leftOut;
+        return (shard.count() > 1 ? " in shard " + shard : "")
+                + (nouns.isEmpty() ? "" : ", but some " + nouns + " were left out");
     }
 
     private void size(Result result) {
         Counts counts = result.counts();
         Shard shard = result.run().shard();
-        boolean ignoresExtra =
-                Narrowing.of(result).stream().anyMatch(each -> each.kind() == Narrowing.Reason.EXTRA_IGNORED);
-        if (result.status() == Status.MATCH && counts.rows1() != counts.rows2() && !ignoresExtra) {
+        boolean explainedByScope = Narrowing.of(result).stream()
+                .map(Narrowing::kind)
+                .anyMatch(kind -> kind == Narrowing.Reason.EXTRA_IGNORED || kind == Narrowing.Reason.LISTED_ROWS_ONLY);
+        if (result.status() == Status.MATCH && counts.rows1() != counts.rows2() && !explainedByScope) {
             console.sayWrapped(
                     "note: ",
                     "the row counts differ because rows were still being replicated during the scan; each was checked again, and none differs");
