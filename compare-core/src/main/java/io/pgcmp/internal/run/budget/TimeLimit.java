@@ -9,7 +9,7 @@ import java.time.InstantSource;
 
 /** Keeps a run to {@code --max-time}: no slice starts that is not expected to end, and what still runs is cancelled. Thread-safe. */
 public final class TimeLimit {
-    /** Left for writing the outputs: a twentieth of the time, up to this. */
+    /** Left for starting Java and writing the outputs: a tenth of the time, up to this. */
     private static final long MAX_RESERVE_MILLIS = 1000;
 
     private final InstantSource clock;
@@ -29,7 +29,7 @@ public final class TimeLimit {
         this.sessionPool = sessionPool;
         end = budget.maxTime()
                 .map(Duration::toMillis)
-                .map(millis -> startedAt + millis - Math.min(MAX_RESERVE_MILLIS, millis / 20))
+                .map(millis -> startedAt + millis - Math.min(MAX_RESERVE_MILLIS, millis / 10))
                 .orElse(Long.MAX_VALUE);
     }
 
