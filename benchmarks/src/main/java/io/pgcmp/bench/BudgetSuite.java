@@ -2,7 +2,6 @@ package io.pgcmp.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.testdata.Key;
 import io.pgcmp.testdata.Shape;
 import io.pgcmp.testdata.Sides;
 import java.util.ArrayList;
@@ -23,19 +22,21 @@ final class BudgetSuite {
     private BudgetSuite() {}
 
     static void run(Bench bench) {
-        Workload serial = bench.table(Shape.TYPICAL, 10_000_000).differing(0);
+        Workload table = bench.table(Shape.TYPICAL, 3_000_000).differing(0);
         race(
                 bench,
                 "many tables",
-                bench.table(Shape.TYPICAL, 500_000).differing(0).times(20),
+                bench.table(Shape.TYPICAL, 150_000).differing(0).times(20),
+                false,
                 1.3);
-        race(bench, "serial key", serial, 1.3);
-        race(bench, "random key", Workload.of(serial.set().withKey(Key.UUID)).differing(0), Double.NaN);
+        // The rows of a workload are stored in random order, so the serial key needs a sorted copy.
+        race(bench, "serial key", table, true, 1.3);
+        race(bench, "random key", table, false, Double.NaN);
     }
 
-    private static void race(Bench bench, String name, Workload workload, double maxPages) {
+    private static void race(Bench bench, String name, Workload workload, boolean sorted, double maxPages) {
         bench.race("--max-time, " + name + ": " + workload.title(), () -> {
-            Contenders on = bench.on(workload);
+            Contenders on = sorted ? sortedCopy(bench.on(workload)) : bench.on(workload);
             Contender start = bench.on(bench.smallTable()).pgcmp("starting, with a small table");
             Contender whole = on.pgcmp("one full run");
             List<Double> runs = new ArrayList<>();
@@ -61,6 +62,14 @@ final class BudgetSuite {
                 bench.report.atMost(maxPages, measure, ratio);
             }
         });
+    }
+
+    private static Contenders sortedCopy(Contenders on) {
+        Sides copies = new Sides(
+                Servers.copyOf(on.sides().side1()), Servers.copyOf(on.sides().side2()));
+        copies.both("CLUSTER t USING t_pkey");
+        copies.both("VACUUM (FREEZE, ANALYZE) t");
+        return new Contenders(on.bench(), on.workload(), copies);
     }
 
     /** Adds each run's time, as a multiple of {@code --max-time}, to {@code runs}. */

@@ -62,11 +62,6 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
                 && plan.runSettings().budget().flatMap(Budget::maxTime).isPresent();
     }
 
-    /** How much of the heap a scan of it reads. */
-    public long heapBytes() {
-        return plan.size().heapBytes() / (isTimedRange() ? pieces / hashClass.count() : 1);
-    }
-
     public long rows() {
         return plan.size().rows() / pieces;
     }

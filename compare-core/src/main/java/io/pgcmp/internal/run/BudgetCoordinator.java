@@ -191,6 +191,10 @@ final class BudgetCoordinator {
                 : SliceScheduler.usefulWorkers(first.bytes());
         return new SliceJob(workers, worker -> {
             long bytes = batch.stream().mapToLong(each -> each.slice.bytes()).sum();
+            long uncounted = batch.get(0).table.uncountedBytes(first);
+            if (uncounted > 0 && limit.allows(bytes)) {
+                context.throttle().pace(uncounted);
+            }
             return limit.allows(bytes) ? compare(batch, worker) : List.of();
         });
     }

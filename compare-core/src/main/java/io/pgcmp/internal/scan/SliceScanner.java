@@ -1,7 +1,6 @@
 package io.pgcmp.internal.scan;
 
 import io.pgcmp.internal.io.DifferenceSpool;
-import io.pgcmp.internal.plan.Budget;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.ScanPlan.IndexPolicy;
 import io.pgcmp.internal.plan.ScanPlan.ScanMethod;
@@ -81,19 +80,15 @@ public final class SliceScanner {
 
     private RowsRead compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
-        boolean timedRange = !slice.range().equals(KeyRange.ALL)
-                && plan.runSettings().budget().flatMap(Budget::maxTime).isPresent();
-        // The first slice checks the index for all of them. That reads the whole table at once, which --max-time is
-        // there
-        // to avoid, so then it is done only for an index that a change of collation can damage.
-        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty() && (!timedRange || hasCollation())) {
+        // The first range checks the index for all of them. That reads the whole table at once, which --max-time
+        // is there to avoid, so then it is done only for an index that a change of collation can damage.
+        boolean firstRange =
+                slice.range().after().isEmpty() && !slice.range().upTo().isEmpty();
+        if (firstRange && plan.ordered() && (!slice.isTimedRange() || hasCollation())) {
             IndexCheck.requireComplete(scan);
         }
-        // The digest is paced by ranges of pages, which would take each range of keys over the whole heap.
-        if (timedRange
-                && context.throttle().hasLimit()
-                && slice.bytes() >= context.throttle().stepBytes()
-                && plan.scan().method() != ScanMethod.DIGEST) {
+        // The digest is paced by ranges of pages, which would take each slice over the whole heap.
+        if (slice.isTimedRange() && context.throttle().hasLimit() && plan.scan().method() != ScanMethod.DIGEST) {
             return blocks(scan, null);
         }
         if (plan.scan().method() == ScanMethod.BLOCKS) {

@@ -73,6 +73,11 @@ public final class Throttle {
                 throw new PgcmpException("let go of a snapshot after waiting longer than --max-snapshot").retryable();
             }
         }
+        pace(bytes);
+    }
+
+    /** The same for the rate alone. */
+    public void pace(long bytes) {
         if (bytesPerSecond > 0) {
             sessionPool.sleep(reserve(bytes));
         }

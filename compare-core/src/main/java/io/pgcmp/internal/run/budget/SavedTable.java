@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param identity a hash of all that the slices' results depend on
  * @param files the {@code relfilenode} of the table and each partition, by side and OID
  * @param cutFor the {@linkplain TableCutter#demand demand} that the slices were cut for; negative if they no longer fit
+ * @param scattered whether the slices are ranges of a key whose order the heap does not follow
  * @param rate the bytes a second that the table is taken to be compared at
  * @param pass null between two passes, and for a table whose rows need no following
  */
@@ -21,6 +22,7 @@ record SavedTable(
         String identity,
         Map<String, String> files,
         double cutFor,
+        boolean scattered,
         long rate,
         Method method,
         List<SavedSlice> slices,

@@ -50,6 +50,7 @@ public final class TableCoverage {
 
     private List<SavedSlice> slices = new ArrayList<>(List.of(SavedSlice.NEW));
     private double cutFor;
+    private boolean scattered;
     private long rate;
     private Method method = Method.DIGEST;
     private @Nullable Pass pass;
@@ -67,7 +68,8 @@ public final class TableCoverage {
                 "\0",
                 plan.servers().map(ServerFacts::identity).toString(),
                 Slice.identity(plan, hashClass.toString()),
-                plan.runSettings().asIs() + " " + plan.layout().key()));
+                plan.runSettings().asIs() + " " + plan.tableSettings().ignoresExtra() + " "
+                        + plan.layout().key()));
         rate = cutter.firstRate();
         Optional<SavedTable> saved = store.table(plan.name());
         known = new KnownDifferences(store, plan, saved.map(SavedTable::known).orElse(List.of()), now);
@@ -79,6 +81,7 @@ public final class TableCoverage {
         slices = new ArrayList<>(table.slices());
         slices.replaceAll(slice -> slice.with(slice.attempts().asOf(now)));
         cutFor = table.cutFor();
+        scattered = table.scattered();
         rate = Math.min(rate, table.rate());
         method = table.method();
         pass = table.pass();
@@ -99,13 +102,22 @@ public final class TableCoverage {
         boolean changed = Math.max(demand, cutFor) >= 2 * Math.min(demand, cutFor);
         if (cutFor == CUT_AGAIN || (changed && (demand > 1 || slices.size() > 1))) {
             followed = slices.size() == 1 ? slices.get(0).attempts() : followed;
-            slices = new ArrayList<>(cutter.cut(retry, slices, rate, cutFor == CUT_AGAIN));
+            TableCutter.Cut cut = cutter.cut(retry, slices, rate, cutFor == CUT_AGAIN);
+            slices = new ArrayList<>(cut.slices());
+            scattered = cut.scattered();
             cutFor = demand;
         }
     }
 
     public synchronized List<Slice> slices() {
         return cutter.slices(slices);
+    }
+
+    /** How much a slice reads beyond its own rows, which is all that its scan counts towards {@code --max-rate}. */
+    public synchronized long uncountedBytes(Slice slice) {
+        return scattered
+                ? Math.max(0, Math.min(plan.size().heapBytes(), slice.rows() * TableCutter.PAGE_BYTES) - slice.bytes())
+                : 0;
     }
 
     public synchronized long comparedAt(int slice) {
@@ -265,6 +277,15 @@ public final class TableCoverage {
         store.put(
                 plan.name(),
                 new SavedTable(
-                        identity, files, cutFor, rate, method, List.copyOf(slices), pass, followed, known.files()));
+                        identity,
+                        files,
+                        cutFor,
+                        scattered,
+                        rate,
+                        method,
+                        List.copyOf(slices),
+                        pass,
+                        followed,
+                        known.files()));
     }
 }

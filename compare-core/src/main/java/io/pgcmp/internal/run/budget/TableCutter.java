@@ -29,6 +29,7 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     /** Hopeful, since cutting a table has a price. One that turns out slower is cut again. */
     private static final long BYTES_A_SECOND = 100L << 20;
 
+    static final long PAGE_BYTES = 8192;
     private static final int RANGES_A_RUN = 20;
     private static final int MAX_RANGES = 2000;
     private static final int MAX_HASH_CLASSES = 64;
@@ -36,6 +37,12 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
 
     /** If a table takes more runs than this, even a plain scan of its heap may not fit into one. */
     private static final int MAX_RUNS_BY_HASH = 8;
+
+    /** Under {@code --max-rate} that is known, since the table is reckoned at half of it. */
+    private static final double MAX_LIMITED_RUNS_BY_HASH = 1.5;
+
+    /** It is {@code scattered} if the slices are ranges of keys in which each row may lie on another page. */
+    record Cut(List<SavedSlice> slices, boolean scattered) {}
 
     /** Two workers may share {@code --max-rate}. */
     long firstRate() {
@@ -88,9 +95,9 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
      *
      * @param sample whether the statistics have already given a bad cut
      */
-    List<SavedSlice> cut(Retry retry, List<SavedSlice> old, long rate, boolean sample) {
+    Cut cut(Retry retry, List<SavedSlice> old, long rate, boolean sample) {
         if (demand(rate) <= 1) {
-            return byHash(old, rate);
+            return new Cut(byHash(old, rate), false);
         }
         // All tables are cut before any is compared, so one that is locked must not use up the time.
         Duration wait = Stream.concat(
@@ -103,11 +110,12 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
                 .orElseThrow();
         return retry.with("table \"" + plan.name() + "\"", sessions -> {
             sessions.each(session -> session.begin(plan.settings().withLockTimeout(wait), ""));
-            List<SavedSlice> slices = byPartitions(sessions, old, rate)
+            Cut cut = byPartitions(sessions, old, rate)
+                    .map(slices -> new Cut(slices, false))
                     .or(() -> byKey(sessions.side1(), old, rate, sample))
-                    .orElseGet(() -> byHash(old, rate));
+                    .orElseGet(() -> new Cut(byHash(old, rate), false));
             sessions.each(Session::commit);
-            return slices;
+            return cut;
         });
     }
 
@@ -121,18 +129,23 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         });
     }
 
-    private Optional<List<SavedSlice>> byKey(Session side1, List<SavedSlice> old, long rate, boolean sample) {
+    private Optional<Cut> byKey(Session side1, List<SavedSlice> old, long rate, boolean sample) {
         if (!plan.ordered()) {
             return Optional.empty();
         }
         boolean inOrder = KeyRangeCutter.heapFollowsKey(side1, plan);
-        if (!inOrder
-                && runs(rate) <= MAX_RUNS_BY_HASH
-                && plan.runSettings().maxRate().isEmpty()) {
+        boolean limited = plan.runSettings().maxRate().isPresent();
+        if (!inOrder && runs(rate) <= (limited ? MAX_LIMITED_RUNS_BY_HASH : MAX_RUNS_BY_HASH)) {
             return Optional.empty();
         }
-        List<KeyRange> ranges = KeyRangeCutter.of(side1, plan, rangeCount(rate, inOrder ? RANGES_A_RUN : 2), sample);
-        return byRanges(side1, old, ranges.stream().skip(1).map(KeyRange::after).toList(), "");
+        // Under --max-rate each row of a scattered range counts as a page.
+        double pagesEach = (double) PAGE_BYTES
+                * (double) plan.size().rows()
+                / (double) plan.size().bytes();
+        double eachRun = inOrder ? RANGES_A_RUN : limited ? Math.max(2, 2 * pagesEach) : 2;
+        List<KeyRange> ranges = KeyRangeCutter.of(side1, plan, rangeCount(rate, eachRun), sample);
+        return byRanges(side1, old, ranges.stream().skip(1).map(KeyRange::after).toList(), "")
+                .map(slices -> new Cut(slices, !inOrder));
     }
 
     private Optional<List<SavedSlice>> byRanges(
@@ -160,7 +173,7 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         return count == old.size() && !isByRange(old) ? old : evenly(old, Collections.nCopies(count, List.of()), "");
     }
 
-    private int rangeCount(long rate, int eachRun) {
+    private int rangeCount(long rate, double eachRun) {
         return count(runs(rate) > 1 ? runs(rate) * eachRun : 1, MAX_RANGES);
     }
 
