@@ -86,3 +86,12 @@ CREATE TABLE orders (id int); CREATE TABLE log (id int);
 -- compare --all --exclude-table log
 -- finds match
 -- notes these tables are excluded: public.log
+
+== a hash partition is excluded from a table of another name
+CREATE TABLE t (id int) PARTITION BY HASH (id); CREATE TABLE t0 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE t1 PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 1); INSERT INTO t SELECT generate_series(1, 4);
+-- side 2
+TRUNCATE t0; ALTER TABLE t RENAME id TO no; ALTER SCHEMA public RENAME TO shop;
+-- compare --table t --exclude-table t0 --map public=shop --map public.t.id=no
+-- finds match
+-- rows 2 2

@@ -233,9 +233,20 @@ public final class ComparisonPlanner {
     private String outside(Pair<Table> tables, Pair<List<Relation>> partitions) {
         StringJoiner outside = new StringJoiner(" AND ");
         for (Side side : Side.values()) {
-            PartitionConditions.read(sessions.get(side), tables.get(side), partitions.get(side))
-                    .values()
-                    .forEach(condition -> outside.add(condition + " IS NOT TRUE"));
+            List<Relation> excluded = partitions.get(side);
+            if (excluded.isEmpty()) {
+                continue;
+            }
+            // The server's own test of a hash bound names the table, which the other side may call otherwise.
+            PartitionConditions bounds = new PartitionConditions(
+                    sessions.get(side),
+                    tables,
+                    excluded,
+                    servers.map(ServerFacts::hashProbe).same());
+            boolean rewrites = bounds.arePortable() && !tables.map(Table::name).same();
+            for (Relation partition : excluded) {
+                outside.add((rewrites ? bounds.of(List.of(partition)) : bounds.printed(partition)) + " IS NOT TRUE");
+            }
         }
         return outside.toString();
     }

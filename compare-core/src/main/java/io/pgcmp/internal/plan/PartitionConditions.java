@@ -64,7 +64,7 @@ final class PartitionConditions {
     }
 
     /** Each partition's bounds, with the table's columns under side 1's names. */
-    static Map<Relation, String> read(Session session, Table table, List<Relation> partitions) {
+    private static Map<Relation, String> read(Session session, Table table, List<Relation> partitions) {
         Map<Relation, String> conditions = PartitionBounds.conditions(session, partitions);
         conditions.replaceAll((partition, sql) ->
                 new DeparsedExpression(sql).onSide1(table.columnNames()).sql());
@@ -102,6 +102,11 @@ final class PartitionConditions {
                 .unquoted()
                 .replaceAll("'[^']*'::regclass", "")
                 .replaceAll("'(-?\\d+)'::(smallint|integer|bigint)", "$1");
+    }
+
+    /** The condition as the server prints it. */
+    String printed(Relation partition) {
+        return requireNonNull(conditions.get(partition));
     }
 
     /** The condition that a row is in one of these. Each row is hashed once for each modulus, not for each partition. */
