@@ -127,6 +127,7 @@ UPDATE "s.%s ?"."it's ""a"" \ {t}" SET "x,y" = 1 WHERE "%1$s" = 2; DELETE FROM t
 -- finds match
 
 == a key that side 2 cannot encode
+-- needs 13
 -- database 2 ENCODING 'LATIN1'
 -- both
 CREATE TABLE t (k text PRIMARY KEY, v text, j json); INSERT INTO t VALUES ('é', 'ü', '"é"'), ('a\b', 'x', '"\u00e9"'), ('z', 'ß', '1');
@@ -171,6 +172,7 @@ UPDATE t SET j = '{"é": 2, "ab": 1}';
 -- finds t changed *
 
 == JSON escapes in SQL_ASCII
+-- needs 13
 -- database 1 ENCODING 'SQL_ASCII'
 -- database 2 ENCODING 'LATIN1'
 -- both

@@ -154,7 +154,7 @@ class TablesTest extends WithSides {
 
     @Test
     void aKeyMayHoldLettersThatSide2Lacks() {
-        Database latin = Server.shared(2).createDatabase("ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
+        Database latin = Server.shared(2).createDatabase("ENCODING 'LATIN1' TEMPLATE template0");
         try (Repairing mixed = new Repairing(new Sides(Server.shared(1).createDatabase(), latin), directory)) {
             mixed.given(TABLE, "DELETE FROM t WHERE id < 3")
                     .sides
@@ -171,7 +171,7 @@ class TablesTest extends WithSides {
 
     @Test
     void bytesOfNoEncodingRoundTrip() {
-        String options = "ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0";
+        String options = "ENCODING 'SQL_ASCII' TEMPLATE template0";
         try (Repairing ascii = new Repairing(
                 new Sides(
                         Server.shared(1).createDatabase(options),
