@@ -13,12 +13,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 
 /**
  * One side's committed changes, from a temporary slot that ends with its session. The slot is read through SQL, since a
  * walsender can be taken for a synchronous standby, and would then acknowledge or delay commits. One thread reads it,
- * and any other may keep it alive.
+ * and any other may ask for {@link #retainedWal}.
  */
 public final class ChangeStream {
     /** Hears of each transaction's changes, and then of its commit. */
@@ -45,6 +46,9 @@ public final class ChangeStream {
                    ARRAY(SELECT (txid_snapshot_xip(s) % 4294967296)::text) AS running
               FROM txid_current_snapshot() s""";
 
+    private static final String RETAINED_WAL =
+            "SELECT max(pg_current_wal_insert_lsn() - restart_lsn) AS bytes FROM pg_replication_slots WHERE slot_name = ";
+
     private final String slot =
             "pgcmp_watch_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
     private final Session session;
@@ -65,10 +69,6 @@ public final class ChangeStream {
         long millis = Math.min(Integer.MAX_VALUE, maxSilence.toMillis());
         timeouts = "SET LOCAL idle_in_transaction_session_timeout = " + millis + "; SET LOCAL tcp_user_timeout = "
                 + millis;
-    }
-
-    public String slot() {
-        return slot;
     }
 
     /**
@@ -163,14 +163,30 @@ public final class ChangeStream {
         return id -> (int) (id - next) >= 0 || running.contains(Long.toString(id));
     }
 
-    /** Shows the server that this process is not frozen, unless the reader is doing so. */
-    public void keepAlive() {
-        if (inUse.tryLock()) {
-            try {
-                if (created) {
-                    rest();
-                }
-            } finally {
+    /** Runs a query on the catalogs between two readings. If it fails, the slot is lost. */
+    public List<ResultRow> query(String sql) {
+        inUse.lock();
+        try {
+            List<ResultRow> rows = session.query(sql);
+            rest();
+            return rows;
+        } finally {
+            inUse.unlock();
+        }
+    }
+
+    /**
+     * How many bytes of WAL the server keeps for the slot. Asking also shows the server that this process is not frozen.
+     *
+     * @param elsewhere runs the query if the slot's own session is busy, as while it waits for a transaction
+     */
+    public long retainedWal(Function<String, List<ResultRow>> elsewhere) {
+        String sql = RETAINED_WAL + Sql.literal(slot);
+        boolean free = inUse.tryLock();
+        try {
+            return (free && created ? query(sql) : elsewhere.apply(sql)).get(0).numberOr("bytes", 0);
+        } finally {
+            if (free) {
                 inUse.unlock();
             }
         }

@@ -3,11 +3,10 @@ package io.pgcmp.internal.replication;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
-import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Side;
 import java.util.Optional;
 
-/** Whether a server can give a {@link ChangeStream} its slot, and what that slot costs it. */
+/** Whether a server can give a {@link ChangeStream} its slot. */
 public final class SlotCapacity {
     private static final String QUERY = """
             SELECT current_setting('wal_level') = 'logical' AS logical, pg_is_in_recovery() AS standby,
@@ -30,13 +29,5 @@ public final class SlotCapacity {
             return Optional.of(side + " has no replication slot to spare; raise max_replication_slots");
         }
         return Optional.empty();
-    }
-
-    /** How many bytes of WAL the server has to keep for a slot; 0 if there is no such slot. */
-    public static long retainedWal(Session session, SessionSettings settings, String slot) {
-        String sql =
-                "SELECT max(pg_current_wal_insert_lsn() - restart_lsn) AS bytes FROM pg_replication_slots WHERE slot_name = "
-                        + Sql.literal(slot);
-        return session.once(settings, sql).get(0).numberOr("bytes", 0);
     }
 }

@@ -9,6 +9,7 @@ import io.pgcmp.internal.replication.SlotCapacity;
 import io.pgcmp.internal.replication.WalPosition;
 import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -18,6 +19,7 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -116,10 +118,12 @@ final class ChangeStreams {
                 .both(session -> requireNonNull(streams.get(session.side())).drain(handlers.apply(session.side())));
     }
 
-    /**
-     * Goes on until the run is stopped, and fails if a slot keeps too much WAL. It has sessions of its own, since the
-     * slots' may be waiting for a transaction.
-     */
+    /** Needs no further connection, so a server that has none to spare does not keep a slot from being drained. */
+    List<ResultRow> query(Side side, String sql) {
+        return requireNonNull(streams.get(side)).query(sql);
+    }
+
+    /** Goes on until the run is stopped, and fails if a slot keeps too much WAL. */
     void guard() {
         context.sessionPool().repeatEvery(GUARD_INTERVAL, () -> {
             Deadline slow = slowCreation;
@@ -128,14 +132,14 @@ final class ChangeStreams {
                 context.listener()
                         .notice("waiting: a slot can start only once the open transactions of its server have ended");
             }
-            streams.values().forEach(ChangeStream::keepAlive);
+
             streams.forEach(this::checkRetainedWal);
         });
     }
 
     private void checkRetainedWal(Side side, ChangeStream stream) {
-        long bytes =
-                retrying("the slots", pair -> SlotCapacity.retainedWal(pair.get(side), sessionSettings, stream.slot()));
+        long bytes = stream.retainedWal(
+                sql -> retrying("the slots", pair -> pair.get(side).once(sessionSettings, sql)));
         if (bytes > settings.maxSlotWal()) {
             throw new PgcmpException("gave up the slot on " + side + ", which kept " + Units.size(bytes) + " of WAL")
                     .hint("Look for a long transaction, or raise --max-slot-wal.")

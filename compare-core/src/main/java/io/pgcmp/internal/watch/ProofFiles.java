@@ -7,14 +7,17 @@ import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonBinding;
+import io.pgcmp.internal.io.LockFile;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -99,6 +102,17 @@ record ProofFiles(Path directory) {
 
     Path lock() {
         return directory.resolve("watch.lock");
+    }
+
+    /** Whether some process is the watcher here. This only spares the wait for one that was killed. */
+    boolean isLocked() throws IOException {
+        try {
+            Optional<FileChannel> free = LockFile.take(lock());
+            free.ifPresent(LockFile::release);
+            return free.isEmpty();
+        } catch (PgcmpException e) {
+            throw new IOException(e.getMessage(), e);
+        }
     }
 
     private Path heartbeat() {

@@ -13,7 +13,7 @@ import java.util.Map;
 final class ProofResponder {
     static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
-    private static final Duration BEAT_INTERVAL = Duration.ofMillis(500);
+    private static final Duration BEAT_INTERVAL = Duration.ofMillis(200);
 
     /** A question is answered by a generation that begins after it was seen. At the deadline, with what is proven so far. */
     private record AwaitedProof(long generation, Deadline deadline) {}

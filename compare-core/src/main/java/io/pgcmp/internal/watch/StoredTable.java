@@ -3,8 +3,6 @@ package io.pgcmp.internal.watch;
 import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.sql.ResultRow;
-import io.pgcmp.internal.sql.Session;
-import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
@@ -76,14 +74,14 @@ record StoredTable(List<StoredRelation> relations) {
                       AND CASE relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END) i ON true
              WHERE relpersistence <> 't' ORDER BY root, c.oid""";
 
-    /** Each plan's table on the session's side. One that has been dropped has no relations. Takes no lock on them. */
-    static Map<TablePlan, StoredTable> read(Session session, SessionSettings settings, List<TablePlan> plans) {
+    /** Each plan's table on one side. One that has been dropped has no relations. Takes no lock on them. */
+    static Map<TablePlan, StoredTable> read(Side side, List<TablePlan> plans, Function<String, List<ResultRow>> query) {
         Function<TablePlan, Long> oid =
-                plan -> plan.tables().get(session.side()).relation().oid();
+                plan -> plan.tables().get(side).relation().oid();
         String sql =
                 QUERY.formatted(Sql.array(plans.stream().map(oid).distinct().toList()));
         Map<Long, List<StoredRelation>> trees = new HashMap<>();
-        for (ResultRow row : session.once(settings, sql)) {
+        for (ResultRow row : query.apply(sql)) {
             trees.computeIfAbsent(row.number("root"), root -> new ArrayList<>())
                     .add(new StoredRelation(
                             new TableName(row.text("nspname"), row.text("relname")),

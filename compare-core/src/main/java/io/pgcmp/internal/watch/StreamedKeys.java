@@ -6,13 +6,13 @@ import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,18 +25,16 @@ final class StreamedKeys {
 
     StreamedKeys(TablePlan plan) {
         this.plan = plan;
+        List<String> plain =
+                plan.key().stream().map(column -> Sql.name(column.name())).toList();
         converts = !plan.settings().timeZone().equals("UTC")
-                || Stream.of(Side.values())
-                        .anyMatch(side -> !plan.keyFields(side)
-                                .equals(columns(plan, side).stream()
-                                        .map(Sql::name)
-                                        .toList()));
+                || !Pair.of(plan::keyFields).both(plain::equals);
     }
 
-    /** The names that a side has for the key's columns. */
+    /** The names that a side's catalog and stream have for the key's columns. A plan goes by side 1's. */
     static List<String> columns(TablePlan plan, Side side) {
         return plan.key().stream()
-                .map(column -> column.columns().get(side).name())
+                .map(column -> plan.tables().get(side).columnNames().onSide2(column.name()))
                 .toList();
     }
 

@@ -107,6 +107,7 @@ final class TableChecks {
             table.compared(result, OpenDifferences.of(plan, notes, result.differences()::forEach), generation);
         });
         comparing = false;
+        tables.announce();
         ended.set(true);
     }
 
@@ -151,6 +152,9 @@ final class TableChecks {
             OpenDifferences open =
                     new KeyCheck(context, work.plan(), source).update(work.open(), work.keys(), work.rechecksOpen());
             work.table().checked(work, open, stopwatch.elapsed());
+            if (!open.counts().equals(work.open().counts())) {
+                tables.announce();
+            }
         } catch (PgcmpException e) {
             context.sessionPool().checkRunning();
             Log.debug(

@@ -143,8 +143,8 @@ final class WatchLoop {
     private boolean readCatalogs() {
         List<WatchedTable> all = tables.all();
         List<TablePlan> plans = all.stream().map(WatchedTable::plan).toList();
-        Pair<Map<TablePlan, StoredTable>> read =
-                retrying(sessions -> sessions.both(session -> StoredTable.read(session, sessionSettings, plans)));
+        Pair<Map<TablePlan, StoredTable>> read = WorkerPool.both(
+                side -> StoredTable.read(side, plans, sql -> query(side, sql)), context.sessionPool()::stop);
         routers = Pair.of(ChangeRouter::new);
         boolean altered = false;
         for (WatchedTable table : all) {
@@ -156,6 +156,12 @@ final class WatchLoop {
             }
         }
         return altered;
+    }
+
+    private List<ResultRow> query(Side side, String sql) {
+        return noStreams == null
+                ? streams.query(side, sql)
+                : retrying(sessions -> sessions.get(side).once(sessionSettings, sql));
     }
 
     /** DDL can make planning fail once or twice, which is no reason to give up every table's proof. */

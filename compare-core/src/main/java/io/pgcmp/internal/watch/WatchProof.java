@@ -41,9 +41,6 @@ import java.util.OptionalLong;
 public final class WatchProof {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
 
-    /** A watcher beats several times a second, whatever else it waits for. */
-    private static final Duration MAX_SILENCE = Duration.ofSeconds(5);
-
     private final ComparisonRun run;
     private final ProofFiles files;
     private final Map<TablePlan, ProvenTable> proven = new LinkedHashMap<>();
@@ -163,17 +160,19 @@ public final class WatchProof {
 
     private Optional<ProofAnswer> awaitAnswer(ProofQuestion question) throws IOException {
         Optional<String> beat = files.lastBeat();
-        if (beat.isEmpty()) {
+        if (beat.isEmpty() || !files.isLocked()) {
             return Optional.empty();
         }
+        // A watcher beats several times a second, whatever else it waits for.
+        Duration maxSilence = run.context().settings().netTimeout().dividedBy(4);
         files.ask(question);
         try {
             JsonBinding.prepare(ProofAnswer.class); // While the watcher works.
             Optional<ProofAnswer> answer = files.readAnswer(question);
-            for (Deadline silence = Deadline.after(MAX_SILENCE); answer.isEmpty() && !silence.hasPassed(); ) {
+            for (Deadline silence = Deadline.after(maxSilence); answer.isEmpty() && !silence.hasPassed(); ) {
                 run.context().sessionPool().sleep(POLL_INTERVAL);
                 Optional<String> next = files.lastBeat();
-                silence = next.equals(beat) ? silence : Deadline.after(MAX_SILENCE);
+                silence = next.equals(beat) ? silence : Deadline.after(maxSilence);
                 beat = next;
                 answer = files.readAnswer(question);
             }

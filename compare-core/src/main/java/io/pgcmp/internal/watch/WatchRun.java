@@ -1,5 +1,6 @@
 package io.pgcmp.internal.watch;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.LockFile;
@@ -30,6 +31,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class WatchRun {
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration NEWS_INTERVAL = Duration.ofMillis(100);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
     private static final Duration MAX_PAUSE = Duration.ofSeconds(8);
 
@@ -40,6 +42,7 @@ public final class WatchRun {
     private final ProofFiles files;
     private final WatchedTables tables;
     private final CountDownLatch stopped = new CountDownLatch(1);
+    private Deadline nextReport = Deadline.after(REPORT_INTERVAL);
 
     private WatchRun(Request request, Listener listener, Reports reports) {
         this.request = request.without(Options.MAX_AGE); // To a comparison it means that some rows need not be read.
@@ -75,9 +78,8 @@ public final class WatchRun {
         ProofResponder responder = new ProofResponder(files, tables, settings.patience());
         clearDirectory();
         responder.poll();
-        List<Future<Boolean>> threads = List.of(
-                repeat(ProofResponder.POLL_INTERVAL, responder::poll),
-                repeat(REPORT_INTERVAL, () -> tables.show(this::report)));
+        List<Future<Boolean>> threads =
+                List.of(repeat(ProofResponder.POLL_INTERVAL, responder::poll), repeat(NEWS_INTERVAL, this::report));
         try {
             watchUntilInterrupted();
         } finally {
@@ -88,9 +90,14 @@ public final class WatchRun {
         return tables.lastResult().orElseThrow(() -> new PgcmpException("interrupted"));
     }
 
-    private void report(Result status) {
-        reports.write(status);
-        listener.watching(status);
+    private void report() {
+        if (tables.takeNews() || nextReport.hasPassed()) {
+            nextReport = Deadline.after(REPORT_INTERVAL);
+            tables.show(status -> {
+                reports.write(status);
+                listener.watching(status);
+            });
+        }
     }
 
     /** A failure before the first generation is taken for a mistake in the request, unless it may pass. */
@@ -110,7 +117,8 @@ public final class WatchRun {
             boolean lasted = stopwatch.elapsed().compareTo(MAX_PAUSE) > 0;
             if (lasted || !said.equals(failure.describe())) {
                 said = failure.describe();
-                listener.notice(failure.getMessage() + "; trying again, and then comparing everything anew");
+                String hint = failure.hint() == null ? "" : " " + failure.hint();
+                listener.notice(failure.getMessage() + "; trying again, and then comparing everything anew." + hint);
             }
             pause = lasted ? FIRST_PAUSE : Collections.min(List.of(MAX_PAUSE, pause.multipliedBy(2)));
             try {
@@ -134,20 +142,20 @@ public final class WatchRun {
         }
     }
 
-    /** A full disk must not cost the proof, so a failure is only said, once. Slow work is done less often. */
+    /** A full disk must not cost the proof, so a failure is only said, once a minute. Slow work is done less often. */
     private Future<Boolean> repeat(Duration interval, Runnable action) {
         return WorkerPool.start("pgcmp-watch", () -> {
-            boolean failing = false;
+            Deadline quiet = Deadline.after(Duration.ZERO);
             for (Duration pause = interval; !stopped.await(pause.toNanos(), TimeUnit.NANOSECONDS); ) {
                 Stopwatch stopwatch = Stopwatch.start();
                 try {
                     action.run();
-                    failing = false;
+
                 } catch (RuntimeException | OutOfMemoryError e) {
-                    if (!failing) {
+                    if (quiet.hasPassed()) {
                         listener.notice(PgcmpException.of(e).getMessage());
+                        quiet = Deadline.after(Duration.ofMinutes(1));
                     }
-                    failing = true;
                 }
                 pause = Collections.max(List.of(interval, stopwatch.elapsed()));
             }

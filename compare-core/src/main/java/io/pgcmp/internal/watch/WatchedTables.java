@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -37,6 +38,7 @@ final class WatchedTables implements AutoCloseable {
     private final Instant started = Instant.now();
     private final AtomicLong keyBytes = new AtomicLong();
     private final Queue<OpenDifferences> retired = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean news = new AtomicBoolean();
     private final Duration patience;
 
     /** Held while differences are read, so that they are not closed meanwhile. */
@@ -78,6 +80,7 @@ final class WatchedTables implements AutoCloseable {
     /** Call once nothing runs for any table. */
     synchronized void disconnected(PgcmpException cause) {
         disconnected = cause.getMessage();
+        announce();
         firstGeneration = generations + 1;
         Stream.concat(tables.stream(), dropped.stream())
                 .forEach(table -> table.lostStreams("there was a gap in the change streams"));
@@ -101,6 +104,15 @@ final class WatchedTables implements AutoCloseable {
                 dropped.stream().filter(table -> !table.isBusy()).toList();
         idle.forEach(WatchedTable::close);
         dropped.removeAll(idle);
+    }
+
+    /** Has the status shown at once, and not at its next turn. */
+    void announce() {
+        news.set(true);
+    }
+
+    boolean takeNews() {
+        return news.getAndSet(false);
     }
 
     private void retire(OpenDifferences differences) {

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.io.LockFile;
 import io.pgcmp.internal.watch.Watching.Proved;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -21,6 +22,7 @@ import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -163,6 +165,39 @@ class WatchTest {
         }
     }
 
+    @Test
+    void aKeyIsFoundUnderItsOwnSidesNameAndTimeZone() {
+        try (Sides sides = Sides.create()) {
+            sides.side1()
+                    .execute(
+                            "CREATE TABLE t (a int, b int, at timestamp, PRIMARY KEY (a, at)); INSERT INTO t SELECT i, 10 * i, '2020-06-01 12:00' FROM generate_series(1, 3) i");
+            sides.side2().execute("""
+        CREATE SCHEMA s; CREATE TABLE s.u (b int, a int, at timestamptz, PRIMARY KEY (b, at));
+        INSERT INTO s.u SELECT i, 10 * i, '2020-06-01 12:00+09' FROM generate_series(1, 3) i""");
+            Request request = request(
+                    sides,
+                    "--table",
+                    "t",
+                    "--timezone",
+                    "Asia/Tokyo",
+                    "--map",
+                    "public.t=s.u",
+                    "--map",
+                    "public.t.a=b",
+                    "--map",
+                    "public.t.b=a");
+            try (Watching watching = new Watching(request, state).awaitProven()) {
+                sides.side1().execute("DELETE FROM t WHERE a = 1");
+                sides.side2().execute("UPDATE s.u SET a = 0 WHERE b = 2");
+                Proved proved = watching.prove();
+                assertThat(proved.unproven()).isEmpty();
+                assertThat(proved.rows().differences())
+                        .hasSize(2)
+                        .isEqualTo(Comparing.compare(request).differences());
+            }
+        }
+    }
+
     private static void assertProvenAsCompared(Watching watching, Sides sides) {
         Proved proved = watching.prove();
         assertThat(proved.unproven()).isEmpty();
@@ -221,10 +256,17 @@ class WatchTest {
                         .containsValue("the watcher is connected to other databases");
             }
             assertThat(Watching.prove(all, state).unproven()).hasSize(2);
-            // As a process that was killed or frozen leaves it.
-            new ProofFiles(state).beat();
+            // As a process that was killed leaves it, and then as one that is frozen.
+            ProofFiles files = new ProofFiles(state);
+            files.beat();
             assertThat(Watching.prove(all, state).unproven().get("public.t")).startsWith("no watcher answers");
-            assertThat(new ProofFiles(state).questions()).isEmpty();
+            FileChannel lock = LockFile.take(files.lock()).orElseThrow();
+            assertThat(Watching.prove(all.with(Options.NET_TIMEOUT, "3s"), state)
+                            .unproven()
+                            .get("public.t"))
+                    .startsWith("no watcher answers");
+            LockFile.release(lock);
+            assertThat(files.questions()).isEmpty();
         }
     }
 
