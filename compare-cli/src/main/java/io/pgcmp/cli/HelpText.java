@@ -71,7 +71,10 @@ final class HelpText {
     }
 
     static List<String> help(Command command, boolean listsCommands) {
-        StringBuilder text = new StringBuilder("Usage: " + synopsis(command) + "\n" + command.description() + "\n");
+        TextTable description = TextTable.forColumnWidths(Help.defaultColorScheme(Help.Ansi.OFF), WIDTH);
+        description.indentWrappedLines = 0;
+        description.addRowValues(command.description());
+        StringBuilder text = new StringBuilder("Usage: " + synopsis(command) + "\n" + description);
         if (listsCommands) {
             text.append(commands());
         }

@@ -62,8 +62,9 @@ final class ResultPrinter {
         tables.forEach(table -> table.namedError().ifPresent(console::error));
         causes(CauseSum.of(tables));
         notes.scope(Narrowing.of(result));
-        if (!tables.isEmpty()) {
-            size(result);
+        long compared = tables.stream().filter(table -> table.error() == null).count();
+        if (compared > 0) {
+            size(result, compared);
         }
     }
 
@@ -110,7 +111,7 @@ final class ResultPrinter {
                 + (nouns.isEmpty() ? "" : ", but some " + nouns + " were left out");
     }
 
-    private void size(Result result) {
+    private void size(Result result, long tables) {
         Counts counts = result.counts();
         Shard shard = result.run().shard();
         boolean explainedByScope = Narrowing.of(result).stream()
@@ -124,7 +125,7 @@ final class ResultPrinter {
         console.sayWrapped(
                 "compared: ",
                 (shard.count() > 1 ? "shard " + shard + " of " : "")
-                        + counted(result.tables().size(), "table") + ", " + counted(counts.rows1(), "row")
+                        + counted(tables, "table") + ", " + counted(counts.rows1(), "row")
                         + " on side 1 and " + number(counts.rows2()) + " on side 2, in "
                         + Display.time(result.run().elapsed()));
     }
