@@ -53,6 +53,15 @@ class PglogicalCutoverTest {
             cutover.remedy(stopped, "blocker");
             awaitRunning(sides);
             cutover.as("auditor").run().is("go");
+
+            sides.side2().execute("SELECT pglogical.alter_subscription_disable('sub', true)");
+            sides.side1().awaitTrue("SELECT NOT bool_or(active) FROM pg_replication_slots");
+            sides.side1().execute("ALTER SYSTEM RESET max_slot_wal_keep_size");
+            provider.reload();
+            sides.side1()
+                    .awaitTrue(
+                            "INSERT INTO t SELECT max(id) + 1 FROM t; SELECT pg_switch_wal(); CHECKPOINT; SELECT bool_and(wal_status = 'lost') FROM pg_replication_slots");
+            cutover.rehearse().is("no-go").includes("blocker", "slot .* has lost WAL");
         }
     }
 

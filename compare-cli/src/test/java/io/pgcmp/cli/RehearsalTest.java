@@ -12,6 +12,8 @@ import io.pgcmp.model.Request;
 import io.pgcmp.testdata.Sides;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -121,6 +123,19 @@ class RehearsalTest {
     }
 
     @Test
+    void aTableThatIsStillBeingCopiedIsNamed() throws SQLException {
+        sides.both("CREATE TABLE u (id int PRIMARY KEY)");
+        sides.side1().execute("ALTER PUBLICATION pub ADD TABLE u");
+        try (Connection lock = Cutover.begin(sides.side2(), "LOCK u IN SHARE MODE")) {
+            sides.side2().execute("ALTER SUBSCRIPTION sub REFRESH PUBLICATION");
+            cutover.rehearse().is("no-go").has("blocker", "not finished its first copy of public.u");
+            lock.rollback();
+        }
+        sides.awaitApplied();
+        cutover.rehearse().is("ready");
+    }
+
+    @Test
     void aSlotThatIsGoneIsNamed() {
         sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
         sides.side1().awaitTrue("SELECT NOT active FROM pg_replication_slots WHERE slot_name = '" + sides.slot() + "'");
@@ -187,7 +202,10 @@ class RehearsalTest {
                                 .equals("other_" + sides.side1().name()));
 
         sides.side1().execute("ALTER DATABASE " + sides.side1().name() + " SET app.token = 'hunter2'");
-        Cutover.Verdict cleared = cutover.rehearse().is("ready");
+        sides.both("CREATE COLLATION sorting FROM \"C\"; CREATE TABLE words (word text COLLATE sorting);"
+                + "UPDATE pg_collation SET collversion = current_setting('port') WHERE collname = 'sorting'");
+        Cutover.Verdict cleared =
+                cutover.rehearse("-T", "words").is("ready").includes("warning", "the version of collation sorting is");
         assertThat(cleared.findings("warning"))
                 .filteredOn(each -> each.matches("(setting|statistics|slot other_).*"))
                 .singleElement()

@@ -81,10 +81,11 @@ class RunbookTest {
                 ALTER TABLE pgbench_history ADD id bigserial; CREATE ROLE app LOGIN; CREATE ROLE auditor LOGIN;
                 GRANT SELECT, INSERT, UPDATE ON ALL TABLES IN SCHEMA public TO app; GRANT USAGE ON pgbench_history_id_seq TO app;
                 GRANT SELECT ON ALL TABLES IN SCHEMA public TO auditor; GRANT SELECT ON pgbench_history_id_seq TO auditor""");
-        sides.side1().execute("""
+        sides.both("""
                 INSERT INTO pgbench_branches VALUES (1, 0); INSERT INTO pgbench_tellers SELECT generate_series(1, 10), 1, 0;
-                INSERT INTO pgbench_accounts SELECT generate_series(1, 5000), 1, 0; CREATE PUBLICATION pub FOR ALL TABLES""");
-        sides.subscribe("pub");
+                INSERT INTO pgbench_accounts SELECT generate_series(1, 5000), 1, 0""");
+        sides.side1().execute("CREATE PUBLICATION pub FOR ALL TABLES");
+        sides.subscribeWith("copy_data = false", "pub");
     }
 
     /** Every command must succeed. {@code cutover} runs as a role that has only SELECT, and the rest as the administrator. */

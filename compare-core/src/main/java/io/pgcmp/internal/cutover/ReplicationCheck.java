@@ -146,6 +146,7 @@ final class ReplicationCheck {
                                     + Units.time(TIME_TO_PROVE_HEALTH),
                             "Let it catch up before the freeze. If the lag does not shrink, look for a lock or a missing index on side 2."));
         }
-        return names + " is running, with a lag of " + Units.size(Math.max(0, waited.behind()));
+        return names + (plan.topology().namedSubscriptions().size() > 1 ? " are" : " is") + " running, with a lag of "
+                + Units.size(Math.max(0, waited.behind()));
     }
 }
