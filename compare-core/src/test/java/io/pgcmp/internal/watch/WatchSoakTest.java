@@ -12,7 +12,6 @@ import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
-import io.pgcmp.model.TableResult;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
@@ -115,12 +114,13 @@ class WatchSoakTest {
         last.spring(sides, harmful.contains(last));
     }
 
+    /** A partition is published, and so compared, under its own name. */
     private static Set<String> reported(Comparing.Outcome rows) {
         assertThat(rows.errors()).isEmpty();
         assertThat(rows.counts().unsettled()).isZero();
         return rows.tables().stream()
                 .filter(table -> table.status() != Status.MATCH)
-                .map(TableResult::table)
+                .map(table -> table.table().replaceFirst("_all$", ""))
                 .collect(toSet());
     }
 
