@@ -161,7 +161,8 @@ class CauseTest {
                 .value("SELECT to_char(pg_xact_commit_timestamp('" + skipped + "'), 'YYYY-MM-DD\"T\"HH24:MI:SS.USZ')"));
         String origin = sides.side2().value("SELECT 'pg_' || oid FROM pg_subscription");
 
-        assertThat(writer(found, "skipped 4", Side.ONE)).isEqualTo(new Transaction(skipped, committed, true, null));
+        assertThat(writer(found, "skipped 4", Side.ONE))
+                .isEqualTo(new Transaction(skipped, committed, server1.majorVersion() >= 14 ? true : null, null));
         assertThat(writer(found, "skipped 4", Side.TWO).origin()).isEqualTo(origin);
         assertThat(writer(found, "local 9", Side.TWO).local()).isTrue();
         assertThat(writer(found, "shared 9", Side.TWO).origin()).isEqualTo("elsewhere");
