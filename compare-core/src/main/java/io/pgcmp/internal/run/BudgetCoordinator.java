@@ -129,9 +129,10 @@ final class BudgetCoordinator {
             }
             table.followingRank()
                     .ifPresent(rank -> jobs.add(new RankedJob(rank, job(worker -> follow(table, worker)))));
+            long before = Math.max(dueBefore, table.known().doubtedAt());
             List<Slice> slices = table.slices();
             for (int i = 0; i < slices.size(); i++) {
-                if (table.comparedAt(i) < dueBefore) {
+                if (table.comparedAt(i) < before) {
                     due.add(new DueSlice(table, i, slices.get(i), table.rank(i)));
                     context.progress().plan(slices.get(i).bytes());
                 }

@@ -55,8 +55,9 @@ final class Nights implements InstantSource {
         return evening;
     }
 
-    void skip(int days) {
+    Nights skip(int days) {
         evening = evening.plus(Duration.ofDays(days));
+        return this;
     }
 
     Comparing.Outcome next(String... arguments) {

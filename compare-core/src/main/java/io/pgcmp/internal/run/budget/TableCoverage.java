@@ -169,7 +169,7 @@ public final class TableCoverage {
                 Counts.ZERO,
                 Duration.ZERO,
                 List.of(Note.Code.COVERAGE.note(
-                        "a slice did not end within --max-time; the next run cuts the table finer"))));
+                        "a slice did not end within --max-time; the next run cuts the table finer if it can"))));
         put();
     }
 
