@@ -2,16 +2,20 @@ package io.pgcmp.cli;
 
 import static io.pgcmp.cli.ResultPrinter.count;
 
+import io.pgcmp.Display;
 import io.pgcmp.Pgcmp;
 import io.pgcmp.audit.AuditListener;
 import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -68,6 +72,9 @@ final class AuditCommand extends Command {
         if (outcome.narrowed()) {
             text += "; narrowed by its options";
         }
+        if (outcome.coverage() != null) {
+            text += "; " + words(outcome.coverage());
+        }
         if (change != null) {
             StringJoiner changes = new StringJoiner(", ");
             count(changes, change.added(), "new");
@@ -81,6 +88,16 @@ final class AuditCommand extends Command {
         count(size, outcome.tables(), outcome.tables() == 1 ? "table" : "tables");
         count(size, counts.rows1(), counts.rows1() == 1 ? "row" : "rows");
         return text + clause(size) + (outcome.folder() == null ? "" : "; " + outcome.folder());
+    }
+
+    private static String words(Coverage coverage) {
+        Instant oldest = coverage.verifiedAt();
+        if (coverage.isComplete() && oldest != null) {
+            return "the oldest slice was compared " + Display.time(Duration.between(oldest, Instant.now())) + " ago";
+        }
+        long runs = coverage.runsNeeded().orElse(0);
+        return (int) (100 * coverage.share()) + "% covered"
+                + (runs > 1 ? ", and all would take about " + runs + " runs" : "");
     }
 
     private static String clause(StringJoiner counts) {

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class KnownDriftTest {
     private final Sides sides = Sides.create();
     private final Path directory;
+    private String said = "";
 
     KnownDriftTest(@TempDir Path directory) {
         this.directory = directory;
@@ -57,7 +58,9 @@ class KnownDriftTest {
                   shop: {dsn1: "%s", dsn2: "%s", all: true, summary: summary.json, metrics: audit.prom, %s}
                 """.formatted(
                         sides.side1().dsn(), sides.side2().dsn(), settings));
-        assertThat(run("audit", "--config", file("audit.yaml")).err()).isEmpty();
+        Outcome outcome = run("audit", "--config", file("audit.yaml"));
+        assertThat(outcome.err()).isEmpty();
+        said = outcome.out();
         return new ObjectMapper().readTree(directory.resolve("summary.json").toFile());
     }
 
@@ -91,6 +94,7 @@ class KnownDriftTest {
         assertThat(second.path("change").path("persisting").asInt()).isOne();
         assertThat(second.at("/coverage/covered").asDouble()).isOne();
         assertThat(second.at("/coverage/compared_bytes").asLong(-1)).isZero();
+        assertThat(said).contains("the oldest slice was compared");
         String verifiedAt = first.at("/tables/1/verified_at").asText();
         assertThat(second.at("/tables/1/verified_at").asText()).isEqualTo(verifiedAt);
         assertThat(directory.resolve("audit.prom"))
@@ -101,6 +105,7 @@ class KnownDriftTest {
 
         sides.both("CREATE TABLE u (id int)");
         JsonNode outOfTime = audit(budget + ", max-time: 1ms, out: diff.jsonl, format: jsonl");
+        assertThat(said).contains("% covered");
         assertThat(outOfTime.path("missing").asInt()).isOne();
         assertThat(outOfTime.at("/tables/2/status").asText()).isEqualTo("inconclusive");
         assertThat(outOfTime.at("/tables/2/verified_at").isNull()).isTrue();

@@ -1,6 +1,7 @@
 package io.pgcmp.audit;
 
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param change null if the run failed as a whole, or is the first
  * @param folder the run's folder in the history; null if it has none
  * @param narrowed whether a filter or an exclusion left something out
+ * @param coverage null unless the audit has {@code max-time} or {@code max-age}
  */
 public record Outcome(
         String audit,
@@ -27,7 +29,8 @@ public record Outcome(
         List<String> errors,
         @Nullable Change change,
         @Nullable Path folder,
-        boolean narrowed) {
+        boolean narrowed,
+        @Nullable Coverage coverage) {
 
     public Outcome(
             String audit,
@@ -39,7 +42,7 @@ public record Outcome(
             List<String> errors,
             @Nullable Change change,
             @Nullable Path folder) {
-        this(audit, replica, status, tables, counts, schema, errors, change, folder, false);
+        this(audit, replica, status, tables, counts, schema, errors, change, folder, false, null);
     }
 
     /**
@@ -54,7 +57,8 @@ public record Outcome(
     public Outcome with(PgcmpException error) {
         List<String> all =
                 Stream.concat(errors.stream(), Stream.of(error.describe())).toList();
-        return new Outcome(audit, replica, Status.ERROR, tables, counts, schema, all, change, folder, narrowed);
+        return new Outcome(
+                audit, replica, Status.ERROR, tables, counts, schema, all, change, folder, narrowed, coverage);
     }
 
     /** As in {@code shop/berlin}. */

@@ -158,7 +158,10 @@ class BudgetTest {
         sides.side1().execute("UPDATE t SET id = 2000 WHERE id = 0");
         sides.awaitApplied();
         assertThat(nights.next().status()).as("known, and moved again").isNotEqualTo(Status.MATCH);
-        assertThat(new Nights(sides, state, "--subscription", "sub", "--max-age", "30d").skip(20).next().differences())
+        assertThat(new Nights(sides, state, "--subscription", "sub", "--max-age", "30d")
+                        .skip(20)
+                        .next()
+                        .differences())
                 .singleElement()
                 .asString()
                 .startsWith("public.t missing [2000]");

@@ -101,7 +101,8 @@ public record AuditTask(
                 tables.stream().flatMap(table -> table.namedError().stream()).toList(),
                 change,
                 folder,
-                !Narrowing.of(result).isEmpty());
+                !Narrowing.of(result).isEmpty(),
+                result.coverage().orElse(null));
     }
 
     public Outcome failed(PgcmpException error, @Nullable Path folder) {
