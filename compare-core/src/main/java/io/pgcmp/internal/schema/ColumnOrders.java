@@ -7,8 +7,10 @@ import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,9 @@ final class ColumnOrders {
             Comparator.comparingInt(column -> Integer.parseInt(column.require(Property.POSITION)));
 
     private final Pair<Map<Definition, List<Definition>>> columns = Pair.of(side -> new HashMap<>());
+
+    /** Side 1's tables and types that have a column with another number on side 2. */
+    private final Set<Definition> renumbered = new HashSet<>();
 
     ColumnOrders(Pair<Definitions> sides) {
         for (Definition column : sides.side1().all()) {
@@ -30,6 +35,9 @@ final class ColumnOrders {
                 columns.side2()
                         .computeIfAbsent(column.requireParent(), table -> new ArrayList<>())
                         .add(other);
+                if (!column.require(Property.POSITION).equals(other.get(Property.POSITION))) {
+                    renumbered.add(column.requireParent());
+                }
             }
         }
     }
@@ -45,7 +53,7 @@ final class ColumnOrders {
     }
 
     private boolean differs(Definition side1) {
-        return columns.side1().containsKey(side1) && !order(side1, Side.ONE).equals(order(side1, Side.TWO));
+        return renumbered.contains(side1) && !order(side1, Side.ONE).equals(order(side1, Side.TWO));
     }
 
     private String order(Definition side1, Side side) {

@@ -66,10 +66,10 @@ final class DefinitionReader {
     private static final CatalogQuery IMPLIED = CatalogQuery.named("implied");
 
     /**
-     * Catalogs have no statistics just after a restore, and a nested loop over two of them would take quadratic time
-     * unless it goes through an index.
+     * Just after a restore the catalogs' statistics know of no user's object, and the planner would join them in nested
+     * loops that take quadratic time. For the same reason no correlated subquery of these queries joins large catalogs.
      */
-    private static final String PLANNER_SETTINGS = "SET LOCAL enable_material = off; SET LOCAL work_mem = '32MB'; ";
+    private static final String PLANNER_SETTINGS = "SET LOCAL enable_nestloop = off; SET LOCAL work_mem = '32MB'; ";
 
     private static final Map<String, Property> PROPERTIES =
             Stream.of(Property.values()).collect(Collectors.toMap(property -> property.column, property -> property));

@@ -36,10 +36,8 @@ final class DefinitionSelection {
         // What only one side leaves out, such as a partition that the other has detached, must not be missed there.
         Set<String> leftOut = new HashSet<>();
         for (Side side : Side.values()) {
-            all.get(side).all().stream()
-                    .map(Definition::key)
-                    .filter(key -> kept.get(side).withKey(key) == null)
-                    .forEach(leftOut::add);
+            Set<Definition> own = new HashSet<>(kept.get(side).all());
+            all.get(side).all().stream().filter(each -> !own.contains(each)).forEach(each -> leftOut.add(each.key()));
         }
         selected = kept.map(side -> side.only(each -> !leftOut.contains(each.key())));
     }

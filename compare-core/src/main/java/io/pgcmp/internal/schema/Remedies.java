@@ -64,6 +64,7 @@ final class Remedies {
                         + each.requireParent().name()
                         + ("true".equals(each.get("admin option")) ? " WITH ADMIN OPTION" : "");
             case COMMENT -> "COMMENT ON " + each.requireParent().sqlName() + " IS " + Sql.literal(each.get("text"));
+            case SETTING, USER_MAPPING -> "Give side 2 the " + words(each) + " that side 1 has.";
             default -> each.get(Property.CREATION);
         };
     }

@@ -2,9 +2,9 @@
 SELECT 'column' AS kind, concat_ws('/', c.tableoid, c.oid, a.attnum) AS address, quote_ident(a.attname) AS name,
        CASE c.relkind WHEN 'c' THEN concat_ws('/', t.tableoid, c.reltype) ELSE concat_ws('/', c.tableoid, c.oid) END AS parent,
        CASE WHEN a.attinhcount > 0
-            THEN (SELECT string_agg(concat_ws('/', c.tableoid, p.attrelid, p.attnum), ' ')
-                  FROM pg_inherits i JOIN pg_attribute p ON p.attrelid = i.inhparent AND p.attname = a.attname
-                  WHERE i.inhrelid = c.oid)
+            THEN (SELECT string_agg(c.tableoid || '/' || i.inhparent || '/' ||
+                                    (SELECT attnum FROM pg_attribute WHERE attrelid = i.inhparent AND attname = a.attname), ' ')
+                  FROM pg_inherits i WHERE i.inhrelid = c.oid)
             WHEN c.relkind IN ('v', 'm') THEN concat_ws('/', c.tableoid, c.oid) END AS origins,
        -- A dump puts a child's inherited columns first, wherever they were.
        CASE WHEN c.relkind NOT IN ('v', 'm') AND (a.attinhcount = 0 OR c.relispartition) THEN a.attnum END AS position,

@@ -5,9 +5,10 @@ SELECT 'constraint' AS kind, concat_ws('/', k.tableoid, k.oid) AS address, quote
             ELSE concat_ws('/', 'pg_type'::regclass::oid, k.contypid) END AS parent,
        array_to_string(k.conkey, ' ') AS columns,
        CASE WHEN k.conparentid <> 0 THEN concat_ws('/', k.tableoid, k.conparentid)
-            WHEN k.coninhcount > 0 THEN (SELECT string_agg(concat_ws('/', p.tableoid, p.oid), ' ')
-                                         FROM pg_inherits i JOIN pg_constraint p ON p.conrelid = i.inhparent AND p.conname = k.conname
-                                         WHERE i.inhrelid = k.conrelid) END AS origins,
+            WHEN k.coninhcount > 0
+            THEN (SELECT string_agg((SELECT concat_ws('/', tableoid, oid) FROM pg_constraint
+                                     WHERE conrelid = i.inhparent AND contypid = 0 AND conname = k.conname), ' ')
+                  FROM pg_inherits i WHERE i.inhrelid = k.conrelid) END AS origins,
        CASE WHEN k.convalidated THEN pg_get_constraintdef(k.oid)
             ELSE regexp_replace(pg_get_constraintdef(k.oid), ' NOT VALID$', '') END AS definition,
        -- A dump does not keep whether a child has validated what it inherits.

@@ -23,5 +23,5 @@ JOIN pg_namespace n ON n.oid = t.typnamespace
 LEFT JOIN pg_type base ON base.oid = t.typbasetype
 LEFT JOIN pg_range r ON r.rngtypid = t.oid
 WHERE t.oid >= 16384 AND t.typtype <> 'm'
-  AND NOT EXISTS (SELECT FROM pg_type element WHERE element.typarray = t.oid)
-  AND NOT EXISTS (SELECT FROM pg_class c WHERE c.oid = t.typrelid AND c.relkind <> 'c')
+  AND (t.typelem = 0 OR t.oid <> (SELECT typarray FROM pg_type WHERE oid = t.typelem))
+  AND (t.typrelid = 0 OR (SELECT relkind FROM pg_class WHERE oid = t.typrelid) = 'c')
