@@ -152,6 +152,12 @@ CREATE VIEW joined AS SELECT x.a FROM i x JOIN i y ON x.b = y.b;
 CREATE VIEW dated AS SELECT '2020-01-01'::date < now() AS past;
 -- change: CREATE OR REPLACE VIEW dated AS SELECT '2020-01-01'::text < now()::text AS past
 -- finds: view public.dated: definition
+CREATE VIEW halved AS SELECT extract(year from now())::int AS year, round(a / 2.0) AS half, (a::numeric / b)::text AS share FROM i;
+-- change: CREATE OR REPLACE VIEW halved AS SELECT extract(year from now())::int AS year, round(a / 2.0) AS half, (a / b)::text AS share FROM i
+-- finds: view public.halved: definition differs
+CREATE VIEW unsure AS SELECT EXISTS (SELECT 1 AS a) AS found;
+-- change: CREATE OR REPLACE VIEW unsure AS SELECT EXISTS (SELECT 1 AS b) AS found
+-- finds: undecided view public.unsure: definition
 CREATE VIEW widened AS SELECT 1 AS a;
 -- change: CREATE OR REPLACE VIEW widened AS SELECT 1 AS a, 2 AS b
 -- finds: view public.widened: definition differs; column names: a on side 1, a, b on side 2
@@ -277,6 +283,9 @@ CREATE TABLE noted (a int); COMMENT ON TABLE noted IS 'one'; COMMENT ON COLUMN n
 -- finds: comment public.noted.a: missing on side 2
 -- change: COMMENT ON TRIGGER timed ON g IS 'new'
 -- finds: comment public.g.timed: exists only on side 2
+INSERT INTO pg_seclabel VALUES ('noted'::regclass, 'pg_class'::regclass, 1, 'masking', 'hide');
+-- change: UPDATE pg_seclabel SET label = 'show'
+-- finds: security_label public.noted.a FOR masking: text: hide on side 1, show on side 2
 CREATE TABLE owned (a serial PRIMARY KEY); GRANT SELECT ON owned TO app;
 -- change: ALTER TABLE owned OWNER TO other
 -- finds: owner public.owned: owner: postgres on side 1, other on side 2

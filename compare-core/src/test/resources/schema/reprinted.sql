@@ -12,6 +12,8 @@ CREATE INDEX ON t ((at AT TIME ZONE 'UTC'), trim(name)) WHERE state NOT IN ('new
 CREATE VIEW simple AS SELECT id, "json", extract(epoch from at) / 60 AS minute, collation for (name) FROM t WHERE state IN ('a', 'b') ORDER BY n;
 CREATE VIEW nested AS SELECT x.id, (SELECT max(y.n) FROM t y WHERE y.id < x.id) FROM t x WHERE EXISTS (SELECT true, 1 FROM t);
 CREATE VIEW apart AS SELECT parent.* FROM (SELECT 1 AS a) parent NATURAL JOIN (SELECT 2 AS b) other;
+CREATE VIEW timed AS SELECT coalesce(extract(day from at), 0) + n AS a, round(extract(day from at)::numeric, 1) AS b,
+                            CASE WHEN n > 0 THEN extract(day from at) ELSE 0.5 END AS c FROM t;
 CREATE MATERIALIZED VIEW counted AS SELECT state, count(*) FROM t GROUP BY state;
 CREATE RULE r AS ON UPDATE TO simple DO INSTEAD UPDATE t x SET n = 1 WHERE id = old.id AND state IN ('a', 'b');
 CREATE POLICY p ON t USING (state IN ('a', 'b'));

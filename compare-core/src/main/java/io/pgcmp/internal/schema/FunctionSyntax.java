@@ -21,10 +21,7 @@ final class FunctionSyntax {
     private FunctionSyntax() {}
 
     static List<SqlTerm> asCalls(List<SqlTerm> printed) {
-        List<SqlTerm> calls = everywhere(printed, FunctionSyntax::replace);
-        return SqlTerm.flatten(calls).contains("date_part")
-                ? everywhere(calls, FunctionSyntax::withOneNumberType)
-                : calls;
+        return everywhere(everywhere(printed, FunctionSyntax::replace), FunctionSyntax::withOneNumberType);
     }
 
     private static List<SqlTerm> replace(List<SqlTerm> terms) {
@@ -126,20 +123,34 @@ final class FunctionSyntax {
     }
 
     /**
-     * EXTRACT gives a double precision before 14 and a numeric since. The same statement therefore gets other casts to
-     * these two types around it.
+     * EXTRACT gives a double precision before 14 and a numeric since, so the same statement gets other casts to these
+     * types on it and beside it. A query's other columns are not beside it.
      */
     private static List<SqlTerm> withOneNumberType(List<SqlTerm> terms) {
+        if (!extracts(terms)) {
+            return terms;
+        }
+        boolean isQuery = terms.stream().anyMatch(term -> term.is("SELECT"));
         List<SqlTerm> result = new ArrayList<>();
         for (int at = 0; at < terms.size(); at++) {
-            int end = PrintedSql.endOfCast(terms, at + 1);
-            List<String> cast = SqlTerm.flatten(terms.subList(at + 1, end));
-            boolean toNumber =
-                    cast.equals(List.of("::", "numeric")) || cast.equals(List.of("::", "double", "precision"));
             SqlTerm term = terms.get(at);
-            result.addAll(toNumber && term.is("(") ? term.inside() : List.of(term));
-            at = toNumber ? end - 1 : at;
+            int end = PrintedSql.endOfCast(terms, at + 1);
+            String cast = String.join(" ", SqlTerm.flatten(terms.subList(at + 1, end)));
+            if (term.is("(")
+                    && (cast.equals(":: numeric") || cast.equals(":: double precision"))
+                    && (!isQuery
+                            || extracts(term.inside())
+                            || String.join("", SqlTerm.flatten(term.inside())).matches("[0-9.]+"))) {
+                result.addAll(term.inside());
+                at = end - 1;
+            } else {
+                result.add(term);
+            }
         }
         return result;
+    }
+
+    private static boolean extracts(List<SqlTerm> terms) {
+        return terms.stream().anyMatch(term -> term.is("date_part") || extracts(term.inside()));
     }
 }

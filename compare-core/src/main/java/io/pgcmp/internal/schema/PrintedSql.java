@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /**
  * Tells whether two servers have printed the same SQL. One definition prints differently after a dump and restore, and
- * on another major version; each rule here undoes one such change, and none can make two meanings equal.
+ * on another major version; each rule here undoes one such change.
  */
 final class PrintedSql {
     /** How two texts compare. */
@@ -141,6 +141,8 @@ final class PrintedSql {
                     && terms.get(at).inside().size() == 1
                     && terms.get(at).has("(")) {
                 result.add(terms.get(at).inside().get(0));
+            } else if (has(terms, at, "(") && has(terms, at - 2, "FETCH")) {
+                result.addAll(terms.get(at).inside());
             } else if (has(terms, at, "TRUE") && has(terms, at - 1, "ON")) {
                 result.add(parentheses(List.of(word("true"))));
             } else if (!has(terms, at, "AS") || !followsTarget(terms, at)) {

@@ -28,8 +28,8 @@ class EveryKindTest {
     private static final String CHANGES = Schemas.script("changes");
     private static final String SCHEMA = CHANGES + Schemas.script("reprinted");
 
-    private static List<String> marked(String prefix) {
-        return CHANGES.lines()
+    private static List<String> marked(String script, String prefix) {
+        return script.lines()
                 .filter(line -> line.startsWith(prefix))
                 .map(line -> line.substring(prefix.length()))
                 .toList();
@@ -54,20 +54,13 @@ class EveryKindTest {
                             "undecided user_mapping far FOR app: not compared: this role may not read its options");
             assertThat(asAuditor.status()).isEqualTo(Status.INCONCLUSIVE);
 
-            sides.side2().execute(String.join(";", marked("-- change: ")));
+            sides.side2().execute(String.join(";", marked(CHANGES, "-- change: ")));
             List<Finding> findings = Schemas.compare(request.with(
                                     Options.SUMMARY,
                                     directory.resolve("summary").toString())
                             .with(Options.HTML, directory.resolve("page").toString()))
                     .findings();
-            List<String> expected = marked("-- finds: ");
-            assertThat(findings.stream()
-                            .map(Schemas::line)
-                            .map(line -> expected.stream()
-                                    .filter(line::startsWith)
-                                    .findFirst()
-                                    .orElse(line)))
-                    .containsExactlyInAnyOrderElementsOf(expected);
+            assertEachIsFoundOnce(CHANGES, findings);
             assertThat(findings)
                     .allMatch(finding ->
                             finding.remedy() != null && !finding.attributes().isEmpty());
@@ -82,6 +75,31 @@ class EveryKindTest {
                     .containsExactly("@@ -1,2 +1,2 @@", " -- one", "-SELECT 1", "+SELECT 2");
             assertRemediesWork(findings, sides.side2(), request);
         }
+    }
+
+    @Test
+    void namesEachChangeToWhatOnlyNewVersionsHave() {
+        String script = Schemas.script("changes-since-18");
+        try (Server server1 = Server.start(18);
+                Server server2 = Server.start(18)) {
+            Sides sides = Sides.create(server1, server2);
+            sides.both(script);
+            sides.side2().execute(String.join(";", marked(script, "-- change: ")));
+
+            assertEachIsFoundOnce(
+                    script, Schemas.compare(Comparing.request(sides)).findings());
+        }
+    }
+
+    private static void assertEachIsFoundOnce(String script, List<Finding> findings) {
+        List<String> expected = marked(script, "-- finds: ");
+        assertThat(findings.stream()
+                        .map(Schemas::line)
+                        .map(line -> expected.stream()
+                                .filter(line::startsWith)
+                                .findFirst()
+                                .orElse(line)))
+                .containsExactlyInAnyOrderElementsOf(expected);
     }
 
     /** Advice is a sentence. Every other remedy must run, and clear its finding. */
@@ -106,7 +124,7 @@ class EveryKindTest {
             Optional<Path> dump = server.tool("pg_dump");
             assumeTrue(dump.isPresent());
             Sides sides = Sides.create(server, server);
-            sides.side1().execute(SCHEMA);
+            sides.side1().execute(SCHEMA + "DELETE FROM pg_seclabel"); // Restoring one needs its provider.
             String file = directory.resolve("dump.sql").toString();
             Programs.run(List.of(
                     dump.get().toString(),

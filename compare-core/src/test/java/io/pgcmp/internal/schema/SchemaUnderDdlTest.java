@@ -5,12 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Background;
+import io.pgcmp.internal.sql.SessionPool;
+import io.pgcmp.internal.sql.SideSettings;
+import io.pgcmp.model.Finding;
+import io.pgcmp.model.Pair;
+import io.pgcmp.model.Request;
+import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.Sides;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -43,6 +50,64 @@ class SchemaUnderDdlTest {
 
             assertThat(found.join()).isEmpty();
         }
+    }
+
+    /** One of two tables is always locked by a rename, so that each reading waits for one to commit. */
+    @Test
+    void underUnendingDdlOnlyWhatEveryReadingShowsIsConfirmed() throws SQLException {
+        sides.both("CREATE TABLE t0 (a0 int DEFAULT 1); CREATE TABLE t1 (a1 int DEFAULT 1)");
+        sides.side1().execute("CREATE VIEW lasting AS SELECT 1");
+        try (Connection first = sides.side1().connect();
+                Connection second = sides.side1().connect()) {
+            List<Statement> renaming = List.of(first.createStatement(), second.createStatement());
+            IntFunction<String> rename = i -> "BEGIN; ALTER TABLE t%d RENAME a%d TO a%d".formatted(i % 2, i, i + 2);
+            renaming.get(0).execute(rename.apply(0));
+            renaming.get(1).execute(rename.apply(1));
+            CompletableFuture<List<String>> found = Background.start(() -> findings(sides));
+            for (int i = 2; !found.isDone(); i++) {
+                Await.until(
+                        "a reading to wait or to end",
+                        () -> found.isDone() || sides.side1().isTrue(WAITING));
+                renaming.get(i % 2).execute("COMMIT; " + rename.apply(i));
+            }
+
+            assertThat(found.join())
+                    .contains("view public.lasting: missing on side 2")
+                    .filteredOn(line -> !line.startsWith("view"))
+                    .isNotEmpty()
+                    .allMatch(line -> line.startsWith("undecided column") && line.contains("DDL kept running"));
+        }
+    }
+
+    /** The server logs one statement for each message that it gets, which is one round trip. */
+    @Test
+    void roundTripsDoNotGrowWithTheObjects() {
+        sides.side1().execute("ALTER DATABASE " + sides.side1().name() + " SET log_statement = 'all'");
+        long few = statementsOfAComparison(0);
+        sides.side1().execute("""
+                DO $$ BEGIN FOR i IN 1..250 LOOP
+                  EXECUTE format('CREATE TABLE t%1$s (a int DEFAULT 1); CREATE VIEW v%1$s AS TABLE t%1$s', i);
+                END LOOP; END $$""");
+
+        assertThat(statementsOfAComparison(250)).isEqualTo(few).isPositive();
+    }
+
+    private long statementsOfAComparison(int views) {
+        int start = sides.side1().server().log().length();
+        Request request = Schemas.request(sides);
+        try (SessionPool pool = new SessionPool(Pair.of(side -> SideSettings.connections(request, side)))) {
+            SchemaReport report = pool.with(sessions -> SchemaComparison.compare(sessions, SchemaSettings.of(request)));
+            assertThat(report.findings())
+                    .filteredOn(finding -> finding.kind() == Finding.ObjectKind.VIEW)
+                    .hasSize(views);
+        }
+        return sides.side1()
+                .server()
+                .log()
+                .substring(start)
+                .lines()
+                .filter(line -> line.contains("LOG:  statement:"))
+                .count();
     }
 
     @Test
