@@ -15,6 +15,8 @@ public record Note(Code code, String text) {
         SQL_ASCII,
         /** Objects that were not compared: those of extensions, or those that a repair did not select. */
         LEFT_OUT,
+        /** How many definitions were compared. */
+        DEFINITIONS,
         /** A table is compared in several parts. */
         TABLE_PARTS,
         NO_KEY,

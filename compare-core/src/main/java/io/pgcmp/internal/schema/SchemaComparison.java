@@ -114,7 +114,7 @@ public final class SchemaComparison {
 
     private static List<Note> notes(Pair<String> counts, SortedSet<String> managed, SchemaSettings settings) {
         List<Note> notes = new ArrayList<>();
-        notes.add(Note.Code.LEFT_OUT.note(
+        notes.add(Note.Code.DEFINITIONS.note(
                 counts.side1() + " definitions on side 1 and " + counts.side2() + " on side 2 were compared"));
         notes.add(Note.Code.LEFT_OUT.note(NOT_COMPARED));
         if (!settings.ignored().isEmpty()) {
