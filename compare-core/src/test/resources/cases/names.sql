@@ -95,3 +95,13 @@ TRUNCATE t0; ALTER TABLE t RENAME id TO no; ALTER SCHEMA public RENAME TO shop;
 -- compare --table t --exclude-table t0 --map public=shop --map public.t.id=no
 -- finds match
 -- rows 2 2
+
+== a subscriber's own rows are ignored while a lost one is settled
+CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE bag (v int);
+-- side 1
+INSERT INTO t VALUES (1), (2); INSERT INTO bag VALUES (1), (2), (2); CREATE PUBLICATION pub FOR TABLE t, bag;
+-- subscribe pub
+-- side 2
+INSERT INTO t VALUES (9); INSERT INTO bag VALUES (1), (9); DELETE FROM t WHERE id = 1; DELETE FROM bag WHERE ctid = '(0,2)';
+-- compare --subscription sub --ignore-extra
+-- finds bag missing 2; t missing 1

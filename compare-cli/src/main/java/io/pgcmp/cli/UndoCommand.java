@@ -19,7 +19,8 @@ final class UndoCommand extends Command {
 
     @Override
     List<Option<?>> options() {
-        return List.of(Options.DSN2, RepairOptions.APPLY, Options.LOCK_TIMEOUT, Options.NET_TIMEOUT);
+        // A journal holds side 2's own names, so the repair's --map may be repeated but changes nothing.
+        return List.of(Options.DSN2, Options.MAP, RepairOptions.APPLY, Options.LOCK_TIMEOUT, Options.NET_TIMEOUT);
     }
 
     @Override

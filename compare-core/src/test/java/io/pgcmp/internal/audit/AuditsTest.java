@@ -61,6 +61,17 @@ class AuditsTest {
     }
 
     @Test
+    void aReplicaMayHaveOtherNamesAndRowsOfItsOwn() throws IOException {
+        sides.side2()
+                .execute(
+                        "INSERT INTO t VALUES (3, 'own'); ALTER TABLE t RENAME note TO text; ALTER TABLE t RENAME TO u");
+        configure("one: {replicas: b, map: [public.t=u, public.t.note=text], overrides: {t: {ignore-extra: true}}}");
+        assertThat(audit().get(0).status()).isEqualTo(Status.DIFFERENT);
+        sides.side2().execute("UPDATE u SET text = 'same'");
+        assertThat(audit().get(0).status()).isEqualTo(Status.MATCH);
+    }
+
+    @Test
     void definitionsHaveHistoryMetricsAndAPlaceOnThePage() throws IOException, SQLException {
         sides.side1().execute("CREATE INDEX lost ON t (note); COMMENT ON TABLE t IS 'x'");
         String audit =
