@@ -274,7 +274,8 @@ class CauseTest {
             server2.database(database).execute("VACUUM (FREEZE)");
         }
         Causes found = Causes.compare(request("--subscription", "sub"));
-        assertThat(found.linesWithCause()).isSubsetOf(EXPECTED).contains("unrefreshed 1 missing not_applied");
+        assertThat(writer(found, "local 9", Side.TWO).committed()).isNull();
+        assertThat(found.linesWithCause()).containsExactly("unrefreshed 1 missing not_applied");
     }
 
     @Test
