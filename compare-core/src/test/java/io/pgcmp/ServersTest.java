@@ -1,12 +1,10 @@
 package io.pgcmp;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.Comparing.Outcome;
 import io.pgcmp.model.Options;
-import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.PgBouncer;
@@ -67,12 +65,12 @@ class ServersTest {
     }
 
     @Test
-    void aServerOlderThan13IsRefused() {
+    void theOldestVersionCanBeEitherSide() {
         try (Server old = Server.start(12);
                 Sides sides = Sides.create(Server.shared(1), old)) {
-            assertThatThrownBy(() -> Comparing.compare(sides, "--all"))
-                    .isInstanceOf(PgcmpException.class)
-                    .hasMessage("side 2 runs PostgreSQL 12");
+            fill(sides);
+            assertFinds("missing", Comparing.request(sides));
+            assertFinds("extra", Request.of(sides.side2().dsn(), sides.side1().dsn()));
         }
     }
 
