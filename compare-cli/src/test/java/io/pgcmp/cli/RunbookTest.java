@@ -31,7 +31,7 @@ class RunbookTest {
         Optional<Path> pgbench = Server.shared(1).tool("pgbench").or(() -> Programs.find("pgbench"));
         assumeTrue(pgbench.isPresent() && Programs.find("psql").isPresent(), "pgbench and psql are not installed");
         try (Server old = Server.start(12);
-                Server upgraded = Server.start(18, "wal_level=replica")) {
+                Server upgraded = Server.start(18, "wal_level=replica", "wal_receiver_status_interval=1s")) {
             Sides sides =
                     new Sides(old.createDatabase(), upgraded.createDatabase("TEMPLATE template0 ENCODING LATIN1"));
             subscribe(sides, pgbench.get());

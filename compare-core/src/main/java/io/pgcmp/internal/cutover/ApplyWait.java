@@ -34,6 +34,8 @@ final class ApplyWait {
     private final ComparisonRun comparison;
     private final SessionSettings settings;
     private final List<ReplicationProgress> subscriptions;
+    private long end = Long.MAX_VALUE;
+    private Stopwatch sinceEnd = Stopwatch.start();
 
     ApplyWait(ComparisonRun comparison, SessionSettings settings) {
         this.comparison = comparison;
@@ -56,12 +58,18 @@ final class ApplyWait {
         return !subscriptions.isEmpty();
     }
 
+    /** No later wait goes beyond this LSN, which was read just now. Reading prunes pages, so even this run moves side 1's. */
+    void endAt(long lsn) {
+        end = lsn;
+        sinceEnd = Stopwatch.start();
+    }
+
     /** Waits for what side 1 has flushed by now, which is all that it can send. */
     Waited forFlushed(Deadline deadline) {
         return await(deadline, LONG_AGO, troubles -> {});
     }
 
-    /** Waits for every commit that side 1 has made by now. */
+    /** Waits for every commit that side 1 had made by {@link #endAt}. */
     Waited forCommitted(Deadline deadline, Consumer<String> onTroubles) {
         return await(deadline, Duration.ZERO, onTroubles);
     }
@@ -69,14 +77,14 @@ final class ApplyWait {
     private Waited await(Deadline deadline, Duration ago, Consumer<String> onTroubles) {
         return comparison.retry().with("the subscription", sessions -> {
             Session side1 = sessions.side1();
-            long target = side1.once(settings, "SELECT " + ReplicationProgress.WRITTEN + " AS written")
+            long written = side1.once(settings, "SELECT " + ReplicationProgress.WRITTEN + " AS written")
                     .get(0)
                     .number("written");
-            Stopwatch waiting = Stopwatch.start();
+            long target = Math.min(end, written);
             boolean stopped = false;
             for (int millis = 1; ; millis = Math.min(millis + 1, MAX_PAUSE_MILLIS)) {
                 side1.begin(settings, "");
-                target = Math.min(target, ReplicationProgress.endOfCommits(side1, ago.plus(waiting.elapsed())));
+                target = Math.min(target, ReplicationProgress.endOfCommits(side1, ago.plus(sinceEnd.elapsed())));
                 side1.commit();
                 LsnSample slowest = subscriptions.stream()
                         .map(progress -> progress.read(sessions))

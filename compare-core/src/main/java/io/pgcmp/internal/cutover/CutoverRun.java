@@ -32,9 +32,10 @@ import org.postgresql.replication.LogSequenceNumber;
  * One go or no-go. A rehearsal is step 2 alone.
  *
  * <ol>
- *   <li>Note the version of both sides' catalogs, and hold a snapshot of side 1.
+ *   <li>Note the version of both sides' catalogs, hold a snapshot of side 1, and then read its LSN, which so lies beyond
+ *       every commit that the snapshot shows.
  *   <li>Check replication, definitions and coverage.
- *   <li>Read side 1's LSN, which lies beyond every commit that the snapshot shows, and wait until side 2 has applied it.
+ *   <li>Wait until side 2 has applied that LSN.
  *   <li>Hold a snapshot of side 2.
  *   <li>Compare rows, large objects, sequences and materialized views.
  *   <li>Show that no catalog has changed since step 1, that no table has been written to since its side's snapshot, and
@@ -108,7 +109,7 @@ public final class CutoverRun {
     /** Returns false if a check has failed in a way that makes the later ones pointless. */
     private boolean checkInFreeze(WriteFreeze freeze) {
         boolean begun = log.run(CheckName.WRITES_STOPPED, () -> {
-            freeze.begin();
+            wait.endAt(freeze.begin());
             return new Checked("", freeze.exclusiveWriters(rehearsal.readScope()));
         });
         if (!begun) {

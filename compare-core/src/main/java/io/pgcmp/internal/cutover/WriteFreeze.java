@@ -54,12 +54,13 @@ final class WriteFreeze implements AutoCloseable {
         this.settings = settings;
     }
 
-    /** From now on neither side's definitions may change, nor side 1's rows. */
-    void begin() {
+    /** From now on neither side's definitions may change, nor side 1's rows. Returns side 1's LSN. */
+    long begin() {
         Pair<String> versions =
                 comparison.retry().with("the catalogs", sessions -> sessions.both(this::catalogVersion));
         Stream.of(Side.values()).forEach(side -> catalogVersions.put(side, versions.get(side)));
         hold(Side.ONE);
+        return requireNonNull(snapshots.get(Side.ONE)).lsn();
     }
 
     /** The writers for whose locks every other check would wait in vain. */
