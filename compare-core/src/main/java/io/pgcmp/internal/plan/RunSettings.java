@@ -101,6 +101,12 @@ public record RunSettings(
         }
     }
 
+    /** The rate by which a table is first judged to fit {@code --max-time}: high, since cutting it has a price. */
+    public long hopefulRate() {
+        // Two workers may share --max-rate.
+        return Math.min(2 * BYTES_A_SECOND, Math.max(1, maxRate.orElse(Long.MAX_VALUE) / 2));
+    }
+
     /** The bytes a second by which the time of a slice is estimated. */
     public long expectedRate() {
         return Math.min(BYTES_A_SECOND, maxRate.orElse(BYTES_A_SECOND));

@@ -56,10 +56,15 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
         return plan.size().bytes() / pieces;
     }
 
-    /** Whether it is a range that was cut so that {@code --max-time} need not read the whole table at once. */
+    /** Whether it is a range of a table that is not expected to fit into {@code --max-time}. */
     public boolean isTimedRange() {
+        RunSettings settings = plan.runSettings();
         return !range.equals(KeyRange.ALL)
-                && plan.runSettings().budget().flatMap(Budget::maxTime).isPresent();
+                && settings.budget()
+                        .filter(budget -> budget.runs(plan.size().bytes(), settings.hopefulRate()) > 1
+                                || pieces > hashClass.count() * plan.scan().slices())
+                        .flatMap(Budget::maxTime)
+                        .isPresent();
     }
 
     public long rows() {

@@ -138,7 +138,8 @@ final class BudgetCoordinator {
                 }
             }
         }
-        due.sort(Comparator.comparingLong(DueSlice::rank).thenComparing(each -> !each.slice.batched()));
+        due.sort(Comparator.comparingLong(DueSlice::rank)
+                .thenComparingLong(each -> each.slice.plan().size().bytes()));
         inBatches(due, workers).forEach(batch -> jobs.add(new RankedJob(batch.get(0).rank, compareJob(batch))));
         jobs.sort(Comparator.comparingLong(RankedJob::rank));
         return jobs.stream().map(RankedJob::job).toList();

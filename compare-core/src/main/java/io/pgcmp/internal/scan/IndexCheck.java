@@ -47,20 +47,36 @@ public final class IndexCheck {
         BiConsumer<Session, String> countPages =
                 (session, pages) -> inHeap.get(session.side()).add(countInHeap(session, plan, pages));
         new HeapScan(scan).run(plan.size().heapBytes(), false, countPages);
-        String key = KeyRange.columns(plan, plan.key().size());
-        String previous = plan.key().stream()
-                .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
-                .collect(Collectors.joining(", "));
         scan.leader().each(session -> {
-            scan.parallelScan().setParallelQueryAndJit(session, false, false);
-            String inOrder =
-                    " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE early IS NOT TRUE"
-                            .formatted(key, previous, plan.from(session.side()));
-            if (count(session, "enable_sort", inOrder)
+            if (countInIndex(scan, session, "early IS NOT TRUE")
                     != inHeap.get(session.side()).sum()) {
                 throw failure();
             }
         });
+    }
+
+    /** The part of that which needs no scan of the heap. It finds the damage that a change of collation does. */
+    static void requireInOrder(SliceScan scan) {
+        if (!scan.leader()
+                .both(session -> countInIndex(scan, session, "early") == 0)
+                .both(Boolean::booleanValue)) {
+            throw failure();
+        }
+    }
+
+    /** In the condition, {@code early} says that the index gives a key after a higher one. */
+    private static long countInIndex(SliceScan scan, Session session, String condition) {
+        TablePlan plan = scan.plan();
+        String key = KeyRange.columns(plan, plan.key().size());
+        String previous = plan.key().stream()
+                .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
+                .collect(Collectors.joining(", "));
+        scan.parallelScan().setParallelQueryAndJit(session, false, false);
+        return count(
+                session,
+                "enable_sort",
+                " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE %4$s"
+                        .formatted(key, previous, plan.from(session.side()), condition));
     }
 
     static long countInHeap(Session session, TablePlan plan, String condition) {

@@ -80,12 +80,13 @@ public final class SliceScanner {
 
     private RowsRead compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
-        // The first range checks the index for all of them. That reads the whole table at once, which --max-time
-        // is there to avoid, so then it is done only for an index that a change of collation can damage.
-        boolean firstRange =
-                slice.range().after().isEmpty() && !slice.range().upTo().isEmpty();
-        if (firstRange && plan.ordered() && (!slice.isTimedRange() || hasCollation())) {
-            IndexCheck.requireComplete(scan);
+        // The first range checks the index for all of them. The whole check reads the whole heap at once.
+        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty() && plan.ordered()) {
+            if (!slice.isTimedRange()) {
+                IndexCheck.requireComplete(scan);
+            } else if (hasCollation()) {
+                IndexCheck.requireInOrder(scan);
+            }
         }
         // The digest is paced by ranges of pages, which would take each slice over the whole heap.
         if (slice.isTimedRange() && context.throttle().hasLimit() && plan.scan().method() != ScanMethod.DIGEST) {

@@ -124,6 +124,21 @@ class BudgetTest {
     }
 
     @Test
+    void anIncompleteIndexIsAnErrorInATableThatFitsIntoARun() {
+        sides.both(TABLE);
+        Request request = Comparing.request(
+                sides, "--all", "--state", state.toString(), "--max-snapshot", "1ms", "--max-time", "1h");
+        String ready = "UPDATE pg_index SET indisready = %s WHERE indrelid = 't'::regclass";
+        sides.side2().execute(ready.formatted(false));
+        sides.side2().execute("INSERT INTO t VALUES (9999)");
+        sides.side2().execute(ready.formatted(true));
+        assertThat(Comparing.compare(request).errors())
+                .singleElement()
+                .asString()
+                .contains("REINDEX");
+    }
+
+    @Test
     void driftThatCannotBeCheckedStaysKnown() {
         sides.both("CREATE TABLE t (id int, note text)");
         sides.side1().execute("INSERT INTO t VALUES (1, 'a')");

@@ -70,7 +70,7 @@ public final class TableCoverage {
                 Slice.identity(plan, hashClass.toString()),
                 plan.runSettings().asIs() + " " + plan.tableSettings().ignoresExtra() + " "
                         + plan.layout().key()));
-        rate = cutter.firstRate();
+        rate = plan.runSettings().hopefulRate();
         Optional<SavedTable> saved = store.table(plan.name());
         known = new KnownDifferences(store, plan, saved.map(SavedTable::known).orElse(List.of()), now);
         saved.filter(table -> table.identity().equals(identity) && !TableFiles.rewritten(table.files(), files))
@@ -161,9 +161,9 @@ public final class TableCoverage {
         }
     }
 
-    /** A slice had most of a run for itself, and did not end. */
+    /** A slice had most of a run for itself, and did not end. The table then gets three times as many. */
     public synchronized void tooSlow(Duration maxTime) {
-        rate = Math.max(1, Math.min(rate, 1000 * cutter.bytes() / slices.size() / maxTime.toMillis()) / 2);
+        rate = Math.max(1, Math.min(rate, 1000 * cutter.bytes() / maxTime.toMillis()) / 3);
         cutFor = CUT_AGAIN;
         remarks.add(result(
                 Counts.ZERO,

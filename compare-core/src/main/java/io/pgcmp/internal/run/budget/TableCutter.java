@@ -26,9 +26,6 @@ import java.util.stream.Stream;
  * whole heap, so those are as few as can be.
  */
 record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
-    /** Hopeful, since cutting a table has a price. One that turns out slower is cut again. */
-    private static final long BYTES_A_SECOND = 100L << 20;
-
     static final long PAGE_BYTES = 8192;
     private static final int RANGES_A_RUN = 20;
     private static final int MAX_RANGES = 2000;
@@ -44,11 +41,6 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     /** It is {@code scattered} if the slices are ranges of keys in which each row may lie on another page. */
     record Cut(List<SavedSlice> slices, boolean scattered) {}
 
-    /** Two workers may share {@code --max-rate}. */
-    long firstRate() {
-        return Math.min(BYTES_A_SECOND, Math.max(1, plan.runSettings().maxRate().orElse(Long.MAX_VALUE) / 2));
-    }
-
     long bytes() {
         return plan.size().bytes() / hashClass.count();
     }
@@ -59,9 +51,7 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     }
 
     private double runs(long rate) {
-        return budget.maxTime()
-                .map(time -> 1000.0 * (double) bytes() / (double) rate / (double) time.toMillis())
-                .orElse(0.0);
+        return budget.runs(bytes(), rate);
     }
 
     List<Slice> slices(List<SavedSlice> saved) {
