@@ -61,7 +61,7 @@ final class ChangedKeys implements AutoCloseable {
         return size;
     }
 
-    /** Hands over at least one batch, which may be empty. A key may be in several. */
+    /** Hands over at least one batch, which may be empty. A key may be in several. The action may change them. */
     void forEachBatch(Consumer<Set<TextTuple>> action) {
         Set<TextTuple> batch = new LinkedHashSet<>(recent);
         long held = recentBytes;

@@ -71,18 +71,16 @@ final class KeyCheck {
         try (TempFile tempFile = new TempFile()) {
             DifferenceSpool candidates = new DifferenceSpool(tempFile);
             candidates(keys).forEach(candidates::add);
-            if (all) {
-                before.except(keys).forEach(candidates::add);
-            }
+            DifferenceSpool kept = new DifferenceSpool(tempFile);
+            before.except(keys).forEach(all ? candidates::add : kept::add);
+            keys.clear(); // Many tables may wait for side 2 at once, and then only their files should be large.
             Settler.SettleOutcome found = settle(apart(context, tempFile, context.progress()), candidates);
             List<Note> notes = Stream.concat(all ? Stream.empty() : before.notes().stream(), found.notes().stream())
                     .distinct()
                     .toList();
             return OpenDifferences.of(plan, notes, out -> {
                 found.differences().forEach(out);
-                if (!all) {
-                    before.except(keys).forEach(out);
-                }
+                kept.forEach(out);
             });
         }
     }

@@ -48,6 +48,7 @@ final class StreamedKeys {
         return TextTuple.of(values);
     }
 
+    /** Takes over the set. */
     Set<TextTuple> compared(Set<TextTuple> pending, SessionSource source) {
         if (!converts) {
             return pending;
@@ -63,6 +64,7 @@ final class StreamedKeys {
                 keys.addAll(source.with(sessions -> convert(sessions.get(side), named)));
             }
         }
+        pending.clear();
         return keys;
     }
 

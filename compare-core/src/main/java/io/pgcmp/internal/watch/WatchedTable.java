@@ -127,7 +127,7 @@ final class WatchedTable {
         if (unproven == null) {
             changed.add(key);
             if (changed.size() > MANY_KEYS
-                    && (scansForKeys || changed.size() > plan.size().rows() / 2)) {
+                    && (scansForKeys || changed.size() > plan.size().rows() / 10)) {
                 invalidate("so many of its rows changed that one scan is cheaper");
             }
         }
