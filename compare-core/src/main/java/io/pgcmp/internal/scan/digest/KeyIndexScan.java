@@ -3,6 +3,7 @@ package io.pgcmp.internal.scan.digest;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
@@ -45,10 +46,11 @@ final class KeyIndexScan {
         plan = slice.plan();
     }
 
-    /** Whether each side has an index on just the key, and rows with a {@code ctid}. */
+    /** Whether each side has an index on just the key, whose types the role may name, and rows with a {@code ctid}. */
     static boolean isPossible(TablePlan plan) {
         return plan.tables()
-                .both(table -> table.physical() && index(plan, table).isPresent());
+                        .both(table -> table.physical() && index(plan, table).isPresent())
+                && plan.key().stream().allMatch(column -> column.types().both(DataType::nameable));
     }
 
     private static Optional<Table.UniqueKey> index(TablePlan plan, Table table) {
@@ -82,7 +84,10 @@ final class KeyIndexScan {
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
             keys.add(column.sql() + " AS k" + i);
-            sameKey.add(column.type().equal(column.sql(), "pgcmp_keys.k" + i));
+            sameKey.add(column.type()
+                    .equal(
+                            column.sql(),
+                            "pgcmp_keys.k" + i + "::" + column.type().sql()));
         }
         String wanted = keys + plan.from(side) + Sql.where(slice.condition(side), condition);
         List<String> ctids = session.one(
