@@ -121,7 +121,8 @@ final class MappedNames {
     private void rename(List<String> words, @Nullable TableName own) {
         List<String> names = words.stream().map(SqlTerm::unquoted).toList();
         Map<String, TableName> qualifiers = qualifiers(names, own);
-        TableName current = own;
+        TableName queried = queriedTable(names);
+        TableName current = queried != null ? queried : own;
         for (int at = 0; at < words.size(); at++) {
             String name = names.get(at);
             if (words.get(at).startsWith("'")
@@ -147,14 +148,27 @@ final class MappedNames {
                             : map.table(relation);
                     replace(words, at, mapped.schema());
                     replace(words, at + 2, mapped.name());
-                    // As in REFERENCES t(a), in FROM t, and in a column's whole name.
-                    current = columns.containsKey(relation) ? relation : current;
+                    // As in REFERENCES t(a), and in a column's whole name.
+                    current = queried == null && columns.containsKey(relation) ? relation : current;
                 }
                 at += is(names, at + 3, ".") ? 3 : 2;
             } else if (!is(names, at + 1, "(") && !is(names, at - 1, "::") && !is(names, at - 1, "AS")) {
                 replace(words, at, column(current, name));
             }
         }
+    }
+
+    /** The table in a view's outermost FROM, whose columns are printed without its name since 16. */
+    private @Nullable TableName queriedTable(List<String> names) {
+        int depth = 0;
+        for (int at = 0; at + 3 < names.size(); at++) {
+            depth += is(names, at, "(") ? 1 : is(names, at, ")") ? -1 : 0;
+            TableName relation = new TableName(names.get(at + 1), names.get(at + 3));
+            if (depth == 0 && (is(names, at, "FROM") || is(names, at, "ONLY")) && columns.containsKey(relation)) {
+                return relation;
+            }
+        }
+        return null;
     }
 
     /** The table that each name before a column stands for: its own, an alias, or NEW and OLD. */

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -49,6 +51,8 @@ final class PrintedSql {
     private List<SqlTerm> canonical(String sql) {
         List<SqlTerm> terms = everywhere(SqlTerm.parse(sql), PrintedSql::withoutCatalogSchema);
         terms = everywhere(terms, PrintedSql::withoutNoiseWords);
+        // A view's column names are an attribute of their own.
+        terms = withoutColumnNames(terms);
         terms = everywhere(terms, PrintedSql::withCastElements);
         terms = everywhere(terms, each -> flattened(flattened(each, "AND"), "OR"));
         return straddles(13) || straddles(14) ? FunctionSyntax.asCalls(terms) : terms;
@@ -182,13 +186,19 @@ final class PrintedSql {
                     && (has(terms, at + 2, "text") || has(terms, at + 2, "unknown"))) {
                 result.add(term);
                 at = end - 1;
-            } else if (term.is("AS") && has(terms, 0, "SELECT") && !has(terms, at + 1, "(")) {
-                at++;
             } else {
                 result.add(term);
             }
         }
-        return result;
+        return withoutColumnNames(result);
+    }
+
+    private static List<SqlTerm> withoutColumnNames(List<SqlTerm> terms) {
+        IntPredicate isAs = at -> has(terms, 0, "SELECT") && has(terms, at, "AS") && !has(terms, at + 1, "(");
+        return IntStream.range(0, terms.size())
+                .filter(at -> !isAs.test(at) && !isAs.test(at - 1))
+                .mapToObj(terms::get)
+                .toList();
     }
 
     private boolean agree(Pair<List<SqlTerm>> terms) {

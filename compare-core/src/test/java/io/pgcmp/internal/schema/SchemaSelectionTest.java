@@ -66,7 +66,7 @@ class SchemaSelectionTest {
                 CREATE TABLE %1$s.%2$s (%3$s int CONSTRAINT pk PRIMARY KEY CONSTRAINT c CHECK (%3$s > 0) DEFAULT nextval('%1$s.s'), m %1$s.mood);
                 CREATE INDEX i ON %1$s.%2$s (m, %3$s); COMMENT ON COLUMN %1$s.%2$s.%3$s IS 'old.a'; GRANT SELECT ON %1$s.%2$s TO PUBLIC;
                 CREATE TABLE %1$s.r (user_id int CONSTRAINT fk REFERENCES %1$s.%2$s);
-                CREATE VIEW %1$s.v AS SELECT %3$s + 1 AS n FROM %1$s.%2$s;
+                CREATE VIEW %1$s.v AS SELECT %3$s + 1 AS n, %3$s AS user_id FROM %1$s.%2$s WHERE EXISTS (TABLE %1$s.r) AND %3$s > 0;
                 CREATE VIEW %1$s.w AS SELECT r.user_id FROM %1$s.r JOIN %1$s.%2$s x ON x.%3$s = r.user_id""";
         sides.side1().execute(schema.formatted("old", "a", "user_id"));
         sides.side2().execute(schema.formatted("shop", "b", "userid"));
