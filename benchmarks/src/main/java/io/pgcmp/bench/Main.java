@@ -1,6 +1,7 @@
 package io.pgcmp.bench;
 
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Parameters;
 public final class Main implements Callable<Integer> {
     private static final Path ROOT = Path.of(System.getProperty("bench.root", "."));
 
-    @Parameters(paramLabel = "SUITE", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+    @Parameters(paramLabel = "SUITE", description = "Any of ${COMPLETION-CANDIDATES}. Default: all but watch_hour.")
     private @Nullable List<Suite> suites;
 
     @Option(names = "--scale", description = "Multiplies the numbers of rows and tables.")
@@ -64,7 +65,8 @@ public final class Main implements Callable<Integer> {
         try (Servers servers = Servers.start(data);
                 Bench bench = new Bench(settings, servers)) {
             bench.warmLauncher();
-            (suites == null ? List.of(Suite.values()) : suites).forEach(suite -> suite.run(bench));
+            (suites == null ? EnumSet.complementOf(EnumSet.of(Suite.WATCH_HOUR)) : suites)
+                    .forEach(suite -> suite.run(bench));
             return bench.report.finish() ? 0 : 1;
         }
     }

@@ -5,6 +5,7 @@ import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.Units;
@@ -12,6 +13,7 @@ import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Starts the transactions in which tables are read. */
 public final class Snapshots {
@@ -52,6 +54,15 @@ public final class Snapshots {
         } catch (PgcmpException e) {
             throw e.sqlState().equals(SqlStates.LOCK_NOT_AVAILABLE) ? locked(session, plan, e) : e;
         }
+    }
+
+    /** The same for tables with the same settings, in one round trip. Fails if any lock is not free. */
+    public static void beginAll(Session session, List<TablePlan> plans) {
+        List<Table> tables =
+                plans.stream().map(plan -> plan.tables().get(session.side())).toList();
+        String locks = tables.stream().map(Snapshots::lock).collect(Collectors.joining());
+        SessionSettings settings = plans.get(0).settings().withLockTimeout(NO_WAIT);
+        check(session, tables, session.begin(settings, locks + guard(tables)).get(tables.size()));
     }
 
     /** Joins the snapshot of a session that holds the table's lock. */

@@ -7,6 +7,7 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.PgcmpException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,22 @@ public final class ChangeStream {
               FROM pg_logical_slot_get_changes(%1$s, %2$s, NULL, 'skip-empty-xacts', '0')
              WHERE starts_with(data, %4$s) OR starts_with(data, 'COMMIT')""";
 
+    /**
+     * The server puts all the text of a reading into a temporary file before it sends any, and never splits a transaction.
+     * Only a superuser may limit that file. Where nobody has, a limit on the time stands in.
+     */
+    private static final String LIMIT_TEXT = """
+            SELECT CASE WHEN current_setting('is_superuser')::bool
+                        THEN set_config('temp_file_limit', least(nullif(bytes, -1) / 1024, %d, 2147483647)::text, true)
+                        WHEN bytes = -1 THEN set_config('statement_timeout', least(%d, 2147483647)::text, true) END
+              FROM pg_size_bytes(current_setting('temp_file_limit')) bytes""";
+
+    private static final long DECODED_BYTES_PER_MILLI = 64 << 10;
+    private static final long MIN_MILLIS_TO_DECODE = 10_000;
+
+    /** Either limit was reached. */
+    private static final Set<String> LIMIT_STATES = Set.of("53400", "57014");
+
     private static final String SNAPSHOT = """
             SELECT txid_snapshot_xmin(s) AS oldest, txid_snapshot_xmax(s) AS next,
                    ARRAY(SELECT (txid_snapshot_xip(s) % 4294967296)::text) AS running
@@ -54,6 +71,7 @@ public final class ChangeStream {
     private final Session session;
     private final SessionPool sessionPool;
     private final String timeouts;
+    private final String limitText;
     private final ReentrantLock inUse = new ReentrantLock();
     private boolean created;
     private long position;
@@ -62,8 +80,11 @@ public final class ChangeStream {
      * Takes the session for good: abort it to drop the slot.
      *
      * @param maxSilence after so long without a word from this process, the server ends the session
+     * @param maxText about how many bytes of decoded text the server may hold at once
      */
-    public ChangeStream(Session session, SessionPool sessionPool, Duration maxSilence) {
+    public ChangeStream(Session session, SessionPool sessionPool, Duration maxSilence, long maxText) {
+        limitText =
+                LIMIT_TEXT.formatted(maxText / 1024, Math.max(MIN_MILLIS_TO_DECODE, maxText / DECODED_BYTES_PER_MILLI));
         this.session = session;
         this.sessionPool = sessionPool;
         long millis = Math.min(Integer.MAX_VALUE, maxSilence.toMillis());
@@ -129,6 +150,14 @@ public final class ChangeStream {
             }
             rest();
             return position;
+        } catch (PgcmpException e) {
+            if (!LIMIT_STATES.contains(e.sqlState())) {
+                throw e;
+            }
+            throw new PgcmpException(
+                            "gave up the slot on " + session.side() + " while decoding: " + e.serverMessage(), e)
+                    .hint("Look for a large transaction, or raise --max-slot-wal or the role's temp_file_limit.")
+                    .retryable();
         } finally {
             inUse.unlock();
         }
@@ -140,6 +169,7 @@ public final class ChangeStream {
         List<Long> invisible = new ArrayList<>();
         String sql = CHANGES.formatted(
                 Sql.literal(slot), Sql.literal(WalPosition.text(upTo)), MAX_LINE, Sql.literal(DecodedChange.PREFIX));
+        session.script(limitText);
         session.forEachRow(sql, row -> {
             String commitLsn = row.get(2);
             if (commitLsn == null) {

@@ -50,6 +50,7 @@ public final class Session implements AutoCloseable {
     private long calls;
 
     private String afterBegin = "";
+    private @Nullable Runnable beforeCommit;
 
     public Session(ConnectionFactory connections, Side side) {
         this.side = side;
@@ -99,7 +100,25 @@ public final class Session implements AutoCloseable {
      * rollback a subscriber could wait many seconds to reach side 1's LSN.
      */
     public void commit() {
+        if (beforeCommit != null) {
+            beforeCommit.run();
+        }
         script("COMMIT");
+    }
+
+    /** Runs the statements and then ends the transaction, in one round trip if nothing has to come between. */
+    public List<List<ResultRow>> commitAfter(String sql) {
+        if (beforeCommit == null) {
+            return script(sql + "; COMMIT");
+        }
+        List<List<ResultRow>> results = script(sql);
+        commit();
+        return results;
+    }
+
+    /** Sets what {@link #commit} does first, while the transaction still holds its locks. */
+    public void beforeEachCommit(Runnable action) {
+        beforeCommit = action;
     }
 
     /** Runs any number of statements in one round trip, and returns the rows of each that has a result. */

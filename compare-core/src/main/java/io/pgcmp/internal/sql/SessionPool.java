@@ -57,9 +57,9 @@ public final class SessionPool implements AutoCloseable {
         return requireNonNull(connections.get(side));
     }
 
-    /** Sets what is done to a session each time it is lent. */
+    /** Adds to what is done to a session each time it is lent. */
     public void prepareWith(Consumer<Session> action) {
-        prepare = action;
+        prepare = prepare.andThen(action);
     }
 
     /** Lends a session on each side for some work. After a failure they are aborted, not reused. */

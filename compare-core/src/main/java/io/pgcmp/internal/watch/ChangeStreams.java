@@ -95,7 +95,8 @@ final class ChangeStreams {
             SlotCapacity.obstacle(session, sessionSettings).ifPresent(reason -> {
                 throw new PgcmpException(reason).side(session.side()).sqlState("53400");
             });
-            ChangeStream stream = new ChangeStream(session, context.sessionPool(), settings.maxSilence());
+            ChangeStream stream =
+                    new ChangeStream(session, context.sessionPool(), settings.maxSilence(), settings.maxSlotWal());
             streams.put(session.side(), stream);
             stream.create();
         }

@@ -94,7 +94,7 @@ final class KeyCheck {
         return new Difference(key, TextTuple.NONE, TextTuple.NONE, List.of(), false, null);
     }
 
-    private static List<Difference> candidates(Collection<TextTuple> keys) {
+    static List<Difference> candidates(Collection<TextTuple> keys) {
         return keys.stream().map(KeyCheck::candidate).toList();
     }
 }

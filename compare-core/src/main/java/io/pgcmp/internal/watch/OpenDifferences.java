@@ -20,8 +20,8 @@ import java.util.stream.StreamSupport;
 record OpenDifferences(TempFile file, Iterable<Difference> rows, Counts counts, List<Note> notes)
         implements AutoCloseable {
 
-    static OpenDifferences none() {
-        return new OpenDifferences(new TempFile(), List.of(), Counts.ZERO, List.of());
+    static OpenDifferences none(List<Note> notes) {
+        return new OpenDifferences(new TempFile(), List.of(), Counts.ZERO, notes);
     }
 
     /** Copies and sorts the differences that {@code source} hands over. Those under one key must follow each other. */

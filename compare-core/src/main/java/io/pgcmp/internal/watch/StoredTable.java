@@ -13,7 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +31,16 @@ record StoredTable(List<StoredRelation> relations) {
      * @param obstacle what it is, if its rows are never decoded
      * @param identity the columns whose old values an UPDATE or DELETE shows
      * @param virtual the columns that are computed when they are read
+     * @param writers the open transactions that have written to it
      */
     record StoredRelation(
-            TableName name, @Nullable String obstacle, List<String> identity, List<String> virtual, String version) {}
+            long oid,
+            TableName name,
+            @Nullable String obstacle,
+            List<String> identity,
+            List<String> virtual,
+            String version,
+            List<String> writers) {}
 
     /** A value's text also depends on the labels and fields of its type, at any depth. Built-in types never change. */
     private static final String QUERY = """
@@ -51,8 +60,11 @@ record StoredTable(List<StoredRelation> relations) {
                     SELECT root, string_agg(concat(t.oid,
                                ARRAY(SELECT xmin FROM pg_enum WHERE enumtypid = t.oid ORDER BY oid),
                                ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = typrelid ORDER BY attnum)), '' ORDER BY t.oid) AS version
-                      FROM type_part JOIN pg_type t ON t.oid = type_part.oid GROUP BY root) each_type)
-            SELECT root, nspname, relname, a.virtual,
+                      FROM type_part JOIN pg_type t ON t.oid = type_part.oid GROUP BY root) each_type),
+              writer AS MATERIALIZED (
+                SELECT relation, array_agg(virtualtransaction) AS writers FROM pg_locks WHERE mode = 'RowExclusiveLock' AND granted
+                   AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) GROUP BY relation)
+            SELECT root, c.oid, nspname, relname, a.virtual, writers,
                    CASE WHEN relkind = 'v' THEN 'a view' WHEN relkind = 'm' THEN 'a materialized view'
                         WHEN relkind = 'f' THEN 'a foreign table' WHEN relkind = 'p' THEN NULL
                         WHEN relpersistence = 'u' THEN 'unlogged'
@@ -62,6 +74,7 @@ record StoredTable(List<StoredRelation> relations) {
                        ARRAY(SELECT xmin FROM pg_inherits WHERE inhrelid = c.oid ORDER BY inhparent),
                        CASE WHEN a.virtual IS NOT NULL THEN ARRAY(SELECT xmin FROM pg_attrdef WHERE adrelid = c.oid ORDER BY adnum) END) AS version
               FROM member JOIN pg_class c ON c.oid = member.oid JOIN pg_namespace n ON n.oid = relnamespace
+              LEFT JOIN writer ON writer.relation = c.oid
              CROSS JOIN LATERAL (
                    SELECT array_agg(attname::text) AS names, array_agg(attname::text) FILTER (WHERE attgenerated = 'v') AS virtual,
                           array_agg(concat(xmin, (SELECT versions FROM type_version) ->> atttypid::text) ORDER BY attnum) AS versions
@@ -84,11 +97,13 @@ record StoredTable(List<StoredRelation> relations) {
         for (ResultRow row : query.apply(sql)) {
             trees.computeIfAbsent(row.number("root"), root -> new ArrayList<>())
                     .add(new StoredRelation(
+                            row.number("oid"),
                             new TableName(row.text("nspname"), row.text("relname")),
                             row.optional("obstacle"),
                             row.list("identity"),
                             row.list("virtual"),
-                            row.text("version")));
+                            row.text("version"),
+                            row.list("writers")));
         }
         Map<TablePlan, StoredTable> tables = new HashMap<>();
         plans.forEach(plan -> tables.put(plan, new StoredTable(trees.getOrDefault(oid.apply(plan), List.of()))));
@@ -98,6 +113,14 @@ record StoredTable(List<StoredRelation> relations) {
     /** Differs after any DDL that could have changed the rows or how they print. */
     List<String> version() {
         return relations.stream().map(StoredRelation::version).toList();
+    }
+
+    List<Long> oids() {
+        return relations.stream().map(StoredRelation::oid).toList();
+    }
+
+    Set<String> writers() {
+        return relations.stream().flatMap(relation -> relation.writers.stream()).collect(Collectors.toSet());
     }
 
     /** Why the result for a table can change although neither stream names a key, if that is so. */

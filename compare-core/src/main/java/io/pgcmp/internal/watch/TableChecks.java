@@ -12,7 +12,6 @@ import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.scan.ScanProgress;
 import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.text.Log;
-import io.pgcmp.internal.watch.WatchedTable.KeyWork;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.TableResult;
@@ -45,7 +44,7 @@ final class TableChecks {
     private final RunContext context;
     private final Optional<Duration> maxAge;
     private final WatchedTables tables;
-    private final BlockingQueue<KeyWork> keyChecks = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Consumer<SessionSource>> keyChecks = new LinkedBlockingQueue<>();
     private final BlockingQueue<Runnable> comparisons = new LinkedBlockingQueue<>();
     private final BlockingQueue<Runnable> readings = new LinkedBlockingQueue<>();
     private final AtomicBoolean ended = new AtomicBoolean();
@@ -80,8 +79,17 @@ final class TableChecks {
     void startDue(Generation generation) {
         List<WatchedTable> all = tables.all();
         long wanted = tables.wanted();
-        all.forEach(table -> table.startChecking(generation, wanted).ifPresent(keyChecks::add));
-        List<WatchedTable> unproven = comparing
+        List<KeyWork> batched = new ArrayList<>();
+        all.forEach(table -> table.startChecking(generation, wanted).ifPresent(work -> {
+            if (KeyBatch.takes(work)) {
+                batched.add(work);
+            } else {
+                checkAlone(work);
+            }
+        }));
+        KeyBatch.of(batched).forEach(batch -> keyChecks.add(source -> check(batch, source)));
+        // The first pass takes all tables together, so that its progress is that of the whole.
+        List<WatchedTable> unproven = comparing || (firstPass && all.stream().anyMatch(WatchedTable::awaitsWriters))
                 ? List.of()
                 : all.stream().filter(table -> table.startComparing(generation)).toList();
         if (!unproven.isEmpty()) {
@@ -131,7 +139,6 @@ final class TableChecks {
 
     /** A scan has all the workers that the load allows, and the keys then get one more. */
     private void checkKeys() {
-
         WorkerPool.run(
                 () -> comparing ? 1 : Math.max(1, context.throttle().workers() - (reading ? 1 : 0)),
                 context.sessionPool()::stop,
@@ -140,10 +147,31 @@ final class TableChecks {
                     pool.submit(
                             1,
                             Integer.MAX_VALUE,
-                            worker -> check(
-                                    work,
+                            worker -> work.accept(
                                     new SliceWorker(worker, context.sessionPool(), waiting).sessionSource(() -> {})));
                 }));
+    }
+
+    private void check(KeyBatch batch, SessionSource source) {
+        context.throttle().awaitRoom();
+        List<KeyWork> equal = List.of();
+        try {
+            equal = batch.equal(source);
+        } catch (PgcmpException e) {
+            context.sessionPool().checkRunning(); // Otherwise, checking them one by one shows which failed.
+        }
+        for (KeyWork work : batch.works()) {
+            if (equal.contains(work)) {
+                work.table().checked(work, OpenDifferences.none(work.open().notes()), Duration.ZERO);
+            } else {
+                checkAlone(work);
+            }
+        }
+        ended.set(true);
+    }
+
+    private void checkAlone(KeyWork work) {
+        keyChecks.add(source -> check(work, source));
     }
 
     private void check(KeyWork work, SessionSource source) {

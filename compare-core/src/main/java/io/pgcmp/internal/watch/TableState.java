@@ -6,6 +6,7 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Counts;
+import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
@@ -83,6 +84,12 @@ record TableState(
         return late && !lasting
                 ? result.withFindings(undecided("its changes have not been checked for over " + Units.time(patience)))
                 : result;
+    }
+
+    /** A table stays covered while it is read again, since its streams vouch for it. */
+    Coverage coverage(Duration maxAge) {
+        long bytes = Math.max(1, plan.size().bytes());
+        return new Coverage(proof == null ? null : proof.comparedAt(), maxAge, bytes, proof == null ? 0 : bytes, 0);
     }
 
     private List<Finding> undecided(String detail) {

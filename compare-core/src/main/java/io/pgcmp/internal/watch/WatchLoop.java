@@ -71,6 +71,7 @@ final class WatchLoop {
         checks = new TableChecks(run, settings, tables);
         sessionSettings = SessionSettings.plain(context.settings().lockTimeout());
         lsnOfSide1 = new RefusableValues(sessionSettings);
+        new PartitionGuard(tables).install(context.sessionPool());
     }
 
     /** Ends only by failing, and only once all its work has ended. */
@@ -150,7 +151,7 @@ final class WatchLoop {
         for (WatchedTable table : all) {
             Pair<StoredTable> stored = read.map(side -> requireNonNull(side.get(table.plan())));
             String obstacle = StoredTable.obstacle(table.plan(), stored).orElse(noStreams);
-            altered |= table.sawCatalogs(stored.map(StoredTable::version), obstacle);
+            altered |= table.sawCatalogs(stored, obstacle);
             for (Side side : Side.values()) {
                 routers.get(side).add(table, stored.get(side));
             }

@@ -50,7 +50,7 @@ public final class WatchRun {
         this.reports = reports;
         settings = WatchSettings.of(request);
         files = new ProofFiles(settings.stateDirectory());
-        tables = new WatchedTables(settings.patience());
+        tables = new WatchedTables(settings.patience(), settings.maxAge());
     }
 
     /**
@@ -150,7 +150,6 @@ public final class WatchRun {
                 Stopwatch stopwatch = Stopwatch.start();
                 try {
                     action.run();
-
                 } catch (RuntimeException | OutOfMemoryError e) {
                     if (quiet.hasPassed()) {
                         listener.notice(PgcmpException.of(e).getMessage());

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -31,14 +32,6 @@ import org.jspecify.annotations.Nullable;
  * visible. Thread-safe.
  */
 final class WatchedTable {
-    /** A check of keys that is to run or is running. Only its own thread uses the keys. */
-    record KeyWork(
-            WatchedTable table,
-            TablePlan plan,
-            ChangedKeys keys,
-            OpenDifferences open,
-            boolean rechecksOpen,
-            Generation generation) {}
 
     /** Above so many keys, one scan is cheaper than looking them up, unless the table is large and has an index. */
     private static final long MANY_KEYS = 100_000;
@@ -50,9 +43,10 @@ final class WatchedTable {
     private final Consumer<OpenDifferences> retire;
     private final Map<Side, Long> lastWrite = new EnumMap<>(Side.class);
     private final StreamedKeys streamedKeys;
+    private final CatalogHistory catalogs = new CatalogHistory();
     private final boolean scansForKeys;
     private TablePlan plan;
-    private Pair<List<String>> version = new Pair<>(List.of(), List.of());
+
     private ChangedKeys changed;
     private @Nullable TableProof proof;
 
@@ -97,18 +91,30 @@ final class WatchedTable {
     }
 
     /** Returns whether the catalogs have changed since the last call. */
-    synchronized boolean sawCatalogs(Pair<List<String>> now, @Nullable String obstacleNow) {
-        Pair<List<String>> before = version;
-        version = now;
+    synchronized boolean sawCatalogs(Pair<StoredTable> now, @Nullable String obstacleNow) {
         obstacle = obstacleNow;
         if (obstacleNow != null) {
             invalidate(obstacleNow);
         }
-        boolean altered = !before.side1().isEmpty() && !before.equals(now);
-        if (altered) {
-            invalidate("it was altered or rewritten on " + (before.side1().equals(now.side1()) ? Side.TWO : Side.ONE));
+        boolean altered = false;
+        for (Side side : Side.values()) {
+            if (catalogs.add(side, now.get(side))) {
+                invalidate("it was altered or rewritten on " + side);
+                altered = true;
+            }
         }
         return altered;
+    }
+
+    /** A transaction has read the table with these partitions. */
+    synchronized void readWith(Side side, List<Long> relations) {
+        if (!Set.copyOf(catalogs.relations(side)).containsAll(relations)) {
+            invalidate("a partition was attached on " + side);
+        }
+    }
+
+    synchronized boolean awaitsWriters() {
+        return obstacle == null && catalogs.hasEarlierWriters();
     }
 
     synchronized void invalidate(String reason) {
@@ -144,7 +150,7 @@ final class WatchedTable {
 
     /** Returns whether a full comparison is due. If so, the caller must start it. */
     synchronized boolean startComparing(Generation generation) {
-        if (unproven == null || comparing != null || checking || !pause.hasPassed()) {
+        if (unproven == null || comparing != null || checking || !pause.hasPassed() || awaitsWriters()) {
             return false;
         }
         dropWork();

@@ -40,6 +40,7 @@ final class WatchedTables implements AutoCloseable {
     private final Queue<OpenDifferences> retired = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean news = new AtomicBoolean();
     private final Duration patience;
+    private final Optional<Duration> maxAge;
 
     /** Held while differences are read, so that they are not closed meanwhile. */
     private final ReentrantReadWriteLock reading = new ReentrantReadWriteLock();
@@ -55,8 +56,9 @@ final class WatchedTables implements AutoCloseable {
     private long firstGeneration;
     private long wanted;
 
-    WatchedTables(Duration patience) {
+    WatchedTables(Duration patience, Optional<Duration> maxAge) {
         this.patience = patience;
+        this.maxAge = maxAge;
     }
 
     synchronized List<WatchedTable> all() {
@@ -227,7 +229,8 @@ final class WatchedTables implements AutoCloseable {
         }
         List<TableState> states = states();
         List<TableResult> parts = new ArrayList<>(run.comparisonPlan().decided());
-        states.forEach(table -> parts.add(table.result(firstGeneration, patience)));
+        states.forEach(table -> parts.add(table.result(firstGeneration, patience)
+                .withCoverage(maxAge.map(table::coverage).orElse(null))));
         Run facts = run.run();
         Run whole = new Run(
                 facts.servers(), facts.selection(), facts.shard(), started, Duration.between(started, Instant.now()));

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
+import io.pgcmp.internal.watch.Watching;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Database;
@@ -46,7 +47,7 @@ class PglogicalTest {
         subscriber = Server.start("shared_preload_libraries=pglogical");
         sides = Sides.create(provider, subscriber);
         if (sides.side1().value("SELECT current_setting('output_plugin_libraries', true)") != null) {
-            provider.reload("output_plugin_libraries=pglogical_output");
+            provider.reload("output_plugin_libraries=pglogical_output, test_decoding");
         }
         for (Database side : List.of(sides.side1(), sides.side2())) {
             side.execute(
@@ -108,6 +109,19 @@ class PglogicalTest {
         }
         sides.side2().awaitTrue("SELECT count(*) = 11 FROM t");
         awaitRunning();
+    }
+
+    @Test
+    void aWatcherFollowsBothSides() {
+        replicate("watched", 10, "'default'");
+        Request request = Comparing.request(sides, "--subscription", "s", "--table", "watched");
+        try (Watching watching = new Watching(request, directory).awaitProven()) {
+            sides.side2().execute("DELETE FROM watched WHERE id = 7");
+            sides.side1().execute("SET synchronous_commit = off; INSERT INTO watched VALUES (11, 'on its way')");
+            Watching.Proved proved = watching.prove();
+            assertThat(proved.unproven()).isEmpty();
+            assertThat(proved.rows().differences()).containsExactly("public.watched missing [7] [x] null");
+        }
     }
 
     @Test

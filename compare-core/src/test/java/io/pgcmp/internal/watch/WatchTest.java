@@ -26,6 +26,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -342,6 +343,7 @@ class WatchTest {
                     .resolve(requireNonNull(sides.side2().value("CHECKPOINT; SELECT pg_relation_filepath('t')")));
             try (Watching watching =
                     new Watching(request(sides, "--all").with(Options.MAX_AGE, "1s"), state).awaitProven()) {
+                Instant first = verifiedAt(watching.awaitShown(shown -> shown.status() == Status.MATCH));
                 Files.writeString(
                         file,
                         Files.readString(file, ISO_8859_1).replace("sound", "wrong"),
@@ -350,7 +352,12 @@ class WatchTest {
                 assertThat(watching.awaitShown(shown -> shown.status() != Status.MATCH)
                                 .differences())
                         .containsExactly("public.t changed [1] [sound] [wrong]");
+                assertThat(verifiedAt(watching.shown())).isAfter(first);
             }
         }
+    }
+
+    private static Instant verifiedAt(Comparing.Outcome shown) {
+        return requireNonNull(requireNonNull(shown.tables().get(0).coverage()).verifiedAt());
     }
 }

@@ -124,6 +124,18 @@ class WatchedServerTest {
     }
 
     @Test
+    void aTransactionWhoseTextWouldFillTheDiskIsNotDecoded() {
+        try (Watching watching =
+                new Watching(request(sides, "--table", "t").with(Options.MAX_SLOT_WAL, "4MB"), state).awaitProven()) {
+            sides.side1()
+                    .execute(
+                            "BEGIN; DELETE FROM t WHERE id = 1; CREATE TABLE packed AS SELECT repeat('x', 6000000); COMMIT");
+            watching.awaitNotice("gave up the slot on side 1 while decoding");
+            assertThat(watching.awaitProven().prove().rows().counts().extra()).isEqualTo(1);
+        }
+    }
+
+    @Test
     void afterARestartEverythingIsComparedAgain() {
         try (Watching watching = new Watching(request(sides, "--all"), state).awaitProven()) {
             watching.awaitShown(shown -> shown.status() == Status.MATCH);

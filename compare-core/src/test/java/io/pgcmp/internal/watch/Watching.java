@@ -29,9 +29,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A watcher on a thread of its own, until it is closed. */
-final class Watching implements Listener, AutoCloseable {
+public final class Watching implements Listener, AutoCloseable {
     /** What a cut-over would learn: the tables that it has to read itself, with the reasons, and the rows that differ. */
-    record Proved(Map<String, String> unproven, Outcome rows) {}
+    public record Proved(Map<String, String> unproven, Outcome rows) {}
 
     final List<String> notices = new CopyOnWriteArrayList<>();
     private final Request request;
@@ -41,7 +41,7 @@ final class Watching implements Listener, AutoCloseable {
     private volatile @Nullable Outcome shown;
     private volatile @Nullable WatchStatus status;
 
-    Watching(Request request, Path state) {
+    public Watching(Request request, Path state) {
         this.request = request.without(Options.MAX_AGE);
         this.state = state;
         thread = new Thread(() -> {
@@ -80,12 +80,12 @@ final class Watching implements Listener, AutoCloseable {
         return requireNonNull(status);
     }
 
-    void awaitNotice(String part) {
+    public void awaitNotice(String part) {
         await(part, () -> notices.stream().anyMatch(notice -> notice.contains(part)));
     }
 
     /** Waits until just these tables are not followed by key. */
-    Watching awaitProven(String... except) {
+    public Watching awaitProven(String... except) {
         await("the first pass", () -> Files.exists(state.resolve("watch.heartbeat")));
         await(
                 "a proof",
@@ -106,7 +106,7 @@ final class Watching implements Listener, AutoCloseable {
         });
     }
 
-    Proved prove() {
+    public Proved prove() {
         return prove(request, state);
     }
 

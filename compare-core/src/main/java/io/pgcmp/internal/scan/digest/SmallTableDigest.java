@@ -51,7 +51,7 @@ public final class SmallTableDigest {
             }
             // A script is parsed whole before it runs, so the settings that govern a filter's syntax go first.
             session.begin(plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT), "");
-            List<List<ResultRow>> results = session.script(sql + Snapshots.guard(tables) + "; COMMIT");
+            List<List<ResultRow>> results = session.commitAfter(sql + Snapshots.guard(tables));
             Snapshots.check(session, tables, results.get(plans.size()));
             return results;
         });
@@ -66,7 +66,8 @@ public final class SmallTableDigest {
         return counts;
     }
 
-    private static int locks(TablePlan plan) {
+    /** How many locks a read of the table takes. */
+    public static int locks(TablePlan plan) {
         Pair<Integer> each = plan.tables()
                 .map(table -> table.relation().locks() * (1 + table.size().partitions()));
         return Math.max(each.side1(), each.side2());
