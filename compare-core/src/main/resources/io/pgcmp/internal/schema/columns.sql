@@ -14,8 +14,9 @@ SELECT 'column' AS kind, concat_ws('/', c.tableoid, c.oid, a.attnum) AS address,
             END AS collation,
        CASE WHEN a.attnotnull THEN concat('NOT NULL', CASE WHEN NOT required.convalidated THEN ' NOT VALID' END,
                                           CASE WHEN required.connoinherit THEN ' NO INHERIT' END) END AS nullability,
-       -- Before 18, NOT NULL is no constraint and has no name.
-       CASE WHEN :common_version >= 18 AND required.conislocal THEN required.conname END AS "name of NOT NULL",
+       -- Before 18, NOT NULL is no constraint and has no name. A generated one only tells what the column was once called.
+       CASE WHEN :common_version >= 18 AND required.conislocal AND required.conname !~ '_not_null[0-9]*$'
+            THEN required.conname END AS "name of NOT NULL",
        CASE WHEN a.attgenerated = '' THEN pg_get_expr(d.adbin, d.adrelid) END AS default,
        CASE WHEN a.attgenerated <> '' THEN concat('(', pg_get_expr(d.adbin, d.adrelid), ')',
                                                   CASE a.attgenerated WHEN 's' THEN ' STORED' ELSE ' VIRTUAL' END) END AS generation,
