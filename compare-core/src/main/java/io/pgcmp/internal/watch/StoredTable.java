@@ -1,6 +1,7 @@
 package io.pgcmp.internal.watch;
 
 import io.pgcmp.internal.catalog.DataType;
+import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.text.Sql;
@@ -135,6 +136,11 @@ record StoredTable(List<StoredRelation> relations) {
     private Optional<String> obstacle(TablePlan plan, Side side) {
         if (relations.isEmpty()) {
             return Optional.of("it is not a table on " + side);
+        }
+        Relation planned = plan.tables().get(side).relation();
+        if (planned.hasChildren() && !planned.isPartitioned()) {
+            // A child can come and go like a partition, but no function tells which children a query has read.
+            return Optional.of("it is read with its inheritance children on " + side);
         }
         for (StoredRelation relation : relations) {
             String subject = relations.size() == 1 ? "it" : relation.name.toString();

@@ -120,8 +120,10 @@ final class TableChecks {
     }
 
     private void readAgain(List<WatchedTable> due) {
-        Instant started = Instant.now();
-        scan(due, new ScanProgress(), 1, (table, result) -> table.readAgain(result, started));
+        for (WatchedTable each : due) {
+            Instant started = Instant.now();
+            scan(List.of(each), new ScanProgress(), 1, (table, result) -> table.readAgain(result, started));
+        }
         reading = false;
     }
 

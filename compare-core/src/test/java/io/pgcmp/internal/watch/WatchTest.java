@@ -213,14 +213,15 @@ class WatchTest {
         try (Sides sides = Sides.create()) {
             sides.both(TABLE + """
                     CREATE UNLOGGED TABLE cache AS TABLE t; CREATE VIEW v AS TABLE t; CREATE TABLE filtered AS TABLE t;
-                    CREATE TABLE named AS SELECT 't'::regclass AS relation;
+                    CREATE TABLE named AS SELECT 't'::regclass AS relation; CREATE TABLE parent (id int);
                     CREATE TABLE deferred (id int PRIMARY KEY DEFERRABLE); INSERT INTO deferred VALUES (1)""");
+            sides.side1().execute("CREATE TABLE child () INHERITS (parent)");
             Request request = request(sides, "--all", "--table", "v")
                     .forTables("filtered", Request.EMPTY.with(Options.FILTER, "id > 1"));
             try (Watching watching = new Watching(request, state)) {
-                watching.awaitProven("public.cache", "public.v", "public.filtered", "public.named");
+                watching.awaitProven("public.cache", "public.v", "public.filtered", "public.named", "public.parent");
                 assertThat(Watching.reasons(Watching.withRun(request, run -> WatchProof.preview(run, state))))
-                        .hasSize(4)
+                        .hasSize(5)
                         .containsEntry("public.cache", "it is unlogged on side 1")
                         .containsEntry("public.v", "it is a view on side 1");
                 sides.side2()
