@@ -3,6 +3,7 @@ package io.pgcmp.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.testdata.Await;
+import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
 import java.nio.file.Path;
@@ -94,7 +95,9 @@ class CutoverTest {
     void openAndPreparedTransactionsThatHaveWrittenAreNamed() throws SQLException {
         String gid = "it's " + sides.side1().name();
         sides.side1().execute("BEGIN; DELETE FROM gone; PREPARE TRANSACTION '" + gid.replace("'", "''") + "'");
+        sides.both("SELECT lo_create(4711)");
         try (Connection writer = Cutover.begin(sides.side1(), "UPDATE t SET note = 'late'");
+                Connection remover = Cutover.begin(sides.side1(), "SELECT lo_unlink(4711)");
                 Connection creator = Cutover.begin(sides.side1(), "CREATE TABLE newer AS SELECT 1");
                 Connection bystander = Cutover.begin(
                         sides.side1(), "TABLE t; INSERT INTO scratch VALUES (1); CREATE TEMP TABLE mine AS SELECT 1")) {
@@ -104,11 +107,12 @@ class CutoverTest {
                             "process " + pid(writer)
                                     + ": has written to public.t on side 1 .*role postgres, application fixture",
                             "process " + pid(creator) + ": has written to a new table",
+                            "process " + pid(remover) + ": has written to .* a large object",
                             "prepared transaction .*: has written to public.gone");
             cutover.remedy(verdict, "blocker");
             sides.side1()
-                    .awaitTrue("SELECT count(*) = 0 FROM pg_locks WHERE pid IN (" + pid(writer) + ", " + pid(creator)
-                            + ")");
+                    .awaitTrue("SELECT count(*) = 0 FROM pg_locks WHERE pid IN (" + pid(writer) + ", " + pid(remover)
+                            + ", " + pid(creator) + ")");
             run().is("go");
             assertThat(bystander.isValid(0)).isTrue();
         }
@@ -175,6 +179,38 @@ class CutoverTest {
                 .has("blocker", "DDL.* side 2");
     }
 
+    /** The plan does not know the column, whose values differ. */
+    @Test
+    void ddlWhileThePlanIsMadeIsNoticed() throws SQLException {
+        try (Connection lock =
+                Cutover.begin(sides.side1(), "LOCK pg_publication_rel; ALTER TABLE t ADD added int DEFAULT 1")) {
+            CompletableFuture<Cutover.Verdict> verdict = start();
+            awaitLock(verdict, sides.side1(), "pg_publication_rel");
+            sides.side2().execute("ALTER TABLE t ADD added int DEFAULT 2; ALTER TABLE t ALTER added SET DEFAULT 1");
+            lock.commit();
+            verdict.join().is("no-go").includes("blocker", "DDL.* side 1");
+        }
+    }
+
+    /** A truncated table looks empty to the held snapshot too. */
+    @Test
+    void aTruncateWhileRowVersionsAreScannedIsNoticed() throws SQLException {
+        CompletableFuture<Cutover.Verdict> verdict;
+        try (Connection sequence = Cutover.begin(sides.side2(), "DROP SEQUENCE s")) {
+            verdict = start();
+            awaitLock(verdict, sides.side2(), "s");
+            sides.both("INSERT INTO scratch VALUES (1)");
+            try (Connection index = Cutover.begin(sides.side1(), "ALTER INDEX t_pkey SET TABLESPACE pg_default")) {
+                sequence.rollback();
+                awaitLock(verdict, sides.side1(), "t_pkey");
+                sides.side2().execute("TRUNCATE t");
+                sides.side1().execute("SELECT nextval('s')");
+                index.rollback();
+            }
+        }
+        verdict.join().is("no-go").has("blocker", "TRUNCATE.* side 2", "sequence public.s: behind");
+    }
+
     @Test
     void writesElsewhereAreNoHindrance() {
         runInterrupted(
@@ -227,19 +263,25 @@ class CutoverTest {
     private Cutover.Verdict runInterrupted(Runnable meanwhile, String... options) {
         return Unchecked.get(() -> {
             try (Connection lock = Cutover.begin(sides.side2(), "DROP SEQUENCE s")) {
-                CompletableFuture<Cutover.Verdict> verdict =
-                        CompletableFuture.supplyAsync(() -> run(options), work -> new Thread(work).start());
-                Await.until(
-                        "the run waits",
-                        () -> verdict.isDone()
-                                || sides.side2()
-                                        .isTrue(
-                                                "SELECT true FROM pg_locks WHERE relation = 's'::regclass AND NOT granted"));
+                CompletableFuture<Cutover.Verdict> verdict = start(options);
+                awaitLock(verdict, sides.side2(), "s");
                 meanwhile.run();
                 lock.rollback();
                 return verdict.join();
             }
         });
+    }
+
+    private CompletableFuture<Cutover.Verdict> start(String... options) {
+        return CompletableFuture.supplyAsync(() -> run(options), work -> new Thread(work).start());
+    }
+
+    private static void awaitLock(CompletableFuture<?> run, Database side, String relation) {
+        Await.until(
+                "the run waits for " + relation,
+                () -> run.isDone()
+                        || side.isTrue("SELECT true FROM pg_locks WHERE relation = '" + relation
+                                + "'::regclass AND NOT granted"));
     }
 
     private static int pid(Connection connection) throws SQLException {

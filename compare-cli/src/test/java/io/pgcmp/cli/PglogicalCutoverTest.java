@@ -1,5 +1,6 @@
 package io.pgcmp.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.testdata.Database;
@@ -25,6 +26,11 @@ class PglogicalCutoverTest {
             Sides sides = Sides.create(provider, subscriber);
             subscribe(sides);
             Cutover cutover = new Cutover(sides, directory);
+            for (String side : List.of("side 2", "side 1")) {
+                cutover.remedy(
+                        cutover.as("auditor").rehearse().is("not proven").has("undecided", "can see no .* on " + side),
+                        "undecided");
+            }
             Cutover.Verdict partial = cutover.as("auditor")
                     .rehearse()
                     .is("no-go")
@@ -33,6 +39,8 @@ class PglogicalCutoverTest {
                     partial,
                     "blocker",
                     finding -> finding.path("object").asText().equals("public.filtered"));
+            assertThat(partial.outcome().out()).contains("Give it a primary key on both sides");
+            sides.both("ALTER TABLE forgotten ADD PRIMARY KEY (id)");
             cutover.remedy(
                     partial,
                     "blocker",
@@ -62,6 +70,10 @@ class PglogicalCutoverTest {
                     .awaitTrue(
                             "INSERT INTO t SELECT max(id) + 1 FROM t; SELECT pg_switch_wal(); CHECKPOINT; SELECT bool_and(wal_status = 'lost') FROM pg_replication_slots");
             cutover.rehearse().is("no-go").includes("blocker", "slot .* has lost WAL");
+            provider.reload("max_slot_wal_keep_size=-1");
+            sides.side2().execute("SELECT pglogical.drop_subscription('sub'); TRUNCATE t, filtered, forgotten");
+            createSubscription(sides);
+            cutover.run().is("go");
         }
     }
 
@@ -71,13 +83,18 @@ class PglogicalCutoverTest {
         }
         for (Database side : List.of(sides.side1(), sides.side2())) {
             side.execute("""
-                    CREATE ROLE auditor LOGIN IN ROLE pg_read_all_data; CREATE EXTENSION pglogical; SELECT pglogical.create_node('%s', '%s');
-                    CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE filtered (LIKE t INCLUDING ALL); CREATE TABLE forgotten (LIKE t INCLUDING ALL)""".formatted(side.name(), side.dsn()));
+                    CREATE ROLE auditor LOGIN; CREATE EXTENSION pglogical; SELECT pglogical.create_node('%s', '%s');
+                    CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE filtered (LIKE t INCLUDING ALL); CREATE TABLE forgotten (LIKE t);
+                    GRANT SELECT ON t, filtered, forgotten TO auditor""".formatted(side.name(), side.dsn()));
         }
         sides.side1().execute("""
                 INSERT INTO t VALUES (1); INSERT INTO filtered VALUES (1), (2); INSERT INTO forgotten VALUES (1);
                 SELECT pglogical.replication_set_add_table('default', 't');
                 SELECT pglogical.replication_set_add_table('default', 'filtered', row_filter => 'id > 1')""");
+        createSubscription(sides);
+    }
+
+    private static void createSubscription(Sides sides) {
         sides.side2()
                 .execute("SELECT pglogical.create_subscription('sub', '"
                         + sides.side1().dsn() + "')");

@@ -97,6 +97,16 @@ class RehearsalTest {
     }
 
     @Test
+    void anEmptyPublicationIsANoGo() {
+        sides.side1().execute("ALTER PUBLICATION pub DROP TABLE t");
+        sides.side2().execute("ALTER SUBSCRIPTION sub REFRESH PUBLICATION");
+        sides.side2().execute("TRUNCATE t");
+        cutover.remedy(cutover.run().is("no-go").has("blocker", "public.t: .* not published"), "blocker");
+        sides.awaitApplied();
+        cutover.run().is("go");
+    }
+
+    @Test
     void aDisabledOrFailingSubscriptionIsNamed() {
         sides.side2().execute("INSERT INTO t VALUES (2, 'mine'); ALTER SUBSCRIPTION sub DISABLE");
         sides.side1().execute("INSERT INTO t VALUES (2, 'b')");
@@ -182,10 +192,13 @@ class RehearsalTest {
                 ALTER DATABASE %1$s SET search_path = public, "a, 'b"; ALTER ROLE postgres IN DATABASE %1$s SET work_mem = '5MB';
                 SELECT pg_create_logical_replication_slot('other_%1$s', 'pgoutput')""".formatted(sides.side1().name()));
         sides.side2().execute("ALTER DATABASE " + sides.side2().name() + " SET statement_timeout = '1h'");
-        Cutover.Verdict verdict = cutover.rehearse()
+        sides.both("CREATE COLLATION sorting FROM \"C\"; CREATE TABLE words (word text COLLATE sorting);"
+                + "UPDATE pg_collation SET collversion = current_setting('port') WHERE collname = 'sorting'");
+        Cutover.Verdict verdict = cutover.rehearse("-T", "words")
                 .is("ready")
                 .includes(
                         "warning",
+                        "the version of collation sorting is",
                         "setting search_path",
                         "setting work_mem: for role \"postgres\" it is '5MB' on side 1 and not set",
                         "setting statement_timeout",
@@ -202,12 +215,10 @@ class RehearsalTest {
                                 .equals("other_" + sides.side1().name()));
 
         sides.side1().execute("ALTER DATABASE " + sides.side1().name() + " SET app.token = 'hunter2'");
-        sides.both("CREATE COLLATION sorting FROM \"C\"; CREATE TABLE words (word text COLLATE sorting);"
-                + "UPDATE pg_collation SET collversion = current_setting('port') WHERE collname = 'sorting'");
-        Cutover.Verdict cleared =
-                cutover.rehearse("-T", "words").is("ready").includes("warning", "the version of collation sorting is");
+        sides.both("UPDATE pg_collation SET collversion = 'same' WHERE collname = 'sorting'");
+        Cutover.Verdict cleared = cutover.rehearse("-T", "words").is("ready");
         assertThat(cleared.findings("warning"))
-                .filteredOn(each -> each.matches("(setting|statistics|slot other_).*"))
+                .filteredOn(each -> each.matches("(setting|statistics|slot other_|.* collation sorting).*"))
                 .singleElement()
                 .asString()
                 .contains("app.token");

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -23,6 +24,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,6 +115,20 @@ public final class WorkerPool {
         FutureTask<T> task = new FutureTask<>(work);
         daemon(threadName, task).start();
         return task;
+    }
+
+    /** Starts work that the caller may never come to need. The supplier waits for its result. */
+    public static <T> Supplier<T> ahead(Supplier<T> work) {
+        Future<T> task = start("pgcmp", work::get);
+        return () -> {
+            try {
+                return task.get();
+            } catch (InterruptedException e) {
+                throw interrupted(e);
+            } catch (ExecutionException e) {
+                throw PgcmpException.of(requireNonNull(e.getCause()));
+            }
+        };
     }
 
     /** Starts work that goes on until the run is stopped, and then ends by failing. */

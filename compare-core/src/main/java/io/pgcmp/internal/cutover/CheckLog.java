@@ -15,8 +15,10 @@ import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Runs the checks one after another, and keeps what each found. One that cannot be made is undecided. */
 final class CheckLog {
@@ -52,7 +54,12 @@ final class CheckLog {
 
     /** Returns whether the check passed. It may be run again, and then ends as the worst of its runs. */
     boolean run(CheckName name, Supplier<Checked> check) {
-        Checked checked = attempt(name, check);
+        Checked checked;
+        try {
+            checked = check.get();
+        } catch (PgcmpException e) {
+            checked = notMade(name, e);
+        }
         waitingFor = "";
         findings.addAll(checked.findings());
         Status status = checked.findings().stream().map(Finding::status).reduce(Status.MATCH, Status::worse);
@@ -64,23 +71,36 @@ final class CheckLog {
         return status == Status.MATCH;
     }
 
-    private Checked attempt(CheckName name, Supplier<Checked> check) {
+    /** A step that can fail a check, but not pass it. Returns whether it found nothing. */
+    boolean probe(CheckName name, Supplier<List<Finding>> step) {
+        return prepare(name, step)
+                .filter(found -> found.isEmpty() || run(name, () -> new Checked("", found)))
+                .isPresent();
+    }
+
+    /** What a check needs first. If that cannot be had, the check is undecided. */
+    <T> Optional<T> prepare(CheckName name, Supplier<T> step) {
         try {
-            return check.get();
+            return Optional.of(step.get());
         } catch (PgcmpException e) {
-            if (outOfTime) {
-                String detail = "not proven within --timeout" + waitingFor;
-                return notMade(Finding.Severity.UNDECIDED, detail, WAIT_LONGER);
-            }
-            if (!SqlStates.refused(e)) {
-                throw e;
-            }
-            String remedy = "Grant the role SELECT or EXECUTE on what the server names, or run as a role that has it.";
-            return notMade(
-                    name == CheckName.WARNINGS ? Finding.Severity.WARNING : Finding.Severity.UNDECIDED,
-                    "the check \"" + name + "\" could not be made: " + e.getMessage(),
-                    requireNonNullElse(e.hint(), remedy));
+            Checked failed = notMade(name, e);
+            run(name, () -> failed);
+            return Optional.empty();
         }
+    }
+
+    private Checked notMade(CheckName name, PgcmpException failure) {
+        if (outOfTime) {
+            return notMade(Finding.Severity.UNDECIDED, "not proven within --timeout" + waitingFor, WAIT_LONGER);
+        }
+        if (!SqlStates.refused(failure)) {
+            throw failure;
+        }
+        String remedy = "Grant the role SELECT or EXECUTE on what the server names, or run as a role that has it.";
+        return notMade(
+                name == CheckName.WARNINGS ? Finding.Severity.WARNING : Finding.Severity.UNDECIDED,
+                "the check \"" + name + "\" could not be made: " + failure.getMessage(),
+                requireNonNullElse(failure.hint(), remedy));
     }
 
     private Checked notMade(Finding.Severity severity, String detail, String remedy) {
@@ -111,18 +131,15 @@ final class CheckLog {
         return outcome != null && outcome.status() == Status.MATCH;
     }
 
-    /** Records that a check was not made to its end, if so. The first looks at the writes can only fail. */
-    void skip(CheckName name) {
-        if (!outcomes.containsKey(name) || (name == CheckName.WRITES_STOPPED && passed(name))) {
-            outcomes.put(name, new CheckOutcome(name, Status.INCONCLUSIVE, "not checked"));
-        }
-    }
-
     List<Finding> findings() {
         return List.copyOf(findings);
     }
 
-    List<CheckOutcome> outcomes() {
-        return List.copyOf(outcomes.values());
+    /** One for each check of this kind of run, whether it was reached or not. */
+    List<CheckOutcome> outcomes(boolean rehearsal) {
+        return Stream.of(CheckName.values())
+                .filter(name -> !rehearsal || name.compareTo(CheckName.WARNINGS) <= 0)
+                .map(name -> outcomes.getOrDefault(name, new CheckOutcome(name, Status.INCONCLUSIVE, "not checked")))
+                .toList();
     }
 }

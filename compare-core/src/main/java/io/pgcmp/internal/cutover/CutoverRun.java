@@ -1,12 +1,16 @@
 package io.pgcmp.internal.cutover;
 
 import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.cutover.CheckLog.Checked;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.ComparisonPlanner;
 import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.ConnectedRun;
+import io.pgcmp.internal.schema.SchemaComparison;
+import io.pgcmp.internal.schema.SchemaReport;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
@@ -24,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.postgresql.replication.LogSequenceNumber;
@@ -34,7 +39,7 @@ import org.postgresql.replication.LogSequenceNumber;
  * <ol>
  *   <li>Note the version of both sides' catalogs, hold a snapshot of side 1, and then read its LSN, which so lies beyond
  *       every commit that the snapshot shows.
- *   <li>Check replication, definitions and coverage.
+ *   <li>Make the plan, and check replication, definitions and coverage.
  *   <li>Wait until side 2 has applied that LSN.
  *   <li>Hold a snapshot of side 2.
  *   <li>Compare rows, large objects, sequences and materialized views.
@@ -49,8 +54,8 @@ import org.postgresql.replication.LogSequenceNumber;
  *   <li>A write to either side during step 5, to a table that has already been compared, fails step 6.
  *   <li>A transaction that wrote before step 1 and commits later, or waits for a synchronous standby, is not in the
  *       snapshot. At step 6 it holds its locks, or has changed its table since the snapshot.
- *   <li>DDL before step 1 is seen by step 2. A table that is newer than the plan counts there as not published.
- *   <li>Nothing shows whether {@code nextval} has been called, so sequences are read after the rows.
+ *   <li>DDL before step 1 is seen by step 2.
+ *   <li>Nothing shows whether {@code nextval} has been called, so sequences are read after all that is slow.
  * </ul>
  */
 public final class CutoverRun {
@@ -65,65 +70,89 @@ public final class CutoverRun {
     private List<TableResult> tables = List.of();
     private long appliedLsn;
 
-    private CutoverRun(ComparisonRun comparison, CutoverSettings settings, Optional<Deadline> deadline) {
-        this.comparison = comparison;
+    private CutoverRun(
+            Request request,
+            ConnectedRun connected,
+            CutoverSettings settings,
+            Optional<Deadline> deadline,
+            CheckLog log) {
         this.settings = settings;
         this.deadline = deadline;
-        log = new CheckLog(comparison.comparisonPlan().servers().side1().database());
+        this.log = log;
+        // Planning keeps this process busy, and the definitions the servers.
+        Supplier<SchemaReport> definitions = WorkerPool.ahead(() -> connected
+                .retry()
+                .with("the definitions", sessions -> SchemaComparison.compare(sessions, settings.definitions())));
+        comparison = new ComparisonRun(request, connected);
         wait = new ApplyWait(comparison, settings.sessions());
-        rehearsal = new RehearsalChecks(comparison, settings, log, wait);
+        rehearsal = new RehearsalChecks(comparison, settings, log, wait, definitions);
     }
 
     /** The caller closes the result. */
     public static Result run(Request request, Listener listener) {
         CutoverSettings settings = CutoverSettings.of(request);
         Optional<Deadline> deadline = settings.timeout().map(Deadline::after);
+        // The state is a watcher's, and no progress of this comparison.
+        Request own = request.without(Options.STATE);
         TempFile tempFile = new TempFile();
         try {
-            // The state is a watcher's, and no progress of this comparison.
-            return ComparisonRun.open(
-                    request.without(Options.STATE),
+            return ConnectedRun.open(
+                    own,
+                    RunSettings.of(own),
                     listener,
                     tempFile,
-                    comparison -> new CutoverRun(comparison, settings, deadline).decide());
+                    connected -> decide(own, connected, settings, deadline));
         } catch (RuntimeException | Error e) {
             tempFile.close();
             throw PgcmpException.of(e);
         }
     }
 
-    private Result decide() {
-        deadline.ifPresent(end -> log.stopAt(end, comparison.context().sessionPool()));
-        if (settings.rehearsal()) {
-            rehearsal.run();
-        } else {
-            try (WriteFreeze freeze = new WriteFreeze(comparison, settings.sessions())) {
-                if (!checkInFreeze(freeze)) {
-                    Stream.of(CheckName.values()).forEach(log::skip);
+    private static Result decide(
+            Request request, ConnectedRun connected, CutoverSettings settings, Optional<Deadline> deadline) {
+        CheckLog log = new CheckLog(connected.servers().side1().database());
+        deadline.ifPresent(end -> log.stopAt(end, connected.context().sessionPool()));
+        try (WriteFreeze freeze = new WriteFreeze(connected, settings.sessions())) {
+            Optional<CutoverRun> planned = log.prepare(CheckName.REPLICATION, () -> {
+                if (!settings.rehearsal()) {
+                    freeze.begin();
                 }
+                return new CutoverRun(request, connected, settings, deadline, log);
+            });
+            if (planned.isEmpty()) {
+                SignOff signOff = new SignOff(
+                        settings.rehearsal(), null, settings.selected(), List.of(), log.outcomes(settings.rehearsal()));
+                return new Result(
+                        connected.run(""),
+                        List.of(),
+                        log.findings(),
+                        List.of(),
+                        connected.context().tempFile()::close,
+                        signOff);
             }
+            if (settings.rehearsal()) {
+                planned.get().rehearsal.run();
+            } else {
+                planned.get().checkInFreeze(freeze);
+            }
+            return planned.get().result();
         }
-        return result();
     }
 
-    /** Returns false if a check has failed in a way that makes the later ones pointless. */
-    private boolean checkInFreeze(WriteFreeze freeze) {
-        boolean begun = log.run(CheckName.WRITES_STOPPED, () -> {
-            wait.endAt(freeze.begin());
-            return new Checked("", freeze.exclusiveWriters(rehearsal.readScope()));
-        });
-        if (!begun) {
-            return false;
+    /** Ends early only after a finding that makes the later checks pointless. */
+    private void checkInFreeze(WriteFreeze freeze) {
+        wait.endAt(freeze.startLsn());
+        if (!log.probe(CheckName.WRITES_STOPPED, () -> freeze.exclusiveWriters(rehearsal.readScope()))) {
+            return;
         }
         rehearsal.run();
         CutoverScope scope = rehearsal.readScope();
-        if (!log.run(
+        if (!log.probe(
                         CheckName.WRITES_STOPPED,
-                        () -> new Checked(
-                                "", freeze.firstLook(scope, settings.state().isPresent())))
+                        () -> freeze.firstLook(scope, settings.state().isPresent()))
                 || !log.passed(CheckName.REPLICATION)
                 || !log.run(CheckName.APPLIED, () -> awaitApplied(freeze))) {
-            return false;
+            return;
         }
         if (log.hasBlocker()) {
             comparison
@@ -133,8 +162,7 @@ public final class CutoverRun {
         }
         ContentChecks contents = new ContentChecks(comparison, settings, scope, log);
         log.run(CheckName.ROWS, contents::rows);
-        checkLargeObjects(contents);
-        log.run(CheckName.SEQUENCES, () -> contents.sequences(rehearsal.roles()));
+        checkUnreplicated(contents);
         log.run(CheckName.MATERIALIZED_VIEWS, contents::materializedViews);
         log.run(
                 CheckName.WRITES_STOPPED,
@@ -142,10 +170,9 @@ public final class CutoverRun {
                         "no write reached the tables, and no open transaction has written to them",
                         freeze.end(scope, contents.proof())));
         if (freeze.othersWrote()) {
-            checkLargeObjects(contents); // Neither a stream nor an ordinary role can see whether they were written to.
+            checkUnreplicated(contents); // Neither a stream nor an ordinary role can see whether they were written to.
         }
         tables = contents.tables();
-        return true;
     }
 
     private Checked awaitApplied(WriteFreeze freeze) {
@@ -164,12 +191,13 @@ public final class CutoverRun {
         return new Checked("side 2 has applied " + lsn(appliedLsn), List.of());
     }
 
-    private void checkLargeObjects(ContentChecks contents) {
+    private void checkUnreplicated(ContentChecks contents) {
         if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
             log.run(
                     CheckName.ROWS,
                     () -> contents.largeObjects(rehearsal.largeObjects(), rehearsal.roles(), this::planLargeObjects));
         }
+        log.run(CheckName.SEQUENCES, () -> contents.sequences(rehearsal.roles()));
     }
 
     private List<TablePlan> planLargeObjects(SessionPair sessions) {
@@ -193,7 +221,11 @@ public final class CutoverRun {
         settings.definitions().ignored().stream().sorted().forEach(kind -> leftOut.add(kind + ": ignored by --ignore"));
         boolean stood = log.passed(CheckName.WRITES_STOPPED) && log.passed(CheckName.APPLIED);
         SignOff signOff = new SignOff(
-                settings.rehearsal(), stood ? lsn(appliedLsn) : null, settings.selected(), leftOut, log.outcomes());
+                settings.rehearsal(),
+                stood ? lsn(appliedLsn) : null,
+                settings.selected(),
+                leftOut,
+                log.outcomes(settings.rehearsal()));
         List<Note> notes = Stream.concat(comparison.notes().stream(), rehearsal.notes().stream())
                 .distinct()
                 .toList();

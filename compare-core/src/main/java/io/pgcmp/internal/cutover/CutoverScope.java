@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 
 /** What a cut-over is about: every table, materialized view and sequence, but for the excluded ones and those of extensions. */
 final class CutoverScope {
+    private final ComparisonPlan plan;
     private final Pair<Map<Long, ScopedRelation>> stored;
     private final Pair<Map<Long, Relation>> planned;
     private final Map<TableName, ScopedRelation> side2ByName = new HashMap<>();
@@ -25,6 +26,7 @@ final class CutoverScope {
     private final Pair<List<ScopedRelation>> included;
 
     CutoverScope(Pair<Map<Long, ScopedRelation>> stored, ComparisonPlan plan, CutoverSettings settings) {
+        this.plan = plan;
         this.stored = stored;
         hierarchies = plan.topology().families();
         planned = hierarchies.map(
@@ -35,6 +37,10 @@ final class CutoverScope {
         included = Pair.of(side -> stored.get(side).values().stream()
                 .filter(each -> whyLeftOut(side, each).isEmpty())
                 .toList());
+    }
+
+    ComparisonPlan plan() {
+        return plan;
     }
 
     /** The tables that hold rows, partitions included. */

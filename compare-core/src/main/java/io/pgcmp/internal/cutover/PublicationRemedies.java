@@ -33,6 +33,12 @@ final class PublicationRemedies {
      * @param listed whether a publication lists a table above it
      */
     String publish(ScopedRelation table, boolean listed) {
+        List<String> publications = subscription.publications().names();
+        if (!subscription.isNative() && !table.keyed()) {
+            // pglogical does not take REPLICA IDENTITY FULL.
+            return RemedyText.after(
+                    "Give it a primary key on both sides", Side.ONE, addToSet(publications.get(0), table.name(), true));
+        }
         Pair<List<String>> steps = Pair.of(side -> new ArrayList<>());
         if (!table.identified()) {
             alter(table, identity(table), steps);
@@ -40,7 +46,6 @@ final class PublicationRemedies {
         if (table.unlogged()) {
             alter(table, "SET LOGGED", steps);
         }
-        List<String> publications = subscription.publications().names();
         if (!subscription.isNative()) {
             steps.side1().add(addToSet(publications.get(0), table.name(), true));
             return join(steps);

@@ -4,7 +4,6 @@ import io.pgcmp.internal.cutover.CheckLog.Checked;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.replication.ReplicationHealth;
 import io.pgcmp.internal.run.ComparisonRun;
-import io.pgcmp.internal.schema.SchemaComparison;
 import io.pgcmp.internal.schema.SchemaReport;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +29,19 @@ final class RehearsalChecks {
     private final SessionSettings sessionSettings;
     private final CheckLog log;
     private final ApplyWait wait;
+    private final Supplier<SchemaReport> definitions;
     private final List<Note> notes = new ArrayList<>();
     private @Nullable ReplicationHealth health;
     private @Nullable CutoverScope scope;
     private @Nullable Pair<String> roles;
 
-    RehearsalChecks(ComparisonRun comparison, CutoverSettings settings, CheckLog log, ApplyWait wait) {
+    RehearsalChecks(
+            ComparisonRun comparison,
+            CutoverSettings settings,
+            CheckLog log,
+            ApplyWait wait,
+            Supplier<SchemaReport> definitions) {
+        this.definitions = definitions;
         this.comparison = comparison;
         this.settings = settings;
         this.log = log;
@@ -61,8 +68,7 @@ final class RehearsalChecks {
     }
 
     private Checked definitions() {
-        SchemaReport report =
-                with("the definitions", sessions -> SchemaComparison.compare(sessions, settings.definitions()));
+        SchemaReport report = definitions.get();
         notes.addAll(report.notes());
         // The warnings have the settings, with their remedies.
         return new Checked(

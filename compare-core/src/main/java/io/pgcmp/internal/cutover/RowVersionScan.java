@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.Spool;
-import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.ConnectedRun;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -38,12 +38,12 @@ final class RowVersionScan {
     private static final String PLACES =
             "SELECT tableoid, count(*) || ' ' || sum(hashtidextended(ctid, 0)) AS places FROM %s GROUP BY 1";
 
-    private final ComparisonRun comparison;
+    private final ConnectedRun run;
     private final CutoverScope scope;
     private final SessionSettings settings;
 
-    RowVersionScan(ComparisonRun comparison, CutoverScope scope, SessionSettings settings) {
-        this.comparison = comparison;
+    RowVersionScan(ConnectedRun run, CutoverScope scope, SessionSettings settings) {
+        this.run = run;
         this.scope = scope;
         this.settings = settings;
     }
@@ -72,7 +72,7 @@ final class RowVersionScan {
         List<ScopedRelation> read = chosen.subList(0, count);
         Set<Long> changed = ConcurrentHashMap.newKeySet();
         WorkerPool.run(
-                comparison::jobs,
+                () -> run.jobs(scope.plan()),
                 failure -> {},
                 pool -> Spool.inBatches(
                         read,
@@ -83,8 +83,7 @@ final class RowVersionScan {
                             String sql = batch.stream()
                                     .map(RowVersionScan::query)
                                     .collect(Collectors.joining(" UNION ALL "));
-                            pool.submit(() -> changed.addAll(comparison
-                                    .retry()
+                            pool.submit(() -> changed.addAll(run.retry()
                                     .with(
                                             "the tables' row versions",
                                             sessions -> compare(sessions.get(since.side()), since, sql))));
@@ -96,8 +95,7 @@ final class RowVersionScan {
         Map<Long, Long> sizes = new HashMap<>();
         String sql = SIZES.formatted(
                 Sql.array(tables.stream().map(ScopedRelation::oid).toList()));
-        comparison
-                .retry()
+        run.retry()
                 .with("the tables' sizes", sessions -> sessions.get(side).once(settings, sql))
                 .forEach(row -> sizes.put(row.number("oid"), row.number("bytes")));
         Map<ScopedRelation, Long> sources = new LinkedHashMap<>();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.run.ComparisonRun;
+import io.pgcmp.internal.run.ConnectedRun;
 import io.pgcmp.internal.schema.CatalogVersion;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -33,6 +33,8 @@ import java.util.stream.Stream;
  *   <li>One that had ended before step 1 has changed the current snapshot. If that is as it was, there is none.
  *   <li>Else it may have written elsewhere, as autovacuum does. A watcher's streams, or the places of each table's rows,
  *       then tell whether it wrote here.
+ *   <li>Step 3 may take long, and a table that is truncated meanwhile looks empty to every snapshot. So the locks and the
+ *       catalogs are read again.
  * </ol>
  *
  * LSNs cannot show this, since vacuum moves them, and the statistics counters cannot, since they lag by seconds.
@@ -43,23 +45,26 @@ final class WriteFreeze implements AutoCloseable {
     private static final Duration TIME_TO_FIND_WRITER = Duration.ofMillis(500);
     private static final String REMEDY = "Stop whatever writes to it, and run again.";
 
-    private final ComparisonRun comparison;
+    private final ConnectedRun run;
     private final SessionSettings settings;
     private final Map<Side, HeldSnapshot> snapshots = new EnumMap<>(Side.class);
     private final Map<Side, String> catalogVersions = new EnumMap<>(Side.class);
     private boolean othersWrote;
 
-    WriteFreeze(ComparisonRun comparison, SessionSettings settings) {
-        this.comparison = comparison;
+    WriteFreeze(ConnectedRun run, SessionSettings settings) {
+        this.run = run;
         this.settings = settings;
     }
 
-    /** From now on neither side's definitions may change, nor side 1's rows. Returns side 1's LSN. */
-    long begin() {
-        Pair<String> versions =
-                comparison.retry().with("the catalogs", sessions -> sessions.both(this::catalogVersion));
+    /** From now on neither side's definitions may change, nor side 1's rows. */
+    void begin() {
+        Pair<String> versions = run.retry().with("the catalogs", sessions -> sessions.both(this::catalogVersion));
         Stream.of(Side.values()).forEach(side -> catalogVersions.put(side, versions.get(side)));
         hold(Side.ONE);
+    }
+
+    /** Side 1's, at {@link #begin}. */
+    long startLsn() {
         return requireNonNull(snapshots.get(Side.ONE)).lsn();
     }
 
@@ -70,7 +75,7 @@ final class WriteFreeze implements AutoCloseable {
 
     /** From now on this side's rows may not change. */
     void hold(Side side) {
-        snapshots.put(side, HeldSnapshot.take(comparison.context().sessionPool(), side, settings));
+        snapshots.put(side, HeldSnapshot.take(run.context().sessionPool(), side, settings));
     }
 
     /**
@@ -94,11 +99,7 @@ final class WriteFreeze implements AutoCloseable {
     /** Returns what shows that writes have not stopped. */
     List<Finding> end(CutoverScope scope, Optional<WatchProof> proof) {
         Pair<WritingSessions> writers = Pair.of(side -> new WritingSessions(side, scope, settings));
-        Pair<SideAtEnd> ends = comparison
-                .retry()
-                .with(
-                        "the writers",
-                        sessions -> sessions.both(session -> readEnd(session, writers.get(session.side()))));
+        Pair<SideAtEnd> ends = readEnds(writers);
         List<Finding> findings = new ArrayList<>();
         ends.forEach(end -> findings.addAll(end.findings));
         othersWrote = ends.either(SideAtEnd::outdated);
@@ -111,6 +112,7 @@ final class WriteFreeze implements AutoCloseable {
                 findings.addAll(writesSince(since, scope, later, writers.get(since.side())));
             }
         }
+        readEnds(writers).forEach(end -> findings.addAll(end.findings));
         return findings;
     }
 
@@ -121,6 +123,13 @@ final class WriteFreeze implements AutoCloseable {
 
     private record SideAtEnd(List<Finding> findings, boolean outdated) {}
 
+    private Pair<SideAtEnd> readEnds(Pair<WritingSessions> writers) {
+        return run.retry()
+                .with(
+                        "the writers",
+                        sessions -> sessions.both(session -> readEnd(session, writers.get(session.side()))));
+    }
+
     private SideAtEnd readEnd(Session session, WritingSessions writers) {
         Side side = session.side();
         List<Finding> findings = new ArrayList<>(writers.now(session));
@@ -128,7 +137,7 @@ final class WriteFreeze implements AutoCloseable {
         if (!catalogVersion(session).equals(catalogVersions.get(side))) {
             findings.add(Finding.blocker(
                     Finding.ObjectKind.DATABASE,
-                    comparison.comparisonPlan().servers().get(side).database(),
+                    run.servers().get(side).database(),
                     "DDL, TRUNCATE or a rewrite was written to " + side + " while the check ran",
                     "Let it finish, and run again."));
         }
@@ -141,7 +150,7 @@ final class WriteFreeze implements AutoCloseable {
         List<String> changed = new ArrayList<>();
         // A table in several parts has several plans, and all of them must be proven.
         Map<Long, Boolean> proven = new HashMap<>();
-        for (TablePlan plan : comparison.comparisonPlan().plans()) {
+        for (TablePlan plan : scope.plan().plans()) {
             OptionalLong lastWrite =
                     proof.map(each -> each.lastWrite(side, plan.name())).orElse(OptionalLong.empty());
             proven.merge(plan.tables().get(side).relation().oid(), lastWrite.isPresent(), Boolean::logicalAnd);
@@ -167,7 +176,7 @@ final class WriteFreeze implements AutoCloseable {
             List<ScopedRelation> tables,
             long maxBytes,
             WritingSessions writers) {
-        List<ScopedRelation> changed = new RowVersionScan(comparison, scope, settings).changed(since, tables, maxBytes);
+        List<ScopedRelation> changed = new RowVersionScan(run, scope, settings).changed(since, tables, maxBytes);
         return changed.isEmpty()
                 ? on(since.side(), session -> writers.within(session, Deadline.after(TIME_TO_WATCH_LOCKS)))
                 : written(
@@ -194,7 +203,7 @@ final class WriteFreeze implements AutoCloseable {
     }
 
     private <T> T on(Side side, Function<Session, T> work) {
-        return comparison.retry().with("the writers", sessions -> work.apply(sessions.get(side)));
+        return run.retry().with("the writers", sessions -> work.apply(sessions.get(side)));
     }
 
     @Override

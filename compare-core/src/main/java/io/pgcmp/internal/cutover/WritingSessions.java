@@ -21,20 +21,20 @@ final class WritingSessions {
     /**
      * A transaction that has written holds a lock on the table and one on its own id until it ends. A table that it has
      * created is not in the catalog yet; it is told from a temporary one by the lock on its schema. Autovacuum, which
-     * has no role, takes both locks to cut off empty pages.
+     * has no role, takes both locks to cut off empty pages. Removing a large object locks only that object.
      */
     private static final String WRITERS = """
-            WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted)
+            WITH locks AS MATERIALIZED (SELECT *, coalesce(relation, classid) AS target FROM pg_locks WHERE granted)
             SELECT w.pid, max(gid) AS gid, max(coalesce(usename, owner)::text) AS role, max(application_name) AS application,
-                   max(host(client_addr)) AS address, min(w.relation::int8) AS relation,
+                   max(host(client_addr)) AS address, min(w.target::int8) AS relation,
                    bool_or(w.mode = 'AccessExclusiveLock' AND w.relation IN (SELECT oid FROM pg_class)) AS exclusive
             FROM locks w JOIN locks x ON x.virtualtransaction = w.virtualtransaction AND x.locktype = 'transactionid' AND x.mode = 'ExclusiveLock'
             LEFT JOIN pg_prepared_xacts p ON p.transaction = x.transactionid LEFT JOIN pg_stat_activity a ON a.pid = w.pid
-            WHERE w.locktype = 'relation' AND w.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+            WHERE w.locktype IN ('relation', 'object') AND w.mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
               AND w.database = (SELECT oid FROM pg_database WHERE datname = current_database())
               AND (a.pid IS NULL OR a.usesysid IS NOT NULL)
-              AND (w.relation = ANY (%s::oid[] || '{pg_largeobject,pg_largeobject_metadata}'::regclass[]::oid[])
-                   OR (NOT EXISTS (SELECT FROM pg_class WHERE oid = w.relation) AND EXISTS (
+              AND (w.target = ANY (%s::oid[] || '{pg_largeobject,pg_largeobject_metadata}'::regclass[]::oid[])
+                   OR (NOT EXISTS (SELECT FROM pg_class WHERE oid = w.target) AND EXISTS (
                          SELECT FROM locks s JOIN pg_namespace n ON n.oid = s.objid AND s.classid = 'pg_namespace'::regclass
                          WHERE s.virtualtransaction = w.virtualtransaction AND nspname !~ '^pg_')))
             GROUP BY w.pid, w.virtualtransaction ORDER BY 1, 2""";

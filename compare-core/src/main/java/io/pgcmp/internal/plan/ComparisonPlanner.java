@@ -92,9 +92,6 @@ public final class ComparisonPlanner {
             planLargeObjects();
         }
         sessions.each(Session::commit);
-        if (plans.isEmpty() && decided.isEmpty() && !settings.sequences() && !request.get(Options.DEFINITIONS)) {
-            throw new PgcmpException("no table is selected");
-        }
         ShardAssignment shard = new ShardAssignment(settings, plans, decided);
         List<TablePlan> scans = new ScanPlanner(settings, shard).plan(plans);
         return new ComparisonPlan(

@@ -3,6 +3,8 @@ package io.pgcmp.internal.replication;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.replication.PublicationNames.Engine;
+import io.pgcmp.internal.sql.Session;
+import io.pgcmp.internal.text.Sql;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -49,6 +51,13 @@ final class PglogicalCatalog {
             FROM pg_stat_activity WHERE application_name LIKE concat('%% ', datid, ':%1$d') AND datname = current_database()""";
 
     private PglogicalCatalog() {}
+
+    /** What lets the session's role read the {@link #CATALOGS}. Another table there holds the nodes' passwords. */
+    static String grants(Session session) {
+        String role = Sql.name(session.one("SELECT current_user::text AS role").text("role"));
+        return "GRANT USAGE ON SCHEMA pglogical TO " + role + "; GRANT SELECT ON pglogical."
+                + String.join(", pglogical.", CATALOGS) + " TO " + role;
+    }
 
     /** Unlike publications, replication sets AND their row filters, and one without a filter or list lifts none. */
     static PublicationEntry combine(List<PublicationEntry> sets) {

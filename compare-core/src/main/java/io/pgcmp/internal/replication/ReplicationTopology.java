@@ -3,7 +3,9 @@ package io.pgcmp.internal.replication;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableHierarchy;
+import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.NameSuggester;
 import io.pgcmp.internal.text.TableName;
@@ -48,21 +50,21 @@ public final class ReplicationTopology {
         this.servers = servers;
         this.catalogs = catalogs;
         this.families = families;
-        findNamed();
+        findNamed(sessions);
         forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families);
         backward = new ReplicationDirection(sessions, Side.TWO, servers, catalogs, families);
     }
 
-    private void findNamed() {
+    private void findNamed(SessionPair sessions) {
         for (String typed : options.subscriptions()) {
             Subscription subscription = catalogs.side2().subscriptions().stream()
                     .filter(each -> !each.isOpaque()
                             && NameList.find(typed, List.of(each.name())).isPresent())
                     .min(Comparator.comparing(each -> !each.name().equals(typed)))
-                    .orElseThrow(() -> absent("subscription", typed, Side.TWO));
+                    .orElseThrow(() -> absent("subscription", typed, sessions.side2()));
             PublicationNames publications = subscription.publications();
             if (!subscription.isNative() && !catalogs.side1().offersAny(publications)) {
-                throw absent("replication set", String.join(", ", publications.names()), Side.ONE);
+                throw absent("replication set", String.join(", ", publications.names()), sessions.side1());
             }
             namedSubscriptions.add(subscription);
             namedPublications.add(publications);
@@ -72,13 +74,17 @@ public final class ReplicationTopology {
                     .flatMap(offered -> NameList.find(typed, offered.names()).stream()
                             .map(name -> new PublicationNames(offered.engine(), List.of(name))))
                     .findFirst()
-                    .orElseThrow(() -> absent("publication", typed, Side.ONE)));
+                    .orElseThrow(() -> absent("publication", typed, sessions.side1())));
         }
     }
 
-    private PgcmpException absent(String kind, String typed, Side side) {
-        boolean hidden = catalogs.get(side).subscriptions().stream().anyMatch(Subscription::isOpaque);
-        String hint = "If it is pglogical's, the role needs USAGE on schema pglogical and SELECT on its tables.";
+    private PgcmpException absent(String kind, String typed, Session session) {
+        Side side = session.side();
+        if (catalogs.get(side).subscriptions().contains(Subscription.opaque("pglogical"))) {
+            return new PgcmpException("the role can see no " + kind + " \"" + typed + "\" on " + side)
+                    .hint("If it is pglogical's, then on " + side + ": " + PglogicalCatalog.grants(session))
+                    .sqlState(SqlStates.INSUFFICIENT_PRIVILEGE);
+        }
         List<String> known = side == Side.TWO
                 ? catalogs.side2().subscriptions().stream()
                         .filter(each -> !each.isOpaque())
@@ -88,7 +94,7 @@ public final class ReplicationTopology {
                         .flatMap(each -> each.names().stream())
                         .toList();
         return new PgcmpException(kind + " \"" + typed + "\" does not exist on " + side)
-                .hint(hidden ? hint : NameSuggester.hint(typed, known));
+                .hint(NameSuggester.hint(typed, known));
     }
 
     /** Those of {@code --subscription}. */

@@ -3,7 +3,6 @@ package io.pgcmp.internal.run;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogChecks;
 import io.pgcmp.internal.check.CatalogRows;
-import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.ComparisonPlan;
@@ -12,22 +11,15 @@ import io.pgcmp.internal.plan.DifferenceUse;
 import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.plan.SelectionSettings;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.run.load.LoadMonitor;
-import io.pgcmp.internal.run.load.LoadSettings;
-import io.pgcmp.internal.run.load.SilenceWatchdog;
 import io.pgcmp.internal.scan.RunContext;
-import io.pgcmp.internal.scan.ScanProgress;
 import io.pgcmp.internal.schema.SchemaComparison;
 import io.pgcmp.internal.schema.SchemaReport;
 import io.pgcmp.internal.schema.SchemaSettings;
-import io.pgcmp.internal.sql.SessionPool;
-import io.pgcmp.internal.sql.SideSettings;
 import io.pgcmp.model.Explained;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Options;
-import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
@@ -35,8 +27,6 @@ import io.pgcmp.model.Run;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,14 +44,12 @@ import java.util.stream.Stream;
  */
 public final class ComparisonRun {
     private static final int MAX_REPLANS = 3;
-    private static final Duration WATCHDOG_INTERVAL = Duration.ofMillis(200);
 
-    private final Instant started = Instant.now();
+    private final ConnectedRun connected;
     private final Request request;
     private final RunSettings settings;
     private final RunContext context;
     private final Retry retry;
-    private final LoadMonitor monitor;
 
     /** Replaced when tables are planned again. */
     private volatile ComparisonPlan plan;
@@ -79,16 +67,11 @@ public final class ComparisonRun {
             TempFile tempFile,
             Function<ComparisonRun, T> work) {
         check(request);
-        try (SessionPool sessionPool = new SessionPool(Pair.of(side -> SideSettings.connections(request, side)))) {
-            RunContext context = new RunContext(
-                    settings,
-                    sessionPool,
-                    tempFile,
-                    LoadSettings.of(request).throttle(sessionPool),
-                    new ScanProgress(),
-                    listener);
-            return sessionPool.interruptibly(() -> work.apply(new ComparisonRun(request, context)));
-        }
+        return ConnectedRun.open(request, settings, listener, tempFile, connected -> {
+            ComparisonRun run = new ComparisonRun(request, connected);
+            run.requireTables(run.plan);
+            return work.apply(run);
+        });
     }
 
     /** The same for a run that only reports. */
@@ -108,46 +91,26 @@ public final class ComparisonRun {
         RunSettings.requireState(request);
     }
 
-    private ComparisonRun(Request request, RunContext context) {
+    /** Makes the plan, which may have no table. */
+    public ComparisonRun(Request request, ConnectedRun connected) {
         this.request = request;
-        this.context = context;
+        this.connected = connected;
+        context = connected.context();
         settings = context.settings();
-        retry = new Retry(context.sessionPool(), context.listener());
-        SilenceWatchdog watchdog = startWatchdog(context);
-        Pair<ServerFacts> servers = connect(context, retry);
-        monitor = new LoadMonitor(LoadSettings.of(request), servers, context, watchdog);
-        WorkerPool.background(monitor::run);
+        retry = connected.retry();
         plan = retry.with(
-                "the catalogs", sessions -> ComparisonPlanner.plan(sessions, request, context.settings(), servers));
+                "the catalogs", sessions -> ComparisonPlanner.plan(sessions, request, settings, connected.servers()));
         context.throttle().limitWorkers(plan.maxWorkers());
-        monitor.measureLagBy(plan.topology().slots());
+        connected.monitor().measureLagBy(plan.topology().slots());
     }
 
-    private static SilenceWatchdog startWatchdog(RunContext context) {
-        SilenceWatchdog watchdog =
-                new SilenceWatchdog(context.sessionPool(), context.settings().netTimeout());
-        WorkerPool.background(() -> {
-            while (true) {
-                context.sessionPool().sleep(WATCHDOG_INTERVAL);
-                watchdog.check();
-                context.progress().tell(context.listener());
-            }
-        });
-        return watchdog;
-    }
-
-    private static Pair<ServerFacts> connect(RunContext context, Retry retry) {
-        context.sessionPool().with(sessions -> true); // A server that cannot be reached at all is not waited for.
-        Pair<ServerFacts> servers = retry.with(
-                "the catalogs",
-                sessions -> sessions.both(
-                        session -> ServerFacts.read(session, context.settings().lockTimeout())));
-        context.sessionPool().prepareWith(session -> {
-            if (servers.get(session.side()).linux()) {
-                session.endQueriesWithClient();
-            }
-        });
-        return servers;
+    private void requireTables(ComparisonPlan made) {
+        if (made.plans().isEmpty()
+                && made.decided().isEmpty()
+                && !settings.sequences()
+                && !request.get(Options.DEFINITIONS)) {
+            throw new PgcmpException("no table is selected");
+        }
     }
 
     /** Compares everything selected. Saved state counts as finished only once {@code deliver} has returned. */
@@ -245,7 +208,7 @@ public final class ComparisonRun {
     }
 
     public int jobs() {
-        return Math.min(monitor.jobs(), plan.maxWorkers());
+        return connected.jobs(plan);
     }
 
     /** Compares everything selected, for a repair. */
@@ -280,6 +243,7 @@ public final class ComparisonRun {
     public ComparisonPlan planAgain() {
         ComparisonPlan fresh = context.sessionPool()
                 .with(sessions -> ComparisonPlanner.plan(sessions, request, settings, plan.servers()));
+        requireTables(fresh);
         plan = fresh;
         context.throttle().limitWorkers(fresh.maxWorkers());
         return fresh;
@@ -298,7 +262,7 @@ public final class ComparisonRun {
 
     /** The remarks on the servers and the run so far. */
     public List<Note> notes() {
-        return Stream.of(plan.notes(), monitor.notes(), definitionNotes)
+        return Stream.of(plan.notes(), connected.monitor().notes(), definitionNotes)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -310,16 +274,7 @@ public final class ComparisonRun {
 
     /** The facts of this run so far. */
     public Run run() {
-        return new Run(
-                Pair.of(side -> {
-                    ServerFacts server = plan.servers().get(side);
-                    return new Run.Server(
-                            context.sessionPool().connections(side).toString(), server.identity(), server.version());
-                }),
-                plan.shard().checksum(),
-                settings.shard(),
-                started,
-                Duration.between(started, Instant.now()));
+        return connected.run(plan.shard().checksum());
     }
 
     public ComparisonPlan comparisonPlan() {
