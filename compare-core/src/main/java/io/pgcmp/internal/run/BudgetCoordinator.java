@@ -129,7 +129,7 @@ final class BudgetCoordinator {
             }
             table.followingRank()
                     .ifPresent(rank -> jobs.add(new RankedJob(rank, job(worker -> follow(table, worker)))));
-            long before = Math.max(dueBefore, table.known().doubtedAt());
+            long before = Math.max(dueBefore, table.dueBefore(cutoff()));
             List<Slice> slices = table.slices();
             for (int i = 0; i < slices.size(); i++) {
                 if (table.comparedAt(i) < before) {

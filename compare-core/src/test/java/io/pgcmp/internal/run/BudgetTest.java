@@ -183,6 +183,25 @@ class BudgetTest {
     }
 
     @Test
+    void aLostRowThatKeepsMovingAllowsNoMatchBeyondMaxAge() {
+        sides.side1().execute(TABLE + "; CREATE PUBLICATION pub FOR TABLE t");
+        sides.side2().execute("CREATE TABLE t (id int PRIMARY KEY, note text)");
+        sides.subscribe("pub");
+        Nights nights = new Nights(sides, state, "--subscription", "sub", "--max-time", "8min", "--max-age", "30d");
+        nights.next();
+        Instant firstNight = nights.evening();
+        sides.side2().execute("DELETE FROM t WHERE id = 300");
+        assertThat(untilCovered(nights).status()).isEqualTo(Status.MATCH);
+        sides.side1().execute("UPDATE t SET id = 0 WHERE id = 300");
+        sides.awaitApplied();
+        Comparing.Outcome later = nights.next();
+        assertThat(later.differences())
+                .as("the row is in a slice that has had its turn")
+                .isEmpty();
+        assertThat(coverage(later).verifiedAt()).isBetween(firstNight, firstNight.plusSeconds(600));
+    }
+
+    @Test
     void whatStillRunsIsCancelledWhenTheTimeEnds() {
         sides.both(TABLE);
         Request request = Comparing.request(sides, "--all", "--filter", Running.GATED, "--state", state.toString());

@@ -103,7 +103,7 @@ public final class KnownDifferences {
     }
 
     /** When rows were last found that are unsettled now, or 0. Only comparing the whole table since then may clear them. */
-    public synchronized long doubtedAt() {
+    synchronized long doubtedAt() {
         return all.stream()
                 .filter(known -> known.rows.counts().unsettled() > 0)
                 .mapToLong(known -> known.file.foundAt() + 1)

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param scattered whether the slices are ranges of a key whose order the heap does not follow
  * @param rate the bytes a second that the table is taken to be compared at
  * @param pass null between two passes, and for a table whose rows need no following
+ * @param followedFrom the start of the last pass that ended. A row that was lost later may have moved past the slices
  */
 record SavedTable(
         String identity,
@@ -28,6 +29,7 @@ record SavedTable(
         List<SavedSlice> slices,
         @JsonSetter(nulls = Nulls.SET) @Nullable Pass pass,
         Attempts followed,
+        long followedFrom,
         List<KnownFile> known) {
 
     /**

@@ -55,6 +55,7 @@ public final class TableCoverage {
     private Method method = Method.DIGEST;
     private @Nullable Pass pass;
     private Attempts followed = Attempts.NONE;
+    private long followedFrom;
     private int comparedSlices;
 
     /** A table that was altered or rewritten starts over, but keeps its known differences. */
@@ -86,6 +87,7 @@ public final class TableCoverage {
         method = table.method();
         pass = table.pass();
         followed = table.followed().asOf(now);
+        followedFrom = Math.min(table.followedFrom(), followed.doneAt());
     }
 
     public TablePlan plan() {
@@ -101,7 +103,10 @@ public final class TableCoverage {
         double demand = cutter.demand(rate);
         boolean changed = Math.max(demand, cutFor) >= 2 * Math.min(demand, cutFor);
         if (cutFor == CUT_AGAIN || (changed && (demand > 1 || slices.size() > 1))) {
-            followed = slices.size() == 1 ? slices.get(0).attempts() : followed;
+            if (slices.size() == 1) {
+                followed = slices.get(0).attempts();
+                followedFrom = followed.doneAt();
+            }
             TableCutter.Cut cut = cutter.cut(retry, slices, rate, cutFor == CUT_AGAIN);
             slices = new ArrayList<>(cut.slices());
             scattered = cut.scattered();
@@ -126,6 +131,11 @@ public final class TableCoverage {
 
     public synchronized long oldestSliceAt() {
         return TableCutter.worst(slices).doneAt();
+    }
+
+    /** Slices from before this time are due whatever their age, since a pass must end before the table can match. */
+    public synchronized long dueBefore(long cutoff) {
+        return Math.max(known.doubtedAt(), pass != null && followedFrom < cutoff ? pass.startedAt() : 0);
     }
 
     /** The lowest goes first. */
@@ -221,6 +231,7 @@ public final class TableCoverage {
         synchronized (this) {
             if (remark(found)) {
                 followed = Attempts.done(at);
+                followedFrom = ending.startedAt();
                 pass = null;
             }
             put();
@@ -243,8 +254,8 @@ public final class TableCoverage {
 
     /** The table's result. Slices that were compared before {@code cutoff} do not count as covered. */
     public synchronized TableResult finish(long cutoff, TempFile tempFile) {
-        long verifiedAt = Math.min(oldestSliceAt(), needsFollowing() ? followed.doneAt() : Long.MAX_VALUE);
-        known.dropFoundBefore(verifiedAt);
+        long verifiedAt = Math.min(oldestSliceAt(), needsFollowing() ? followedFrom : Long.MAX_VALUE);
+        known.dropFoundBefore(Math.min(oldestSliceAt(), needsFollowing() ? followed.doneAt() : Long.MAX_VALUE));
         put();
         List<TableResult> parts = new ArrayList<>(List.of(differences(tempFile)));
         parts.addAll(remarks);
@@ -259,9 +270,10 @@ public final class TableCoverage {
                 rows,
                 Duration.ZERO,
                 onlyFollowingLeft
-                        ? List.of(Note.Code.COVERAGE.note(
-                                "the rows that were written while the slices were compared are yet to be checked,"
-                                        + " which takes one scan of the whole table on side 1 within one run"))
+                        ? List.of(
+                                Note.Code.COVERAGE.note(
+                                        "a lost row could have moved between slices. The search for such rows ends each round,"
+                                                + " so --max-age must span two rounds, and a scan of side 1's table must fit into one run"))
                         : List.of()));
         long each = Math.max(1, cutter.bytes() / slices.size());
         Coverage coverage = new Coverage(
@@ -286,6 +298,7 @@ public final class TableCoverage {
                         List.copyOf(slices),
                         pass,
                         followed,
+                        followedFrom,
                         known.files()));
     }
 }
