@@ -10,6 +10,7 @@ import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -41,9 +42,18 @@ final class CompareCommand extends Command {
             return plan.complete() ? 0 : Status.ERROR.exitCode();
         }
         console.keepClearOf(request, FILES);
-        try (Result result = Pgcmp.compareAndReport(request, console, console.stdout())) {
+        try (Result result =
+                Pgcmp.compareAndReport(withTimeLeft(request, console.elapsed()), console, console.stdout())) {
             return new ResultPrinter(console, request).show(result);
         }
+    }
+
+    /** Starting the program is part of {@code --max-time}. */
+    private static Request withTimeLeft(Request request, Duration spent) {
+        return request.find(Options.MAX_TIME)
+                .map(time -> Math.max(1, time.minus(spent).toMillis()) + "ms")
+                .map(left -> request.without(Options.MAX_TIME).with(Options.MAX_TIME, left))
+                .orElse(request);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.pgcmp.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.Display;
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Console implements Listener, AutoCloseable {
     private static final int WIDTH = 80;
 
+    private final Stopwatch opened = Stopwatch.start();
     private final OutputStream stdout;
     private final PrintStream err;
     private final @Nullable ProgressBar bar;
@@ -52,6 +55,11 @@ final class Console implements Listener, AutoCloseable {
                 new FileOutputStream(FileDescriptor.err),
                 Boolean.getBoolean("pgcmp.terminal"),
                 Boolean.getBoolean("pgcmp.wrap"));
+    }
+
+    /** How long the user has been waiting. */
+    Duration elapsed() {
+        return opened.elapsed();
     }
 
     /** From now on only errors are printed, and what a command {@linkplain #deliver delivers}. */

@@ -13,9 +13,20 @@ import org.jspecify.annotations.Nullable;
  * @param maxAge how long before the run's start a comparison still counts; zero without {@code --max-age}
  * @param coveredBytes how many of the {@code bytes} were compared within {@code maxAge}
  * @param comparedBytes how many of them this run compared
+ * @param bytesEachRun how much of all tables a run compares, on the average of the last few
  */
 public record Coverage(
-        @Nullable Instant verifiedAt, Duration maxAge, long bytes, long coveredBytes, long comparedBytes) {
+        @Nullable Instant verifiedAt,
+        Duration maxAge,
+        long bytes,
+        long coveredBytes,
+        long comparedBytes,
+        long bytesEachRun) {
+
+    /** For a run that knows of no others. */
+    public Coverage(@Nullable Instant verifiedAt, Duration maxAge, long bytes, long coveredBytes, long comparedBytes) {
+        this(verifiedAt, maxAge, bytes, coveredBytes, comparedBytes, comparedBytes);
+    }
 
     /** Without this, the verdict is at best inconclusive. */
     public boolean isComplete() {
@@ -27,9 +38,9 @@ public record Coverage(
         return isComplete() ? 1 : Math.min(9999, Math.floor(1e4 * (double) coveredBytes / (double) bytes)) / 1e4;
     }
 
-    /** How many runs like this one it takes to compare everything once. Empty if this one compared nothing. */
+    /** How many runs it takes to compare all the {@code bytes} once. Empty if the last runs compared nothing. */
     public OptionalLong runsNeeded() {
-        return comparedBytes == 0 ? OptionalLong.empty() : OptionalLong.of(-Math.floorDiv(-bytes, comparedBytes));
+        return bytesEachRun == 0 ? OptionalLong.empty() : OptionalLong.of(-Math.floorDiv(-bytes, bytesEachRun));
     }
 
     public Coverage plus(Coverage other) {
@@ -39,6 +50,11 @@ public record Coverage(
                 maxAge,
                 bytes + other.bytes,
                 coveredBytes + other.coveredBytes,
-                comparedBytes + other.comparedBytes);
+                comparedBytes + other.comparedBytes,
+                Math.max(bytesEachRun, other.bytesEachRun));
+    }
+
+    public Coverage withBytesEachRun(long average) {
+        return new Coverage(verifiedAt, maxAge, bytes, coveredBytes, comparedBytes, average);
     }
 }

@@ -69,7 +69,7 @@ final class BudgetCoordinator {
         return Math.max(1, startedAt - budget.maxAge().toMillis());
     }
 
-    /** Returns a result for each table, and has saved it. */
+    /** Returns a result for each table. */
     List<TableResult> compare(List<TablePlan> plans, int jobs) {
         List<Map<String, String>> files = retry.with("the catalogs", sessions -> TableFiles.read(sessions, plans));
         long now = clock.millis();
@@ -88,11 +88,9 @@ final class BudgetCoordinator {
                         .distinct()
                         .forEach(table -> table.tooSlow(time)));
         running.clear();
-        List<TableResult> results = tables.stream()
+        return tables.stream()
                 .map(table -> table.finish(cutoff(), context.tempFile()))
                 .toList();
-        store.finish();
-        return results;
     }
 
     private void cut(TableCoverage table) {
@@ -242,7 +240,7 @@ final class BudgetCoordinator {
         return budget;
     }
 
-    boolean wasStopped() {
-        return limit.hasStopped();
+    TimeLimit limit() {
+        return limit;
     }
 }

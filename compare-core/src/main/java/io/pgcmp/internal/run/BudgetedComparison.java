@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,20 +35,34 @@ final class BudgetedComparison {
                     coordinator.cutoff());
             CatalogChecks.CatalogReport checked = run.checkCatalogs(); // First, since the tables may take all the time.
             List<TableResult> parts = run.compareTables(coordinator::compare);
-            List<Note> notes = parts.stream()
-                    .flatMap(table -> Stream.ofNullable(table.coverage()))
-                    .reduce(Coverage::plus)
-                    .map(coverage -> note(coverage, coordinator.budget(), clock.instant()))
-                    .stream()
-                    .toList();
+            long compared = total(parts).map(Coverage::comparedBytes).orElse(0L);
+            long eachRun = coordinator
+                    .budget()
+                    .maxTime()
+                    .map(time -> store.bytesEachRun(
+                            compared, time, coordinator.limit().ranOut()))
+                    .orElse(compared);
+            store.finish();
+            parts.replaceAll(table -> table.coverage() == null
+                    ? table
+                    : table.withCoverage(table.coverage().withBytesEachRun(eachRun)));
+            List<Note> notes =
+                    total(parts).map(coverage -> note(coverage, coordinator.budget(), clock.instant())).stream()
+                            .toList();
             parts.addAll(checked.tables());
             Result result = run.result(parts, checked.findings(), notes);
-            if (!coordinator.wasStopped() && !run.retry().serverIsGone()) {
+            if (!coordinator.limit().hasStopped() && !run.retry().serverIsGone()) {
                 result = KeyBoundsReader.addTo(result, run.comparisonPlan().plans(), context);
             }
             deliver.accept(result);
             return result;
         }
+    }
+
+    private static Optional<Coverage> total(List<TableResult> tables) {
+        return tables.stream()
+                .flatMap(table -> Stream.ofNullable(table.coverage()))
+                .reduce(Coverage::plus);
     }
 
     /** The sentence that goes with the verdict. */

@@ -67,6 +67,10 @@ class BudgetTest {
         assertThat(covered.counts()).isEqualTo(Counts.ofRows(1000, 1000));
         assertThat(coverage(covered).verifiedAt()).isBetween(firstNight, firstNight.plusSeconds(600));
 
+        assertThat(coverage(nights.next("--max-time", "3min")).runsNeeded())
+                .as("one run that compares nothing does not decide it")
+                .isPresent();
+
         nights.skip(40);
         assertThat(nights.next().status()).as("too old").isEqualTo(Status.INCONCLUSIVE);
         assertThat(nights.next().status()).isEqualTo(Status.MATCH);

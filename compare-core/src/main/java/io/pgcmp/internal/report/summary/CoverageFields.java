@@ -19,7 +19,8 @@ record CoverageFields(
         @JsonSetter(nulls = Nulls.SET) @Nullable BigDecimal maxAgeSeconds,
         @JsonSetter(nulls = Nulls.SET) @Nullable Long bytes,
         @JsonSetter(nulls = Nulls.SET) @Nullable Long coveredBytes,
-        @JsonSetter(nulls = Nulls.SET) @Nullable Long comparedBytes) {
+        @JsonSetter(nulls = Nulls.SET) @Nullable Long comparedBytes,
+        @JsonSetter(nulls = Nulls.SET) @Nullable Long bytesEachRun) {
 
     /** That of all tables together. */
     record TotalCoverageFields(
@@ -41,11 +42,16 @@ record CoverageFields(
                 ResultFields.seconds(coverage.maxAge()),
                 coverage.bytes(),
                 coverage.coveredBytes(),
-                coverage.comparedBytes());
+                coverage.comparedBytes(),
+                coverage.bytesEachRun());
     }
 
     boolean present() {
-        return maxAgeSeconds != null && bytes != null && coveredBytes != null && comparedBytes != null;
+        return maxAgeSeconds != null
+                && bytes != null
+                && coveredBytes != null
+                && comparedBytes != null
+                && bytesEachRun != null;
     }
 
     Coverage toCoverage() {
@@ -54,6 +60,7 @@ record CoverageFields(
                 ResultFields.toDuration(requireNonNull(maxAgeSeconds)),
                 requireNonNull(bytes),
                 requireNonNull(coveredBytes),
-                requireNonNull(comparedBytes));
+                requireNonNull(comparedBytes),
+                requireNonNull(bytesEachRun));
     }
 }

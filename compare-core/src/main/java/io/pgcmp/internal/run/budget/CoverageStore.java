@@ -33,6 +33,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -45,6 +46,8 @@ public final class CoverageStore implements AutoCloseable {
     /** With many tables the file is large, so it is saved only after this many times as long as saving it takes. */
     private static final int WORK_PER_SAVE = 20;
 
+    private static final int RUNS_TO_AVERAGE = 7;
+
     private static final Predicate<String> KNOWN =
             Pattern.compile("known-[0-9a-f-]{36}\\.jsonl").asMatchPredicate();
 
@@ -52,13 +55,18 @@ public final class CoverageStore implements AutoCloseable {
 
     private record StoredState(int version, String checksum, SavedCoverage coverage) {}
 
-    private record SavedCoverage(String side1, String side2, String shard, Map<String, SavedTable> tables) {}
+    private record SavedCoverage(
+            String side1, String side2, String shard, List<Long> bytesAnHour, Map<String, SavedTable> tables) {}
 
     private final StateDirectory directory;
     private final Path file;
     private final Run run;
     private final TempFile tempFile;
     private final Map<String, SavedTable> tables = new ConcurrentSkipListMap<>();
+
+    /** What the last runs that used up their time have compared, for each hour of {@code --max-time}. */
+    private List<Long> bytesAnHour = List.of();
+
     private Deadline nextSave = Deadline.after(Duration.ZERO);
 
     public CoverageStore(Path path, Run run, TempFile tempFile) {
@@ -71,6 +79,7 @@ public final class CoverageStore implements AutoCloseable {
                 SavedCoverage saved = read();
                 requireSameWork(saved);
                 tables.putAll(saved.tables);
+                bytesAnHour = saved.bytesAnHour;
             }
         } catch (RuntimeException e) {
             close();
@@ -139,6 +148,20 @@ public final class CoverageStore implements AutoCloseable {
                                 .allMatch(slice -> slice.attempts().doneAt() < cutoff));
     }
 
+    /** Takes note of this run, and returns how much a run compares. One that had time to spare gives only a lower bound. */
+    public synchronized long bytesEachRun(long compared, Duration maxTime, boolean timeRanOut) {
+        double hours =
+                (double) maxTime.toMillis() / (double) Duration.ofHours(1).toMillis();
+        if (timeRanOut) {
+            bytesAnHour = Stream.concat(Stream.of((long) Math.ceil((double) compared / hours)), bytesAnHour.stream())
+                    .limit(RUNS_TO_AVERAGE)
+                    .toList();
+        }
+        double average = hours
+                * bytesAnHour.stream().mapToLong(Long::longValue).average().orElse(0);
+        return Math.max((long) Math.ceil(average), timeRanOut ? 0 : compared);
+    }
+
     /** Writes a new diff file, and returns its name. */
     String write(TableResult differences) {
         String name = "known-" + UUID.randomUUID() + ".jsonl";
@@ -164,8 +187,8 @@ public final class CoverageStore implements AutoCloseable {
     private synchronized void save() {
         Stopwatch stopwatch = Stopwatch.start();
         Pair<String> servers = run.servers().map(Run.Server::identity);
-        SavedCoverage saved =
-                new SavedCoverage(servers.side1(), servers.side2(), run.shard().toString(), new TreeMap<>(tables));
+        SavedCoverage saved = new SavedCoverage(
+                servers.side1(), servers.side2(), run.shard().toString(), bytesAnHour, new TreeMap<>(tables));
         AtomicFile.write(
                 file,
                 out -> JsonBinding.writeLine(Json.generator(out, ""), new StoredState(VERSION, checksum(saved), saved)),

@@ -17,6 +17,7 @@ public final class TimeLimit {
     private final SessionPool sessionPool;
     private boolean working;
     private boolean stopped;
+    private boolean refused;
 
     /** The largest slice that has matched in this run. One that differs spends its time on other things. */
     private long largestBytes;
@@ -79,7 +80,14 @@ public final class TimeLimit {
         double expected = bytes > 2 * largestBytes
                 ? 0
                 : (double) largestMillis * (double) bytes / (double) Math.max(1, largestBytes);
-        return expected < (double) (end - clock.millis());
+        boolean allowed = expected < (double) (end - clock.millis());
+        refused |= !allowed;
+        return allowed;
+    }
+
+    /** Whether some work was cancelled or not begun. */
+    public synchronized boolean ranOut() {
+        return stopped || refused;
     }
 
     public synchronized void matched(long bytes, Duration elapsed) {
