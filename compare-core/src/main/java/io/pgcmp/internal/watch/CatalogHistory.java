@@ -40,9 +40,9 @@ final class CatalogHistory {
         return earlierWriters.values().stream().anyMatch(writers -> !writers.isEmpty());
     }
 
-    /** The OIDs of the table and its partitions or children. */
-    List<Long> relations(Side side) {
+    /** Whether the last reading showed all these OIDs as the table or its partitions. */
+    boolean knows(Side side, List<Long> relations) {
         StoredTable stored = latest.get(side);
-        return stored == null ? List.of() : stored.oids();
+        return stored != null && Set.copyOf(stored.oids()).containsAll(relations);
     }
 }

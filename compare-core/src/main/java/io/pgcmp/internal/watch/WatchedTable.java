@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -93,9 +92,7 @@ final class WatchedTable {
     /** Returns whether the catalogs have changed since the last call. */
     synchronized boolean sawCatalogs(Pair<StoredTable> now, @Nullable String obstacleNow) {
         obstacle = obstacleNow;
-        if (obstacleNow != null) {
-            invalidate(obstacleNow);
-        }
+        Optional.ofNullable(obstacleNow).ifPresent(this::invalidate);
         boolean altered = false;
         for (Side side : Side.values()) {
             if (catalogs.add(side, now.get(side))) {
@@ -108,7 +105,7 @@ final class WatchedTable {
 
     /** A transaction has read the table with these partitions. */
     synchronized void readWith(Side side, List<Long> relations) {
-        if (!Set.copyOf(catalogs.relations(side)).containsAll(relations)) {
+        if (!catalogs.knows(side, relations)) {
             invalidate("a partition was attached on " + side);
         }
     }
@@ -156,9 +153,9 @@ final class WatchedTable {
         dropWork();
         if (obstacle == null) {
             // What was written before its changes were first routed is not known.
-            Stream.of(Side.values())
-                    .forEach(side ->
-                            lastWrite.putIfAbsent(side, generation.lsns().get(side)));
+            for (Side side : Side.values()) {
+                lastWrite.putIfAbsent(side, generation.lsns().get(side));
+            }
         }
         comparing = unproven;
         unproven = obstacle;
@@ -275,9 +272,8 @@ final class WatchedTable {
 
     /** Call once nothing runs for the table any more. */
     synchronized void close() {
-        invalidate("it is no longer watched");
+        invalidate("it is no longer watched"); // Which gives up its keys.
         dropWork();
-        changed.close();
         replace(null);
     }
 
