@@ -7,6 +7,7 @@ import io.pgcmp.model.Side;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a table that is compared under one pair of snapshots. It is defined by key, so it means the same rows
@@ -15,16 +16,30 @@ import org.apache.commons.codec.digest.DigestUtils;
  * @param hashClass which of the keys' hash classes it holds
  * @param pieces how many slices like it make up the table
  * @param batched whether it is to be digested together with other small tables
+ * @param pages the part of the heap whose rows it must find in the key's index; null if the first range does that for all
  */
-public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces, boolean batched) {
+public record Slice(
+        TablePlan plan,
+        KeyRange range,
+        Shard hashClass,
+        int pieces,
+        boolean batched,
+        @Nullable Pages pages) {
+
+    /** The pages from {@code from} up to but not including {@code to}, of the table or of each of its partitions. */
+    public record Pages(long from, long to) {
+        public boolean overlaps(Pages other) {
+            return from < other.to && other.from < to;
+        }
+    }
 
     public static Slice whole(TablePlan plan) {
-        return new Slice(plan, KeyRange.ALL, Shard.WHOLE, 1, false);
+        return new Slice(plan, KeyRange.ALL, Shard.WHOLE, 1, false, null);
     }
 
     public static List<Slice> byRange(TablePlan plan, Shard hashClass, List<KeyRange> ranges) {
         return ranges.stream()
-                .map(range -> new Slice(plan, range, hashClass, hashClass.count() * ranges.size(), false))
+                .map(range -> new Slice(plan, range, hashClass, hashClass.count() * ranges.size(), false, null))
                 .toList();
     }
 
@@ -33,7 +48,7 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
         boolean batched = classes == 1 && plan.scan().batched();
         return IntStream.range(0, count)
                 .mapToObj(i -> new Shard(hashClass.index() + i * hashClass.count(), classes))
-                .map(each -> new Slice(plan, KeyRange.ALL, each, classes, batched))
+                .map(each -> new Slice(plan, KeyRange.ALL, each, classes, batched, null))
                 .toList();
     }
 
@@ -49,7 +64,11 @@ public record Slice(TablePlan plan, KeyRange range, Shard hashClass, int pieces,
 
     /** The same slice, to be compared by itself. */
     public Slice alone() {
-        return new Slice(plan, range, hashClass, pieces, false);
+        return new Slice(plan, range, hashClass, pieces, false, pages);
+    }
+
+    public Slice checking(Pages others) {
+        return new Slice(plan, range, hashClass, pieces, batched, others);
     }
 
     public long bytes() {

@@ -5,6 +5,7 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.scan.digest.HeapScan;
+import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Sql;
@@ -40,15 +41,23 @@ public final class IndexCheck {
     /**
      * Fails unless, on each side, the key's index gives every row of the heap, and in order. Ranges of keys are read
      * through it, so a row that it hides would be compared by none of them.
+     *
+     * @param range all keys, or those of some partitions
      */
-    static void requireComplete(SliceScan scan) {
+    static void requireComplete(SliceScan scan, KeyRange range) {
         TablePlan plan = scan.plan();
         Pair<LongAdder> inHeap = Pair.of(side -> new LongAdder());
-        BiConsumer<Session, String> countPages =
-                (session, pages) -> inHeap.get(session.side()).add(countInHeap(session, plan, pages));
-        new HeapScan(scan).run(plan.size().heapBytes(), false, countPages);
+        BiConsumer<Session, String> countPages = (session, pages) -> inHeap.get(session.side())
+                .add(countInHeap(session, plan, Sql.and(range.condition(plan, session.side()), pages)));
+        new HeapScan(scan)
+                .run(
+                        range.equals(KeyRange.ALL)
+                                ? plan.size().heapBytes()
+                                : scan.slice().bytes(),
+                        false,
+                        countPages);
         scan.leader().each(session -> {
-            if (countInIndex(scan, session, "early IS NOT TRUE")
+            if (countInIndex(scan, session, range, "early IS NOT TRUE")
                     != inHeap.get(session.side()).sum()) {
                 throw failure();
             }
@@ -58,36 +67,46 @@ public final class IndexCheck {
     /** The part of that which needs no scan of the heap. It finds the damage that a change of collation does. */
     static void requireInOrder(SliceScan scan) {
         if (!scan.leader()
-                .both(session -> countInIndex(scan, session, "early") == 0)
+                .both(session -> countInIndex(scan, session, KeyRange.ALL, "early") == 0)
                 .both(Boolean::booleanValue)) {
             throw failure();
         }
     }
 
     /** In the condition, {@code early} says that the index gives a key after a higher one. */
-    private static long countInIndex(SliceScan scan, Session session, String condition) {
+    private static long countInIndex(SliceScan scan, Session session, KeyRange range, String condition) {
         TablePlan plan = scan.plan();
         String key = KeyRange.columns(plan, plan.key().size());
         String previous = plan.key().stream()
                 .map(column -> "lag(" + Sql.name(column.name()) + ") OVER keys")
                 .collect(Collectors.joining(", "));
         scan.parallelScan().setParallelQueryAndJit(session, false, false);
-        return count(
-                session,
-                "enable_sort",
-                " FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE %4$s"
-                        .formatted(key, previous, plan.from(session.side()), condition));
+        return without(
+                        session,
+                        "enable_sort",
+                        "SELECT count(*) AS rows FROM (SELECT (%s) < (%s) AS early%s WINDOW keys AS (ORDER BY %1$s)) keys WHERE %4$s"
+                                .formatted(
+                                        key,
+                                        previous,
+                                        plan.from(session.side()) + Sql.where(range.condition(plan, session.side())),
+                                        condition))
+                .number("rows");
     }
 
     static long countInHeap(Session session, TablePlan plan, String condition) {
-        return count(session, "enable_indexonlyscan", plan.from(session.side()) + Sql.where(condition));
+        return session.one(indexScans(false) + "; SELECT count(*) AS rows" + plan.from(session.side())
+                        + Sql.where(condition) + "; " + indexScans(true))
+                .number("rows");
     }
 
-    /** Counts with one of the planner's settings turned off. */
-    private static long count(Session session, String setting, String from) {
-        return session.one("SET LOCAL %s = off; SELECT count(*) AS rows%s; SET LOCAL %1$s = DEFAULT"
-                        .formatted(setting, from))
-                .number("rows");
+    static String indexScans(boolean allowed) {
+        return "SET LOCAL enable_indexscan = " + allowed + "; SET LOCAL enable_bitmapscan = "
+                + (allowed ? "DEFAULT" : "off");
+    }
+
+    /** Asks for one row with one of the planner's settings turned off. */
+    static ResultRow without(Session session, String setting, String query) {
+        return session.one("SET LOCAL %s = off; %s; SET LOCAL %1$s = DEFAULT".formatted(setting, query));
     }
 
     static boolean passes(SessionPair sessions, TablePlan plan, Iterable<Difference> differences) {

@@ -22,7 +22,8 @@ public record SliceScan(
     }
 
     SliceScan hashed() {
-        Slice hashed = new Slice(plan().hashed(), slice.range(), slice.hashClass(), slice.pieces(), false);
+        Slice hashed =
+                new Slice(plan().hashed(), slice.range(), slice.hashClass(), slice.pieces(), false, slice.pages());
         return new SliceScan(hashed, parallelScan, throttle, progress, found);
     }
 

@@ -62,6 +62,7 @@ public final class SliceScanner {
             ParallelScan parallelScan = new ParallelScan(context, plan, sessions, shareable ? workers : 1);
 
             RowsRead read = compare(new SliceScan(slice, parallelScan, context.throttle(), progress, collect));
+            setIndexScans(sessions, true);
             if (found.isEmpty() && unconfirmed.isEmpty()) {
                 return new ScanResult(read.method, read.rows, found, List.of());
             }
@@ -80,14 +81,7 @@ public final class SliceScanner {
 
     private RowsRead compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
-        // The first range checks the index for all of them. The whole check reads the whole heap at once.
-        if (slice.range().after().isEmpty() && !slice.range().upTo().isEmpty() && plan.ordered()) {
-            if (!slice.isTimedRange()) {
-                IndexCheck.requireComplete(scan);
-            } else if (hasCollation()) {
-                IndexCheck.requireInOrder(scan);
-            }
-        }
+        makeSureOfIndex(scan);
         // The digest is paced by ranges of pages, which would take each slice over the whole heap.
         if (slice.isTimedRange() && context.throttle().hasLimit() && plan.scan().method() != ScanMethod.DIGEST) {
             return blocks(scan, null);
@@ -111,6 +105,32 @@ public final class SliceScanner {
         return blocks(plan.scan().hashesValues() ? scan.hashed() : scan, repeatable ? rows : null);
     }
 
+    /** A range may be read through an index, and a row which that lacks would be compared by no range. */
+    private void makeSureOfIndex(SliceScan scan) {
+        boolean first = slice.range().after().isEmpty() && !slice.range().upTo().isEmpty();
+        if (isOfPartitions()) {
+            setIndexScans(scan.leader(), false);
+        } else if (slice.pages() != null) {
+            new IndexedPages(scan).require(slice.pages());
+            if (first && hasCollation()) {
+                IndexCheck.requireInOrder(scan);
+            }
+        } else if (first && plan.ordered()) {
+            IndexCheck.requireComplete(scan, KeyRange.ALL);
+        }
+    }
+
+    private boolean isOfPartitions() {
+        return slice.range().partitionKey() != null;
+    }
+
+    /** Only whole partitions can be read as cheaply without an index. */
+    private void setIndexScans(SessionPair sessions, boolean allowed) {
+        if (isOfPartitions()) {
+            sessions.each(session -> session.script(IndexCheck.indexScans(allowed)));
+        }
+    }
+
     private Counts count(SessionPair sessions) {
         Pair<Long> rows =
                 sessions.both(session -> IndexCheck.countInHeap(session, plan, plan.selected(session.side())));
@@ -123,13 +143,14 @@ public final class SliceScanner {
         if (!plan.ordered()) {
             return new RowsRead(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
         }
+        setIndexScans(scan.leader(), true);
         KeyOrderBlocks blocks = new KeyOrderBlocks(scan);
         Counts rows = blocks.compare();
         if (inHeap != null && !inHeap.equals(rows)) {
             throw IndexCheck.failure();
         }
-        if (inHeap == null && slice.range().equals(KeyRange.ALL)) {
-            IndexCheck.requireComplete(scan);
+        if (inHeap == null && (slice.range().equals(KeyRange.ALL) || isOfPartitions())) {
+            IndexCheck.requireComplete(scan, slice.range());
         }
         return new RowsRead(Method.BLOCKS, rows, inHeap != null && blocks.wentByIndex() && !hasCollation());
     }

@@ -21,6 +21,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BudgetTest {
     private static final String TABLE = """
@@ -127,19 +129,34 @@ class BudgetTest {
                 .contains("[\"2024-01-05 00:00:00+00\"],\"partition_key\":\"day\"");
     }
 
-    @Test
-    void anIncompleteIndexIsAnErrorInATableThatFitsIntoARun() {
-        sides.both(TABLE);
-        Request request = Comparing.request(
-                sides, "--all", "--state", state.toString(), "--max-snapshot", "1ms", "--max-time", "1h");
-        String ready = "UPDATE pg_index SET indisready = %s WHERE indrelid = 't'::regclass";
+    /** Side 2 has a row that is in no index: far from the keys around it, as a second copy among them, or in a partition. */
+    @ParameterizedTest
+    @Tag("versions")
+    @CsvSource({"9999, false, digest", "499, false, blocks", "9999, true, blocks"})
+    void aRowThatTheIndexLacksAllowsNoMatch(int key, boolean partitioned, String method) {
+        sides.both(partitioned ? """
+                CREATE TABLE t (id int PRIMARY KEY, note text) PARTITION BY RANGE (id);
+                DO $$ BEGIN FOR i IN 0..9 LOOP
+                  EXECUTE format('CREATE TABLE p%s PARTITION OF t FOR VALUES FROM (%s) TO (%s)', i, 1000 * i, 1000 * i + 1000);
+                END LOOP; END $$;
+                INSERT INTO t SELECT i, repeat('x', 200) FROM generate_series(10, 9990, 10) i""" : TABLE);
+        sides.both("DELETE FROM t WHERE id = 500");
+        sides.both("VACUUM t");
+        String[] options = {"--table", "t", "--max-time", "9min", "--max-age", "30d", "--method", method};
+        Nights nights = new Nights(sides, state, options);
+        assertThat(untilCovered(nights).status()).isEqualTo(Status.MATCH);
+
+        String ready = "UPDATE pg_index SET indisready = %s WHERE indrelid IN ('t'::regclass, to_regclass('p9'))";
         sides.side2().execute(ready.formatted(false));
-        sides.side2().execute("INSERT INTO t VALUES (9999)");
+        sides.side2().execute("INSERT INTO t VALUES (" + key + ", repeat('x', 200))");
         sides.side2().execute(ready.formatted(true));
-        assertThat(Comparing.compare(request).errors())
-                .singleElement()
-                .asString()
-                .contains("REINDEX");
+        nights.skip(40);
+        List<Comparing.Outcome> round = Stream.generate(nights::next).limit(3).toList();
+        assertThat(round).noneMatch(night -> night.status() == Status.MATCH);
+        assertThat(round).flatMap(Comparing.Outcome::errors).anyMatch(error -> error.contains("REINDEX"));
+        assertThat(state.resolve("coverage.json"))
+                .content()
+                .contains("\"partition_key\":\"" + (partitioned ? "id" : "") + "\"");
     }
 
     @Test

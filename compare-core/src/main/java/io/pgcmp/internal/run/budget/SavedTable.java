@@ -2,10 +2,15 @@ package io.pgcmp.internal.run.budget;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.plan.Slice;
+import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Shard;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,21 +37,32 @@ record SavedTable(
         long followedFrom,
         List<KnownFile> known) {
 
+    static String identityOf(TablePlan plan, Shard hashClass) {
+        return DigestUtils.sha256Hex(String.join(
+                "\0",
+                plan.servers().map(ServerFacts::identity).toString(),
+                Slice.identity(plan, hashClass.toString()),
+                plan.runSettings().asIs() + " " + plan.tableSettings().ignoresExtra() + " "
+                        + plan.layout().key()));
+    }
+
     /**
      * A slice, with the rows that it had when it was last compared.
      *
      * @param upTo the upper bound of its range of keys. Slices that all lack one are classes of the key's hash
      * @param partitionKey the column that the bound is a value of; empty if it is one of the key's leading columns
+     * @param firstPage where its {@linkplain Slice#pages share of the heap} starts
      */
-    record SavedSlice(List<String> upTo, String partitionKey, Attempts attempts, long rows1, long rows2) {
-        static final SavedSlice NEW = new SavedSlice(List.of(), "", Attempts.NONE, 0, 0);
+    record SavedSlice(
+            List<String> upTo, String partitionKey, long firstPage, Attempts attempts, long rows1, long rows2) {
+        static final SavedSlice NEW = new SavedSlice(List.of(), "", 0, Attempts.NONE, 0, 0);
 
         SavedSlice with(Attempts other) {
-            return new SavedSlice(upTo, partitionKey, other, rows1, rows2);
+            return new SavedSlice(upTo, partitionKey, firstPage, other, rows1, rows2);
         }
 
         SavedSlice compared(long at, Counts counts) {
-            return new SavedSlice(upTo, partitionKey, Attempts.done(at), counts.rows1(), counts.rows2());
+            return new SavedSlice(upTo, partitionKey, firstPage, Attempts.done(at), counts.rows1(), counts.rows2());
         }
     }
 

@@ -2,7 +2,6 @@ package io.pgcmp.internal.run.budget;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.Slice;
@@ -27,7 +26,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one table, from earlier runs and from this one. Each change goes to the store. Thread-safe. */
@@ -65,12 +63,7 @@ public final class TableCoverage {
         this.files = files;
         startedAt = now;
         cutter = new TableCutter(plan, hashClass, plan.runSettings().budget().orElseThrow());
-        identity = DigestUtils.sha256Hex(String.join(
-                "\0",
-                plan.servers().map(ServerFacts::identity).toString(),
-                Slice.identity(plan, hashClass.toString()),
-                plan.runSettings().asIs() + " " + plan.tableSettings().ignoresExtra() + " "
-                        + plan.layout().key()));
+        identity = SavedTable.identityOf(plan, hashClass);
         rate = plan.runSettings().hopefulRate();
         Optional<SavedTable> saved = store.table(plan.name());
         known = new KnownDifferences(store, plan, saved.map(SavedTable::known).orElse(List.of()), now);

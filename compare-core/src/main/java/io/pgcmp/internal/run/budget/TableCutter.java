@@ -1,5 +1,6 @@
 package io.pgcmp.internal.run.budget;
 
+import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.plan.Budget;
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.KeyRange;
@@ -18,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -62,7 +64,18 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         List<KeyRange> ranges = KeyRange.around(bounds(saved)).stream()
                 .map(range -> column.map(range::ofPartitions).orElse(range))
                 .toList();
-        return Slice.byRange(plan, hashClass, ranges);
+        List<Slice> slices = Slice.byRange(plan, hashClass, ranges);
+        return column.isEmpty() && plan.tables().both(Table::physical)
+                ? IntStream.range(0, slices.size())
+                        .mapToObj(i -> slices.get(i).checking(pages(saved, i)))
+                        .toList()
+                : slices;
+    }
+
+    private static Slice.Pages pages(List<SavedSlice> slices, int index) {
+        return new Slice.Pages(
+                slices.get(index).firstPage(),
+                index + 1 < slices.size() ? slices.get(index + 1).firstPage() : Long.MAX_VALUE);
     }
 
     private Optional<ColumnPlan> column(String name) {
@@ -152,7 +165,13 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
             for (int i = 0; i < slices.size(); i++) {
                 int first = i == 0 ? 0 : below[i - 1] + (oldBounds.contains(bounds.get(i - 1)) ? 1 : 0);
                 int last = i == below.length ? old.size() - 1 : below[i];
-                slices.set(i, slices.get(i).with(worst(old.subList(Math.min(first, last), last + 1))));
+                Slice.Pages pages = pages(slices, i);
+                List<SavedSlice> overlapped = new ArrayList<>(old.subList(Math.min(first, last), last + 1));
+                IntStream.range(0, old.size())
+                        .filter(each ->
+                                partitionKey.isEmpty() && pages(old, each).overlaps(pages))
+                        .forEach(each -> overlapped.add(old.get(each)));
+                slices.set(i, slices.get(i).with(worst(overlapped)));
             }
         }
         return Optional.of(slices);
@@ -173,15 +192,20 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     }
 
     /** Slices as old as the oldest before. Until one is compared, it counts an equal share of the rows. */
-    private static List<SavedSlice> evenly(List<SavedSlice> old, List<List<String>> upperBounds, String partitionKey) {
+    private List<SavedSlice> evenly(List<SavedSlice> old, List<List<String>> upperBounds, String partitionKey) {
         Attempts worst = worst(old);
         long rows1 = old.stream().mapToLong(SavedSlice::rows1).sum();
         long rows2 = old.stream().mapToLong(SavedSlice::rows2).sum();
         int count = upperBounds.size();
         List<SavedSlice> slices = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            slices.add(
-                    new SavedSlice(upperBounds.get(i), partitionKey, worst, (rows1 + i) / count, (rows2 + i) / count));
+            slices.add(new SavedSlice(
+                    upperBounds.get(i),
+                    partitionKey,
+                    plan.size().pages() * i / count,
+                    worst,
+                    (rows1 + i) / count,
+                    (rows2 + i) / count));
         }
         return slices;
     }
