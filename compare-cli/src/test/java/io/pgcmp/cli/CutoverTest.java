@@ -1,15 +1,18 @@
 package io.pgcmp.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.Database;
+import io.pgcmp.testdata.PgBouncer;
 import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -179,7 +182,6 @@ class CutoverTest {
                 .has("blocker", "DDL.* side 2");
     }
 
-    /** The plan does not know the column, whose values differ. */
     @Test
     void ddlWhileThePlanIsMadeIsNoticed() throws SQLException {
         try (Connection lock =
@@ -217,6 +219,21 @@ class CutoverTest {
                         () -> sides.both(
                                 "INSERT INTO scratch VALUES (1); CREATE TEMP TABLE mine AS TABLE t; VACUUM (FREEZE, ANALYZE) t"))
                 .is("go");
+    }
+
+    /** With the smallest pool that the manual allows. */
+    @Test
+    void aHeldSnapshotIsFoundThroughATransactionPooler() {
+        Optional<PgBouncer> started = PgBouncer.start(sides.side1().server(), "default_pool_size = 3");
+        assumeTrue(started.isPresent(), "PgBouncer is not installed");
+        try (PgBouncer pooler = started.get()) {
+            runInterrupted(
+                            () -> sides.side1().execute("UPDATE updated SET id = id"),
+                            "-j1",
+                            "--dsn1=" + pooler.dsn(sides.side1()))
+                    .is("no-go")
+                    .includes("blocker", "public.updated: it was written to on side 1");
+        }
     }
 
     /** The rows are equal all the while, but side 2 has yet to apply an insert and its delete. */

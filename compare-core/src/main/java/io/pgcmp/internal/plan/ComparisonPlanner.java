@@ -29,6 +29,7 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,6 +54,7 @@ public final class ComparisonPlanner {
     private final List<TablePlan> plans = new ArrayList<>();
     private final List<TableResult> decided = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
+    private final Map<Request, TableSettings> parsedSettings = new HashMap<>();
     private int maxWorkers = Integer.MAX_VALUE;
 
     private ComparisonPlanner(SessionPair sessions, Request request, RunSettings settings, Pair<ServerFacts> servers) {
@@ -163,7 +165,7 @@ public final class ComparisonPlanner {
             boolean shared) {
         String condition = Sql.and(outside(tables, selected.excluded()), selected.condition());
         TableName name = tables.side1().name();
-        TableSettings tableSettings = TableSettings.of(requestFor(name));
+        TableSettings tableSettings = parsedSettings.computeIfAbsent(requestFor(name), TableSettings::of);
         boolean hashAlike = servers.map(ServerFacts::hashProbe).same();
         PartitionGroups groups = new PartitionGroups(sessions, selected, tables, pairing, lockTableSize, hashAlike);
         List<PartitionGroups.TablePart> parts = groups.parts();
