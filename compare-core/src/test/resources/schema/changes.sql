@@ -168,6 +168,39 @@ CREATE MATERIALIZED VIEW kept AS SELECT 1 AS a;
 -- change: DROP MATERIALIZED VIEW kept; CREATE MATERIALIZED VIEW kept AS SELECT 1 AS a, 2 AS b
 -- finds: materialized_view public.kept: definition differs
 
+-- What prints nearly as another version or a restore would print the same thing.
+CREATE TABLE alike (a int, b int, "true" bool CONSTRAINT quoted CHECK ("true"), day date);
+-- change: ALTER TABLE alike DROP CONSTRAINT quoted, ADD CONSTRAINT quoted CHECK (true)
+-- finds: constraint public.alike.quoted: definition
+CREATE VIEW rolled AS SELECT count(*) FROM alike GROUP BY ROLLUP (a, b);
+-- change: CREATE OR REPLACE VIEW rolled AS SELECT count(*) FROM alike GROUP BY ROLLUP ((a, b))
+-- finds: view public.rolled: definition differs
+CREATE VIEW gathered AS SELECT ARRAY(SELECT a FROM alike)::text[] AS list;
+-- change: CREATE OR REPLACE VIEW gathered AS SELECT ARRAY[(SELECT a FROM alike)::text] AS list
+-- finds: view public.gathered: definition differs
+CREATE VIEW merged AS SELECT x.a FROM alike x FULL JOIN alike y USING (a);
+-- change: CREATE OR REPLACE VIEW merged AS SELECT a FROM alike x FULL JOIN alike y USING (a)
+-- finds: view public.merged: definition differs
+ALTER TABLE alike ADD CONSTRAINT divided CHECK ((extract(day from day)::int / a::numeric)::text <> '');
+-- change: ALTER TABLE alike DROP CONSTRAINT divided, ADD CONSTRAINT divided CHECK ((extract(day from day)::int / a)::text <> '')
+-- finds: constraint public.alike.divided: definition
+CREATE VIEW rounded AS SELECT round(date_part('epoch', day)::numeric)::text AS seconds FROM alike;
+-- change: CREATE OR REPLACE VIEW rounded AS SELECT round(date_part('epoch', day))::text AS seconds FROM alike
+-- finds: view public.rounded: definition differs
+
+-- What a child has by itself, as well as from its parent.
+CREATE TABLE elder (a int CONSTRAINT c CHECK (a > 0)); CREATE TABLE younger (a int CONSTRAINT c CHECK (a > 0)) INHERITS (elder);
+-- change: DROP TABLE younger; CREATE TABLE younger () INHERITS (elder)
+-- finds: column public.younger.a: declaration: its own as well as inherited on side 1, none on side 2
+-- finds: constraint public.younger.c: declaration: its own as well as inherited on side 1, none on side 2
+CREATE TABLE loose (a int) PARTITION BY LIST (a); CREATE TABLE loose_1 PARTITION OF loose FOR VALUES IN (1);
+CREATE TABLE loose_2 PARTITION OF loose DEFAULT; CREATE INDEX loose_a ON ONLY loose (a); CREATE INDEX loose_1_a ON loose_1 (a);
+-- change: ALTER INDEX loose_a ATTACH PARTITION loose_1_a
+-- finds: index public.loose_a: partitions without it: public.loose_1, public.loose_2 on side 1, public.loose_2 on side 2
+CREATE TABLE supplied (a int) PARTITION BY LIST (a); ALTER EXTENSION plpgsql ADD TABLE supplied;
+-- change: CREATE TABLE supplied_1 PARTITION OF supplied DEFAULT
+-- finds: table public.supplied_1: exists only on side 2
+
 -- Routines.
 CREATE FUNCTION bodied() RETURNS int LANGUAGE sql AS E'-- one\nSELECT 1';
 -- change: CREATE OR REPLACE FUNCTION bodied() RETURNS int LANGUAGE sql AS E'-- one\nSELECT 2'
@@ -230,6 +263,9 @@ CREATE EXTENSION citext;
 CREATE COLLATION sorted (locale = 'C');
 -- change: DROP COLLATION sorted; CREATE COLLATION sorted (locale = 'POSIX')
 -- finds: collation public.sorted: locale: C on side 1, POSIX on side 2
+CREATE COLLATION folded (provider = icu, locale = '@colStrength=primary;colNumeric=yes');
+-- change: DROP COLLATION folded; CREATE COLLATION folded (provider = icu, locale = '@colStrength=primary;colNumeric=no')
+-- finds: collation public.folded: ICU locale:
 CREATE CONVERSION latin FOR 'LATIN1' TO 'UTF8' FROM iso8859_1_to_utf8;
 -- change: DROP CONVERSION latin
 -- finds: conversion public.latin: missing on side 2

@@ -19,6 +19,8 @@ CREATE RULE r AS ON UPDATE TO simple DO INSTEAD UPDATE t x SET n = 1 WHERE id = 
 CREATE POLICY p ON t USING (state IN ('a', 'b'));
 CREATE PROCEDURE p(a int, INOUT b text) LANGUAGE sql AS 'SELECT b';
 CREATE TYPE span AS RANGE (subtype = float8);
+CREATE COLLATION book (provider = icu, locale = 'de_DE@collation=phonebook'); CREATE COLLATION root (provider = icu, locale = '');
+CREATE COLLATION tagged (provider = icu, locale = 'en-us-u-kn-true-kf-upper'); CREATE COLLATION posix (provider = icu, locale = 'en_US.utf8');
 CREATE DOMAIN required AS int NOT NULL;
 CREATE TEXT SEARCH DICTIONARY d (template = simple, accept = false);
 CREATE TABLE parent (a int NOT NULL); CREATE TABLE child (b int) INHERITS (parent); ALTER TABLE parent ADD c int;

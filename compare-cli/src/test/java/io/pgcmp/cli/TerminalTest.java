@@ -185,7 +185,8 @@ class TerminalTest {
 
     @Test
     void aFindingShowsBothSidesAndItsRemedy() {
-        assertThat(Outcome.of(Outcome.dsns(sides), List.of("schema")).quiet(1))
+        assertThat(Outcome.of(Outcome.dsns(sides), List.of("schema", "--ignore=role"))
+                        .quiet(1))
                 .containsPattern(
                         "view public.recent\n  blocker  (?s).*-.*id > 1.*\n +\\+.*id > 2.*\n  remedy\\s+CREATE")
                 .doesNotContain("rows on side 1")

@@ -15,12 +15,23 @@ final class AttributeRules {
     private static final String HIDDEN = "(hidden)";
     private static final String FOREIGN_OPTION = "foreign option ";
     private static final String ROLE_SETTING = "value of ";
+    private static final String ICU_LOCALE = "ICU locale";
     private static final int MAX_SHOWN_LENGTH = 160;
     private static final int CONTEXT_LINES = 3;
 
     /** Text that a user wrote. All else is SQL that a server has printed. */
     private static final List<String> VERBATIM = List.of(
-            "body", "text", "library", "version", "locale", "lc_", "setting ", "option ", FOREIGN_OPTION, ROLE_SETTING);
+            "body",
+            "text",
+            "library",
+            "version",
+            "locale",
+            ICU_LOCALE,
+            "lc_",
+            "setting ",
+            "option ",
+            FOREIGN_OPTION,
+            ROLE_SETTING);
 
     /** A wrapper may call a secret anything, so only options that are known to hold none are shown. */
     private static final Set<String> HARMLESS_OPTIONS = Set.of(
@@ -58,7 +69,13 @@ final class AttributeRules {
         if (Objects.equals(side1, side2)) {
             return Likeness.SAME;
         }
-        return side1 == null || side2 == null || isVerbatim(name) ? Likeness.DIFFERENT : sql.compare(side1, side2);
+        if (side1 == null || side2 == null) {
+            return Likeness.DIFFERENT;
+        }
+        if (name.equals(ICU_LOCALE) && IcuLocale.canonical(side1).equals(IcuLocale.canonical(side2))) {
+            return Likeness.SAME;
+        }
+        return isVerbatim(name) ? Likeness.DIFFERENT : sql.compare(side1, side2);
     }
 
     /** The two values as findings may hold them. */

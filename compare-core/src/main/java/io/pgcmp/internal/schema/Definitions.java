@@ -1,6 +1,7 @@
 package io.pgcmp.internal.schema;
 
 import io.pgcmp.internal.schema.Definition.Property;
+import io.pgcmp.model.Finding.ObjectKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ final class Definitions {
         this.byAddress = byAddress;
     }
 
-    /** Drops those whose parent is not among them, such as the columns of an extension's table. */
+    /** Drops those whose parent is not among them, such as the columns of an extension's table. A partition stands by itself. */
     static Definitions linking(List<Definition> read) {
         Map<String, Definition> byAddress = new HashMap<>();
         for (Definition definition : read) {
@@ -34,7 +35,10 @@ final class Definitions {
             }
         }
         return new Definitions(read, byAddress)
-                .without(each -> each.parent() == null && each.get(Property.PARENT) != null);
+                .without(each -> each.parent() == null
+                        && each.get(Property.PARENT) != null
+                        && each.kind() != ObjectKind.TABLE
+                        && each.kind() != ObjectKind.FOREIGN_TABLE);
     }
 
     /** Leaves out these objects and their parts. */

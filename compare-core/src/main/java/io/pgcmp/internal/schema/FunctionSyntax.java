@@ -1,6 +1,5 @@
 package io.pgcmp.internal.schema;
 
-import static io.pgcmp.internal.schema.PrintedSql.everywhere;
 import static io.pgcmp.internal.schema.PrintedSql.has;
 import static io.pgcmp.internal.schema.SqlTerm.parentheses;
 import static io.pgcmp.internal.schema.SqlTerm.split;
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +20,7 @@ final class FunctionSyntax {
 
     private FunctionSyntax() {}
 
-    static List<SqlTerm> asCalls(List<SqlTerm> printed) {
-        return everywhere(everywhere(printed, FunctionSyntax::replace), FunctionSyntax::withOneNumberType);
-    }
-
-    private static List<SqlTerm> replace(List<SqlTerm> terms) {
+    static List<SqlTerm> asCalls(List<SqlTerm> terms) {
         List<SqlTerm> result = new ArrayList<>();
         for (int at = 0; at < terms.size(); at++) {
             SqlTerm term = terms.get(at);
@@ -126,7 +122,7 @@ final class FunctionSyntax {
      * EXTRACT gives a double precision before 14 and a numeric since, so the same statement gets other casts to these
      * types on it and beside it. A query's other columns are not beside it.
      */
-    private static List<SqlTerm> withOneNumberType(List<SqlTerm> terms) {
+    static List<SqlTerm> withOneNumberType(List<SqlTerm> terms) {
         if (!extracts(terms)) {
             return terms;
         }
@@ -134,15 +130,13 @@ final class FunctionSyntax {
         List<SqlTerm> result = new ArrayList<>();
         for (int at = 0; at < terms.size(); at++) {
             SqlTerm term = terms.get(at);
-            int end = PrintedSql.endOfCast(terms, at + 1);
-            String cast = String.join(" ", SqlTerm.flatten(terms.subList(at + 1, end)));
             if (term.is("(")
-                    && (cast.equals(":: numeric") || cast.equals(":: double precision"))
+                    && isNumberCast(terms, at + 1)
                     && (!isQuery
                             || extracts(term.inside())
                             || String.join("", SqlTerm.flatten(term.inside())).matches("[0-9.]+"))) {
                 result.addAll(term.inside());
-                at = end - 1;
+                at = PrintedSql.endOfCast(terms, at + 1) - 1;
             } else {
                 result.add(term);
             }
@@ -150,7 +144,16 @@ final class FunctionSyntax {
         return result;
     }
 
+    private static boolean isNumberCast(List<SqlTerm> terms, int at) {
+        String cast = String.join(" ", SqlTerm.flatten(terms.subList(at, PrintedSql.endOfCast(terms, at))));
+        return cast.equals(":: numeric") || cast.equals(":: double precision");
+    }
+
+    /** Once it has been cast to another type, it has that type on every version. */
     private static boolean extracts(List<SqlTerm> terms) {
-        return terms.stream().anyMatch(term -> term.is("date_part") || extracts(term.inside()));
+        return IntStream.range(0, terms.size())
+                .filter(at -> !has(terms, at + 1, "::") || isNumberCast(terms, at + 1))
+                .anyMatch(at ->
+                        has(terms, at, "date_part") || extracts(terms.get(at).inside()));
     }
 }

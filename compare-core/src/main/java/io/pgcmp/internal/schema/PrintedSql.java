@@ -40,6 +40,10 @@ final class PrintedSql {
 
     Likeness compare(String side1, String side2) {
         Pair<List<SqlTerm>> terms = new Pair<>(side1, side2).map(this::canonical);
+        // A restored date_part stays one. Only the same EXTRACT, run on both sides, has another type on each.
+        if (straddles(14) && (side1.contains("EXTRACT(") || side2.contains("EXTRACT("))) {
+            terms = terms.map(each -> everywhere(each, FunctionSyntax::withOneNumberType));
+        }
         if (agree(terms)) {
             return Likeness.SAME;
         }
@@ -55,7 +59,7 @@ final class PrintedSql {
         terms = withoutColumnNames(terms);
         terms = everywhere(terms, PrintedSql::withCastElements);
         terms = everywhere(terms, each -> flattened(flattened(each, "AND"), "OR"));
-        return straddles(13) || straddles(14) ? FunctionSyntax.asCalls(terms) : terms;
+        return straddles(13) || straddles(14) ? everywhere(terms, FunctionSyntax::asCalls) : terms;
     }
 
     /** Applies a rule inside every group, innermost first, and then to the terms themselves. */
@@ -88,7 +92,11 @@ final class PrintedSql {
         for (int at = 0; at < terms.size(); at++) {
             List<SqlTerm> array = terms.get(at).inside();
             int end = endOfCast(terms, at + 1);
-            if (array.size() == 2 && has(array, 0, "ARRAY") && end > at + 1 && has(terms, end - 1, "[")) {
+            if (array.size() == 2
+                    && has(array, 0, "ARRAY")
+                    && has(array, 1, "[")
+                    && end > at + 1
+                    && has(terms, end - 1, "[")) {
                 List<SqlTerm> cast = terms.subList(at + 1, end - 1);
                 List<List<SqlTerm>> elements = new ArrayList<>();
                 for (List<SqlTerm> element : split(array.get(1).inside(), ",")) {
@@ -141,9 +149,7 @@ final class PrintedSql {
                 at++;
             } else if (has(terms, at, "AS") && isServersColumnName(terms, at + 1)) {
                 at++;
-            } else if (has(terms, at, "(")
-                    && terms.get(at).inside().size() == 1
-                    && terms.get(at).has("(")) {
+            } else if (has(terms, at, "(") && isDoubled(terms.get(at).inside())) {
                 result.add(terms.get(at).inside().get(0));
             } else if (has(terms, at, "(") && has(terms, at - 2, "FETCH")) {
                 result.addAll(terms.get(at).inside());
@@ -154,6 +160,13 @@ final class PrintedSql {
             }
         }
         return result;
+    }
+
+    /** Around a list they matter: {@code ROLLUP((a, b))} is not {@code ROLLUP(a, b)}. */
+    private static boolean isDoubled(List<SqlTerm> inside) {
+        return inside.size() == 1
+                && has(inside, 0, "(")
+                && (!inside.get(0).has(",") || inside.get(0).has("SELECT"));
     }
 
     /** A constant's column is called ?column?, or before 15 bool if it is true or false. A view's own are compared apart. */
@@ -211,16 +224,21 @@ final class PrintedSql {
                 : agreeButForQualifier(tokens.side2(), tokens.side1());
     }
 
-    /** Since 16 a view of one table prints its columns without that table's name. */
+    /**
+     * Since 16 a view of one table prints its columns without that table's name. A join's tables are printed in
+     * parentheses, and there a bare name is another column: the one that USING merges.
+     */
     private static boolean agreeButForQualifier(List<String> older, List<String> newer) {
         Set<String> dropped = new HashSet<>();
         Set<String> relations = new HashSet<>();
         int matched = 0;
+        int depth = 0;
         for (int at = 0; at < older.size(); at++) {
             boolean qualifies = isAt(older, at + 1, ".");
             if (isAt(newer, matched, older.get(at)) && qualifies == isAt(newer, matched + 1, ".")) {
                 matched++;
-                if (!qualifies) {
+                depth += isAt(older, at, "(") ? 1 : isAt(older, at, ")") ? -1 : 0;
+                if (!qualifies && depth == 0) {
                     relations.add(older.get(at).equals("XMLTABLE") ? "xmltable" : older.get(at));
                 }
             } else if (qualifies && !isAt(older, at + 3, "(") && !isAt(older, at - 1, "::")) {

@@ -112,12 +112,16 @@ final class Remedies {
 
     /** Makes the whole object anew, if that loses nothing. */
     private static @Nullable String replacement(Definition each, List<Attribute> attributes) {
+        // What a parent or a constraint hands down cannot be dropped alone, and a new index would go on every
+        // partition.
+        if ((each.kind() != ObjectKind.COMMENT && each.get(Property.ORIGINS) != null)
+                || each.get("partitions without it") != null) {
+            return null;
+        }
         boolean replaceable = attributes.stream().noneMatch(attribute -> NOT_REPLACEABLE.contains(attribute.name()));
         return switch (each.kind()) {
             case VIEW, FUNCTION, PROCEDURE, COMMENT -> (replaceable ? "" : removal(each) + "; ") + creation(each);
-            case INDEX ->
-                each.requireParent().kind() == ObjectKind.CONSTRAINT ? null : removal(each) + "; " + creation(each);
-            case CONSTRAINT, TRIGGER, RULE, POLICY, STATISTICS_OBJECT, CAST, EVENT_TRIGGER, MEMBERSHIP ->
+            case INDEX, CONSTRAINT, TRIGGER, RULE, POLICY, STATISTICS_OBJECT, CAST, EVENT_TRIGGER, MEMBERSHIP ->
                 removal(each) + "; " + creation(each);
             default -> null;
         };

@@ -36,7 +36,8 @@ public final class SchemaComparison {
     private static final int MAX_READINGS = 4;
 
     private static final String NOT_COMPARED =
-            "passwords, tablespaces, publications and subscriptions are not among the definitions compared, nor are data such as large objects";
+            "not among the definitions compared: passwords, tablespaces, publications, subscriptions, large objects, "
+                    + "what was added to an extension's tables or the system's schemas, and the built-in roles' own settings and memberships";
 
     private SchemaComparison() {}
 

@@ -57,8 +57,12 @@ record SqlTerm(String text, List<SqlTerm> inside) {
                 : TOKEN.matcher(sql).replaceAll(token -> Matcher.quoteReplacement(plainName(token.group())));
     }
 
+    /** Keywords are printed in capitals, so only true and false could be taken for a name. */
     private static String plainName(String token) {
-        return token.length() > 1 && token.startsWith("\"") ? TableName.shown(unquoted(token)) : token;
+        boolean quoted = token.length() > 1 && token.startsWith("\"");
+        return quoted && !token.equals("\"true\"") && !token.equals("\"false\"")
+                ? TableName.shown(unquoted(token))
+                : token;
     }
 
     /** The name that a token stands for. */

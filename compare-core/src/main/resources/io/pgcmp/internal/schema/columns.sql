@@ -8,6 +8,7 @@ SELECT 'column' AS kind, concat_ws('/', c.tableoid, c.oid, a.attnum) AS address,
             WHEN c.relkind IN ('v', 'm') THEN concat_ws('/', c.tableoid, c.oid) END AS origins,
        -- A dump puts a child's inherited columns first, wherever they were.
        CASE WHEN c.relkind NOT IN ('v', 'm') AND (a.attinhcount = 0 OR c.relispartition) THEN a.attnum END AS position,
+       CASE WHEN a.attinhcount > 0 AND a.attislocal AND NOT c.relispartition THEN 'its own as well as inherited' END AS declaration,
        CASE WHEN c.relkind NOT IN ('v', 'm') THEN format_type(a.atttypid, a.atttypmod) END AS type,
        CASE WHEN c.relkind NOT IN ('v', 'm') AND a.attcollation <> t.typcollation
             THEN (SELECT format('%s.%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = a.attcollation)

@@ -11,6 +11,7 @@ SELECT 'constraint' AS kind, concat_ws('/', k.tableoid, k.oid) AS address, quote
                   FROM pg_inherits i WHERE i.inhrelid = k.conrelid) END AS origins,
        CASE WHEN k.convalidated THEN pg_get_constraintdef(k.oid)
             ELSE regexp_replace(pg_get_constraintdef(k.oid), ' NOT VALID$', '') END AS definition,
+       CASE WHEN k.coninhcount > 0 AND k.conislocal AND NOT c.relispartition THEN 'its own as well as inherited' END AS declaration,
        -- A dump does not keep whether a child has validated what it inherits.
        CASE WHEN NOT k.convalidated AND k.conislocal THEN 'NOT VALID' END AS validity,
        CASE WHEN k.contype = 'f' AND k.oid IN (SELECT tgconstraint FROM pg_trigger WHERE tgenabled IN ('D', 'R'))

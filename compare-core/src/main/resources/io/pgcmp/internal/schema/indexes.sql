@@ -11,6 +11,12 @@ SELECT 'index' AS kind, concat_ws('/', c.tableoid, c.oid) AS address, format('%I
        -- From USING on, so without the index's name.
        substr(printed.whole, strpos(printed.whole, ' ' || printed.on_table || ' USING ') + length(printed.on_table) + 2) AS definition,
        CASE WHEN NOT x.indisvalid THEN 'INVALID' END AS validity,
+       CASE WHEN NOT x.indisvalid AND c.relkind = 'I'
+            THEN (SELECT string_agg(part.inhrelid::regclass::text, ', ' ORDER BY part.inhrelid::regclass::text COLLATE "C")
+                  FROM pg_inherits part WHERE part.inhparent = t.oid AND part.inhrelid NOT IN (
+                    SELECT indrelid FROM pg_index
+                    WHERE indisvalid AND indexrelid = ANY (ARRAY(SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid))))
+            END AS "partitions without it",
        CASE WHEN x.indisclustered THEN 'CLUSTER' END AS clustering, space.spcname AS tablespace,
        CASE WHEN x.indexprs IS NOT NULL
             THEN ARRAY(SELECT attnum || '=' || attstattarget FROM pg_attribute WHERE attrelid = c.oid AND attstattarget >= 0)

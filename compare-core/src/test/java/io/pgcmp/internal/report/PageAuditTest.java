@@ -161,7 +161,7 @@ class PageAuditTest {
             Path config = Files.writeString(own.resolve("audit.yaml"), """
                     version: 1
                     defaults: {dsn1: '%s', dsn2: '%s', table: t}
-                    audits: {rows: {jobs: 1}, all: {definitions: true}}
+                    audits: {rows: {jobs: 1}, all: {definitions: true, ignore: [role]}}
                     """.formatted(
                             sides.side1().dsn(), sides.side2().dsn()));
             Request request =
