@@ -100,10 +100,27 @@ class RehearsalTest {
     void anEmptyPublicationIsANoGo() {
         sides.side1().execute("ALTER PUBLICATION pub DROP TABLE t");
         sides.side2().execute("ALTER SUBSCRIPTION sub REFRESH PUBLICATION");
-        sides.side2().execute("TRUNCATE t");
+        // Side 2 still has row 1, on which a first copy would fail.
+        sides.side1().execute("INSERT INTO t VALUES (2, 'b')");
         cutover.remedy(cutover.run().is("no-go").has("blocker", "public.t: .* not published"), "blocker");
         sides.awaitApplied();
         cutover.run().is("go");
+    }
+
+    @Test
+    void aTableOfAnotherSubscriptionIsNotPublishedTwice() {
+        sides.both("CREATE TABLE u (id int PRIMARY KEY)");
+        String slot = sides.slot() + "_more";
+        sides.side1().execute("CREATE PUBLICATION more FOR TABLE u");
+        sides.side2()
+                .execute(
+                        "CREATE SUBSCRIPTION more CONNECTION '%s' PUBLICATION more WITH (slot_name = %s, copy_data = false)"
+                                .formatted(sides.side1().dsn(), slot));
+        sides.awaitApplied();
+        Cutover.Verdict verdict =
+                cutover.rehearse().is("no-go").has("blocker", "public.u: .* \"more\", which was not named");
+        assertThat(verdict.outcome().out()).contains("Add --subscription '\"more\"'");
+        cutover.run("--subscription=\"more\"").is("go");
     }
 
     @Test

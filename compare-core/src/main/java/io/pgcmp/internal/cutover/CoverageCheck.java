@@ -4,11 +4,16 @@ import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.replication.PublicationEntry;
+import io.pgcmp.internal.replication.ReplicationTopology;
+import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.TableReplication;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Whether every table of side 1 is replicated whole. */
 final class CoverageCheck {
@@ -33,12 +38,19 @@ final class CoverageCheck {
         List<PublicationEntry> entries = scope.asPlanned(Side.ONE, table)
                 .map(plan.topology()::ownEntries)
                 .orElse(List.of());
+        Optional<Subscription> unnamed = entries.isEmpty() ? unnamedSubscription(table) : Optional.empty();
         // An unlogged partition is not sent, even where its root is published.
         if (table.unlogged()) {
             add(
                     table.name().toString(),
                     "the table is unlogged, so its rows are not replicated",
                     remedies.publish(table, !entries.isEmpty()));
+        } else if (unnamed.isPresent()) {
+            add(
+                    table.name().toString(),
+                    "the table is in " + unnamed.get() + ", which was not named",
+                    "Add --subscription "
+                            + RemedyText.word(Sql.name(unnamed.get().name())));
         } else if (entries.isEmpty()) {
             add(
                     table.name().toString(),
@@ -50,6 +62,15 @@ final class CoverageCheck {
                     "the table has no replica identity, so side 1 refuses its updates and deletes",
                     remedies.identify(table));
         }
+    }
+
+    /** To publish such a table again would bring each of its rows twice. */
+    private Optional<Subscription> unnamedSubscription(ScopedRelation table) {
+        ReplicationTopology topology = plan.topology();
+        return scope.asPlanned(Side.ONE, table).stream()
+                .flatMap(relation -> topology.of(Pair.of(side -> relation), false).subscriptions().stream())
+                .filter(each -> topology.namedSubscriptions().stream().noneMatch(named -> named.id() == each.id()))
+                .findFirst();
     }
 
     private static boolean needsIdentity(PublicationEntry entry) {

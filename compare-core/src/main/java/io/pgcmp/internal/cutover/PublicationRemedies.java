@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 
 /** The statements that have a table replicated whole, by the first of the named subscriptions. */
 final class PublicationRemedies {
@@ -19,8 +20,12 @@ final class PublicationRemedies {
     private final List<String> forAllTables;
     private final CutoverScope scope;
     private final CutoverSettings settings;
+    private final Predicate<ScopedRelation> filled;
 
-    PublicationRemedies(ReplicationHealth health, CutoverScope scope, CutoverSettings settings) {
+    /** @param filled whether a table of side 2 may hold rows */
+    PublicationRemedies(
+            ReplicationHealth health, CutoverScope scope, CutoverSettings settings, Predicate<ScopedRelation> filled) {
+        this.filled = filled;
         subscription = health.subscriptions().get(0).subscription();
         forAllTables = health.forAllTables();
         this.scope = scope;
@@ -28,17 +33,14 @@ final class PublicationRemedies {
     }
 
     /**
-     * A published table without a replica identity refuses the application's updates, so it is given one first.
+     * A published table without a replica identity refuses the application's updates, so it is given one first. A first
+     * copy would fail on rows that side 2 already has, or double them, so there a repair takes its place.
      *
      * @param listed whether a publication lists a table above it
      */
     String publish(ScopedRelation table, boolean listed) {
         List<String> publications = subscription.publications().names();
-        if (!subscription.isNative() && !table.keyed()) {
-            // pglogical does not take REPLICA IDENTITY FULL.
-            return RemedyText.after(
-                    "Give it a primary key on both sides", Side.ONE, addToSet(publications.get(0), table.name(), true));
-        }
+        boolean copy = scope.onSide2(table).filter(filled).isEmpty();
         Pair<List<String>> steps = Pair.of(side -> new ArrayList<>());
         if (!table.identified()) {
             alter(table, identity(table), steps);
@@ -46,19 +48,28 @@ final class PublicationRemedies {
         if (table.unlogged()) {
             alter(table, "SET LOGGED", steps);
         }
-        if (!subscription.isNative()) {
-            steps.side1().add(addToSet(publications.get(0), table.name(), true));
-            return join(steps);
+        String remedy;
+        if (subscription.isNative()) {
+            if (!listed && Collections.disjoint(publications, forAllTables)) {
+                steps.side1()
+                        .add("ALTER PUBLICATION " + Sql.name(publications.get(0)) + " ADD TABLE ONLY "
+                                + table.name().sql());
+            }
+            steps.side2()
+                    .add("ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION"
+                            + (copy ? "" : " WITH (copy_data = false)"));
+            remedy = join(steps);
+        } else {
+            String add = addToSet(publications.get(0), table.name(), copy);
+            steps.side1().add(add);
+            // pglogical does not take REPLICA IDENTITY FULL.
+            remedy = table.keyed()
+                    ? join(steps)
+                    : RemedyText.after("Give it a primary key on both sides", Side.ONE, add);
         }
-        if (!listed && Collections.disjoint(publications, forAllTables)) {
-            steps.side1()
-                    .add("ALTER PUBLICATION " + Sql.name(publications.get(0)) + " ADD TABLE ONLY "
-                            + table.name().sql());
-        }
-        steps.side2().add("ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION");
-        return listed
-                ? RemedyText.then(join(steps), settings.repairRows(table.name().toString()))
-                : join(steps);
+        return copy && !listed
+                ? remedy
+                : RemedyText.then(remedy, settings.repairRows(table.name().toString()));
     }
 
     String identify(ScopedRelation table) {

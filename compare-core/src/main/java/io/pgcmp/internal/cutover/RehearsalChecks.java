@@ -93,14 +93,22 @@ final class RehearsalChecks {
 
     private Checked coverage() {
         CutoverScope all = readScope();
-        List<Finding> findings =
-                new ArrayList<>(new CoverageCheck(plan, all, new PublicationRemedies(health(), all, settings)).run());
+        List<Finding> findings = new ArrayList<>(
+                new CoverageCheck(plan, all, new PublicationRemedies(health(), all, settings, this::isFilledOnSide2))
+                        .run());
         findings.addAll(new ReadabilityCheck(all, roles())
                 .run(plan, object -> !log.about(object).isEmpty()));
         if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
             findings.addAll(LargeObjects.findings(largeObjects(), roles()));
         }
         return new Checked(Counted.of(all.tables(Side.ONE).size(), "table") + " replicated whole", findings);
+    }
+
+    private boolean isFilledOnSide2(ScopedRelation table) {
+        String sql = "SELECT pg_relation_size(" + table.oid() + ") > 0 AS filled";
+        return with(
+                "the tables' sizes",
+                sessions -> sessions.side2().once(sessionSettings, sql).get(0).flag("filled"));
     }
 
     Pair<LargeObjects> largeObjects() {
