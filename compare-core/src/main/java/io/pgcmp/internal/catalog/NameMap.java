@@ -126,18 +126,24 @@ public final class NameMap {
      * @param onSide1 whether side 1 has a relation, to choose among several that map to this one
      */
     public TableName tableOnSide1(TableName side2, Predicate<TableName> onSide1) {
-        List<TableName> names = new ArrayList<>(tablesBySide2.getOrDefault(side2, List.of()));
+        List<TableName> names = tablesOnSide1(side2);
         List<String> sources = schemasOnSide1(side2.schema());
-        sources.stream()
-                .map(schema -> new TableName(schema, side2.name()))
-                .filter(name -> table(name).equals(side2))
-                .forEach(names::add);
         if (!names.isEmpty()) {
             return names.stream().filter(onSide1).findFirst().orElse(names.get(0));
         }
         return sources.isEmpty()
                 ? new TableName(side2.schema() + OWN, side2.name())
                 : new TableName(sources.get(0), side2.name() + OWN);
+    }
+
+    /** Every name of side 1 that maps to a relation of side 2, whether or not side 1 has such a relation. */
+    public List<TableName> tablesOnSide1(TableName side2) {
+        Stream<TableName> bySchema = schemasOnSide1(side2.schema()).stream()
+                .map(schema -> new TableName(schema, side2.name()))
+                .filter(name -> table(name).equals(side2));
+        return Stream.concat(tablesBySide2.getOrDefault(side2, List.of()).stream(), bySchema)
+                .distinct()
+                .toList();
     }
 
     /** The name by which a schema of side 2 is paired and reported. */

@@ -44,7 +44,7 @@ public final class ComparisonPlanner {
             "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int AS size";
 
     private static final String SHARED_TABLE_REFUSAL =
-            "Several selected tables map to it, and each would take the others' rows for extra. Add --ignore-extra.";
+            "Several tables map to it, and each would take the others' rows for extra. Add --ignore-extra.";
 
     private final SessionPair sessions;
     private final Request request;
@@ -147,14 +147,15 @@ public final class ComparisonPlanner {
             Pair<Table> tables = new Pair<>(own.side1(), own.side2().renamed(columns));
             TableReplication replication =
                     topology.of(selected.relations(), !columns.renamed().isEmpty());
-            boolean shared = sources.getOrDefault(own.side2().relation().oid(), 0L) > 1;
+            boolean shared = sources.getOrDefault(own.side2().relation().oid(), 0L) > 1
+                    || pairing.gathers(own.side2().name());
             add(tables.side1(), () -> planParts(selected, tables, pairing, replication, lockTableSize, shared));
         }
     }
 
     /** One plan, or several if the table has too many partitions to lock at once.
      *
-     * @param shared whether another selected table is compared with the same table of side 2
+     * @param shared whether another table maps to the same table of side 2
      */
     private List<TablePlan> planParts(
             SelectedTable selected,

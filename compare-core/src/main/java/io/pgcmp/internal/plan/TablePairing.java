@@ -62,6 +62,14 @@ final class TablePairing {
         return paired.side2().get(pairedName(names.table(side1)));
     }
 
+    /** Whether the rules lead several of side 1's tables to this one. Its namesake needs no rule, so that does not count. */
+    boolean gathers(TableName side2) {
+        return names.tablesOnSide1(side2).stream()
+                        .filter(name -> !name.equals(side2) && own.side1().has(name))
+                        .count()
+                > 1;
+    }
+
     /** A relation of {@link #paired} side 2 under its own name. */
     Relation onSide2(Relation paired) {
         return requireNonNull(side2ByOid.get(paired.oid()));

@@ -72,6 +72,10 @@ class OtherNamesTest extends WithSides {
         Repairing.Done refused = pair.apply(request);
         assertThat(refused.written()).isEqualTo(Written.NONE);
         assertThat(refused.remaining().errors()).hasSize(4).allMatch(error -> error.contains("--ignore-extra"));
+        assertThat(pair.apply(request.without(Options.ALL).with(Options.SCHEMA, "east"))
+                        .written())
+                .as("the other source is not selected")
+                .isEqualTo(Written.NONE);
 
         assertThat(pair.roundTrip(request.with(Options.IGNORE_EXTRA))
                         .remaining()
