@@ -31,7 +31,7 @@ CREATE TABLE secured (a int); ALTER TABLE secured ENABLE ROW LEVEL SECURITY;
 CREATE TABLE forced (a int);
 -- change: ALTER TABLE forced FORCE ROW LEVEL SECURITY
 -- finds: table public.forced: row security for the owner: none
-CREATE TABLE base (a int CHECK (a > 0)); CREATE TABLE heir (b int) INHERITS (base);
+CREATE TABLE base (a int CHECK (a > 0)); CREATE TABLE heir (a int, b int) INHERITS (base);
 -- change: ALTER TABLE heir NO INHERIT base
 -- finds: table public.heir: inherits: public.base on side 1, none on side 2
 CREATE TYPE shape AS (a int); CREATE TABLE typed OF shape;

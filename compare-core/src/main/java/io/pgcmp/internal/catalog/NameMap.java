@@ -146,11 +146,6 @@ public final class NameMap {
                 .toList();
     }
 
-    /** The name by which a schema of side 2 is paired and reported. */
-    public String schemaOnSide1(String side2) {
-        return schemasOnSide1(side2).stream().findFirst().orElse(side2 + OWN);
-    }
-
     private List<String> schemasOnSide1(String side2) {
         return Stream.concat(schemas.keySet().stream(), Stream.of(side2))
                 .filter(name -> schema(name).equals(side2))

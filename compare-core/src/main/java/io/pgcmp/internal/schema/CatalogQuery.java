@@ -7,11 +7,12 @@ import static java.util.stream.Collectors.joining;
 import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 
 /**
  * One of this package's SQL files. A line that ends in {@code -- since N} is left out on older servers. The psql
- * variable {@code :common_version} is the older side's major version, and {@code :batch} counts from 0 to below
- * {@code :batches}.
+ * variable {@code :common_version} is the older side's major version, {@code :batch} counts from 0 to below
+ * {@code :batches}, and {@code :unselected} is a subquery of the OIDs of the tables and views that are left out.
  */
 record CatalogQuery(String text) {
     private static final String SINCE = "-- since ";
@@ -33,6 +34,11 @@ record CatalogQuery(String text) {
                 .filter(line -> !line.strip().startsWith("--") && since(line) <= version)
                 .collect(joining("\n", "", "\n"))
                 .replace(":common_version", Integer.toString(commonVersion)));
+    }
+
+    CatalogQuery skipping(List<String> oids) {
+        return new CatalogQuery(
+                text.replace(":unselected", "(SELECT unnest('{" + String.join(",", oids) + "}'::oid[]))"));
     }
 
     String batch(int batch, int batches) {

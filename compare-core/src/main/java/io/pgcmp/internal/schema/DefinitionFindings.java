@@ -79,11 +79,16 @@ final class DefinitionFindings {
         if (!pair.onBothSides() && lacksWhatItNeeds(pair.either(), sides.get(pair.side()))) {
             return true;
         }
+        // Whether a child inherits what it declares also changes with its parents, and with what they have.
+        boolean redeclared = names(finding).equals(List.of("declaration"));
+        if (redeclared && findingOf(pair.either().parent()) != null) {
+            return true;
+        }
         for (Side side : Side.values()) {
             Definition own = pair.get(side);
             for (String address : own == null ? List.<String>of() : own.list(Property.ORIGINS)) {
                 Finding origin = findingOf(sides.get(side).at(address));
-                if (origin != null && explains(origin, finding)) {
+                if (origin != null && (redeclared || explains(origin, finding))) {
                     return true;
                 }
             }

@@ -4,6 +4,7 @@ import io.pgcmp.internal.schema.Definition.Property;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding.ObjectKind;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -63,6 +65,7 @@ final class DefinitionReader {
             .toList();
 
     private static final CatalogQuery BATCHES = CatalogQuery.named("batches");
+    private static final CatalogQuery RELATIONS = CatalogQuery.named("relations");
     private static final CatalogQuery IMPLIED = CatalogQuery.named("implied");
 
     /**
@@ -82,14 +85,19 @@ final class DefinitionReader {
 
     private DefinitionReader() {}
 
-    static Definitions read(Session session, int commonVersion, Duration lockTimeout) {
-        int batches = (int) session.begin(SessionSettings.plain(lockTimeout), PLANNER_SETTINGS + BATCHES.text())
-                .get(0)
-                .get(0)
-                .number("batches");
+    /** Printing a definition waits for its table's lock, so those of the tables that are not selected are not printed. */
+    static Definitions read(Session session, int commonVersion, Duration lockTimeout, Predicate<TableName> selected) {
+        List<List<ResultRow>> first = session.begin(
+                SessionSettings.plain(lockTimeout), PLANNER_SETTINGS + BATCHES.text() + "; " + RELATIONS.text());
+        int batches = (int) first.get(0).get(0).number("batches");
+        List<String> unselected = first.get(1).stream()
+                .filter(row -> !selected.test(new TableName(row.text("schema"), row.text("name"))))
+                .map(row -> row.text("oid"))
+                .toList();
         StringBuilder script = new StringBuilder("SAVEPOINT unlocked; ").append(IMPLIED.text());
         for (CatalogQuery any : QUERIES) {
-            CatalogQuery query = any.forServer(session.majorVersion(), commonVersion);
+            CatalogQuery query =
+                    any.forServer(session.majorVersion(), commonVersion).skipping(unselected);
             for (int batch = 0; batch < (query.isBatched() ? batches : 1); batch++) {
                 script.append("; ").append(query.batch(batch, batches)).append("; ROLLBACK TO unlocked");
             }

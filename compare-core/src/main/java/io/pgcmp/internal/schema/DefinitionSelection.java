@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /** Decides which definitions are compared, and gives side 1's the names that side 2 uses. */
 final class DefinitionSelection {
@@ -27,19 +26,17 @@ final class DefinitionSelection {
         read.forEach(this::findManaged);
         Definitions mapped = MappedNames.apply(settings.names(), read.side1());
         Pair<Definitions> all = new Pair<>(mapped, read.side2());
-        Pair<Definitions> kept = new Pair<>(
-                mapped.without(each -> isLeftOut(each.unmapped(), name -> name))
-                        .only(each -> isInSchemas(each.unmapped(), name -> name)),
-                read.side2()
-                        .without(each -> isLeftOut(each, this::onSide1))
-                        .only(each -> isInSchemas(each, settings.names()::schemaOnSide1)));
+        Pair<Definitions> kept = Pair.of(side -> all.get(side)
+                .without(each -> isLeftOut(each.unmapped(), side))
+                .only(each -> isInSchemas(whole(each).unmapped(), side)));
         // What only one side leaves out, such as a partition that the other has detached, must not be missed there.
         Set<String> leftOut = new HashSet<>();
         for (Side side : Side.values()) {
             Set<Definition> own = new HashSet<>(kept.get(side).all());
             all.get(side).all().stream().filter(each -> !own.contains(each)).forEach(each -> leftOut.add(each.key()));
         }
-        selected = kept.map(side -> side.only(each -> !leftOut.contains(each.key())));
+        selected = kept.map(side -> side.only(each ->
+                !leftOut.contains(each.key()) && !leftOut.contains(whole(each).key())));
     }
 
     Pair<Definitions> selected() {
@@ -72,11 +69,35 @@ final class DefinitionSelection {
         }
     }
 
-    private TableName onSide1(TableName side2) {
-        return settings.names().tableOnSide1(side2, name -> true);
+    /** False only of a table or view that is left out with its parts, whatever else the sides hold. */
+    static boolean maySelect(SchemaSettings settings, Side side, TableName relation) {
+        return !isExcluded(settings, side, relation) && isInSchemas(settings, side, relation);
     }
 
-    private boolean isLeftOut(Definition definition, UnaryOperator<TableName> onSide1) {
+    private static boolean isExcluded(SchemaSettings settings, Side side, TableName relation) {
+        return !holdsOnSide1(
+                settings,
+                side,
+                relation,
+                name -> settings.excludedTables().stream()
+                        .noneMatch(pattern -> pattern.matches(name.schema(), name.name())));
+    }
+
+    private static boolean isInSchemas(SchemaSettings settings, Side side, TableName object) {
+        return settings.schemas().isEmpty()
+                || holdsOnSide1(
+                        settings,
+                        side,
+                        object,
+                        name -> settings.schemas().stream().anyMatch(pattern -> pattern.matchesSchema(name.schema())));
+    }
+
+    /** Patterns match side 1's names, and {@code --map} may lead from several of those to one of side 2. */
+    private static boolean holdsOnSide1(SchemaSettings settings, Side side, TableName name, Predicate<TableName> test) {
+        return test.test(side == Side.ONE ? name : settings.names().tableOnSide1(name, test));
+    }
+
+    private boolean isLeftOut(Definition definition, Side side) {
         ObjectKind kind = definition.kind();
         if (definition.is(Property.BUILT_IN)
                 || settings.ignored().contains(kind)
@@ -90,23 +111,26 @@ final class DefinitionSelection {
         if (schema != null && (isSystemSchema(schema) || managedSchemas.contains(schema))) {
             return true;
         }
-        if (settings.excludedTables().isEmpty() || !definition.isRelation()) {
-            return false;
-        }
-        TableName name = onSide1.apply(MappedNames.relationName(definition));
-        return settings.excludedTables().stream().anyMatch(pattern -> pattern.matches(name.schema(), name.name()));
+        return !settings.excludedTables().isEmpty()
+                && definition.isRelation()
+                && isExcluded(settings, side, MappedNames.relationName(definition));
     }
 
-    /** A partition goes by its own schema, and a column by its table's. */
-    private boolean isInSchemas(Definition definition, UnaryOperator<String> onSide1) {
-        if (settings.schemas().isEmpty()) {
-            return true;
+    private boolean isInSchemas(Definition whole, Side side) {
+        String schema = whole.get(Property.SCHEMA);
+        if (settings.schemas().isEmpty() || schema == null) {
+            return settings.schemas().isEmpty();
         }
-        String schema = definition.get(Property.SCHEMA);
-        Definition parent = definition.parent();
-        return schema == null
-                ? parent != null && isInSchemas(parent, onSide1)
-                : settings.schemas().stream().anyMatch(pattern -> pattern.matchesSchema(onSide1.apply(schema)));
+        return isInSchemas(
+                settings, side, whole.isRelation() ? MappedNames.relationName(whole) : new TableName(schema, ""));
+    }
+
+    /** What it is selected with: a partition goes by its own schema, and a column or an index by its table's. */
+    private static Definition whole(Definition part) {
+        Definition parent = part.parent();
+        return parent != null && (part.get(Property.SCHEMA) == null || part.kind() == ObjectKind.INDEX)
+                ? whole(parent)
+                : part;
     }
 
     private static boolean isSystemSchema(String schema) {

@@ -93,7 +93,11 @@ public final class SchemaComparison {
 
     private static Definitions read(Session session, int commonVersion, SchemaSettings settings) {
         try {
-            Definitions definitions = DefinitionReader.read(session, commonVersion, settings.lockTimeout());
+            Definitions definitions = DefinitionReader.read(
+                    session,
+                    commonVersion,
+                    settings.lockTimeout(),
+                    relation -> DefinitionSelection.maySelect(settings, session.side(), relation));
             if (session.side() == Side.ONE) {
                 settings.names().requireOnSide1(session);
             }

@@ -18,4 +18,4 @@ SELECT 'constraint' AS kind, concat_ws('/', k.tableoid, k.oid) AS address, quote
             THEN 'its triggers do not fire' END AS enforcement
 FROM pg_constraint k LEFT JOIN pg_class c ON c.oid = k.conrelid
 WHERE k.oid >= 16384 AND k.contype NOT IN ('n', 't') AND NOT (k.contype = 'f' AND k.conparentid <> 0)
-  AND c.relpersistence IS DISTINCT FROM 't'
+  AND c.relpersistence IS DISTINCT FROM 't' AND k.conrelid NOT IN :unselected

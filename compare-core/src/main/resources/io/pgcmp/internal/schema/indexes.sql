@@ -30,4 +30,4 @@ LEFT JOIN pg_inherits i ON i.inhrelid = c.oid
 LEFT JOIN pg_tablespace space ON space.oid = c.reltablespace
 -- It is read for each row that the conditions below let through, and only once.
 CROSS JOIN LATERAL (SELECT pg_get_indexdef(c.oid) AS whole, format('%I.%I', n.nspname, t.relname) AS on_table OFFSET 0) printed
-WHERE c.oid >= 16384 AND t.relkind <> 't' AND c.relpersistence <> 't'
+WHERE c.oid >= 16384 AND t.relkind <> 't' AND c.relpersistence <> 't' AND t.oid NOT IN :unselected

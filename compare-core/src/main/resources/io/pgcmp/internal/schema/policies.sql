@@ -6,4 +6,4 @@ SELECT 'policy' AS kind, concat_ws('/', p.tableoid, p.oid) AS address, quote_ide
         FROM unnest(p.polroles) role) AS roles,
        pg_get_expr(p.polqual, p.polrelid) AS using, pg_get_expr(p.polwithcheck, p.polrelid) AS "with check"
 FROM pg_policy p JOIN pg_class c ON c.oid = p.polrelid
-WHERE c.relpersistence <> 't' AND abs(hashoid(p.oid) % :batches) = :batch
+WHERE c.relpersistence <> 't' AND c.oid NOT IN :unselected AND abs(hashoid(p.oid) % :batches) = :batch

@@ -3,7 +3,7 @@ SELECT CASE c.relkind WHEN 'f' THEN 'foreign_table' ELSE 'table' END AS kind,
        CASE WHEN c.relispartition THEN concat_ws('/', c.tableoid, i.first) END AS parent,
        c.relowner::regrole AS owner,
        CASE c.relpersistence WHEN 'u' THEN 'UNLOGGED' END AS persistence,
-       CASE c.relkind WHEN 'p' THEN pg_get_partkeydef(c.oid) END AS "partition key",
+       CASE WHEN c.relkind = 'p' AND c.oid NOT IN :unselected THEN pg_get_partkeydef(c.oid) END AS "partition key",
        CASE WHEN c.relispartition THEN i.parents END AS "partition of",
        pg_get_expr(c.relpartbound, 0) AS "partition bound",
        CASE WHEN NOT c.relispartition THEN i.parents END AS inherits,
@@ -12,7 +12,7 @@ SELECT CASE c.relkind WHEN 'f' THEN 'foreign_table' ELSE 'table' END AS kind,
             -- By its columns, so that renaming the index is one difference. If it was dropped, a dump has the default.
             WHEN 'i' THEN (SELECT 'the index on ' || string_agg(pg_get_indexdef(x.indexrelid, k, false), ', ' ORDER BY k)
                            FROM pg_index x, generate_series(1, x.indnkeyatts) k
-                           WHERE x.indrelid = c.oid AND x.indisreplident) END AS "replica identity",
+                           WHERE x.indrelid = c.oid AND x.indisreplident AND x.indrelid NOT IN :unselected) END AS "replica identity",
        CASE WHEN c.relrowsecurity THEN 'ENABLE' END AS "row security",
        CASE WHEN c.relforcerowsecurity THEN 'FORCE' END AS "row security for the owner",
        nullif(am.amname, 'heap') AS "access method", space.spcname AS tablespace,

@@ -7,6 +7,6 @@ FROM pg_trigger g
 JOIN pg_class c ON c.oid = g.tgrelid
 LEFT JOIN pg_depend d ON d.classid = g.tableoid AND d.objid = g.oid AND d.refclassid = g.tableoid AND d.deptype = 'P'
 LEFT JOIN pg_trigger original ON original.oid = d.refobjid
-WHERE c.relpersistence <> 't'
+WHERE c.relpersistence <> 't' AND c.oid NOT IN :unselected
   AND (NOT g.tgisinternal OR original.oid IS NOT NULL
        AND NOT EXISTS (SELECT FROM pg_constraint WHERE oid = g.tgconstraint AND contype <> 't'))

@@ -3,7 +3,8 @@ SELECT kind, address, name, schema, owner, definition, option, "toast option", "
               ' WITH (' || array_to_string(option, ', ') || ')', E' AS\n', definition) AS creation
 FROM (SELECT CASE c.relkind WHEN 'v' THEN 'view' ELSE 'materialized_view' END AS kind,
              concat_ws('/', c.tableoid, c.oid) AS address, format('%I.%I', n.nspname, c.relname) AS name,
-             n.nspname AS schema, c.relowner::regrole AS owner, rtrim(pg_get_viewdef(c.oid), ';') AS definition,
+             n.nspname AS schema, c.relowner::regrole AS owner,
+             CASE WHEN c.oid NOT IN :unselected THEN rtrim(pg_get_viewdef(c.oid), ';') END AS definition,
              (SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
               WHERE attrelid = c.oid AND attnum > 0) AS "column names",
              c.reloptions AS option, (SELECT reloptions FROM pg_class WHERE oid = c.reltoastrelid) AS "toast option",

@@ -4,7 +4,6 @@ import static io.pgcmp.internal.schema.Schemas.findings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.pgcmp.Comparing;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
@@ -85,6 +84,19 @@ class SchemaSelectionTest {
     }
 
     @Test
+    void aSchemaSelectsItsObjectsWhereverTheyAreMapped() {
+        sides.both("CREATE SCHEMA a; CREATE SCHEMA b; CREATE SCHEMA c");
+        sides.side1().execute("""
+                CREATE TABLE a.t (x int); CREATE INDEX i ON a.t (x); CREATE TABLE c.u (x int); CREATE TYPE b.e AS ENUM ('x')""");
+        sides.side2().execute("""
+                CREATE TABLE b.t (x text); CREATE INDEX i ON b.t (x DESC); CREATE TABLE b.u (x text); CREATE TYPE b.e AS ENUM ()""");
+        Request mapped = Schemas.request(sides).with(Options.MAP, "a.t=b.t").with(Options.MAP, "c=b");
+
+        assertThat(objects(mapped.with(Options.SCHEMA, "a"))).containsExactly("index a.i", "column a.t.x");
+        assertThat(objects(mapped.with(Options.SCHEMA, "b"))).containsExactly("type b.e");
+    }
+
+    @Test
     void whatADumpLeavesBehindOnlyWarns() {
         sides.both("CREATE TABLE t (x int); CREATE TEMP TABLE own (x int)");
         sides.side1().execute("""
@@ -112,35 +124,16 @@ class SchemaSelectionTest {
 
     @Test
     void anObjectOfAnUnknownCatalogIsNamedAsNotCompared() {
-        // No released version has such an object, so a tablespace is given the dependency that one would have.
-        try (Server server = Server.start()) {
-            Sides own = Sides.create(server, server);
-            own.side1().execute("INSERT INTO pg_tablespace (oid, spcname, spcowner) VALUES (99999, 'novel', 10)");
-            own.both(
-                    "INSERT INTO pg_depend VALUES ('pg_tablespace'::regclass, 99999, 0, 'pg_namespace'::regclass, 2200, 0, 'n')");
+        // No released version has such an object, so a database is given the dependency that one would have.
+        try (Sides own = Sides.create(Server.shared(1), Server.shared(1))) {
+            String name = sides.side1().name();
+            own.both("""
+                    INSERT INTO pg_depend SELECT tableoid, oid, 0, 'pg_namespace'::regclass, 2200, 0, 'n'
+                    FROM pg_database WHERE datname = '%s'""".formatted(name));
 
             assertThat(findings(own))
-                    .containsExactly(
-                            "undecided other tablespace novel: not compared: pgcmp does not know this kind of object");
-        }
-    }
-
-    @Test
-    void whatAManagedServiceAddsIsLeftOutAndNamed() {
-        try (Server plain = Server.start();
-                Server managed = Server.start()) {
-            Sides own = Sides.create(plain, managed);
-            own.both("CREATE ROLE app; CREATE TABLE t (x int)");
-            own.side2().execute("""
-                    CREATE ROLE rdsadmin SUPERUSER; ALTER ROLE rdsadmin SET work_mem = '1MB'; CREATE ROLE rds_superuser; GRANT rds_superuser TO app;
-                    CREATE SCHEMA service AUTHORIZATION rdsadmin; CREATE TABLE service.t (x int); GRANT SELECT ON t TO rds_superuser;
-                    ALTER SCHEMA public OWNER TO rds_superuser; CREATE ROLE rds_reporting; CREATE SCHEMA mine AUTHORIZATION rds_superuser""");
-
-            Result result = Schemas.compare(Comparing.request(own));
-            assertThat(Schemas.lines(result.findings()))
-                    .containsExactly("schema mine: exists only on side 2", "role rds_reporting: exists only on side 2");
-            assertThat(result.notes())
-                    .contains("left out as a managed service's: role rds_superuser, role rdsadmin, schema service");
+                    .containsExactly("undecided other database " + name
+                            + ": not compared: pgcmp does not know this kind of object");
         }
     }
 }

@@ -111,14 +111,22 @@ class SchemaUnderDdlTest {
     }
 
     @Test
-    void aTableThatStaysLockedIsAnError() throws SQLException {
-        sides.both(TABLE);
+    void aTableThatStaysLockedIsAnErrorUnlessItIsLeftOut() throws SQLException {
+        sides.both("""
+                CREATE TABLE t (a int DEFAULT 1 CONSTRAINT k PRIMARY KEY CHECK (a > 0)) PARTITION BY LIST (a);
+                ALTER TABLE t REPLICA IDENTITY USING INDEX k; CREATE VIEW v AS TABLE t; CREATE POLICY p ON t USING (a > 0);
+                CREATE RULE r AS ON DELETE TO t WHERE old.a > 0 DO NOTHING;
+                CREATE TRIGGER g AFTER UPDATE ON t FOR EACH ROW WHEN (new.a > 0) EXECUTE FUNCTION suppress_redundant_updates_trigger()""");
+        sides.side1().execute("CREATE SCHEMA a");
         try (Connection other = sides.side2().connect();
                 Statement statement = other.createStatement()) {
             statement.execute("BEGIN; LOCK t");
 
             assertThatThrownBy(() -> findings(sides, "--lock-timeout", "50ms"))
                     .hasMessageStartingWith("could not read the definitions on side 2 within");
+            assertThat(findings(sides, "--schema", "a")).containsExactly("schema a: missing on side 2");
+            assertThat(findings(sides, "--exclude-table", "t", "--exclude-table", "v"))
+                    .containsExactly("schema a: missing on side 2");
         }
     }
 
