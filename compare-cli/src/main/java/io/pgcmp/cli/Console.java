@@ -3,7 +3,6 @@ package io.pgcmp.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.Display;
-import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Console implements Listener, AutoCloseable {
     private static final int WIDTH = 80;
 
-    private final Stopwatch opened = Stopwatch.start();
+    private final long openedNanos = System.nanoTime();
     private final OutputStream stdout;
     private final PrintStream err;
     private final @Nullable ProgressBar bar;
@@ -59,7 +58,7 @@ final class Console implements Listener, AutoCloseable {
 
     /** How long the user has been waiting. */
     Duration elapsed() {
-        return opened.elapsed();
+        return Duration.ofNanos(System.nanoTime() - openedNanos);
     }
 
     /** From now on only errors are printed, and what a command {@linkplain #deliver delivers}. */

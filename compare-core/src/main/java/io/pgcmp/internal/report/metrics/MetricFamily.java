@@ -17,7 +17,7 @@ enum MetricFamily {
     TABLE_DURATION_SECONDS("The time spent on the table."),
     COVERED_RATIO("The share of all tables that was compared within --max-age."),
     MAX_AGE_SECONDS("The --max-age of the last run."),
-    RUNS_NEEDED("How many runs like the last one it takes to compare everything once."),
+    RUNS_NEEDED("How many runs it takes to compare everything once."),
     TABLE_COVERED_RATIO("The share of the table that was compared within --max-age."),
     TABLE_VERIFIED_TIMESTAMP_SECONDS("When the table's oldest slice was compared; 0 if some part never was."),
     WATCH_VERIFIED_TIMESTAMP_SECONDS("The time up to which a watcher has checked every change."),
