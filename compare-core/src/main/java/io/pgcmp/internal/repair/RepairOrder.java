@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +56,8 @@ final class RepairOrder {
         for (Difference.Kind kind : Difference.Kind.values()) {
             byKind.put(kind, spool(tempFile));
         }
-        for (KeyDifferences found : KeyDifferences.of(
-                differences, difference -> mode == ReplicationMode.BY_TIME ? difference.hashCode() : 0)) {
+        for (KeyDifferences found :
+                KeyDifferences.of(differences, difference -> mode == ReplicationMode.BY_TIME ? hash(difference) : 0)) {
             if (Math.max(found.rows1(), found.rows2()) > MAX_ROWS_PER_KEY) {
                 oversized.add(found.key());
             } else {
@@ -82,6 +83,11 @@ final class RepairOrder {
     }
 
     static int hash(List<Difference> differences) {
-        return differences.stream().mapToInt(Difference::hashCode).sum();
+        return differences.stream().mapToInt(RepairOrder::hash).sum();
+    }
+
+    /** Of the rows alone: a batch that reads them again does not look for their cause. */
+    private static int hash(Difference difference) {
+        return Objects.hash(difference.key(), difference.row1(), difference.row2(), difference.settled());
     }
 }
