@@ -70,7 +70,7 @@ class MemoryTest {
         sides.side2().execute("INSERT INTO t VALUES (1, " + HUGE + " || 'two')");
         sides.subscribeWith("copy_data = false", "pub");
 
-        assertThat(compare(copies(4))).contains("different: 1 missing, 1 extra;");
+        assertThat(compare(copies(4))).contains("different: 1 missing, 1 extra\n");
     }
 
     @Test
@@ -82,7 +82,7 @@ class MemoryTest {
         sides.subscribeWith("copy_data = false", "pub");
 
         assertThat(compare(56, "--key=k", "--filter=n > 0", "--keys-only"))
-                .contains("different: 19,000 changed, 1,000 missing;");
+                .contains("different: 19,000 changed, 1,000 missing\n");
     }
 
     /** The megabytes of a heap that holds the value so many times, and not once more. */
