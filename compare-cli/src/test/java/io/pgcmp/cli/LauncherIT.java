@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LauncherIT {
-    private static final String DIFFERENT = "different: 1 changed; ";
+    private static final String DIFFERENT = "\ndifferent: 1 changed\n";
 
     private static Installed installed;
     private static Sides sides;
@@ -48,7 +48,7 @@ class LauncherIT {
     @Test
     void namesNeedNotBeAscii() {
         assertThat(shell.run("pgcmp -t café --filter \"name = '茶'\" -o 'é è'").quiet(1))
-                .startsWith(DIFFERENT);
+                .endsWith(DIFFERENT);
         assertThat(shell.run("cat 'é è'").quiet(0)).isEqualTo("1 (thé) (茶)\n");
     }
 
@@ -62,7 +62,7 @@ class LauncherIT {
                 if (java.equals(home) || shell.run("pgcmp -V").exit() == 0) {
                     assertThat(shell.run("\"$JAVA_HOME/bin/java\" -jar \"$JAR\" --all")
                                     .quiet(1))
-                            .startsWith(DIFFERENT);
+                            .endsWith(DIFFERENT);
                 }
             }
         }
@@ -126,9 +126,9 @@ class LauncherIT {
         shell.run(setUp + isShared).quiet(1);
         assertThat(shell.run("ls cache/pgcmp").quiet(0)).isEmpty();
 
-        assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).startsWith(DIFFERENT);
+        assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).endsWith(DIFFERENT);
         assertThat(shell.run("ls cache/pgcmp").quiet(0)).matches("\\d+\\.jsa\n");
-        assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).startsWith(DIFFERENT);
+        assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).endsWith(DIFFERENT);
         shell.run(setUp + isShared).quiet(0);
 
         shell.run(setUp + "chmod 770 cache/pgcmp; " + isShared).quiet(1);
