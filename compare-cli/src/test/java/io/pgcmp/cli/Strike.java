@@ -24,7 +24,7 @@ record Strike(Kind kind, Stage stage, Side side, String table) {
         TRUNCATE("truncated"),
         ALTER("altered"),
         DROP("does not exist|no table|dropped"),
-        DETACH("detached"),
+        DETACH("detached|cannot be repaired\\n.*is a partition of"),
         FULL_DEVICE("No space left"),
         FILE_SIZE_LIMIT("File too large"),
         CLOSED_PIPE("Broken pipe"),
@@ -54,7 +54,8 @@ record Strike(Kind kind, Stage stage, Side side, String table) {
         switch (kind) {
             case KILLED_BACKEND -> database.execute(kill + " ORDER BY query_start DESC LIMIT 1");
             case RESTART, CRASH -> {
-                // Either waits for clients that the proxy may be holding.
+                // Either waits for clients that the proxy may be holding, even for one that has yet to log in.
+                int logged = database.server().log().length();
                 CompletableFuture<Void> restart = background(() -> {
                     if (kind == Kind.CRASH) {
                         database.server().crash();
@@ -63,7 +64,7 @@ record Strike(Kind kind, Stage stage, Side side, String table) {
                 });
                 Await.until(
                         "the server to go down",
-                        () -> restart.isDone() || !database.server().isRunning());
+                        () -> database.server().log().indexOf("shutdown request", logged) >= 0);
                 thaw();
                 restart.join();
             }
