@@ -150,7 +150,7 @@ class ArchitectureTest {
         List<JavaClass> api = LIBRARY.stream()
                 .filter(each -> !isInternal(each) && each.getModifiers().contains(JavaModifier.PUBLIC))
                 .toList();
-        assertThat(api).filteredOn(JavaClass::isTopLevelClass).hasSizeBetween(20, 45);
+        assertThat(api).filteredOn(JavaClass::isTopLevelClass).hasSizeBetween(20, 40);
         assertThat(api.stream()
                         .flatMap(each -> each.getMembers().stream())
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))

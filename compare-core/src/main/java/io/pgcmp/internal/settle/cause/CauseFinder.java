@@ -9,6 +9,7 @@ import io.pgcmp.internal.replication.CommitLog;
 import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.SubscriptionHistory;
 import io.pgcmp.internal.replication.TableSubscription;
+import io.pgcmp.internal.sql.RefusableValues;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -36,6 +37,12 @@ import org.jspecify.annotations.Nullable;
 public final class CauseFinder {
     /** So many differences have their transactions looked up in one query. */
     private static final int MAX_BATCH = 20_000;
+
+    /** Timeline 1 has had no failover. On a later one, a server that started without recovery has had none since. */
+    private static final String NO_FAILOVER_SINCE = """
+            CASE WHEN CASE WHEN pg_is_in_recovery() THEN (pg_control_checkpoint()).timeline_id = 1
+                           ELSE starts_with(pg_walfile_name(pg_current_wal_lsn()), '00000001') END THEN 0
+                 WHEN pg_last_wal_replay_lsn() IS NULL THEN %s END""".formatted(CommitLog.microseconds("pg_postmaster_start_time()"));
 
     private record Unexplained(Difference.Kind kind, Evidence ids) {}
 
@@ -119,7 +126,15 @@ public final class CauseFinder {
         if (plan.replication().downstream().size() == 1) {
             skips = new SkippedTransactions.SliceSkips(sources.get(0).id(), skipped, tables.side1()::mayHaveRewritten);
         }
-        return new CauseRule(plan, tables, history, subscribing == null ? null : subscribing.committed());
+        String since = new RefusableValues(settings)
+                .read(sessions.side1(), Map.of("since", NO_FAILOVER_SINCE))
+                .optional("since");
+        return new CauseRule(
+                plan,
+                tables,
+                history,
+                subscribing == null ? null : subscribing.committed(),
+                since == null ? null : CommitLog.time(since));
     }
 
     private ResultRow one(Side side, String query) {

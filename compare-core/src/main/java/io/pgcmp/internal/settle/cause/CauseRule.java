@@ -2,6 +2,7 @@ package io.pgcmp.internal.settle.cause;
 
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.replication.ReplicationMode;
 import io.pgcmp.internal.replication.SubscriptionHistory;
 import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.replication.TableSubscription;
@@ -23,6 +24,7 @@ final class CauseRule {
     private final Pair<TableHistory> tables;
     private final SubscriptionHistory subscriptions;
     private final @Nullable Instant subscribedAt;
+    private final @Nullable Instant noFailoverSince;
     private final Duration clockAhead;
 
     /** Whether a row that came through a subscription must have stood under the same key on side 1. */
@@ -33,23 +35,30 @@ final class CauseRule {
 
     private final boolean onlyFeed;
 
+    /** Without settling, an extra row may be one that side 1 inserted just after its snapshot. */
+    private final boolean settled;
+
     /**
      * Prepares to judge the rows of one table.
      *
      * @param tables with side 1's read first, so that its clock is at least as far ahead as it seems
      * @param subscribedAt when {@link SubscriptionHistory#subscribed} committed
+     * @param noFailoverSince since when side 1 cannot have lost a commit to a failover; null if that is not known
      */
     CauseRule(
             TablePlan plan,
             Pair<TableHistory> tables,
             SubscriptionHistory subscriptions,
-            @Nullable Instant subscribedAt) {
+            @Nullable Instant subscribedAt,
+            @Nullable Instant noFailoverSince) {
+        this.noFailoverSince = noFailoverSince;
         this.tables = tables;
         this.subscriptions = subscriptions;
         this.subscribedAt = subscribedAt;
         Duration ahead = Duration.between(tables.side2().clock(), tables.side1().clock());
         clockAhead = ahead.isNegative() ? Duration.ZERO : ahead;
         List<TableSubscription> sources = sources(plan);
+        settled = plan.mode() != ReplicationMode.NONE;
         onlyFeed = plan.replication().downstream().size() == 1;
         keepsKeys = plan.unique()
                 && !plan.keyComputedOtherwise()
@@ -103,7 +112,7 @@ final class CauseRule {
         }
         if (writer1 == null) {
             boolean sent = (isApplied(writer2) || isFirstCopy(writer2)) && !wasAlteredSince(writer2);
-            return sent && keepsKeys ? Cause.NOT_APPLIED : null;
+            return sent && keepsKeys && settled && cannotHaveBeenLost(writer2) ? Cause.NOT_APPLIED : null;
         }
         boolean behind = isApplied(writer2)
                 || (isFirstCopy(writer2) && !subscriptions.replicaTriggers() && !wasAlteredSince(writer2))
@@ -123,6 +132,12 @@ final class CauseRule {
     boolean provesSkipped(Transaction writer1, Transaction writer2, @Nullable Cause cause) {
         return appliesEveryChange
                 && (cause == Cause.NOT_APPLIED || (isLocalWrite(writer2) && changedAfter(writer1, writer2)));
+    }
+
+    /** A row that side 1 lost in a failover was never deleted there, so no delete was left out. */
+    private boolean cannotHaveBeenLost(Transaction writer2) {
+        Instant committed = writer2.committed();
+        return noFailoverSince != null && committed != null && committed.isAfter(noFailoverSince);
     }
 
     private boolean isLocalWrite(Transaction writer2) {

@@ -183,10 +183,12 @@ class CauseTest {
     }
 
     @Test
-    void asIsTellsTheSameOfTablesWithAKey() {
+    void asIsTellsTheSameOfTablesWithAKeyButTakesNoExtraRowForDeleted() {
         assertThat(Causes.compare(request("--table", "skipped", "--table", "local", "--as-is"))
                         .lines())
-                .isEqualTo(expected("local", "skipped"));
+                .isEqualTo(expected("local", "skipped").stream()
+                        .map(line -> line.replace("extra not_applied", "extra null"))
+                        .toList());
     }
 
     @Test

@@ -79,6 +79,30 @@ class OtherFeedsCauseTest {
     }
 
     @Test
+    void aRowThatAFailoverLostIsNotTakenForADeleteThatWasLeftOut() {
+        Sides sides = Sides.create(server, server);
+        sides.both(TABLE);
+        sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
+        sides.subscribe("pub");
+        try (Server promoted = server.startStandby("max_logical_replication_workers=0", "shared_preload_libraries=")) {
+            promoted.database("postgres").execute("SELECT pg_promote()");
+            sides.side1().execute("INSERT INTO t VALUES (1, 'lost')");
+            sides.awaitApplied();
+            Database side1 = promoted.database(sides.side1().name());
+            String applied = sides.side1().value("SELECT pg_current_wal_lsn()");
+            side1.execute("SELECT pg_create_logical_replication_slot('" + sides.slot() + "', 'pgoutput')");
+            side1.awaitTrue("SELECT pg_logical_emit_message(false, '', '') > '" + applied + "' FROM pg_switch_wal()");
+            sides.side2().execute("ALTER SUBSCRIPTION sub CONNECTION '" + side1.dsn() + "'");
+            sides.side2().execute("INSERT INTO t VALUES (9, 'local')");
+            Sides after = new Sides(side1, sides.side2());
+            after.awaitApplied();
+            assertThat(Causes.compare(after, "--table", "t").lines())
+                    .containsExactly("t 1 extra null", "t 9 extra written_on_side2");
+            sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
+        }
+    }
+
+    @Test
     void pglogicalShowsThemToo() {
         assumeTrue(hasPglogical, "pglogical is not installed");
         Sides sides = Sides.create(server, server);
