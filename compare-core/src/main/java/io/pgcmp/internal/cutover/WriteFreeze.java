@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -151,10 +150,9 @@ final class WriteFreeze implements AutoCloseable {
         // A table in several parts has several plans, and all of them must be proven.
         Map<Long, Boolean> proven = new HashMap<>();
         for (TablePlan plan : scope.plan().plans()) {
-            OptionalLong lastWrite =
-                    proof.map(each -> each.lastWrite(side, plan.name())).orElse(OptionalLong.empty());
-            proven.merge(plan.tables().get(side).relation().oid(), lastWrite.isPresent(), Boolean::logicalAnd);
-            if (lastWrite.orElse(0) > since.lsn()) {
+            Optional<Boolean> written = proof.flatMap(each -> each.isWrittenBeyond(side, plan.name(), since.lsn()));
+            proven.merge(plan.tables().get(side).relation().oid(), written.isPresent(), Boolean::logicalAnd);
+            if (written.orElse(false)) {
                 changed.add(plan.name());
             }
         }

@@ -65,11 +65,19 @@ record ProofFiles(Path directory) {
             List<WatchStatus.UnprovenTable> unproven) {}
 
     /**
+     * What one side's stream has shown of a table.
+     *
+     * @param followedFrom the LSN beyond which it has shown every commit
+     * @param last the end LSN of the newest of them that wrote to the table, or 0
+     */
+    record SeenWrites(long followedFrom, long last) {}
+
+    /**
      * A table whose rows are equal, except under some keys.
      *
      * @param signature {@link ProofFiles#signature}
      * @param basis names the full comparison on which the proof rests
-     * @param lastWrite the end LSN of each side's newest commit that wrote to the table
+     *
      * @param openKeys the first few of the keys that differ or are unsettled
      * @param moreKeys whether there are others
      */
@@ -79,7 +87,7 @@ record ProofFiles(Path directory) {
             String basis,
             long rows1,
             long rows2,
-            Pair<Long> lastWrite,
+            Pair<SeenWrites> writes,
             List<TextTuple> openKeys,
             boolean moreKeys) {}
 

@@ -33,7 +33,7 @@ record TableState(
         @Nullable TableResult failed,
         Optional<String> reason,
         boolean lasting,
-        Pair<Long> lastWrite) {
+        Pair<ProofFiles.SeenWrites> writes) {
 
     /** The one who asks reads them all again, in its write freeze. */
     private static final int MAX_PASSED_KEYS = 1000;
@@ -56,7 +56,7 @@ record TableState(
                 known.basis(),
                 rows.rows1(),
                 rows.rows2(),
-                lastWrite,
+                writes,
                 keys,
                 keys.size() == MAX_PASSED_KEYS);
     }

@@ -31,7 +31,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * What a running watcher proves of the tables of another run. A table is proven only if the watcher answers a question
@@ -85,12 +84,20 @@ public final class WatchProof {
                 .toList();
     }
 
-    /** No commit that ends beyond this LSN has written to the table on that side. Empty if the table is unproven. */
-    public OptionalLong lastWrite(Side side, String table) {
-        return proven.values().stream()
+    /**
+     * Whether a commit that ends beyond this LSN has written to the table on that side. Empty if the table is unproven, or
+     * its changes have been followed only from a later LSN, as after a gap.
+     */
+    public Optional<Boolean> isWrittenBeyond(Side side, String table, long lsn) {
+        List<ProofFiles.SeenWrites> parts = proven.values().stream()
                 .filter(each -> each.table().equals(table))
-                .mapToLong(each -> each.lastWrite().get(side))
-                .max();
+                .map(each -> each.writes().get(side))
+                .toList();
+        if (parts.stream().anyMatch(part -> part.last() > lsn)) {
+            return Optional.of(true);
+        }
+        boolean followed = !parts.isEmpty() && parts.stream().allMatch(part -> part.followedFrom() <= lsn);
+        return followed ? Optional.of(false) : Optional.empty();
     }
 
     /** The result for every table of the run. Of a proven table, only the keys that are known to differ are read. */

@@ -41,6 +41,7 @@ final class WatchedTable {
     private final AtomicLong keyBytes;
     private final Consumer<OpenDifferences> retire;
     private final Map<Side, Long> lastWrite = new EnumMap<>(Side.class);
+    private final Map<Side, Long> followedFrom = new EnumMap<>(Side.class);
     private final StreamedKeys streamedKeys;
     private final CatalogHistory catalogs = new CatalogHistory();
     private final boolean scansForKeys;
@@ -154,7 +155,7 @@ final class WatchedTable {
         if (obstacle == null) {
             // What was written before its changes were first routed is not known.
             for (Side side : Side.values()) {
-                lastWrite.putIfAbsent(side, generation.lsns().get(side));
+                followedFrom.putIfAbsent(side, generation.lsns().get(side));
             }
         }
         comparing = unproven;
@@ -263,6 +264,7 @@ final class WatchedTable {
         comparing = null;
         checking = false;
         lastWrite.clear();
+        followedFrom.clear();
         pause = Deadline.after(Duration.ZERO);
     }
 
@@ -292,7 +294,8 @@ final class WatchedTable {
     }
 
     synchronized TableState state() {
-        Pair<Long> writes = Pair.of(side -> lastWrite.getOrDefault(side, 0L));
+        Pair<ProofFiles.SeenWrites> writes = Pair.of(side -> new ProofFiles.SeenWrites(
+                followedFrom.getOrDefault(side, Long.MAX_VALUE), lastWrite.getOrDefault(side, 0L)));
         return new TableState(plan, signature, proof, failed, reason(), obstacle != null, writes);
     }
 }

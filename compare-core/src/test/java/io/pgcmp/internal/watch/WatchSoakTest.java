@@ -11,6 +11,7 @@ import io.pgcmp.internal.settle.WriteLoad;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
+import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
@@ -68,12 +69,19 @@ class WatchSoakTest {
                             .toList();
                     write(sides, new ProofFiles(state), harmful, random);
 
-                    Comparing.Outcome verdict =
-                            Comparing.outcome(Pgcmp.cutover(cutover, Listener.NONE, OutputStream.nullOutputStream()));
+                    Result result = Pgcmp.cutover(cutover, Listener.NONE, OutputStream.nullOutputStream());
+                    Comparing.Outcome verdict = Comparing.outcome(result);
                     Set<String> differing = differing(sides);
                     assertThat(differing).hasSameSizeAs(harmful);
                     assertThat(verdict.status())
-                            .as("run %d of seed %d", run, SEED)
+                            .as(
+                                    "run %d of seed %d: %s %s",
+                                    run,
+                                    SEED,
+                                    result.findings().stream()
+                                            .filter(each -> each.status() != Status.MATCH)
+                                            .toList(),
+                                    verdict.differences())
                             .isEqualTo(differing.isEmpty() ? Status.MATCH : Status.DIFFERENT);
                     // A definition that differs ends a cut-over before it reads rows.
                     Comparing.Outcome rows =

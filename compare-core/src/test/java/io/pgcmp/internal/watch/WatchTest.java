@@ -303,11 +303,15 @@ class WatchTest {
                                     "ALTER TABLE altered ALTER value TYPE int USING value + 1; SET synchronous_commit = off; UPDATE t SET value = 0");
                     watching.awaitProven();
                     WatchProof second = first.again();
-                    assertThat(second.lastWrite(Side.ONE, "public.t").orElseThrow())
-                            .isGreaterThan(mark);
-                    assertThat(second.lastWrite(Side.ONE, "public.quiet").orElseThrow())
-                            .isLessThanOrEqualTo(mark);
-                    assertThat(second.lastWrite(Side.ONE, "public.altered")).isEmpty();
+                    assertThat(second.isWrittenBeyond(Side.ONE, "public.t", mark))
+                            .contains(true);
+                    assertThat(second.isWrittenBeyond(Side.ONE, "public.quiet", mark))
+                            .contains(false);
+                    assertThat(second.isWrittenBeyond(Side.ONE, "public.altered", mark))
+                            .isEmpty();
+                    assertThat(second.isWrittenBeyond(Side.ONE, "public.quiet", 1))
+                            .as("before the stream began")
+                            .isEmpty();
                     return true;
                 });
             }
