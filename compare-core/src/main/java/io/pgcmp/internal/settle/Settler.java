@@ -121,7 +121,7 @@ public final class Settler {
         }
         boolean noneCleared = settled.counts().equals(candidates.counts());
         return scan.slice().pieces() == 1 && (scan.overlapped() || !noneCleared)
-                ? follow(scan.snapshots(), List.of(), stalls)
+                ? follow(scan.snapshots(), List.of(), !possiblyMoved.isEmpty(), stalls)
                 : outcome(false);
     }
 
@@ -138,10 +138,15 @@ public final class Settler {
 
     /** Accounts for every row that was written since the snapshots, except under keys that are known to differ. */
     public SettleOutcome follow(Pair<String> snapshots, Iterable<Difference> known, Set<Long> stalls) {
+        return follow(snapshots, known, true, stalls);
+    }
+
+    private SettleOutcome follow(
+            Pair<String> snapshots, Iterable<Difference> known, boolean possiblyMoved, Set<Long> stalls) {
         for (Side side : ScanSnapshot.publishers(plan)) {
             follow(
                     () -> source.with(sessions -> new UpdateChainFollower(context, plan, sessions, side, stalls)
-                            .follow(snapshots.get(side), List.of(known, settled))),
+                            .follow(snapshots.get(side), List.of(known, settled), possiblyMoved)),
                     side,
                     stalls);
         }

@@ -69,13 +69,29 @@ class LostRowTest {
                 .containsExactly(MOVED);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {KEYED, KEYLESS})
+    void itDoesNotPassForAnEqualRowThatSide2HasYetToDelete(String table) {
+        subscribe(sides, table, "", LOSE);
+        Holding lag = Holding.lock(sides.side2(), "t", "SHARE");
+        try (lag) {
+            String takeOver = "DELETE FROM t WHERE id = 2; UPDATE t SET id = 2, v = 'b' WHERE id = 3";
+            assertThat(duringTheScan(takeOver, "--settle", "300ms").status()).isEqualTo(Status.INCONCLUSIVE);
+        }
+    }
+
     /** The filter holds side 1's scan, so both snapshots show the table as it was before. */
-    private Outcome duringTheScan(String change) {
+    private Outcome duringTheScan(String change, String... options) {
         CompletableFuture<Outcome> run;
         Holding gate = Holding.open(sides.side1(), "SELECT pg_advisory_xact_lock(1)");
         try (gate) {
-            run = start(Comparing.request(
-                    sides, "--table", "t", "--filter", "(SELECT true FROM pg_advisory_xact_lock_shared(1))"));
+            run = start(Comparing.with(
+                    Comparing.request(sides, options),
+                    "--table",
+                    "t",
+                    "--filter",
+                    "(SELECT true FROM pg_advisory_xact_lock_shared(1))"));
+
             sides.side1().awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
             sides.side1().execute(change);
         }

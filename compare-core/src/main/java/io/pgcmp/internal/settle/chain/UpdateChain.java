@@ -18,6 +18,9 @@ final class UpdateChain {
     /** The other side may be ahead, so one miss is not worth another scan of the table. */
     private static final int MAX_MISSES = 3;
 
+    /** A row that has been updated so often may never stay unchanged until the other side has caught up. */
+    private static final int MOVES_OF_A_BUSY_ROW = 3;
+
     /**
      * A version of the row that has been read.
      *
@@ -30,6 +33,8 @@ final class UpdateChain {
 
     private final String relation;
     private final long bytes;
+    private final boolean awaitsApply;
+
     private final Map<TextTuple, SeenVersion> versions = new LinkedHashMap<>();
     private String tid;
     private @Nullable TextTuple latestRow;
@@ -46,13 +51,22 @@ final class UpdateChain {
     /** How often the other side has been read since it should have had this version. */
     private int misses;
 
+    private int moves;
     private boolean arrived;
 
     /** Whether another row may have had its key, so that the other side's row under that key need not be this one. */
     private boolean keyIsAmbiguous;
 
-    UpdateChain(String relation, String tid, TimedLsnSample since, long bytes) {
+    /**
+     * Starts at one version of a row.
+     *
+     * @param awaitsApply whether it may be a lost row that has taken the key of an equal one, which the other side shows
+     *     until it has caught up
+     */
+    UpdateChain(String relation, String tid, TimedLsnSample since, long bytes, boolean awaitsApply) {
         this.bytes = bytes;
+        this.awaitsApply = awaitsApply;
+
         this.relation = relation;
         this.tid = tid;
         this.since = since;
@@ -87,6 +101,8 @@ final class UpdateChain {
         boolean moved = !next.equals(tid);
         if (moved) {
             tid = next;
+            moves++;
+
             startOver();
         }
         return moved;
@@ -131,23 +147,37 @@ final class UpdateChain {
     /**
      * Looks for one of the row's versions among the other side's rows, each of which can stand for one chain only. A
      * count that changes proves nothing, so twins must stay unchanged, unless each update writes all of them at once.
+     * Rows whose keys are ambiguous must all be found in the same round:
+     *
+     * <ol>
+     *   <li>Side 1 has rows 7 and 8. Side 2 has lost one of them, and shows the other as 7.
+     *   <li>The rows exchange their values, and side 2 shows its one row as 8.
+     *   <li>Each of the two has now been seen on side 2.
+     * </ol>
+     *
      *
      * @param shown how many copies the other side has of each version
      * @param claimed how many of them stand for other chains
      * @param countsAreExact whether the other side cannot have a twin that is newer than the versions' counts
      */
     void claim(Map<TextTuple, Long> shown, Map<TextTuple, Long> claimed, boolean countsAreExact) {
+        boolean hadArrived = arrived;
+        arrived &= !keyIsAmbiguous;
+        boolean mayBeStale = awaitsApply && misses == 0 && moves < MOVES_OF_A_BUSY_ROW;
         List<SeenVersion> all = new ArrayList<>(versions.values());
+
         for (int i = all.size() - 1; i >= 0; i--) {
             SeenVersion version = all.get(i);
             long copies = requireNonNull(shown.get(version.compared));
             boolean proves = (version.oneWriter && keepsChanging())
                     || (countsAreExact && (version.copies == 1 || (countable && version.equals(latestVersion))));
-            if ((proves || arrived)
+            if (((proves && !mayBeStale) || hadArrived)
                     && copies >= version.copies
                     && claimed.getOrDefault(version.compared, 0L) < copies) {
                 claimed.merge(version.compared, 1L, Long::sum);
                 arrived = true;
+                misses = 0;
+
                 return;
             }
         }

@@ -95,8 +95,12 @@ public final class UpdateChainFollower {
         maxBytes = reader.maxBytes();
     }
 
-    /** Goes on until some rows are overdue, besides those under keys that are {@code known} to differ. */
-    public FollowResult follow(String snapshot, List<Iterable<Difference>> known) {
+    /**
+     * Goes on until some rows are overdue, besides those under keys that are {@code known} to differ.
+     *
+     * @param possiblyMoved whether a row that the other side lacked may have left its key
+     */
+    public FollowResult follow(String snapshot, List<Iterable<Difference>> known, boolean possiblyMoved) {
         context.throttle().awaitRoom();
         context.throttle().admit(plan.size().heapBytes());
         Session source = sessions.get(side);
@@ -119,7 +123,11 @@ public final class UpdateChainFollower {
             for (long bytes = 0; !rest.isEmpty() && bytes < maxBytes; ) {
                 ResultRow row = rest.remove();
                 UpdateChain chain = new UpdateChain(
-                        row.text("relation"), row.text("ctid"), start, CHAIN_OVERHEAD_BYTES + 2 * row.number("bytes"));
+                        row.text("relation"),
+                        row.text("ctid"),
+                        start,
+                        CHAIN_OVERHEAD_BYTES + 2 * row.number("bytes"),
+                        possiblyMoved && rule.hasLsns());
                 chains.add(chain);
                 bytes += chain.bytes();
                 if (rest.isEmpty()) {
