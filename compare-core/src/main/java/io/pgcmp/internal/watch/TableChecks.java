@@ -6,6 +6,8 @@ import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.InFlightRule;
+import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.SliceWorker;
 import io.pgcmp.internal.scan.RunContext;
@@ -94,6 +96,9 @@ final class TableChecks {
                 : all.stream().filter(table -> table.startComparing(generation)).toList();
         if (!unproven.isEmpty()) {
             comparing = true;
+            if (!firstPass) {
+                comparisons.add(() -> unproven.forEach(table -> awaitApplied(table.plan(), generation)));
+            }
             ScanProgress progress = firstPass ? context.progress() : new ScanProgress();
             firstPass = false;
             comparisons.add(() -> compare(unproven, generation, progress));
@@ -104,6 +109,25 @@ final class TableChecks {
         if (!old.isEmpty()) {
             reading = true;
             readings.add(() -> readAgain(old));
+        }
+    }
+
+    /**
+     * A table is often due because of a mass write, and until side 2 has applied that, every row would be a candidate.
+     * Waits only while side 2's applied LSN is known, so not for a subscription that has stopped.
+     */
+    private void awaitApplied(TablePlan plan, Generation generation) {
+        ReplicationProgress progress = plan.progress();
+        try {
+            while (InFlightRule.of(plan).hasLsns()) {
+                long applied = context.sessionPool().with(progress::read).applied();
+                if (applied < 0 || applied >= generation.lsns().side1()) {
+                    return;
+                }
+                context.sessionPool().sleep(POLL_INTERVAL);
+            }
+        } catch (PgcmpException e) {
+            context.sessionPool().checkRunning(); // Otherwise, the comparison shows the failure if it lasts.
         }
     }
 

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
 import io.pgcmp.internal.io.LockFile;
+import io.pgcmp.internal.settle.Holding;
 import io.pgcmp.internal.watch.Watching.Proved;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
@@ -86,6 +87,29 @@ class WatchTest {
             assertThat(Files.readString(summary)).contains("\"status\":\"match\"");
             Slots.awaitNone(sides.side1());
             Slots.awaitNone(sides.side2());
+        }
+    }
+
+    @Test
+    void aTableIsComparedAgainOnlyOnceSide2HasAppliedTheWrite() {
+        try (Sides sides = Sides.create()) {
+            sides.both(TABLE + "CREATE TABLE other (id int PRIMARY KEY)");
+            sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
+            sides.subscribeWith("copy_data = false", "pub");
+            try (Watching watching = new Watching(request(sides, "--all", "--settle", "100ms"), state).awaitProven()) {
+                Holding lag = Holding.lock(sides.side2(), "t", "SHARE");
+                try (lag) {
+                    sides.side1().execute("ALTER TABLE t SET (fillfactor = 90); UPDATE t SET value = 1");
+                    watching.awaitShown(shown -> !watching.status().unproven().isEmpty());
+                    sides.side2().execute("INSERT INTO other VALUES (1)");
+                    assertThat(watching.awaitShown(shown -> !shown.differences().isEmpty())
+                                    .differences())
+                            .noneMatch(line -> line.startsWith("public.t "));
+                    assertThat(watching.status().unproven()).hasSize(1);
+                }
+                sides.side2().execute("DELETE FROM other");
+                watching.awaitShown(shown -> shown.status() == Status.MATCH);
+            }
         }
     }
 
