@@ -127,10 +127,10 @@ public final class NameMap {
      */
     public TableName tableOnSide1(TableName side2, Predicate<TableName> onSide1) {
         List<TableName> names = tablesOnSide1(side2);
-        List<String> sources = schemasOnSide1(side2.schema());
         if (!names.isEmpty()) {
             return names.stream().filter(onSide1).findFirst().orElse(names.get(0));
         }
+        List<String> sources = schemasOnSide1(side2.schema());
         return sources.isEmpty()
                 ? new TableName(side2.schema() + OWN, side2.name())
                 : new TableName(sources.get(0), side2.name() + OWN);
@@ -138,6 +138,9 @@ public final class NameMap {
 
     /** Every name of side 1 that maps to a relation of side 2, whether or not side 1 has such a relation. */
     public List<TableName> tablesOnSide1(TableName side2) {
+        if (rules.isEmpty()) {
+            return List.of(side2);
+        }
         Stream<TableName> bySchema = schemasOnSide1(side2.schema()).stream()
                 .map(schema -> new TableName(schema, side2.name()))
                 .filter(name -> table(name).equals(side2));

@@ -10,6 +10,7 @@ import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -129,11 +130,14 @@ final class ReplicationDirection {
 
     /** The subscriptions that write to the table, may do so, or will once they are refreshed. */
     List<TableSubscription> subscriptionsTo(Pair<TableName> table) {
-        // Beside a tied subscription, the other side's publications are only namesakes of an untied one's.
-        boolean anyTied = checked.stream().anyMatch(each -> each.tied && describe(each, table, true) != null);
-        return checked.stream()
-                .flatMap(each -> Stream.ofNullable(describe(each, table, each.tied || !anyTied)))
-                .toList();
+        List<TableSubscription> found = new ArrayList<>();
+        for (CheckedSubscription each : checked) {
+            // Beside a tied subscription, the other side's publications are only namesakes of an untied one's.
+            boolean usesPublications = each.tied
+                    || checked.stream().noneMatch(other -> other.tied && describe(other, table, true) != null);
+            Optional.ofNullable(describe(each, table, usesPublications)).ifPresent(found::add);
+        }
+        return List.copyOf(found);
     }
 
     /** Every subscription, for a table that none lists and that any may reach through another. */

@@ -168,7 +168,10 @@ public record TableReplication(
         if (doubt != null && mode != ReplicationMode.NONE) {
             notes.add(Note.Code.UNKNOWN_SOURCE.note(doubt.cause()));
         }
-        if (!entries.isEmpty() && directSubscriptions().isEmpty()) {
+        if (entries.isEmpty()) {
+            return notes;
+        }
+        if (directSubscriptions().isEmpty()) {
             notes.add(Note.Code.REPLICATION_GAP.note(
                     "the table is published, but no subscription on side 2 takes it from side 1"));
         }

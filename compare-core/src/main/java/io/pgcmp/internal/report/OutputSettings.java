@@ -83,10 +83,7 @@ public record OutputSettings(
                 files, request.get(Options.FORMAT), request.get(Options.KEYS_ONLY), inputs, script, storesJson);
     }
 
-    boolean usesJson() {
-        return storesJson
-                || format == Format.JSONL
-                || files.containsKey(OutputKind.SUMMARY)
-                || files.containsKey(OutputKind.PAGE);
+    boolean bindsJson() {
+        return storesJson || files.containsKey(OutputKind.PAGE);
     }
 }

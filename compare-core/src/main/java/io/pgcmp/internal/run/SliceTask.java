@@ -77,9 +77,11 @@ final class SliceTask {
 
     /** Hands over the result of one slice, or those of the matching tables of a batch. Returns the other slices. */
     List<Slice> run(List<Slice> slices, SliceWorker worker, Consumer<Map<Slice, TableResult>> done) {
-        Map<Slice, TableResult> results = slices.get(0).batched()
-                ? new SmallTableBatch(context, retry, catchUp).run(slices)
-                : Map.of(slices.get(0), compare(slices.get(0), worker));
+        if (!slices.get(0).batched()) {
+            done.accept(Map.of(slices.get(0), compare(slices.get(0), worker)));
+            return List.of();
+        }
+        Map<Slice, TableResult> results = new SmallTableBatch(context, retry, catchUp).run(slices);
         done.accept(results);
         return slices.stream()
                 .filter(slice -> !results.containsKey(slice))

@@ -2,6 +2,7 @@ package io.pgcmp.internal.report.summary;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.model.Narrowing;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Result;
@@ -34,6 +35,10 @@ public record ScopeFields(
                     .map(text -> byText.getOrDefault(text, Note.Code.STORED).note(text))
                     .toList();
         }
+    }
+
+    public JsonObject json() {
+        return new JsonObject().put("kind", kind).put("detail", detail).put("table", table);
     }
 
     static List<ScopeFields> of(Result result) {
