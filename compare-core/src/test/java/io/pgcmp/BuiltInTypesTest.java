@@ -145,9 +145,7 @@ class BuiltInTypesTest {
         VALUES.forEach((type, values) -> {
             String rows = "(SELECT unnest(" + Sql.array(values) + ")::" + type + " AS v) t";
             TablePlan plan = Catalogs.plan(
-                    "v " + type.replaceAll("\\(.*|\"", ""),
-                    alike,
-                    sides.side1().server().majorVersion());
+                    "v " + type.replace("\"", ""), alike, sides.side1().server().majorVersion());
             String hash = RowHashes.fresh(plan).row(plan, Side.ONE);
             assertThat(sides.side1().value("SELECT count(DISTINCT " + hash + ") FROM " + rows))
                     .as(type)

@@ -46,19 +46,18 @@ public final class Catalogs {
                 ServerLoad.IDLE);
     }
 
+    /** Any modifier counts as the same one. */
+    private static DataType type(String declared) {
+        String name = declared.replaceAll("\\(.*", "");
+        int modifier = name.equals(declared) ? -1 : 4;
+        return new DataType("pg_catalog", name, DataType.TypeKind.SCALAR, modifier, List.of(), List.of(), "=", true);
+    }
+
     /** Table {@code t} from {@code "id int4, v text"}. A column called {@code id} is its primary key. */
     static Table table(String definition) {
         List<Column> columns = Stream.of(definition.split(", "))
                 .map(column -> column.split(" "))
-                .map(words -> new Column(
-                        words[0],
-                        new DataType(
-                                "pg_catalog", words[1], DataType.TypeKind.SCALAR, -1, List.of(), List.of(), "=", true),
-                        words[1],
-                        null,
-                        true,
-                        false,
-                        true))
+                .map(words -> new Column(words[0], type(words[1]), words[1], null, true, false, true))
                 .toList();
         TableName name = new TableName("public", "t");
         return new Table(

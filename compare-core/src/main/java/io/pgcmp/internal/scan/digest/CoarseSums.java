@@ -1,6 +1,6 @@
 package io.pgcmp.internal.scan.digest;
 
-import io.pgcmp.internal.catalog.Column;
+import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.Slice;
@@ -68,16 +68,15 @@ public final class CoarseSums {
 
     /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, and maybe eight of hint. */
     public String sql(Side side, String condition) {
-        // The subquery works each hash out once, however often it is used.
-        String input = byWholeRow() ? "hash" : "key";
-        String bucket = "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
-                .formatted(bucket(input), bucketCount, input, SAMPLE_BUCKETS - 1);
-        String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS key");
-        String selected = fields.formatted(hashes.row(plan, side), bucketInput(side));
+        // The subquery works each hash out once, however often it is used. An integer costs nothing to repeat, so it
+        // gives the bucket there too, which spares the server a step between the scan and the grouping.
+        String fields = "%s AS hash" + (byWholeRow() ? "" : ", %s AS key") + (byInteger() ? ", %s AS early" : "");
+        String bucket = byInteger() ? "early" : splitBucket(byWholeRow() ? "hash" : "key");
+        String selected = fields.formatted(hashes.row(plan, side), bucketInput(side), splitBucket(bucketInput(side)));
         String rowsSql = plan.select(side, selected, slice.condition(side), condition)
                 // This branch is planned away, but hides the key's statistics. With them the planner expects a group
                 // for every row, and sorts instead of hashing, or sends every row to the leader.
-                + " UNION ALL SELECT " + fields.formatted("0::int8", "0::int8") + " FROM pg_am WHERE false";
+                + " UNION ALL SELECT " + fields.formatted("0::int8", "0::int8", "0") + " FROM pg_am WHERE false";
         return QUERY.formatted(
                 hinted ? " || int8send(hint)" : "",
                 bucket,
@@ -208,10 +207,21 @@ public final class CoarseSums {
         if (byWholeRow()) {
             return hashes.row(plan, side);
         }
-        Pair<Column> first = bucketColumns.get(0).columns();
-        return bucketColumns.size() == 1 && first.both(column -> column.type().isInteger())
-                ? "coalesce(" + first.get(side).sql() + "::int8, 0)"
+        return byInteger()
+                ? "coalesce(" + bucketColumns.get(0).columns().get(side).sql() + "::int8, 0)"
                 : hashes.of(bucketColumns, side);
+    }
+
+    private boolean byInteger() {
+        return !byWholeRow()
+                && bucketColumns.size() == 1
+                && bucketColumns.get(0).types().both(DataType::isInteger);
+    }
+
+    /** The bucket, or for bucket 0 the sample's. */
+    private String splitBucket(String value) {
+        return "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
+                .formatted(bucket(value), bucketCount, value, SAMPLE_BUCKETS - 1);
     }
 
     private String bucket(String value) {

@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
  * be paced or a server grants no parallel workers.
  */
 public final class HeapScan {
-    /** Compiling costs each process a tenth of a second or more for each partition, and saves about 0.1 µs a row. */
-    private static final long ROWS_WORTH_COMPILING = 1_400_000;
+    /** For six columns, compiling costs each process about 70 ms for each partition, and saves about 0.1 µs a row. */
+    private static final long ROWS_WORTH_COMPILING = 600_000;
 
     private static final int MAX_COMPILED_COLUMNS = 40;
 
