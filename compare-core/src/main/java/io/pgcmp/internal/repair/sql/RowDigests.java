@@ -25,6 +25,10 @@ public final class RowDigests {
         sum += mixed(digest);
     }
 
+    public long get(int place) {
+        return values[place];
+    }
+
     public int size() {
         return size;
     }
