@@ -16,6 +16,7 @@ import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.repair.Written;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -103,14 +104,16 @@ public final class UndoBatch {
     private void write(List<List<KeyReversal>> groups) {
         List<KeyReversal> reversals = flatten(groups);
         List<KeyEdits> edits = reversals.stream().map(KeyReversal::edits).toList();
-        int made = new WriteTransaction(session, target).write(edits).size();
-        if (made < KeyEdits.count(edits).total()) {
+        IdentityHashMap<RowEdit, String> made = new WriteTransaction(session, target).write(edits);
+        if (made.size() < KeyEdits.count(edits).total()) {
             throw new BatchBisector.Refusal(CHANGED);
         }
+        // Only a trigger or a rule can leave other rows than a statement returns.
         List<JournalFormat.Key> keys = reversals.stream().map(KeyReversal::key).toList();
-        Iterator<RowDigests> present = present(keys);
-        for (JournalFormat.Key key : keys) {
-            if (present.next().sum() != key.before().sum()) {
+        Iterator<RowDigests> present = target.constraints().reacts() ? present(keys) : null;
+        for (KeyReversal reversal : reversals) {
+            long sum = present != null ? present.next().sum() : sumAfter(reversal.edits, made);
+            if (sum != reversal.key.before().sum()) {
                 throw new BatchBisector.Refusal("a trigger or a generated column keeps it from being as it was");
             }
         }
@@ -160,6 +163,14 @@ public final class UndoBatch {
         long sum = key.before().sum();
         for (JournalFormat.Row row : key.rows()) {
             sum += term(row.now()) - term(row.was());
+        }
+        return sum;
+    }
+
+    private static long sumAfter(KeyEdits key, IdentityHashMap<RowEdit, String> made) {
+        long sum = key.present().sum();
+        for (RowEdit edit : key.edits()) {
+            sum += term(edit.kind() == RowEdit.Operation.DELETE ? null : made.get(edit)) - term(edit.was());
         }
         return sum;
     }
