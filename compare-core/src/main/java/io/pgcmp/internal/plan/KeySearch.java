@@ -158,23 +158,27 @@ public final class KeySearch {
                     plan.alias() + "." + Sql.name(column.name()),
                     keysAlias() + ".k" + i + "::" + (type.isInteger() ? "int8" : type.sql())));
         }
-        String sql = "SELECT found.*, " + keysAlias() + ".place FROM " + table(keys, false) + ", LATERAL (SELECT "
-                + fields + plan.from(side) + Sql.where(equal.toString(), condition) + " OFFSET 0) found";
+        String sql = "SELECT found.*, " + keysAlias() + ".place FROM " + table(keys, indexed.keySet(), false)
+                + ", LATERAL (SELECT " + fields + plan.from(side) + Sql.where(equal.toString(), condition)
+                + " OFFSET 0) found";
         return new Search(
                 sql, row -> keys.get(Integer.parseInt(row.get(row.size() - 1))).equals(keyOf(row)));
     }
 
     /** Finds the keys by a scan of the table, whatever indexes there are. */
     public Search byHash(List<TextTuple> keys, String fields, String condition) {
+        List<Integer> positions = SelectiveColumns.of(
+                keys, IntStream.range(0, plan.key().size()).boxed().toList());
+        List<ColumnPlan> columns = positions.stream().map(plan.key()::get).toList();
         List<ColumnExpression> given = new ArrayList<>();
-        for (ColumnPlan column : plan.key()) {
-            String type = column.forms().get(side).hashedAs();
-            String value = "k" + given.size() + "::" + (type.equals(ColumnExpression.UTF8) ? "bytea" : type);
-            given.add(ColumnExpression.of(value, type));
+        for (int i : positions) {
+            String type = plan.key().get(i).forms().get(side).hashedAs();
+            given.add(
+                    ColumnExpression.of("k" + i + "::" + (type.equals(ColumnExpression.UTF8) ? "bytea" : type), type));
         }
         RowHashes hashes = RowHashes.fresh(plan);
-        String among =
-                hashes.of(plan.key(), side) + " IN (SELECT " + hashes.of(given) + " FROM " + table(keys, true) + ")";
+        String among = hashes.of(columns, side) + " IN (SELECT " + hashes.of(given) + " FROM "
+                + table(keys, positions, true) + ")";
         return byScan(keys, fields, among, condition);
     }
 
@@ -202,13 +206,10 @@ public final class KeySearch {
     }
 
     /** Text that is hashed as UTF-8 goes in hex, since the server's encoding may not have its letters. */
-    private String table(List<TextTuple> keys, boolean forHash) {
+    private String table(List<TextTuple> keys, Collection<Integer> positions, boolean forHash) {
         StringJoiner columns = new StringJoiner(", ", "(SELECT ", ") " + keysAlias());
         columns.add("generate_series(0, " + (keys.size() - 1) + ") AS place");
-        for (int i = 0; i < plan.key().size(); i++) {
-            if (!forHash && !indexed.containsKey(i)) {
-                continue;
-            }
+        for (int i : positions) {
             List<@Nullable String> values = TextTuple.column(keys, i);
             if (forHash && plan.key().get(i).forms().get(side).hashedAs().equals(ColumnExpression.UTF8)) {
                 values = new ArrayList<>(values);

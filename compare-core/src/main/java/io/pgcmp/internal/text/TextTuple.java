@@ -224,8 +224,14 @@ public final class TextTuple extends AbstractList<@Nullable String> implements R
 
     /** That of the value as a string, as the contract of a list demands. */
     private int hashCode(int place) {
-        if (length(place) <= MAX_PIECE_BYTES) {
-            return Objects.hashCode(get(place));
+        int ascii = 0;
+        int at = start(place);
+        int end = at + Math.max(0, length(place));
+        while (at < end && bytes[at] >= 0) {
+            ascii = 31 * ascii + bytes[at++];
+        }
+        if (at == end) {
+            return ascii;
         }
         int[] sum = {0};
         forEachPiece(place, piece -> piece.chars().forEach(c -> sum[0] = 31 * sum[0] + c));

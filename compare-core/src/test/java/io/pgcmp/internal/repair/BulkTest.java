@@ -38,6 +38,19 @@ class BulkTest extends WithSides {
         assertThat(done.remaining().tables()).extracting(TableResult::method).containsExactly(Method.BLOCKS);
     }
 
+    /** So many rows are sought by their first columns alone, in which rows that must stay are equal to them. */
+    @Test
+    void manyRowsWithoutAKeyAreToldFromThoseThatResembleThem() {
+        pair.given("""
+                CREATE TABLE t AS SELECT i AS id, (i / 100.0)::numeric(6, 2) AS total, kind, NULL::text AS empty
+                FROM generate_series(1, 700) i, unnest('{stays,differs}'::text[]) kind;
+                INSERT INTO t SELECT * FROM t WHERE id = 5; INSERT INTO t VALUES (NULL, NULL, 'differs', NULL)""", """
+                UPDATE t SET empty = '' WHERE kind = 'differs'; INSERT INTO t VALUES (9, 0.09, 'stays', NULL)""");
+        Repairing.Done done = pair.roundTrip(pair.request());
+        assertThat(done.written()).isEqualTo(new Written(702, 0, 703));
+        assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+    }
+
     /** They compress, so the table's size does not tell of them. */
     @Test
     void aBatchOfRowsThatAreLargerThanExpectedIsCutUp() throws IOException {

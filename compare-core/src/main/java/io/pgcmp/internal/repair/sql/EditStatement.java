@@ -1,7 +1,10 @@
 package io.pgcmp.internal.repair.sql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.pgcmp.internal.plan.SelectiveColumns;
+import io.pgcmp.internal.text.TextTuple;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,9 +17,11 @@ import java.util.Set;
  * The edits of one kind in a batch, which one statement makes.
  *
  * @param columns all that any of the edits writes
+ * @param sought the columns of the key by which a scan finds the rows
  * @param keys the whole batch
  */
-public record EditStatement(RowEdit.Operation kind, List<String> columns, List<RowEdit> edits, List<KeyEdits> keys) {
+public record EditStatement(
+        RowEdit.Operation kind, List<String> columns, List<String> sought, List<RowEdit> edits, List<KeyEdits> keys) {
     /** The steps of a batch, in the order in which they must run. */
     public static List<EditStatement> of(TargetTable target, List<KeyEdits> keys) {
         List<EditStatement> steps = new ArrayList<>();
@@ -34,10 +39,29 @@ public record EditStatement(RowEdit.Operation kind, List<String> columns, List<R
             }
             if (!edits.isEmpty()) {
                 steps.add(new EditStatement(
-                        kind, target.names().stream().filter(columns::contains).toList(), edits, keys));
+                        kind,
+                        target.names().stream().filter(columns::contains).toList(),
+                        sought(target, edits),
+                        edits,
+                        keys));
             }
         }
         return steps;
+    }
+
+    /** A script shows its reader the whole key. A domain's check may refuse an old value, so that is not sent. */
+    private static List<String> sought(TargetTable target, List<RowEdit> edits) {
+        if (target.seed() == null
+                || !target.index().isEmpty()
+                || !target.constraints().checkedDomains().isEmpty()) {
+            return target.key();
+        }
+        List<String> names = target.names();
+        List<TextTuple> rows = edits.stream()
+                .map(edit -> requireNonNullElse(edit.old(), edit.values()))
+                .toList();
+        List<Integer> places = target.key().stream().map(names::indexOf).toList();
+        return SelectiveColumns.of(rows, places).stream().map(names::get).toList();
     }
 
     /** For each edit, how many rows the statement must find: of its digest, or for an insert, of its key. */

@@ -18,18 +18,18 @@ public final class GuardedStatements {
     /** Gives each change a copy of its own, provided that the table has as many of them as were seen. */
     private static final String COPIES = """
             found AS (
-              SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY pgcmp_was) AS pgcmp_copy FROM change) change
+              SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY pgcmp_was::int8) AS pgcmp_copy FROM change) change
               JOIN (SELECT *, row_number() OVER alike AS pgcmp_copy, (count(*) OVER alike)::text AS pgcmp_copies
-                    FROM (SELECT tableoid, ctid, %s FROM %s t) t (pgcmp_table, pgcmp_place, pgcmp_was)
-                    WHERE pgcmp_was IN (SELECT pgcmp_was FROM change) WINDOW alike AS (PARTITION BY pgcmp_was)) t
+                    FROM (SELECT tableoid, ctid, %s FROM %s t%s) t (pgcmp_table, pgcmp_place, pgcmp_was)
+                    WHERE pgcmp_was IN (SELECT pgcmp_was FROM change) WINDOW alike AS (PARTITION BY pgcmp_was::int8)) t
               USING (pgcmp_was, pgcmp_copy, pgcmp_copies)),
             """;
 
     private static final String VACANT = """
             passed AS (
               SELECT change.* FROM change LEFT JOIN (
-                SELECT %1$s, count(*) FROM %3$s t WHERE %1$s IN (SELECT %2$s FROM change) GROUP BY 1) t (key, copies)
-              ON t.key = %2$s WHERE coalesce(t.copies, 0)::text = pgcmp_copies),
+                SELECT %s, count(*) FROM %s t WHERE %s GROUP BY 1) t (key, copies)
+              ON t.key = %s WHERE coalesce(t.copies, 0)::text = pgcmp_copies),
             """;
 
     private final TargetTable target;
@@ -44,7 +44,7 @@ public final class GuardedStatements {
 
     public ValuesList valuesList(EditStatement step) {
         boolean inserts = step.kind() == RowEdit.Operation.INSERT;
-        Set<String> names = new LinkedHashSet<>(inserts || index.isEmpty() ? target.key() : index);
+        Set<String> names = new LinkedHashSet<>(inserts ? target.key() : index.isEmpty() ? step.sought() : index);
         names.addAll(step.columns());
         ValuesList valuesList = new ValuesList(step.edits().size()).add(target, names, step.edits());
         if (!inserts) {
@@ -54,7 +54,7 @@ public final class GuardedStatements {
     }
 
     public String write(EditStatement step) {
-        String copies = index.isEmpty() ? COPIES.formatted(target.digest("t"), table) : "";
+        String copies = index.isEmpty() ? COPIES.formatted(target.digest("t"), table, narrowing(step)) : "";
         return switch (step.kind()) {
             case DELETE ->
                 copies + "passed AS (\n  DELETE FROM " + table + " t USING " + unchanged()
@@ -65,7 +65,7 @@ public final class GuardedStatements {
                         + unchanged() + "\n  RETURNING pgcmp_row, " + target.digest("t")
                         + " AS digest),\nwritten AS (SELECT digest FROM passed)";
             case REPLACE -> copies + replace(step.columns());
-            case INSERT -> vacant() + insert(step.columns(), this::value);
+            case INSERT -> vacant(step) + insert(step.columns(), this::value);
         };
     }
 
@@ -97,9 +97,20 @@ public final class GuardedStatements {
                 : "change WHERE " + byIndex() + "\n    AND (" + target.digest("t") + " = pgcmp_was) IS TRUE";
     }
 
-    private String vacant() {
+    /** OFFSET keeps the planner from digesting the rows that this leaves out. */
+    private String narrowing(EditStatement step) {
+        return step.sought().equals(target.key()) ? "" : " WHERE " + among(step.sought()) + " OFFSET 0";
+    }
+
+    /** Whether the table's row has the same values in these columns as some change. */
+    private String among(List<String> names) {
+        return target.digest(names, GuardedStatements::own) + " IN (SELECT " + target.digest(names, this::stored)
+                + " FROM change)";
+    }
+
+    private String vacant(EditStatement step) {
         return index.isEmpty()
-                ? VACANT.formatted(keyText(GuardedStatements::own), keyText(this::stored), table)
+                ? VACANT.formatted(keyText(GuardedStatements::own), table, among(step.sought()), keyText(this::stored))
                 : "passed AS (\n  SELECT * FROM change WHERE pgcmp_copies = (SELECT count(*) FROM " + table
                         + " t WHERE " + sameKey() + ")::text),\n";
     }
