@@ -4,6 +4,7 @@ import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.plan.KeySearch;
+import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
@@ -42,8 +43,10 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** The diff file of {@code --from}. Only its keys are used: their rows are read and settled again. */
@@ -206,20 +209,33 @@ public final class EarlierDiff {
         if (!search.hasIndex()) {
             return true;
         }
-        String fields = String.join(
-                ", ", plan.fields(session.side()).subList(0, plan.key().size()));
         Snapshots.begin(session, plan);
         session.script("SET LOCAL enable_indexonlyscan = off");
-        long inHeap = count(session, search.byHash(keys, fields, ""));
-        long inIndex = search.searches(keys, fields, "").stream()
-                .mapToLong(each -> count(session, each))
-                .sum();
+        // A search may find other keys too. Only if the two have found different ones are the rows fetched and counted.
+        String hash = RowHashes.fresh(plan).of(plan.key(), session.side()) + " AS hash";
+        String fields = String.join(", ", plan.keyFields(session.side()));
+        boolean sound = agree(
+                        search,
+                        keys,
+                        hash,
+                        each -> session.one(
+                                        "SELECT coalesce(sum(hash >> 24), 0) AS sum FROM (" + each.sql() + ") found")
+                                .number("sum"))
+                || agree(search, keys, fields, each -> count(session, each));
         session.commit();
-        return inHeap == inIndex;
+        return sound;
     }
 
     private static long count(Session session, KeySearch.Search search) {
-        return session.rows(search.sql()).stream().filter(search.wanted()).count();
+        LongAdder rows = new LongAdder();
+        session.forEachRow(search.sql(), row -> rows.add(search.wanted().test(row) ? 1 : 0));
+        return rows.sum();
+    }
+
+    private static boolean agree(
+            KeySearch search, List<TextTuple> keys, String fields, ToLongFunction<KeySearch.Search> sum) {
+        return sum.applyAsLong(search.byHash(keys, fields, ""))
+                == search.searches(keys, fields, "").stream().mapToLong(sum).sum();
     }
 
     /** A key that is spelt otherwise now would find no row on either side, and so pass for repaired. */
