@@ -12,19 +12,56 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
-/** Repairing against loading as many rows with COPY. */
+/** Repairing against loading as many rows with COPY, and the harder cases against the plain one. */
 final class RepairSuite {
     private RepairSuite() {}
 
     static void run(Bench bench) {
         Workload typical = bench.table(Shape.TYPICAL, 100_000);
         long rows = typical.set().rows();
+        harderCases(bench, typical.differing(rows));
         race(bench, typical.differing(rows));
         race(bench, bench.table(Shape.TYPICAL, 500_000).differing(rows));
         for (Shape shape : List.of(Shape.NARROW, Shape.WIDE, Shape.MIXED)) {
             race(bench, bench.table(shape, 100_000).differing(rows));
         }
+    }
+
+    private static void harderCases(Bench bench, Workload workload) {
+        bench.race("repair without a key, under a subscription, and undone: " + workload.title(), () -> {
+            Contender plain = onCopies(bench, workload, "with a key", sides -> {});
+            Contender keyless = onCopies(bench, workload.as(Workload.Layout.KEYLESS), "without a key", sides -> {});
+            Contender subscribed = onCopies(bench, workload, "under a subscription", sides -> {
+                sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
+                sides.subscribeWith("copy_data = false", "pub");
+            });
+            Database drifted = bench.servers.holding(workload).side2();
+            String dsn2 = "--dsn2=" + bench.servers.copies().side2().dsn();
+            Contender undo = Contenders.program(
+                    "undo",
+                    () -> bench.launch(List.of("undo", "--apply", dsn2, "journal")),
+                    ended -> ended.exitCode() == 0
+                            && areEqual(
+                                    new Sides(drifted, bench.servers.copies().side2())));
+            try (Sides copies = bench.servers.copies()) {
+                bench.run(keyless, subscribed, plain, undo);
+            }
+            bench.report.atMost(2, "without a key / with", keyless.over(plain));
+            bench.report.atMost(1.5, "under a subscription / without", subscribed.over(plain));
+        });
+    }
+
+    /** Repairs fresh copies of both sides. */
+    private static Contender onCopies(Bench bench, Workload workload, String name, Consumer<Sides> setUp) {
+        Sides originals = bench.servers.holding(workload);
+        Sides copies = bench.servers.copies();
+        return repair(new Contenders(bench, workload, copies), name).preparedBy(() -> {
+            copies.close();
+            setUp.accept(new Sides(Servers.copyOf(originals.side1()), Servers.copyOf(originals.side2())));
+            bench.delete("journal");
+        });
     }
 
     private static void race(Bench bench, Workload workload) {
@@ -34,8 +71,9 @@ final class RepairSuite {
             try (Database target = Servers.copyOf(drifted.side2())) {
                 Contenders on = new Contenders(bench, workload, new Sides(drifted.side1(), target));
                 bench.launch(on.arguments("--format=jsonl", "--out=diff.jsonl")).exitCode();
-                Contender listed = repair(on, drifted.side2(), "repair --from", "--from=diff.jsonl");
-                Contender whole = repair(on, drifted.side2(), "compare and repair");
+                Contender listed =
+                        repair(on, "repair --from", "--from=diff.jsonl").preparedBy(() -> drift(on, drifted.side2()));
+                Contender whole = repair(on, "compare and repair").preparedBy(() -> drift(on, drifted.side2()));
                 Contender library = library(on, drifted.side2());
                 Contender copy = copy(bench, drifted.side2(), target, rows);
                 bench.run(listed, whole, library, copy);
@@ -47,12 +85,11 @@ final class RepairSuite {
         });
     }
 
-    private static Contender repair(Contenders on, Database drifted, String name, String... options) {
+    private static Contender repair(Contenders on, String name, String... options) {
         List<String> command =
                 Bench.join(List.of("repair", "--apply", "--delete", "--journal=journal"), on.arguments(options));
         return Contenders.program(
-                        name, () -> on.bench().launch(command), ended -> ended.exitCode() == 0 && areEqual(on.sides()))
-                .preparedBy(() -> drift(on, drifted));
+                name, () -> on.bench().launch(command), ended -> ended.exitCode() == 0 && areEqual(on.sides()));
     }
 
     /** In this JVM, after it has done the same work once. */

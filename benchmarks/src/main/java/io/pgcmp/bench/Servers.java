@@ -24,7 +24,7 @@ record Servers(Server side1, Server side2) implements AutoCloseable {
                         Server.startIn(directory.resolve("side1"), SETTINGS),
                         Server.startIn(directory.resolve("side2"), SETTINGS));
         // An interrupted run may have left a subscription, whose slot would hold back WAL.
-        new Sides(servers.side1.database(COPY), servers.side2.database(COPY)).close();
+        servers.copies().close();
         return servers;
     }
 
@@ -48,6 +48,11 @@ record Servers(Server side1, Server side2) implements AutoCloseable {
             postgres.execute("ALTER DATABASE loading RENAME TO " + name);
         }
         return warm(server.database(name));
+    }
+
+    /** The databases that {@link #copyOf} makes. */
+    Sides copies() {
+        return new Sides(side1.database(COPY), side2.database(COPY));
     }
 
     /** A copy that may be changed. It replaces the server's previous one. */
