@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param inputs files that no output may overwrite
  * @param script where a repair without {@code --apply} writes its script
- * @param storesJson whether the run writes saved state or a journal
+ * @param storesJson whether the run binds JSON to records, as for saved state or an earlier diff file
  */
 public record OutputSettings(
         Map<OutputKind, Path> files,
@@ -42,7 +42,12 @@ public record OutputSettings(
         List<Path> inputs = new ArrayList<>(request.all(RepairOptions.FROM));
         inputs.addAll(request.all(RepairOptions.JOURNAL));
         return request.get(RepairOptions.APPLY)
-                ? of(request, request.find(RepairOptions.OUT), inputs, Optional.empty(), true)
+                ? of(
+                        request,
+                        request.find(RepairOptions.OUT),
+                        inputs,
+                        Optional.empty(),
+                        request.has(Options.STATE) || request.has(RepairOptions.FROM))
                 : of(request, Optional.empty(), inputs, Optional.of(script(request)), request.has(Options.STATE));
     }
 
