@@ -1,7 +1,6 @@
 package io.pgcmp.cli;
 
 import io.pgcmp.Display;
-import io.pgcmp.model.CauseSum;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Finding;
@@ -60,7 +59,9 @@ final class ResultPrinter {
         overview(tables.stream().filter(table -> table.status() != Status.MATCH).toList());
         console.paragraph();
         tables.forEach(table -> table.namedError().ifPresent(console::error));
-        causes(CauseSum.of(tables));
+        result.causes().list().stream()
+                .filter(sum -> sum.cause() != null || sum.replicated() || sum.firstCommit() != null)
+                .forEach(sum -> console.sayWrapped("cause: ", Display.cause(sum)));
         notes.scope(Narrowing.of(result));
         long compared = tables.stream().filter(table -> table.error() == null).count();
         if (compared > 0) {
@@ -128,14 +129,6 @@ final class ResultPrinter {
                         + counted(tables, "table") + ", " + counted(counts.rows1(), "row")
                         + " on side 1 and " + number(counts.rows2()) + " on side 2, in "
                         + Display.time(result.run().elapsed()));
-    }
-
-    /** Rows of unknown cause are worth a line only beside others, or where they have a transaction in common. */
-    private void causes(List<CauseSum> sums) {
-        boolean anyKnown = sums.stream().anyMatch(sum -> sum.cause() != null);
-        sums.stream()
-                .filter(sum -> anyKnown || sum.firstCommit() != null || (sum.transaction() != null && sum.rows() > 1))
-                .forEach(sum -> console.sayWrapped("cause: ", Display.cause(sum)));
     }
 
     private void differences(TableResult table, int maxShown) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param cause null for those whose cause the servers do not show
  * @param side whose transactions are summed up: side 2's for rows that were written there or that only it has, else
  *     side 1's
+ * @param replicated whether they are rows that only side 2 has, and that got there by replication
  * @param transaction the ID of the one transaction that wrote all the rows on that side; null if there are several, or
  *     one is not known
  * @param firstCommit the earliest commit time; null, like the latest, unless that of every row is known
@@ -23,13 +24,14 @@ import org.jspecify.annotations.Nullable;
 public record CauseSum(
         @Nullable Cause cause,
         Side side,
+        boolean replicated,
         long rows,
         @Nullable Long transaction,
         @Nullable Instant firstCommit,
         @Nullable Instant lastCommit,
         Map<String, Long> tables) {
 
-    private record Group(@Nullable Cause cause, Side side) {}
+    private record Group(@Nullable Cause cause, Side side, boolean replicated) {}
 
     /** A sum while it is being added to. */
     private static final class Total {
@@ -66,11 +68,7 @@ public record CauseSum(
         }
     }
 
-    /**
-     * Reads the differences of these tables, and gives the sums with a cause first. A table whose causes were not looked
-     * for is left out.
-     */
-    public static List<CauseSum> of(List<TableResult> tables) {
+    static List<CauseSum> of(List<TableResult> tables) {
         Map<Group, Total> totals = new HashMap<>();
         for (TableResult table : tables) {
             if (table.counts().confirmed() > 0) {
@@ -81,7 +79,7 @@ public record CauseSum(
                 .map(each -> sum(each.getKey(), each.getValue()))
                 .sorted(Comparator.comparing((CauseSum sum) -> sum.cause == null)
                         .thenComparing(CauseSum::side)
-                        .thenComparing(sum -> sum.cause == Cause.WRITTEN_ON_SIDE2))
+                        .thenComparing(sum -> !sum.replicated))
                 .toList();
     }
 
@@ -97,13 +95,23 @@ public record CauseSum(
             first = false;
             Cause cause = difference.cause();
             Side side = cause == Cause.WRITTEN_ON_SIDE2 || difference.row1() == null ? Side.TWO : Side.ONE;
-            totals.computeIfAbsent(new Group(cause, side), group -> new Total())
-                    .add(table.table(), difference.transaction(side));
+            Transaction writer = difference.transaction(side);
+            boolean replicated = side == Side.TWO && writer != null && Boolean.FALSE.equals(writer.local());
+            totals.computeIfAbsent(new Group(cause, side, replicated), group -> new Total())
+                    .add(table.table(), writer);
         }
     }
 
     private static CauseSum sum(Group group, Total total) {
         Map<String, Long> tables = Collections.unmodifiableMap(total.tables);
-        return new CauseSum(group.cause, group.side, total.rows, total.transaction, total.first, total.last, tables);
+        return new CauseSum(
+                group.cause,
+                group.side,
+                group.replicated,
+                total.rows,
+                total.transaction,
+                total.first,
+                total.last,
+                tables);
     }
 }

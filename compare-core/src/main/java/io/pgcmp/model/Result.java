@@ -22,8 +22,20 @@ public record Result(
         List<Note> typedNotes,
         Runnable storage,
         @Nullable SignOff signOff,
-        @Nullable WatchStatus watchStatus)
+        @Nullable WatchStatus watchStatus,
+        CauseSums causes)
         implements AutoCloseable {
+
+    public Result(
+            Run run,
+            List<TableResult> tables,
+            List<Finding> catalogFindings,
+            List<Note> typedNotes,
+            Runnable storage,
+            @Nullable SignOff signOff,
+            @Nullable WatchStatus watchStatus) {
+        this(run, tables, catalogFindings, typedNotes, storage, signOff, watchStatus, new CauseSums(tables));
+    }
 
     public Result(
             Run run, List<TableResult> tables, List<Finding> catalogFindings, List<Note> typedNotes, Runnable storage) {

@@ -17,6 +17,7 @@ import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.OtherShards;
 import io.pgcmp.model.Format;
 import io.pgcmp.model.Listener;
+import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
@@ -91,7 +92,11 @@ final class AuditTaskRun {
         List<Result> delivered = new ArrayList<>();
         try (TempFile tempFile = new TempFile()) {
             ComparisonRun.open(
-                    runner.request(task),
+                    runner.request(task)
+                            .without(Options.HTML)
+                            .with(
+                                    Options.HTML,
+                                    opened.folder().resolve(RunHistory.PAGE).toString()),
                     listener,
                     tempFile,
                     run -> run.compare(found -> delivered.add(write(run, found, opened))));

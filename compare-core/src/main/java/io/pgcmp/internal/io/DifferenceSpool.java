@@ -42,7 +42,7 @@ public final class DifferenceSpool implements Iterable<Difference> {
             out.putTexts(item.columns())
                     .putLong((item.settled() ? SETTLED : 0) | (evidence == null ? 0 : HAS_EVIDENCE));
             if (evidence != null) {
-                EvidenceCodec.INSTANCE.write(evidence, out);
+                EvidenceCodec.write(evidence, out);
             }
         }
 
@@ -57,7 +57,7 @@ public final class DifferenceSpool implements Iterable<Difference> {
                 columns.add(requireNonNull(column));
             }
             long flags = in.getLong();
-            Evidence evidence = (flags & HAS_EVIDENCE) == 0 ? null : EvidenceCodec.INSTANCE.read(in);
+            Evidence evidence = (flags & HAS_EVIDENCE) == 0 ? null : EvidenceCodec.read(in);
             return new Difference(key, row1, row2, columns, (flags & SETTLED) != 0, evidence);
         }
     };

@@ -11,9 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A difference's evidence as the bytes of a spool. */
-public final class EvidenceCodec implements SpoolCodec<Evidence> {
-    public static final EvidenceCodec INSTANCE = new EvidenceCodec();
-
+final class EvidenceCodec {
     private static final List<Cause> CAUSES = List.of(Cause.values());
 
     /** A transaction's ID has 32 bits. The bits above them say which of its other facts follow. */
@@ -26,8 +24,7 @@ public final class EvidenceCodec implements SpoolCodec<Evidence> {
 
     private EvidenceCodec() {}
 
-    @Override
-    public void write(Evidence evidence, SpoolCodec.Bytes out) {
+    static void write(Evidence evidence, SpoolCodec.Bytes out) {
         out.putLong(evidence.cause() == null ? -1 : CAUSES.indexOf(evidence.cause()));
         write(evidence.transaction1(), out);
         write(evidence.transaction2(), out);
@@ -54,8 +51,7 @@ public final class EvidenceCodec implements SpoolCodec<Evidence> {
         }
     }
 
-    @Override
-    public Evidence read(ByteBuffer in) {
+    static Evidence read(ByteBuffer in) {
         int cause = (int) in.getLong();
         return new Evidence(cause < 0 ? null : CAUSES.get(cause), transaction(in), transaction(in));
     }

@@ -41,7 +41,8 @@ public record RunSettings(
         Duration lockTimeout,
         Duration netTimeout,
 
-        boolean keysOnly) {
+        boolean keysOnly,
+        boolean writesPage) {
 
     /** What one worker is taken to compare in a second; on the low side, since the disk may be the limit. */
     private static final long BYTES_A_SECOND = 50L << 20;
@@ -78,7 +79,8 @@ public record RunSettings(
                 request.find(Options.MAX_RATE),
                 request.get(Options.LOCK_TIMEOUT),
                 request.get(Options.NET_TIMEOUT),
-                request.get(Options.KEYS_ONLY));
+                request.get(Options.KEYS_ONLY),
+                request.has(Options.HTML));
     }
 
     private static Optional<Budget> budget(Request request) {

@@ -3,7 +3,6 @@ package io.pgcmp.internal.report;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Cause;
 import io.pgcmp.model.CauseSum;
-import io.pgcmp.model.Side;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
@@ -14,15 +13,15 @@ public final class CauseLine {
     public static String of(CauseSum sum) {
         String rows = Units.number(sum.rows()) + (sum.rows() == 1 ? " row " : " rows ");
         if (sum.cause() == Cause.WRITTEN_ON_SIDE2) {
-            return rows + "written on side 2" + writers(sum, "");
+            return rows + "written on side 2 by a client, a load or a repair" + writers(sum, "");
         }
-        if (sum.cause() == null) {
-            return rows + "of unknown cause" + writers(sum, " on " + sum.side());
+        if (sum.cause() == Cause.NOT_APPLIED) {
+            return rows + "not applied on side 2" + writers(sum, " on side 1");
         }
         // What removed a row leaves no trace that a query can read.
-        return sum.side() == Side.TWO
-                ? rows + "removed on side 1, which side 2 has not applied"
-                : rows + "not applied on side 2" + writers(sum, " on side 1");
+        return sum.replicated()
+                ? rows + "replicated to side 2 that side 1 has deleted or never had"
+                : rows + "of unknown cause" + writers(sum, " on " + sum.side());
     }
 
     private static String writers(CauseSum sum, String where) {

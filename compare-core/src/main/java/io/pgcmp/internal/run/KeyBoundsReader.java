@@ -35,7 +35,7 @@ final class KeyBoundsReader {
 
     private KeyBoundsReader() {}
 
-    /** The bounds only scale a chart, so a failure to read them ends the reading and changes nothing else. */
+    /** The bounds only scale the page's chart, so a failure to read them ends the reading and changes nothing else. */
     static Result addTo(Result result, List<TablePlan> plans, RunContext context) {
         SessionPool sessionPool = context.sessionPool();
         List<TableResult> differing = result.tables().stream()
@@ -43,7 +43,9 @@ final class KeyBoundsReader {
                 .sorted(Comparator.comparingLong(table -> -table.counts().confirmed()))
                 .limit(MAX_TABLES)
                 .toList();
-        if (differing.isEmpty() || context.settings().use() == DifferenceUse.REPAIR_ONLY) {
+        if (differing.isEmpty()
+                || !context.settings().writesPage()
+                || context.settings().use() == DifferenceUse.REPAIR_ONLY) {
             return result;
         }
         Map<String, List<TablePlan>> plansByName = plans.stream().collect(Collectors.groupingBy(TablePlan::name));

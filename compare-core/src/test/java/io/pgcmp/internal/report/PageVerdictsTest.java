@@ -109,6 +109,34 @@ class PageVerdictsTest {
         assertThat(seen.text("ofKind")).isEqualTo("citext");
     }
 
+    @Test
+    void withoutCommitTimesTheHeadNamesTheSettingAndNoCause() {
+        Evidence bare = new Evidence(null, Transaction.of(7), Transaction.of(8));
+        TableResult rows = table(
+                "public.orders",
+                ORDERS,
+                List.of(changed(1).with(bare), changed(2).with(bare)));
+        Note note = Note.Code.CAUSE_UNKNOWN.note("track_commit_timestamp is off on side 2");
+        TableResult noted = new TableResult(
+                rows.table(),
+                rows.layout(),
+                rows.method(),
+                rows.counts(),
+                rows.elapsed(),
+                List.of(),
+                List.of(note),
+                null,
+                rows.differences());
+
+        Seen seen = Browser.CHROMIUM.run(Pages.of(directory, result(noted)), """
+                await openAll();
+                seen.why = texts(".why");
+                seen.notes = [texts("#verdict .remark").length, ...texts(".remark")];""");
+
+        assertThat(seen.texts("why")).isEmpty();
+        assertThat(seen.text("notes")).isEqualTo("1|Notetrack_commit_timestamp is off on side 2");
+    }
+
     @ParameterizedTest
     @EnumSource
     void showsEveryCauseHoweverRare(Browser browser) {

@@ -41,8 +41,11 @@ class KeyBoundsReaderTest {
                     INSERT INTO d_child VALUES (1), (2)""");
             Request request =
                     Request.of(sides.side1().dsn(), sides.side2().dsn()).with(Options.TABLE, "?");
+            try (Result withoutPage = Pgcmp.compare(request, Listener.NONE)) {
+                assertThat(withoutPage.tables()).flatMap(TableResult::keyBounds).isEmpty();
+            }
 
-            try (Result result = Pgcmp.compare(request, Listener.NONE)) {
+            try (Result result = Pgcmp.compare(request.with(Options.HTML, "report.html"), Listener.NONE)) {
                 assertThat(result.tables())
                         .map(TableResult::keyBounds)
                         .containsExactly(
@@ -65,8 +68,9 @@ class KeyBoundsReaderTest {
                 Statement statement = other.createStatement()) {
             sides.both("CREATE TABLE t (id int PRIMARY KEY)");
             sides.side1().execute("INSERT INTO t VALUES (1), (2)");
-            Request request =
-                    Request.of(sides.side1().dsn(), sides.side2().dsn()).with(Options.TABLE, "t");
+            Request request = Request.of(sides.side1().dsn(), sides.side2().dsn())
+                    .with(Options.TABLE, "t")
+                    .with(Options.HTML, "report.html");
 
             Result result = ComparisonRun.open(request, Listener.NONE, tempFile, run -> {
                 List<TablePlan> plans = run.comparisonPlan().plans();

@@ -22,6 +22,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,9 +94,13 @@ public final class ReportPage {
     }
 
     public void write(OutputTarget target, OutputStream page) throws IOException {
-        List<String> notes = result.typedNotes().stream()
-                .filter(note -> VERDICT_NOTES.contains(note.code()))
+        List<String> notes = Stream.concat(
+                        result.typedNotes().stream().filter(note -> VERDICT_NOTES.contains(note.code())),
+                        result.tables().stream()
+                                .flatMap(table -> table.typedNotes().stream())
+                                .filter(note -> note.code() == Note.Code.CAUSE_UNKNOWN))
                 .map(Note::text)
+                .distinct()
                 .toList();
         AtomicFile.Content data = out -> {
             script("summary", to -> SummaryFile.write(result, trend.change(), to), out);

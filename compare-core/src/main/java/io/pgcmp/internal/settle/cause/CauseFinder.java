@@ -1,7 +1,6 @@
 package io.pgcmp.internal.settle.cause;
 
 import io.pgcmp.internal.io.DifferenceSpool;
-import io.pgcmp.internal.io.EvidenceCodec;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
@@ -9,7 +8,6 @@ import io.pgcmp.internal.replication.CommitLog;
 import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.SubscriptionHistory;
 import io.pgcmp.internal.replication.TableSubscription;
-import io.pgcmp.internal.sql.RefusableValues;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -20,9 +18,9 @@ import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Transaction;
-import java.util.ArrayList;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,13 +36,10 @@ public final class CauseFinder {
     /** So many differences have their transactions looked up in one query. */
     private static final int MAX_BATCH = 20_000;
 
-    /** Timeline 1 has had no failover. On a later one, a server that started without recovery has had none since. */
-    private static final String NO_FAILOVER_SINCE = """
-            CASE WHEN CASE WHEN pg_is_in_recovery() THEN (pg_control_checkpoint()).timeline_id = 1
-                           ELSE starts_with(pg_walfile_name(pg_current_wal_lsn()), '00000001') END THEN 0
-                 WHEN pg_last_wal_replay_lsn() IS NULL THEN %s END""".formatted(CommitLog.microseconds("pg_postmaster_start_time()"));
+    private static final long MAX_BATCH_BYTES = 8 << 20;
 
-    private record Unexplained(Difference.Kind kind, Evidence ids) {}
+    /** About what a string takes besides its characters. */
+    private static final int VALUE_OVERHEAD = 48;
 
     private final TablePlan plan;
     private final SessionPair sessions;
@@ -83,29 +78,31 @@ public final class CauseFinder {
         if (!neverApplied && logs.both(log -> log.obstacle() != null)) {
             return differences;
         }
-        try (TempFile scratch = new TempFile()) {
-            // A row's cause may follow from one that comes after it, so all are judged before any is written.
-            Spool<Evidence> judged = new Spool<>(scratch, EvidenceCodec.INSTANCE);
-            CauseRule rule = sources.isEmpty() || logs.side2().obstacle() != null ? null : readRule();
-            List<Unexplained> batch = new ArrayList<>();
-            for (Difference difference : differences) {
-                if (difference.evidence() != null) {
-                    batch.add(new Unexplained(difference.kind(), difference.evidence()));
-                }
-                if (batch.size() == MAX_BATCH) {
-                    judge(batch, rule, judged);
-                    batch.clear();
-                }
-            }
-            judge(batch, rule, judged);
-
-            DifferenceSpool explained = new DifferenceSpool(tempFile);
-            Iterator<Evidence> rest = judged.iterator();
-            for (Difference each : differences) {
-                explained.add(each.evidence() == null ? each : completed(each.with(rest.next())));
-            }
-            return explained;
+        CauseRule rule = sources.isEmpty() || logs.side2().obstacle() != null ? null : readRule();
+        DifferenceSpool judged = new DifferenceSpool(tempFile);
+        Spool.inBatches(
+                differences, MAX_BATCH, MAX_BATCH_BYTES, CauseFinder::bytes, batch -> judge(batch, rule, judged));
+        if (skips == null || skipped.isEmpty() || judged.counts().missing() == 0) {
+            return judged;
         }
+        // A missing row's cause may follow from a row that comes after it.
+        DifferenceSpool explained = new DifferenceSpool(tempFile);
+        for (Difference each : judged) {
+            explained.add(skips.explain(each, skipped));
+        }
+        return explained;
+    }
+
+    private static long bytes(Difference difference) {
+        return bytes(difference.row1()) + bytes(difference.row2());
+    }
+
+    private static long bytes(@Nullable List<@Nullable String> row) {
+        long sum = 0;
+        for (int i = 0; row != null && i < row.size(); i++) {
+            sum += Objects.toString(row.get(i), "").length() + VALUE_OVERHEAD;
+        }
+        return sum;
     }
 
     /** Null unless {@link #explain} has judged a table that just one subscription feeds. */
@@ -118,36 +115,49 @@ public final class CauseFinder {
         Pair<TableHistory> tables = Pair.of(side -> TableHistory.of(one(side, TableHistory.query(oids.get(side)))));
         SubscriptionHistory history =
                 SubscriptionHistory.of(one(Side.TWO, SubscriptionHistory.query(sources, oids.side2())));
-        Transaction subscribing = history.origins().isEmpty()
-                ? null
-                : logs.side2()
-                        .read(sessions.side2(), List.of(history.subscribed()))
-                        .get(history.subscribed());
         if (plan.replication().downstream().size() == 1) {
             skips = new SkippedTransactions.SliceSkips(sources.get(0).id(), skipped, tables.side1()::mayHaveRewritten);
         }
-        String since = new RefusableValues(settings)
-                .read(sessions.side1(), Map.of("since", NO_FAILOVER_SINCE))
-                .optional("since");
         return new CauseRule(
                 plan,
                 tables,
                 history,
-                subscribing == null ? null : subscribing.committed(),
-                since == null ? null : CommitLog.time(since));
+                history.origins().isEmpty() ? null : committed(Side.TWO, history.subscribed()),
+                committed(Side.ONE, tables.side1().created()),
+                logs.side1().wrapped() ? logs.side1().recentSince(sessions.side1()) : null);
+    }
+
+    private @Nullable Instant committed(Side side, long id) {
+        Transaction found = logs.get(side).read(sessions.get(side), List.of(id)).get(id);
+        return found == null ? null : found.committed();
     }
 
     private ResultRow one(Side side, String query) {
         return sessions.get(side).once(settings, query).get(0);
     }
 
-    private void judge(List<Unexplained> batch, @Nullable CauseRule rule, Spool<Evidence> judged) {
-        Pair<Map<Long, Transaction>> commits =
-                sessions.both(session -> logs.get(session.side()).read(session, ids(batch, session.side())));
-        for (Unexplained row : batch) {
-            Transaction writer1 = known(row.ids.transaction1(), commits.side1());
-            Transaction writer2 = known(row.ids.transaction2(), commits.side2());
-            Cause cause = rule == null ? null : rule.decide(row.kind, writer1, writer2);
+    private void judge(List<Difference> batch, @Nullable CauseRule rule, DifferenceSpool judged) {
+        Pair<Map<Long, Transaction>> commits = sessions.both(session -> {
+            CommitLog log = logs.get(session.side());
+            return log.wrapped() && rule == null ? Map.of() : log.read(session, ids(batch, session.side()));
+        });
+        Map<Long, Transaction> certain1 =
+                rule != null && logs.side1().wrapped() ? provenRecent(batch, rule, commits) : commits.side1();
+        for (Difference row : batch) {
+            if (row.evidence() == null) {
+                judged.add(row);
+                continue;
+            }
+            Transaction writer1 = known(row.transaction(Side.ONE), certain1);
+            Transaction writer2 = known(row.transaction(Side.TWO), commits.side2());
+            Cause cause = rule == null ? null : rule.decide(row.kind(), writer1, writer2);
+            if (rule != null && cause == Cause.WRITTEN_ON_SIDE2 && logs.side1().wrapped()) {
+                // It must also hold if side 1's row is as new as it may be.
+                cause = rule.decide(row.kind(), known(writer1, commits.side1()), writer2);
+            }
+            if (neverApplied && row.kind() == Difference.Kind.MISSING) {
+                cause = Cause.NOT_APPLIED;
+            }
             if (rule != null
                     && writer1 != null
                     && writer2 != null
@@ -155,14 +165,28 @@ public final class CauseFinder {
                     && rule.provesSkipped(writer1, writer2, cause)) {
                 skipped.add(writer1.id());
             }
-            judged.add(new Evidence(cause, writer1, writer2));
+            judged.add(row.with(new Evidence(cause, writer1, writer2)));
         }
     }
 
-    private static Set<Long> ids(List<Unexplained> batch, Side side) {
+    /** Those of side 1's transactions that some row shows to be the last with their ID. */
+    private static Map<Long, Transaction> provenRecent(
+            List<Difference> batch, CauseRule rule, Pair<Map<Long, Transaction>> commits) {
+        Map<Long, Transaction> proven = new HashMap<>();
+        for (Difference row : batch) {
+            Transaction writer1 = known(row.transaction(Side.ONE), commits.side1());
+            Transaction writer2 = known(row.transaction(Side.TWO), commits.side2());
+            if (writer1 != null && writer2 != null && rule.provesRecent(writer2)) {
+                proven.put(writer1.id(), writer1);
+            }
+        }
+        return proven;
+    }
+
+    private static Set<Long> ids(List<Difference> batch, Side side) {
         Set<Long> ids = new HashSet<>();
-        for (Unexplained row : batch) {
-            Transaction writer = row.ids.transaction(side);
+        for (Difference row : batch) {
+            Transaction writer = row.transaction(side);
             if (writer != null) {
                 ids.add(writer.id());
             }
@@ -172,12 +196,5 @@ public final class CauseFinder {
 
     private static @Nullable Transaction known(@Nullable Transaction writer, Map<Long, Transaction> commits) {
         return writer == null ? null : commits.getOrDefault(writer.id(), writer);
-    }
-
-    private Difference completed(Difference difference) {
-        if (neverApplied && difference.kind() == Difference.Kind.MISSING) {
-            return difference.with(new Evidence(Cause.NOT_APPLIED, difference.transaction(Side.ONE), null));
-        }
-        return skips == null ? difference : skips.explain(difference, skipped);
     }
 }

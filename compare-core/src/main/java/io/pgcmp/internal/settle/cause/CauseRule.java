@@ -2,7 +2,7 @@ package io.pgcmp.internal.settle.cause;
 
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.replication.ReplicationMode;
+import io.pgcmp.internal.replication.CommitLog;
 import io.pgcmp.internal.replication.SubscriptionHistory;
 import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.replication.TableSubscription;
@@ -17,14 +17,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides the cause of a difference in a table that side 1 feeds, from the transactions that wrote its rows. Where two
- * histories would leave the same traces, it gives none. A missing row is the common case: an insert that was skipped
- * and a delete on side 2 both leave nothing there.
+ * histories would leave the same traces, it gives none. An insert that was skipped and a delete on side 2 both leave
+ * nothing there. A delete that was skipped leaves the same extra row as a publisher that never had it, having been
+ * promoted or built anew.
  */
 final class CauseRule {
     private final Pair<TableHistory> tables;
     private final SubscriptionHistory subscriptions;
     private final @Nullable Instant subscribedAt;
-    private final @Nullable Instant noFailoverSince;
+    private final @Nullable Instant createdAt;
+    private final @Nullable Instant recentSince;
     private final Duration clockAhead;
 
     /** Whether a row that came through a subscription must have stood under the same key on side 1. */
@@ -35,30 +37,29 @@ final class CauseRule {
 
     private final boolean onlyFeed;
 
-    /** Without settling, an extra row may be one that side 1 inserted just after its snapshot. */
-    private final boolean settled;
-
     /**
      * Prepares to judge the rows of one table.
      *
      * @param tables with side 1's read first, so that its clock is at least as far ahead as it seems
      * @param subscribedAt when {@link SubscriptionHistory#subscribed} committed
-     * @param noFailoverSince since when side 1 cannot have lost a commit to a failover; null if that is not known
+     * @param createdAt when side 1's {@link TableHistory#created} committed
+     * @param recentSince {@link CommitLog#recentSince} of side 1, where its IDs have wrapped around
      */
     CauseRule(
             TablePlan plan,
             Pair<TableHistory> tables,
             SubscriptionHistory subscriptions,
             @Nullable Instant subscribedAt,
-            @Nullable Instant noFailoverSince) {
-        this.noFailoverSince = noFailoverSince;
+            @Nullable Instant createdAt,
+            @Nullable Instant recentSince) {
+        this.createdAt = createdAt;
+        this.recentSince = recentSince;
         this.tables = tables;
         this.subscriptions = subscriptions;
         this.subscribedAt = subscribedAt;
         Duration ahead = Duration.between(tables.side2().clock(), tables.side1().clock());
         clockAhead = ahead.isNegative() ? Duration.ZERO : ahead;
         List<TableSubscription> sources = sources(plan);
-        settled = plan.mode() != ReplicationMode.NONE;
         onlyFeed = plan.replication().downstream().size() == 1;
         keepsKeys = plan.unique()
                 && !plan.keyComputedOtherwise()
@@ -108,15 +109,14 @@ final class CauseRule {
         }
         if (isLocalWrite(writer2)) {
             // If side 1 wrote later, both went wrong, or side 2's row was put there by a load or a repair.
-            return writer1 != null && isLater(writer1, writer2.committed()) ? null : Cause.WRITTEN_ON_SIDE2;
+            return writer1 != null && isLater(writer1.committed(), writer2.committed()) ? null : Cause.WRITTEN_ON_SIDE2;
         }
         if (writer1 == null) {
-            boolean sent = (isApplied(writer2) || isFirstCopy(writer2)) && !wasAlteredSince(writer2);
-            return sent && keepsKeys && settled && cannotHaveBeenLost(writer2) ? Cause.NOT_APPLIED : null;
+            return null;
         }
         boolean behind = isApplied(writer2)
                 || (isFirstCopy(writer2) && !subscriptions.replicaTriggers() && !wasAlteredSince(writer2))
-                || (wasLoadedBefore(writer2) && isLater(writer1, subscribedAt));
+                || (wasLoadedBefore(writer2) && isLater(writer1.committed(), subscribedAt));
         return behind && changedAfter(writer1, writer2) ? Cause.NOT_APPLIED : null;
     }
 
@@ -134,10 +134,17 @@ final class CauseRule {
                 && (cause == Cause.NOT_APPLIED || (isLocalWrite(writer2) && changedAfter(writer1, writer2)));
     }
 
-    /** A row that side 1 lost in a failover was never deleted there, so no delete was left out. */
-    private boolean cannotHaveBeenLost(Transaction writer2) {
+    /**
+     * Whether side 1's row must be from the last transaction with its ID. It is no older than the change to its key that
+     * side 2 has applied, and that one has the time of side 1's own clock.
+     */
+    boolean provesRecent(Transaction writer2) {
         Instant committed = writer2.committed();
-        return noFailoverSince != null && committed != null && committed.isAfter(noFailoverSince);
+        return keepsKeys
+                && isApplied(writer2)
+                && recentSince != null
+                && committed != null
+                && committed.isAfter(recentSince);
     }
 
     private boolean isLocalWrite(Transaction writer2) {
@@ -170,13 +177,17 @@ final class CauseRule {
 
     /** An applied row has the very time of side 1's commit, so one that a trigger has altered does not count. */
     private boolean changedAfter(Transaction writer1, Transaction writer2) {
-        return isLater(writer1, writer2.committed()) && !tables.side1().mayHaveRewritten(writer1.id());
+        return isLater(writer1.committed(), writer2.committed())
+                && !tables.side1().mayHaveRewritten(writer1.id())
+                && !isOlderThanSide1(writer2);
     }
 
-    private boolean isLater(Transaction writer1, @Nullable Instant onSide2) {
-        Instant committed = writer1.committed();
-        return committed != null
-                && onSide2 != null
-                && committed.minus(clockAhead).isAfter(onSide2);
+    /** A publisher that was built anew wrote all its rows later than side 2, even those that it has an older version of. */
+    private boolean isOlderThanSide1(Transaction writer2) {
+        return isLater(createdAt, writer2.committed());
+    }
+
+    private boolean isLater(@Nullable Instant onSide1, @Nullable Instant onSide2) {
+        return onSide1 != null && onSide2 != null && onSide1.minus(clockAhead).isAfter(onSide2);
     }
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@code xmin} of each side's row under one key. Each side may be added to by its own thread. */
 public final class RowWriters {
     /** Lower IDs stand for no one transaction. */
-    private static final long FIRST_NORMAL_ID = 3;
+    static final long FIRST_NORMAL_ID = 3;
 
     /** Without settling, the IDs take a second look at each row. For more rows that would slow the run down. */
     private static final int MAX_LOOKED_UP = 5_000;

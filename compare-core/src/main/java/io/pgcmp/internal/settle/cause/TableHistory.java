@@ -12,26 +12,37 @@ import java.util.stream.Collectors;
  * {@code xmin}, which says nothing of who wrote the values.
  *
  * @param hasNewFiles false if it still has the files that it was created with, which are named by OID
- * @param columnsChanged the last transaction that added or altered a column
+ * @param created the transaction that created it, or a later one
+ * @param nextId the server's next transaction ID when this was read
+ * @param columnsAge how many IDs before that a column was last added or altered
  * @param relationsChanged those that last changed the table, a partition or an index
  * @param clock the server's time when this was read
  */
-record TableHistory(boolean hasNewFiles, long columnsChanged, Set<Long> relationsChanged, Instant clock) {
+record TableHistory(
+        boolean hasNewFiles, long created, long nextId, long columnsAge, Set<Long> relationsChanged, Instant clock) {
     private static final String QUERY = """
             SELECT EXISTS (SELECT FROM pg_class WHERE oid IN %2$s AND relfilenode NOT IN (0, oid)) AS new_files,
-                   (SELECT max(xmin::text::int8) FROM pg_attribute WHERE attrelid = %1$d) AS columns_changed,
+                   (SELECT xmin::text FROM pg_attribute WHERE attrelid = %1$d AND attname = 'ctid') AS created, %4$s AS next_id,
+                   (SELECT min(%5$s) FROM pg_attribute WHERE attrelid = %1$d) AS columns_age,
                    ARRAY(SELECT DISTINCT xmin::text FROM pg_class WHERE oid = ANY (ARRAY(
                            SELECT oid FROM %2$s tables UNION ALL SELECT indexrelid FROM pg_index WHERE indrelid IN %2$s))) AS relations_changed,
                    %3$s AS clock""";
 
     static String query(long table) {
-        return QUERY.formatted(table, TableReader.TREE.formatted(table), CommitLog.microseconds("clock_timestamp()"));
+        return QUERY.formatted(
+                table,
+                TableReader.TREE.formatted(table),
+                CommitLog.microseconds("clock_timestamp()"),
+                CommitLog.NEXT_ID,
+                CommitLog.age("xmin::text::int8"));
     }
 
     static TableHistory of(ResultRow row) {
         return new TableHistory(
                 row.flag("new_files"),
-                row.numberOr("columns_changed", Long.MAX_VALUE),
+                row.numberOr("created", RowWriters.FIRST_NORMAL_ID),
+                row.number("next_id"),
+                row.numberOr("columns_age", 0),
                 row.list("relations_changed").stream().map(Long::valueOf).collect(Collectors.toSet()),
                 CommitLog.time(row.text("clock")));
     }
@@ -43,6 +54,6 @@ record TableHistory(boolean hasNewFiles, long columnsChanged, Set<Long> relation
 
     /** A column that is added with a default changes rows without rewriting them. */
     boolean columnsChangedSince(long transaction) {
-        return transaction <= columnsChanged;
+        return ((nextId - transaction) & 0xFFFF_FFFFL) >= columnsAge;
     }
 }

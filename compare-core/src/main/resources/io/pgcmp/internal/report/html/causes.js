@@ -17,10 +17,10 @@ function causeTags(counts) {
     .map(([cause, count]) => tag("cause", `${number(count)} ${CAUSES[cause]}`));
 }
 
-// Says nothing where the servers show no cause and no transaction at all.
+// A count alone explains nothing, so rows of unknown cause get a line only where more is known of them.
 function causeFacts({ causes = [] }) {
-  const known = causes.some((each) => each.cause || each.transaction || each.first_commit);
-  return [["Why", known && paged(causes, 50, "cause", (each) => el("div", "why", lines(each.detail)), 3)]];
+  const told = causes.filter((each) => each.cause || each.replicated || each.first_commit);
+  return [["Why", told.length > 0 && told.map((each) => el("div", "why", lines(each.detail)))]];
 }
 
 function transactionView(transaction) {

@@ -68,9 +68,9 @@ class CauseTest {
             "rewritten2 1 changed null",
             "shared 9 extra null",
             "skipped 1 changed not_applied",
-            "skipped 2 extra not_applied",
+            "skipped 2 extra null",
             "skipped 4 changed not_applied",
-            "skipped 5 extra not_applied",
+            "skipped 5 extra null",
             "skipped 7 missing not_applied",
             "unrefreshed 1 missing not_applied",
             "unrefreshed 9 extra null");
@@ -171,11 +171,11 @@ class CauseTest {
                 .returns(false, Transaction::local)
                 .returns(null, Transaction::origin);
         assertThat(found.sums().stream().map(Display::cause).map(line -> line.replaceAll("\\d{4}-\\S+ \\S+", "T")))
-                .hasSize(5)
-                .startsWith(
-                        "3 rows not applied on side 2, all from transaction " + skipped + " on side 1 at T UTC",
-                        "2 rows removed on side 1, which side 2 has not applied")
-                .anyMatch(line -> line.startsWith("2 rows written on side 2, committed "));
+                .hasSize(4)
+                .startsWith("3 rows not applied on side 2, all from transaction " + skipped + " on side 1 at T UTC")
+                .anyMatch(
+                        line -> line.startsWith("2 rows written on side 2 by a client, a load or a repair, committed "))
+                .endsWith("3 rows replicated to side 2 that side 1 has deleted or never had");
     }
 
     private static Transaction writer(Causes found, String row, Side side) {
@@ -183,12 +183,10 @@ class CauseTest {
     }
 
     @Test
-    void asIsTellsTheSameOfTablesWithAKeyButTakesNoExtraRowForDeleted() {
+    void asIsTellsTheSameOfTablesWithAKey() {
         assertThat(Causes.compare(request("--table", "skipped", "--table", "local", "--as-is"))
                         .lines())
-                .isEqualTo(expected("local", "skipped").stream()
-                        .map(line -> line.replace("extra not_applied", "extra null"))
-                        .toList());
+                .isEqualTo(expected("local", "skipped"));
     }
 
     @Test
@@ -230,8 +228,8 @@ class CauseTest {
         assertThat(merged).content().contains("\"cause\":\"not_applied\",\"transaction1\":{\"id\":" + skipped + ",");
         assertThat(summary)
                 .content()
-                .contains("{\"cause\":\"not_applied\",\"rows\":3,\"side\":1,\"transaction\":" + skipped
-                        + ",\"first_commit\":\"");
+                .contains("{\"cause\":\"not_applied\",\"rows\":3,\"side\":1,\"replicated\":false,\"transaction\":"
+                        + skipped + ",\"first_commit\":\"");
 
         Request repair = Comparing.request(sides, "--table", "skipped", "--table", "local", "--out", "-")
                 .with(RepairOptions.FROM, merged.toString());
@@ -300,6 +298,40 @@ class CauseTest {
 
     @Test
     @Order(DESTROYS_EVIDENCE + 3)
+    void side1IsDatedAfterAWraparoundWhereSide2HasAppliedARecentChange() {
+        assumeTrue(server1.tool("pg_resetwal").isPresent(), "pg_resetwal is not installed");
+        sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
+        sides.side2().awaitTrue("SELECT pid IS NULL FROM pg_stat_subscription");
+        server1.restartWrappedAround();
+        // The WAL that the slot needs is gone.
+        sides.side1().execute("SELECT pg_drop_replication_slot('" + sides.slot() + "')");
+        sides.side1().execute("SELECT pg_create_logical_replication_slot('" + sides.slot() + "', 'pgoutput')");
+        sides.side2().execute("ALTER SUBSCRIPTION sub ENABLE");
+        sides.both("CREATE TABLE wrapped (id int PRIMARY KEY, v text); GRANT SELECT ON wrapped TO auditor");
+        sides.side1().execute("INSERT INTO wrapped VALUES (1, 'x'); ALTER PUBLICATION pub ADD TABLE wrapped");
+        sides.side2().execute("ALTER SUBSCRIPTION sub REFRESH PUBLICATION");
+        sides.awaitApplied();
+        sides.side1().execute("INSERT INTO wrapped VALUES (2, 'x'), (3, 'x'), (4, 'x')");
+        sides.awaitApplied();
+        sides.side2().execute("UPDATE wrapped SET v = 'local' WHERE id IN (3, 4)");
+        Causes.skip(sides, "UPDATE wrapped SET v = 'new' WHERE id IN (1, 4)");
+        Causes.skip(sides, "UPDATE wrapped SET v = 'new' WHERE id = 2; INSERT INTO wrapped VALUES (5, 'x')");
+
+        Causes found = Causes.compare(request("--table", "wrapped"));
+
+        assertThat(found.lines())
+                .containsExactly(
+                        "wrapped 1 changed null",
+                        "wrapped 2 changed not_applied",
+                        "wrapped 3 changed written_on_side2",
+                        "wrapped 4 changed null",
+                        "wrapped 5 missing not_applied");
+        assertThat(writer(found, "wrapped 1", Side.ONE).committed()).isNull();
+        assertThat(writer(found, "wrapped 5", Side.ONE).committed()).isNotNull();
+    }
+
+    @Test
+    @Order(DESTROYS_EVIDENCE + 4)
     void anIdThatMayStandForTwoTransactionsTellsNothing() {
         assumeTrue(server2.tool("pg_resetwal").isPresent(), "pg_resetwal is not installed");
         server2.restartWrappedAround();

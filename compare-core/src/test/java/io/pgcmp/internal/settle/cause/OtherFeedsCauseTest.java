@@ -63,7 +63,7 @@ class OtherFeedsCauseTest {
                 .containsExactly(
                         "t 1 changed null",
                         "t 2 changed not_applied",
-                        "t 3 extra not_applied",
+                        "t 3 extra null",
                         "t 4 changed written_on_side2",
                         "t 8 extra null",
                         "t 9 extra null");
@@ -73,33 +73,34 @@ class OtherFeedsCauseTest {
             new Sides(sides.side2(), copy).awaitApplied();
             Causes found = Causes.compare(new Sides(sides.side1(), copy), "--table", "t", "--as-is");
             assertThat(found.lines()).hasSize(6);
-            assertThat(found.linesWithCause())
-                    .isSubsetOf("t 2 changed not_applied", "t 3 extra not_applied", "t 4 changed written_on_side2");
+            assertThat(found.linesWithCause()).isSubsetOf("t 2 changed not_applied", "t 4 changed written_on_side2");
         }
     }
 
     @Test
-    void aRowThatAFailoverLostIsNotTakenForADeleteThatWasLeftOut() {
+    void whatAPublisherThatWasBuiltAnewNeverHadIsNotTakenForLeftOut() {
         Sides sides = Sides.create(server, server);
         sides.both(TABLE);
         sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
         sides.subscribe("pub");
-        try (Server promoted = server.startStandby("max_logical_replication_workers=0", "shared_preload_libraries=")) {
-            promoted.database("postgres").execute("SELECT pg_promote()");
-            sides.side1().execute("INSERT INTO t VALUES (1, 'lost')");
-            sides.awaitApplied();
-            Database side1 = promoted.database(sides.side1().name());
-            String applied = sides.side1().value("SELECT pg_current_wal_lsn()");
-            side1.execute("SELECT pg_create_logical_replication_slot('" + sides.slot() + "', 'pgoutput')");
-            side1.awaitTrue("SELECT pg_logical_emit_message(false, '', '') > '" + applied + "' FROM pg_switch_wal()");
-            sides.side2().execute("ALTER SUBSCRIPTION sub CONNECTION '" + side1.dsn() + "'");
-            sides.side2().execute("INSERT INTO t VALUES (9, 'local')");
-            Sides after = new Sides(side1, sides.side2());
-            after.awaitApplied();
-            assertThat(Causes.compare(after, "--table", "t").lines())
-                    .containsExactly("t 1 extra null", "t 9 extra written_on_side2");
-            sides.side2().execute("ALTER SUBSCRIPTION sub DISABLE");
-        }
+        sides.side1().execute("INSERT INTO t VALUES (1, 'never restored'), (2, 'newer'), (3, 'x')");
+        sides.awaitApplied();
+        sides.side2().execute("DELETE FROM t WHERE id = 3");
+        Database rebuilt = server.createDatabase();
+        rebuilt.execute(TABLE);
+        rebuilt.execute("INSERT INTO t VALUES (2, 'older'), (3, 'x')");
+        rebuilt.execute("CREATE PUBLICATION pub FOR TABLE t");
+        rebuilt.execute("SELECT pg_create_logical_replication_slot('rebuilt', 'pgoutput')");
+        sides.side2().execute("""
+                ALTER SUBSCRIPTION sub CONNECTION '%s'; ALTER SUBSCRIPTION sub SET (slot_name = rebuilt);
+                INSERT INTO t VALUES (9, 'local')""".formatted(rebuilt.dsn()));
+        rebuilt.awaitTrue("SELECT active FROM pg_replication_slots WHERE slot_name = 'rebuilt'");
+        Sides after = new Sides(rebuilt, sides.side2());
+        after.awaitApplied();
+
+        assertThat(Causes.compare(after, "--table", "t").lines())
+                .containsExactly(
+                        "t 1 extra null", "t 2 changed null", "t 3 missing null", "t 9 extra written_on_side2");
     }
 
     @Test
@@ -133,7 +134,7 @@ class OtherFeedsCauseTest {
                         "t 1 changed not_applied",
                         "t 2 changed written_on_side2",
                         "t 3 changed not_applied",
-                        "t 4 extra not_applied",
+                        "t 4 extra null",
                         "t 5 missing null");
     }
 }
