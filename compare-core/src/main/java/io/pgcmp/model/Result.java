@@ -2,6 +2,7 @@ package io.pgcmp.model;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param storage closes what holds the differences
  * @param signOff null unless the command was {@code cutover}
  * @param watchStatus null unless the command is {@code watch}
+ * @param causes the confirmed differences by cause, known ones first, but for tables where none was looked for
  */
 public record Result(
         Run run,
@@ -23,7 +25,7 @@ public record Result(
         Runnable storage,
         @Nullable SignOff signOff,
         @Nullable WatchStatus watchStatus,
-        CauseSums causes)
+        Supplier<List<CauseSum>> causes)
         implements AutoCloseable {
 
     public Result(

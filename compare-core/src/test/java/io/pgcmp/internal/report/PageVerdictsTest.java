@@ -134,7 +134,8 @@ class PageVerdictsTest {
                 seen.notes = [texts("#verdict .remark").length, ...texts(".remark")];""");
 
         assertThat(seen.texts("why")).isEmpty();
-        assertThat(seen.text("notes")).isEqualTo("1|Notetrack_commit_timestamp is off on side 2");
+        assertThat(seen.text("notes"))
+                .isEqualTo("1|Notetrack_commit_timestamp is off on side 2|Notethe servers' versions differ");
     }
 
     @ParameterizedTest

@@ -42,7 +42,7 @@ public final class SummaryFile {
     public static void write(Result result, Outcome.@Nullable Change change, OutputStream out) throws IOException {
         JsonObject summary = start(result.status(), result.counts(), null)
                 .putAll(ResultFields.of(result).json())
-                .put("causes", CauseSum.of(result.tables()), SummaryFile::cause)
+                .put("causes", result.causes().get(), SummaryFile::cause)
                 .putPresent(
                         "coverage", result.coverage().map(CoverageFields::total).orElse(null))
                 .putPresent("change", change == null ? null : change(change));
@@ -77,6 +77,7 @@ public final class SummaryFile {
                 .put("cause", sum.cause())
                 .put("rows", sum.rows())
                 .put("side", sum.side() == Side.ONE ? 1 : 2)
+                .put("replicated", sum.replicated())
                 .put("transaction", sum.transaction())
                 .put("first_commit", sum.firstCommit())
                 .put("last_commit", sum.lastCommit())

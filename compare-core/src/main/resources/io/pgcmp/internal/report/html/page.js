@@ -36,6 +36,7 @@ function readReport(run) {
       table.table,
       {
         ...table,
+        notes: table.notes.filter((note) => !details.verdict_notes.includes(note)),
         findings: [],
         sample: details.samples[i],
         changes: changes.get(table.table),

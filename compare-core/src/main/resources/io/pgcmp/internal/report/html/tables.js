@@ -28,7 +28,7 @@ function tableBody({ table, rows, earlier }) {
     charts.length > 0 && el("div", "charts", charts),
     rows.length > 0 && shown,
     earlierView(table.changes, earlier),
-    remarks("Note", "", table.notes.filter((note) => !report.details.verdict_notes.includes(note))),
+    remarks("Note", "", table.notes),
   ]);
 }
 

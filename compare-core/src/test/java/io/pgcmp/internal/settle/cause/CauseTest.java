@@ -178,6 +178,15 @@ class CauseTest {
                 .endsWith("3 rows replicated to side 2 that side 1 has deleted or never had");
     }
 
+    @Test
+    void aFewTransactionsThatWereNotAppliedAreSummedApart() {
+        assertThat(Causes.compare(request("--table", "skipped", "--table", "unrefreshed"))
+                        .sums())
+                .filteredOn(sum -> sum.cause() != null)
+                .map(sum -> sum.tables() + " " + Objects.equals(sum.transaction(), skipped))
+                .containsExactly("{public.unrefreshed=1} false", "{public.skipped=3} true");
+    }
+
     private static Transaction writer(Causes found, String row, Side side) {
         return requireNonNull(requireNonNull(found.rows().get(row)).transaction(side));
     }
