@@ -5,16 +5,21 @@ import static java.util.Objects.requireNonNull;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
+import org.postgresql.jdbc.PgResultSet;
 
 /** One row of a catalog query, by column name. */
 public final class ResultRow {
+    /** By OID, since the driver would ask the server about each type that it does not know. */
+    private static final Set<Integer> TEXT_ARRAYS =
+            Set.of(Oid.TEXT_ARRAY, Oid.NAME_ARRAY, Oid.VARCHAR_ARRAY, Oid.CHAR_ARRAY);
+
     private final Map<String, Integer> places;
     private final @Nullable Object[] values;
 
@@ -29,7 +34,7 @@ public final class ResultRow {
         boolean[] arrays = new boolean[columns.getColumnCount()];
         for (int i = 0; i < arrays.length; i++) {
             places.put(columns.getColumnLabel(i + 1), i);
-            arrays[i] = columns.getColumnType(i + 1) == Types.ARRAY;
+            arrays[i] = TEXT_ARRAYS.contains(results.unwrap(PgResultSet.class).getColumnOID(i + 1));
         }
         while (results.next()) {
             @Nullable Object[] values = new Object[arrays.length];
