@@ -98,7 +98,7 @@ public final class SliceScanner {
         Counts rows = digest.sum(context.listener().showsProgress());
         if (!digest.muchDiffers() || plan.scan().method() == ScanMethod.DIGEST) {
             if (!digest.isEqual()) {
-                new HashOrderBlocks(scan).compare(digest.narrow());
+                digest.narrow().forEach(conditions -> new HashOrderBlocks(scan).compare(conditions));
             }
             return new RowsRead(Method.DIGEST, rows, false);
         }

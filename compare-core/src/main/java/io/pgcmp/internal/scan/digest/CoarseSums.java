@@ -11,7 +11,6 @@ import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,9 +30,6 @@ public final class CoarseSums {
 
     private static final int MANY_BUCKETS = 4093;
 
-    /** Fetching one row through an index takes about as long as scanning so much of the heap. */
-    private static final long FETCH_BYTES = 16 << 10;
-
     private static final String QUERY = """
             SELECT coalesce(sum(n), 0)::int8, coalesce(string_agg(int2send(bucket::int2) || int8send(hash)%s, ''), '') \
             FROM (SELECT %s AS bucket, count(*) AS n, %s FROM (%s) hashed GROUP BY 1) buckets""";
@@ -52,6 +48,11 @@ public final class CoarseSums {
     private final Pair<BucketSums> sums;
     private final Pair<BucketSums> hints;
     private final Pair<LongAdder> rows = Pair.of(side -> new LongAdder());
+
+    /** The buckets whose differing rows have been found, and by how many those rows are more on side 1. */
+    private final BitSet explained = new BitSet();
+
+    private long explainedRows;
 
     /** The {@code bucketColumns}, some or all of the key, pick a row's bucket. */
     public CoarseSums(Slice slice, List<ColumnPlan> bucketColumns, RowHashes hashes) {
@@ -122,58 +123,45 @@ public final class CoarseSums {
 
     /** The condition that a row is in a bucket which disagrees. */
     String inDifferingBucket(Side side) {
-        return BucketSums.inDifferingBucket(bucket(bucketInput(side)), differing(), bucketCount);
+        return inBucket(side, differing());
     }
 
-    /** The differing keys as the hints give them, if the key is a small integer and no bucket holds two. It is a guess. */
-    Optional<String> guessKeys() {
-        if (!hinted || !plan.layout().integerKey()) {
-            return Optional.empty();
-        }
-        List<Long> keys = new ArrayList<>();
-        for (int bucket : differing().stream().toArray()) {
-            List<Long> found = KeyHint.keys(difference(sums, bucket), difference(hints, bucket), bucketCount, bucket);
-            if (found.isEmpty()) {
-                return Optional.empty();
-            }
-            keys.addAll(found);
-        }
-        return Optional.of(plan.key().get(0).columns().side1().sql() + " = ANY (" + Sql.array(keys) + "::int8[])");
+    /** Those of the buckets that disagree, if the sums have hints. */
+    List<KeyHint> hints() {
+        return differing().stream()
+                .mapToObj(
+                        bucket -> new KeyHint(bucketCount, bucket, difference(sums, bucket), difference(hints, bucket)))
+                .filter(hint -> hinted && hint.hashes() != 0)
+                .toList();
+    }
+
+    /** The condition that a key is in a bucket which disagrees, and fits its hint. */
+    String fitsHint(Side side) {
+        return Sql.and(inDifferingBucket(side), KeyHint.fits(bucketInput(side), bucket(bucketInput(side)), hints()));
     }
 
     /**
-     * The condition that a key fits the hints. All the keys of a bucket in which several differ meet it, so there is none
-     * if fetching those would cost more than a part of a scan.
+     * Sums the rows that meet the conditions. A bucket whose disagreement they account for in full no longer counts as
+     * differing. Returns the conditions, narrowed to such buckets, if there are any.
      */
-    Optional<Pair<String>> fittingKeys() {
-        List<Long> hashBits = new ArrayList<>();
-        List<Long> hintBits = new ArrayList<>();
-        long shared = 0;
-        for (int bucket = 0; bucket < bucketCount; bucket++) {
-            boolean single = KeyHint.isSingle(difference(sums, bucket), difference(hints, bucket));
-            hashBits.add(single ? difference(sums, bucket) : 0);
-            hintBits.add(single ? difference(hints, bucket) : 0);
-            shared += single ? 0 : 1;
-        }
-        long fetched = shared * rows.side1().sum() / bucketCount;
-        if (!hinted
-                || !KeyIndexScan.isPossible(plan)
-                || fetched * FETCH_BYTES > plan.size().heapBytes()) {
-            return Optional.empty();
-        }
-        return Optional.of(Pair.of(side -> Sql.and(
-                inDifferingBucket(side),
-                KeyHint.fits(bucketInput(side), bucket(bucketInput(side)), hashBits, hintBits))));
-    }
-
-    /** Whether the rows that meet the conditions account for all of the disagreement, so that no second scan is needed. */
-    boolean isExplainedBy(SessionPair sessions, Pair<String> conditions) {
+    Optional<Pair<String>> explain(SessionPair sessions, Pair<String> conditions) {
         CoarseSums part = new CoarseSums(slice, bucketColumns, hashes);
         sessions.each(session -> part.read(session, conditions.get(session.side())));
-        return rowCountDifference() == part.rowCountDifference()
-                && IntStream.range(0, bucketCount + SAMPLE_BUCKETS)
-                        .allMatch(bucket ->
-                                BucketSums.difference(sums, bucket) == BucketSums.difference(part.sums, bucket));
+        BitSet accounted = new BitSet();
+        hints().stream()
+                .filter(hint -> hint.hashes() == part.difference(part.sums, hint.bucket()))
+                .forEach(hint -> accounted.set(hint.bucket()));
+        long rowsAfter = explainedRows + part.rowCountDifference();
+        if (accounted.isEmpty() || (accounted.equals(differing()) && rowsAfter != rowCountDifference())) {
+            return Optional.empty();
+        }
+        explained.or(accounted);
+        explainedRows = rowsAfter;
+        return Optional.of(Pair.of(side -> Sql.and(conditions.get(side), inBucket(side, accounted))));
+    }
+
+    private String inBucket(Side side, BitSet buckets) {
+        return BucketSums.inDifferingBucket(bucket(bucketInput(side)), buckets, bucketCount);
     }
 
     /** For XORed sums, with the sample's buckets joined again as bucket 0. */
@@ -195,6 +183,7 @@ public final class CoarseSums {
         if (differing.isEmpty() && rowCountDifference() != 0) {
             differing.set(0, bucketCount);
         }
+        differing.andNot(explained);
         return differing;
     }
 

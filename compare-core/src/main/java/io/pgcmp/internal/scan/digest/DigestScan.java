@@ -14,9 +14,8 @@ import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Pair;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Predicate;
 
 /**
  * The digest method. It only narrows a slice down, by {@link CoarseSums} and then by their {@link KeyHint}s or by
@@ -102,19 +101,18 @@ public final class DigestScan {
         return coarse.differingRowFraction() > MAX_DIFFERING_FRACTION && coarse.differingBucketFraction() > 0.5;
     }
 
-    /** Returns conditions that every differing key meets, and few others. */
-    public Pair<String> narrow() {
-        Pair<String> inCoarseBucket = Pair.of(coarse::inDifferingBucket);
-
+    /** Returns conditions for the two sides. Every differing key meets exactly one pair of them, and few other keys meet any. */
+    public List<Pair<String>> narrow() {
         scan.parallelScan().disableParallelQueryAndJit();
-        Predicate<Pair<String>> explains = conditions -> coarse.isExplainedBy(scan.leader(), conditions);
-        Optional<Pair<String>> found = coarse.guessKeys()
-                .map(keys -> new Pair<>(keys, keys))
-                .filter(explains)
-                .or(() -> coarse.fittingKeys().flatMap(this::locateByIndex).filter(explains));
-        if (found.isPresent()) {
-            return found.get();
+        List<Pair<String>> conditions = new ArrayList<>(new HintSearch(scan, coarse).run());
+        if (coarse.differingBucketFraction() > 0) {
+            conditions.add(narrowByScan());
         }
+        return conditions;
+    }
+
+    private Pair<String> narrowByScan() {
+        Pair<String> inCoarseBucket = Pair.of(coarse::inDifferingBucket);
         double fraction = coarse.differingBucketFraction();
         if (muchDiffers() || fraction * (double) slice.bytes() < MIN_BYTES_TO_NARROW) {
             return inCoarseBucket;
@@ -123,25 +121,11 @@ public final class DigestScan {
         FineSums fine = new FineSums(slice, (long) (fraction * (double) rows), evenBuckets);
         heapScan.run(
                 plan.size().heapBytes(),
-                fraction > 0.5,
+                fraction > 0.25,
                 (session, part) -> fine.read(session, Sql.and(inCoarseBucket.get(session.side()), part)));
         if (!fine.locatesRows()) {
             scan.throttle().admit(plan.size().heapBytes()); // The last step will scan.
         }
         return Pair.of(side -> Sql.and(inCoarseBucket.get(side), fine.inDifferingBucket(side)));
-    }
-
-    private Optional<Pair<String>> locateByIndex(Pair<String> conditions) {
-        KeyIndexScan index = new KeyIndexScan(slice);
-        if (!scan.leader().both(index::sparesHeap).both(Boolean::booleanValue)) {
-            return Optional.empty();
-        }
-        scan.throttle().admit(slice.rows() * KeyIndexScan.BYTES_A_ROW);
-        return Optional.of(scan.leader().both(session -> {
-            scan.parallelScan().setParallelQueryAndJit(session, true, false);
-            String located = index.locate(session, conditions.get(session.side()));
-            scan.parallelScan().setParallelQueryAndJit(session, false, false);
-            return located;
-        }));
     }
 }

@@ -27,7 +27,7 @@ class DigestTest {
         sides.side2().execute(DRIFT);
     }
 
-    /** Small integer keys are guessed from the hints. The table has not been vacuumed, so the others take the second pass. */
+    /** Small or close integer keys follow from the hints. The table has not been vacuumed, so the others take the second pass. */
     @ParameterizedTest
     @ValueSource(strings = {"n", "n * 1000", "-n", "n << 40", "md5(n::text)::uuid"})
     void findsFewDifferencesWithLittleTraffic(String key) {
@@ -39,6 +39,18 @@ class DigestTest {
             assertThat(outcome.counts()).isEqualTo(new Counts(120_000, 119_999, 12, 1, 0, 0));
             assertThat(outcome.tables().get(0).method()).isEqualTo(Method.DIGEST);
             assertThat(proxy.bytes()).isLessThan(250_000);
+        }
+    }
+
+    /** The hints explain the buckets in which one row differs, and the second pass finds the rest. */
+    @Test
+    void reportsEachOfThousandsOfDifferencesOnce() {
+        try (Sides sides = Sides.create()) {
+            load(sides, "n");
+            sides.side2()
+                    .execute("DELETE FROM t WHERE n IN (SELECT 100 + i * i / 100 + i FROM generate_series(1, 2000) i)");
+            assertThat(compare(sides, "--table", "t", "--method", "digest").counts())
+                    .isEqualTo(new Counts(120_000, 117_999, 12, 2001, 0, 0));
         }
     }
 
@@ -84,15 +96,18 @@ class DigestTest {
         }
     }
 
-    @Test
-    void readsTheHeapOnceForSmallIntegerKeysWithoutAVacuum() {
+    /** Two of the differing keys share a bucket. */
+    @ParameterizedTest
+    @ValueSource(strings = {"n", "n - (1::int8 << 50)"})
+    void readsTheHeapOnceForCloseIntegerKeysWithoutAVacuum(String key) {
         try (Sides sides = Sides.create()) {
-            load(sides, "n");
+            load(sides, key);
+            sides.side2().execute("UPDATE t SET v = 'x' WHERE n = 1 + 4093");
             Database side1 = sides.side1();
             String alone = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()";
             side1.awaitTrue(alone);
             side1.execute("SELECT pg_stat_reset()");
-            assertThat(compare(sides, "--table", "t").counts().confirmed()).isEqualTo(13);
+            assertThat(compare(sides, "--table", "t").counts().confirmed()).isEqualTo(14);
             side1.awaitTrue(alone);
             side1.awaitTrue("SELECT idx_scan > 0 FROM pg_stat_user_tables");
             assertThat(side1.value("SELECT seq_tup_read FROM pg_stat_user_tables"))

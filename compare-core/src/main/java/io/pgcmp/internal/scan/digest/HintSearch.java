@@ -1,0 +1,116 @@
+package io.pgcmp.internal.scan.digest;
+
+import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.scan.SliceScan;
+import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.text.Sql;
+import io.pgcmp.model.Pair;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Finds differing rows by their {@link KeyHint}s, without reading the heap again. */
+final class HintSearch {
+    /** Fetching one row through an index takes about as long as scanning so much of the heap. */
+    private static final long FETCH_BYTES = 16 << 10;
+
+    private static final long MAX_LISTED_KEYS = 250_000;
+
+    /** The client tries this many integers against their hints in about a tenth of a second. */
+    private static final double MAX_TRIED_KEYS = 2e7;
+
+    private final SliceScan scan;
+    private final TablePlan plan;
+    private final CoarseSums coarse;
+
+    HintSearch(SliceScan scan, CoarseSums coarse) {
+        this.scan = scan;
+        this.coarse = coarse;
+        plan = scan.plan();
+    }
+
+    /** Tries each way, the cheapest first, on the buckets that are left. Returns conditions for the rows of those it explained. */
+    List<Pair<String>> run() {
+        List<Function<List<KeyHint>, Optional<Pair<String>>>> ways =
+                List.of(this::smallKeys, this::keysInRange, this::keysInIndex);
+        List<Pair<String>> found = new ArrayList<>();
+        if (scan.slice().range().partitionKey() != null) {
+            return found; // Such a slice is read without indexes, so each search would be a scan.
+        }
+        for (var way : ways) {
+            Optional.of(coarse.hints())
+                    .filter(hints -> !hints.isEmpty())
+                    .flatMap(way)
+                    .flatMap(conditions -> coarse.explain(scan.leader(), conditions))
+                    .ifPresent(found::add);
+        }
+        return found;
+    }
+
+    private Optional<Pair<String>> smallKeys(List<KeyHint> hints) {
+        return plan.layout().integerKey()
+                ? anyOf(hints.stream()
+                        .flatMap(hint -> hint.smallKeys().stream())
+                        .toList())
+                : Optional.empty();
+    }
+
+    /** Where integer keys lie close together, as a sequence gives them, those of a bucket can be listed. */
+    private Optional<Pair<String>> keysInRange(List<KeyHint> hints) {
+        if (!plan.layout().integerKey() || !KeyIndexScan.isPossible(plan) || !sharedBucketsAreFew(hints)) {
+            return Optional.empty();
+        }
+        String fields = "SELECT min(%s) AS min, max(%1$s) AS max".formatted(column());
+        Pair<ResultRow> ends = scan.leader().both(session -> session.one(fields + plan.from(session.side())));
+        long min = Math.min(
+                ends.side1().numberOr("min", Long.MAX_VALUE), ends.side2().numberOr("min", Long.MAX_VALUE));
+        long max = Math.max(
+                ends.side1().numberOr("max", Long.MIN_VALUE), ends.side2().numberOr("max", Long.MIN_VALUE));
+        if (((double) max - (double) min) / hints.get(0).bucketCount() * hints.size() > MAX_TRIED_KEYS) {
+            return Optional.empty();
+        }
+        long limit = Math.min(MAX_LISTED_KEYS, hints.size() + maxFetches());
+        List<Long> keys = hints.stream()
+                .flatMapToLong(hint -> hint.keysBetween(min, max).limit(limit + 1))
+                .limit(limit + 1)
+                .boxed()
+                .toList();
+        return keys.size() > limit ? Optional.empty() : anyOf(keys);
+    }
+
+    private Optional<Pair<String>> keysInIndex(List<KeyHint> hints) {
+        KeyIndexScan index = new KeyIndexScan(scan.slice());
+        if (!KeyIndexScan.isPossible(plan)
+                || !sharedBucketsAreFew(hints)
+                || !scan.leader().both(index::sparesHeap).both(Boolean::booleanValue)) {
+            return Optional.empty();
+        }
+        scan.throttle().admit(scan.slice().rows() * KeyIndexScan.BYTES_A_ROW);
+        return Optional.of(scan.leader().both(session -> {
+            scan.parallelScan().setParallelQueryAndJit(session, true, false);
+            String located = index.locate(session, coarse.fitsHint(session.side()));
+            scan.parallelScan().setParallelQueryAndJit(session, false, false);
+            return located;
+        }));
+    }
+
+    /** All the rows of a bucket in which several differ must be fetched, which has to cost less than a scan. */
+    private boolean sharedBucketsAreFew(List<KeyHint> hints) {
+        long shared = hints.stream().filter(hint -> !hint.isSingle()).count();
+        return shared * coarse.rows().rows1() / hints.get(0).bucketCount() <= maxFetches();
+    }
+
+    private long maxFetches() {
+        return plan.size().heapBytes() / FETCH_BYTES;
+    }
+
+    private Optional<Pair<String>> anyOf(List<Long> keys) {
+        String condition = column() + " = ANY (" + Sql.array(keys) + "::int8[])";
+        return keys.isEmpty() ? Optional.empty() : Optional.of(new Pair<>(condition, condition));
+    }
+
+    private String column() {
+        return plan.key().get(0).columns().side1().sql();
+    }
+}
