@@ -121,9 +121,25 @@ final class Arguments {
 
     /** The parser is built for one command from the options' own definitions, which starts faster than annotations. */
     private static ParseResult parse(Command command, List<String> arguments) {
+        List<Option<?>> all = HelpText.options(command);
+        // Each option takes picocli a while to set up, and those that were not typed serve only to suggest a spelling.
+        ParseResult parsed = parse(
+                command,
+                all.stream().filter(option -> mayBeAmong(option, arguments)).toList(),
+                arguments);
+        return parsed.errors().isEmpty() ? parsed : parse(command, all, arguments);
+    }
+
+    private static boolean mayBeAmong(Option<?> option, List<String> arguments) {
+        return arguments.stream()
+                .anyMatch(argument -> argument.contains(option.name())
+                        || (!option.letter().isEmpty() && argument.contains(option.letter())));
+    }
+
+    private static ParseResult parse(Command command, List<Option<?>> options, List<String> arguments) {
         CommandSpec spec = CommandSpec.create();
         spec.parser().expandAtFiles(false).collectErrors(true);
-        for (Option<?> option : HelpText.options(command)) {
+        for (Option<?> option : options) {
             spec.addOption(OptionSpec.builder(HelpText.names(option).toArray(String[]::new))
                     .arity(option.isFlag() ? "0" : "1")
                     .type(option.isFlag() ? boolean.class : option.repeatable() ? String[].class : String.class)

@@ -20,8 +20,8 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file that is private to its owner and appears whole or not at all. */
@@ -178,7 +178,7 @@ public final class AtomicFile {
         return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
     }
 
-    public static FileChannel openPrivate(Path file, StandardOpenOption creation) throws IOException {
-        return FileChannel.open(file, Set.of(creation, StandardOpenOption.WRITE), permissions("rw-------"));
+    public static FileChannel openPrivate(Path file, StandardOpenOption... options) throws IOException {
+        return FileChannel.open(file, EnumSet.of(StandardOpenOption.WRITE, options), permissions("rw-------"));
     }
 }

@@ -8,9 +8,10 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,10 +30,13 @@ public final class TempFile implements AutoCloseable {
         long start = end;
         try {
             if (file == null) {
-                file = FileChannel.open(
-                        Files.createTempFile("pgcmp", null),
+                // Files.createTempFile would start a SecureRandom, which is slow. CREATE_NEW follows no link.
+                String name = "pgcmp"
+                        + Long.toUnsignedString(ThreadLocalRandom.current().nextLong()) + ".tmp";
+                file = AtomicFile.openPrivate(
+                        Path.of(System.getProperty("java.io.tmpdir"), name),
+                        StandardOpenOption.CREATE_NEW,
                         StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
                         StandardOpenOption.DELETE_ON_CLOSE);
             }
             for (ByteBuffer part : parts) {
