@@ -32,19 +32,6 @@ public record Outcome(
         boolean narrowed,
         @Nullable Coverage coverage) {
 
-    public Outcome(
-            String audit,
-            String replica,
-            Status status,
-            int tables,
-            Counts counts,
-            int schema,
-            List<String> errors,
-            @Nullable Change change,
-            @Nullable Path folder) {
-        this(audit, replica, status, tables, counts, schema, errors, change, folder, false, null);
-    }
-
     /**
      * How the differences compare with those of the run before.
      *

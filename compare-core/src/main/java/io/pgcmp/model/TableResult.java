@@ -39,21 +39,7 @@ public record TableResult(
             List<Note> typedNotes,
             @Nullable String error,
             Iterable<Difference> differences) {
-        this(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, null);
-    }
-
-    public TableResult(
-            String table,
-            Layout layout,
-            @Nullable Method method,
-            Counts counts,
-            Duration elapsed,
-            List<Finding> findings,
-            List<Note> typedNotes,
-            @Nullable String error,
-            Iterable<Difference> differences,
-            @Nullable Coverage coverage) {
-        this(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, coverage, List.of());
+        this(table, layout, method, counts, elapsed, findings, typedNotes, error, differences, null, List.of());
     }
 
     /** A table that could not be compared. */

@@ -42,7 +42,18 @@ final class AuditCheckRun {
                     .flatMap(table -> table.namedError().stream())
                     .toList();
             Status status = errors.isEmpty() ? Status.MATCH : Status.ERROR;
-            return new Outcome(task.audit(), task.replica(), status, tables.size(), Counts.ZERO, 0, errors, null, null);
+            return new Outcome(
+                    task.audit(),
+                    task.replica(),
+                    status,
+                    tables.size(),
+                    Counts.ZERO,
+                    0,
+                    errors,
+                    null,
+                    null,
+                    false,
+                    null);
         } catch (PgcmpException e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw e;

@@ -9,10 +9,8 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
@@ -40,26 +38,8 @@ public final class JsonBinding {
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE, SerializationFeature.WRAP_EXCEPTIONS)
             .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING, DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-            .addModule(new SimpleModule()
-                    .addSerializer(TextTuple.class, new TupleSerializer())
-                    .addDeserializer(TextTuple.class, new TupleDeserializer()))
+            .addModule(new SimpleModule().addDeserializer(TextTuple.class, new TupleDeserializer()))
             .build();
-
-    /** Writes straight from the bytes, since old rows are most of a journal. */
-    private static final class TupleSerializer extends JsonSerializer<TextTuple> {
-        @Override
-        public void serialize(TextTuple values, JsonGenerator json, SerializerProvider provider) throws IOException {
-            json.writeStartArray();
-            for (int i = 0; i < values.size(); i++) {
-                if (values.length(i) == TextTuple.NULL) {
-                    json.writeNull();
-                } else {
-                    json.writeUTF8String(values.bytes(), values.start(i), values.length(i));
-                }
-            }
-            json.writeEndArray();
-        }
-    }
 
     private static final class TupleDeserializer extends JsonDeserializer<TextTuple> {
         @Override

@@ -4,6 +4,7 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.sql.SessionSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -102,10 +103,10 @@ final class SliceScheduler {
 
     private List<List<Slice>> jobs(List<Slice> slices) {
         List<List<Slice>> all = new ArrayList<>();
-        Map<String, List<Slice>> small = new LinkedHashMap<>();
+        Map<SessionSettings, List<Slice>> small = new LinkedHashMap<>();
         for (Slice slice : slices) {
             if (slice.batched()) {
-                small.computeIfAbsent(slice.plan().settings().sql(0), settings -> new ArrayList<>())
+                small.computeIfAbsent(slice.plan().settings(), settings -> new ArrayList<>())
                         .add(slice);
             } else {
                 all.add(List.of(slice));

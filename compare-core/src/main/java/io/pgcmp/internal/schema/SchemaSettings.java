@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The options that say which definitions are compared.
@@ -32,10 +31,5 @@ public record SchemaSettings(
                         .collect(Collectors.toUnmodifiableSet()), // TODO
                 new NameMap(request.all(Options.MAP)),
                 request.get(Options.LOCK_TIMEOUT));
-    }
-
-    public SchemaSettings ignoring(ObjectKind... kinds) {
-        Set<ObjectKind> all = Stream.concat(ignored.stream(), Stream.of(kinds)).collect(Collectors.toUnmodifiableSet());
-        return new SchemaSettings(schemas, excludedTables, all, names, lockTimeout);
     }
 }

@@ -199,6 +199,6 @@ class PageAuditTest {
     }
 
     private static Outcome failed(String replica, String error) {
-        return new Outcome("shop", replica, Status.ERROR, 0, Counts.ZERO, 0, List.of(error), null, null);
+        return new Outcome("shop", replica, Status.ERROR, 0, Counts.ZERO, 0, List.of(error), null, null, false, null);
     }
 }

@@ -106,6 +106,17 @@ public record AuditTask(
     }
 
     public Outcome failed(PgcmpException error, @Nullable Path folder) {
-        return new Outcome(audit, replica(), Status.ERROR, 0, Counts.ZERO, 0, List.of(error.describe()), null, folder);
+        return new Outcome(
+                audit,
+                replica(),
+                Status.ERROR,
+                0,
+                Counts.ZERO,
+                0,
+                List.of(error.describe()),
+                null,
+                folder,
+                false,
+                null);
     }
 }

@@ -126,7 +126,8 @@ public record ResultFields(
                     codes.toNotes(notes),
                     error,
                     List.of(),
-                    coverage == null ? null : coverage.toCoverage());
+                    coverage == null ? null : coverage.toCoverage(),
+                    List.of());
         }
 
         /** An older file has only the text of each schema difference. */
