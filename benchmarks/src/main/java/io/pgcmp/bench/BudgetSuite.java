@@ -9,15 +9,18 @@ import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 
-/** Whether {@code --max-time} is kept, and how many more pages it costs to cover the same tables in several runs. */
+/**
+ * Whether {@code --max-time} is kept, and how many more pages it costs to cover the same tables in several runs. Each run
+ * starts with empty shared buffers that are too small for the tables, so a page that is needed again later is read again.
+ */
 final class BudgetSuite {
     /** A little under five, since no run is quite full. */
     private static final double RUNS = 4.4;
 
-    private static final int MAX_RUNS = 30;
+    private static final int MAX_RUNS = 100;
 
-    private static final String PAGES = """
-            SELECT sum(heap_blks_read + heap_blks_hit + coalesce(idx_blks_read + idx_blks_hit, 0)) FROM pg_statio_user_tables""";
+    private static final String READ = "heap_blks_read + coalesce(idx_blks_read, 0)";
+    private static final String VISITED = READ + " + heap_blks_hit + coalesce(idx_blks_hit, 0)";
 
     private BudgetSuite() {}
 
@@ -37,8 +40,10 @@ final class BudgetSuite {
     private static void race(Bench bench, String name, Workload workload, boolean sorted, double maxPages) {
         bench.race("--max-time, " + name + ": " + workload.title(), () -> {
             Contenders on = sorted ? sortedCopy(bench.on(workload)) : bench.on(workload);
-            Contender start = bench.on(bench.smallTable()).pgcmp("starting, with a small table");
-            Contender whole = on.pgcmp("one full run");
+            Contender start = bench.on(bench.smallTable())
+                    .pgcmp("starting, with a small table")
+                    .preparedBy(() -> emptyBuffers(bench));
+            Contender whole = on.pgcmp("one full run").preparedBy(() -> emptyBuffers(bench));
             List<Double> runs = new ArrayList<>();
             DoubleSupplier maxTime = () -> start.seconds() + whole.seconds() / RUNS;
             Contender budgeted = new Contender(
@@ -48,20 +53,32 @@ final class BudgetSuite {
                         runs.clear();
                     })
                     .checkedBy(() -> runs.size() < MAX_RUNS);
-            Meter.Gauge pages = new Meter.Gauge("heap and index pages", false, () -> pages(on.sides()));
-            bench.run(1, List.of(pages), List.of(start, whole, budgeted));
+            List<Meter.Gauge> pages = List.of(
+                    new Meter.Gauge("pages read", false, () -> pages(on.sides(), READ)),
+                    new Meter.Gauge("pages read or hit", false, () -> pages(on.sides(), VISITED)));
+            try {
+                bench.run(1, pages, List.of(start, whole, budgeted));
+            } finally {
+                bench.servers.restart();
+            }
 
             double longest =
                     runs.stream().mapToDouble(Double::doubleValue).max().orElse(Double.NaN);
             bench.report.atMost(1.1, "longest run / --max-time", longest);
             double ratio = budgeted.gauge(0) / whole.gauge(0);
-            String measure = "pages of " + runs.size() + " runs / of one full run";
+            String measure = "pages read by " + runs.size() + " runs / by one full run";
             if (Double.isNaN(maxPages)) {
                 bench.report.target(measure, ratio, "none", true);
+                bench.report.atMost(1.3, "the same for each run", ratio / runs.size());
             } else {
                 bench.report.atMost(maxPages, measure, ratio);
             }
+            bench.report.target("the same with buffer hits", budgeted.gauge(1) / whole.gauge(1), "none", true);
         });
+    }
+
+    private static void emptyBuffers(Bench bench) {
+        bench.servers.restart("shared_buffers=32MB");
     }
 
     private static Contenders sortedCopy(Contenders on) {
@@ -78,6 +95,7 @@ final class BudgetSuite {
                 on.arguments("--state=state", "--max-age=7d", "--max-time=" + Math.round(1000 * maxSeconds) + "ms");
         double peakBytes = 0;
         for (boolean matched = false; !matched && runs.size() < MAX_RUNS; ) {
+            emptyBuffers(on.bench());
             long started = System.nanoTime();
             try (Program run = on.bench().launch(arguments)) {
                 matched = run.exitCode() == 0;
@@ -88,9 +106,10 @@ final class BudgetSuite {
         return peakBytes;
     }
 
-    private static double pages(Sides sides) {
+    private static double pages(Sides sides, String counters) {
+        String query = "SELECT sum(" + counters + ") FROM pg_statio_user_tables";
         return Stream.of(sides.side1(), sides.side2())
-                .mapToDouble(side -> Double.parseDouble(requireNonNull(side.value(PAGES))))
+                .mapToDouble(side -> Double.parseDouble(requireNonNull(side.value(query))))
                 .sum();
     }
 }

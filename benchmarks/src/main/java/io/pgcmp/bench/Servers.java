@@ -4,8 +4,10 @@ import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The two servers. Each workload is loaded once, into a database that races share and do not change. */
@@ -26,6 +28,14 @@ record Servers(Server side1, Server side2) implements AutoCloseable {
         // An interrupted run may have left a subscription, whose slot would hold back WAL.
         servers.copies().close();
         return servers;
+    }
+
+    /** Restarts both with the usual settings and these. */
+    void restart(String... settings) {
+        for (Server server : List.of(side1, side2)) {
+            server.restart(
+                    Stream.concat(Stream.of(SETTINGS), Stream.of(settings)).toArray(String[]::new));
+        }
     }
 
     /** The databases that hold a workload, with their files in the kernel's cache. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param hashClass which of the keys' hash classes it holds
  * @param pieces how many slices like it make up the table
  * @param batched whether it is to be digested together with other small tables
- * @param pages the part of the heap whose rows it must find in the key's index; null if the first range does that for all
+ * @param pages the part of each heap whose rows it must find in the key's index; null if the first range does that for all
  */
 public record Slice(
         TablePlan plan,
@@ -24,7 +24,7 @@ public record Slice(
         Shard hashClass,
         int pieces,
         boolean batched,
-        @Nullable Pages pages) {
+        @Nullable Pair<Pages> pages) {
 
     /** The pages from {@code from} up to but not including {@code to}, of the table or of each of its partitions. */
     public record Pages(long from, long to) {
@@ -67,7 +67,7 @@ public record Slice(
         return new Slice(plan, range, hashClass, pieces, false, pages);
     }
 
-    public Slice checking(Pages others) {
+    public Slice checking(Pair<Pages> others) {
         return new Slice(plan, range, hashClass, pieces, batched, others);
     }
 

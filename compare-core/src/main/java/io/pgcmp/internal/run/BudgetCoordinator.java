@@ -1,5 +1,6 @@
 package io.pgcmp.internal.run;
 
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.Budget;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.Slice;
@@ -17,13 +18,17 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Shard;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -49,6 +54,9 @@ final class BudgetCoordinator {
 
     /** The slices that are being compared, and since when. */
     private final Map<DueSlice, Long> running = new ConcurrentHashMap<>();
+
+    private final AtomicLong firstSliceAt = new AtomicLong();
+    private Duration cutting = Duration.ZERO;
 
     /** The time starts with {@code run}. It is read from {@code clock}, as are the slices' ages. */
     BudgetCoordinator(ComparisonRun run, CoverageStore store, InstantSource clock) {
@@ -77,20 +85,30 @@ final class BudgetCoordinator {
                 .mapToObj(i -> new TableCoverage(store, plans.get(i), hashClass, files.get(i), now))
                 .toList();
         limit.within(() -> {
+            Stopwatch stopwatch = Stopwatch.start();
             tables.forEach(this::cut);
+            cutting = stopwatch.elapsed();
             startPasses(tables);
             new SliceScheduler(context, jobs).runInOrder(jobs(tables, jobs));
         });
-        budget.maxTime()
-                .ifPresent(time -> running.entrySet().stream()
-                        .filter(slice -> clock.millis() - slice.getValue() > time.toMillis() / 2)
-                        .map(slice -> slice.getKey().table)
-                        .distinct()
-                        .forEach(table -> table.tooSlow(time)));
+        Set<TableCoverage> tooSlow = new HashSet<>();
+        running.forEach((slice, begunAt) -> {
+            if (hadMostOfTheTime(begunAt)) {
+                tooSlow.add(slice.table);
+            } else {
+                slice.table.begunTooLate(slice.index);
+            }
+        });
+        tooSlow.forEach(table -> table.tooSlow(budget.maxTime().orElseThrow()));
         running.clear();
         return tables.stream()
                 .map(table -> table.finish(cutoff(), context.tempFile()))
                 .toList();
+    }
+
+    /** Starting and the known differences take their time from every run, so it is not counted. Cutting does so once. */
+    private boolean hadMostOfTheTime(long begunAt) {
+        return clock.millis() - begunAt > 3 * (begunAt - firstSliceAt.get()) + cutting.toMillis();
     }
 
     private void cut(TableCoverage table) {
@@ -188,7 +206,8 @@ final class BudgetCoordinator {
         Slice first = batch.get(0).slice;
         int workers = first.batched() || !first.range().equals(KeyRange.ALL)
                 ? 1
-                : SliceScheduler.usefulWorkers(first.bytes());
+                : SliceScheduler.usefulWorkers(
+                        Math.max(first.bytes(), first.plan().size().heapBytes()));
         return new SliceJob(workers, worker -> {
             long bytes = batch.stream().mapToLong(each -> each.slice.bytes()).sum();
             long uncounted = batch.get(0).table.uncountedBytes(first);
@@ -202,6 +221,7 @@ final class BudgetCoordinator {
     /** Returns a job for each table of a batch that has to be compared by itself. */
     private List<SliceJob> compare(List<DueSlice> batch, SliceWorker worker) {
         long at = clock.millis();
+        firstSliceAt.compareAndSet(0, at);
         for (DueSlice each : batch) {
             each.table.begin(each.index, at);
             running.put(each, at);

@@ -18,6 +18,7 @@ import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +83,11 @@ public final class SliceScanner {
     private RowsRead compare(SliceScan scan) {
         boolean repeatable = plan.filter().isEmpty(); // It may depend on the time.
         makeSureOfIndex(scan);
+        Optional<Counts> equal =
+                Optional.ofNullable(slice.pages()).flatMap(pages -> new RangeDigest(scan, pages).compare());
+        if (equal.isPresent()) {
+            return new RowsRead(Method.DIGEST, equal.get(), false);
+        }
         // The digest is paced by ranges of pages, which would take each slice over the whole heap.
         if (slice.isTimedRange() && context.throttle().hasLimit() && plan.scan().method() != ScanMethod.DIGEST) {
             return blocks(scan, null);
@@ -111,7 +117,6 @@ public final class SliceScanner {
         if (isOfPartitions()) {
             setIndexScans(scan.leader(), false);
         } else if (slice.pages() != null) {
-            new IndexedPages(scan).require(slice.pages());
             if (first && hasCollation()) {
                 IndexCheck.requireInOrder(scan);
             }

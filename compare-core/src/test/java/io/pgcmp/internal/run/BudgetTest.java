@@ -129,6 +129,20 @@ class BudgetTest {
                 .contains("[\"2024-01-05 00:00:00+00\"],\"partition_key\":\"day\"");
     }
 
+    @Test
+    void aRowThatTheIndexHasOnlyAsASecondCopyElsewhereAllowsNoMatch() {
+        sides.side1().execute(TABLE);
+        String ready = "UPDATE pg_index SET indisready = %s WHERE indrelid = 't'::regclass";
+        String insert = "INSERT INTO t SELECT i, repeat('x', 200) FROM generate_series(%d, %d) i";
+        sides.side2().execute("CREATE TABLE t (id int PRIMARY KEY, note text); " + insert.formatted(1, 99));
+        sides.side2().execute(ready.formatted(false));
+        sides.side2().execute(insert.formatted(100, 100));
+        sides.side2().execute(ready.formatted(true));
+        sides.side2().execute(insert.formatted(101, 1000) + "; " + insert.formatted(100, 100));
+        Comparing.Outcome night = new Nights(sides, state, "--table", "t", "--max-age", "30d").next();
+        assertThat(night.errors()).anyMatch(error -> error.contains("REINDEX"));
+    }
+
     /** Side 2 has a row that is in no index: far from the keys around it, as a second copy among them, or in a partition. */
     @ParameterizedTest
     @Tag("versions")
@@ -157,6 +171,41 @@ class BudgetTest {
         assertThat(state.resolve("coverage.json"))
                 .content()
                 .contains("\"partition_key\":\"" + (partitioned ? "id" : "") + "\"");
+    }
+
+    /** Each range has more pages than one step reads, and side 2 has other names, rows of its own, and its rows elsewhere. */
+    @Test
+    @Tag("versions")
+    void rangesThatAreReadInStepsHaveEveryRowOnce() {
+        String table = """
+                CREATE TABLE %s (%s int, b int, note text, PRIMARY KEY (%2$s, b)) WITH (fillfactor = 10);
+                INSERT INTO %1$s SELECT i / 10, i %% 10, repeat('x', 500) FROM generate_series(1, 2200) i;
+                WITH moved AS (DELETE FROM %1$s WHERE b = 3 AND %2$s %% %d = 0 RETURNING *) INSERT INTO %1$s TABLE moved;
+                ANALYZE %1$s""";
+        sides.side1().execute(table.formatted("t", "a", 5));
+        sides.side2().execute(table.formatted("u", "c", 7));
+        Request request = Comparing.request(
+                sides,
+                "--table",
+                "t",
+                "--map",
+                "public.t=public.u",
+                "--map",
+                "public.t.a=c",
+                "--ignore-extra",
+                "--state",
+                state.toString(),
+                "--max-time",
+                "1h",
+                "--max-snapshot",
+                "200ms");
+        assertThat(Comparing.compare(request).counts()).isEqualTo(Counts.ofRows(2200, 2200));
+        assertThat(state.resolve("coverage.json")).content().containsPattern("\"first_page2\":1\\d{3},");
+
+        sides.side2()
+                .execute(
+                        "UPDATE u SET note = '' WHERE (c, b) IN ((7, 3), (200, 1)); INSERT INTO u VALUES (500, 1, '')");
+        assertThat(Comparing.compare(request).counts()).isEqualTo(new Counts(2200, 2201, 2, 0, 0, 0));
     }
 
     @Test

@@ -20,6 +20,11 @@ public record Attempts(long doneAt, int failures, long triedAt) {
         return new Attempts(doneAt, failures + 1, at);
     }
 
+    /** For work that had no fair try. At the end of the queue, it could be begun just as late in every run. */
+    Attempts inPlace() {
+        return new Attempts(doneAt, Math.min(failures, MAX_FAILURES_IN_PLACE), triedAt);
+    }
+
     /** The lowest goes first. Work that keeps failing waits for its turn, so that it cannot use up every run. */
     long rank(long usual) {
         return failures > MAX_FAILURES_IN_PLACE ? triedAt : usual;

@@ -8,6 +8,7 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Shard;
+import io.pgcmp.model.Side;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -51,18 +52,29 @@ record SavedTable(
      *
      * @param upTo the upper bound of its range of keys. Slices that all lack one are classes of the key's hash
      * @param partitionKey the column that the bound is a value of; empty if it is one of the key's leading columns
-     * @param firstPage where its {@linkplain Slice#pages share of the heap} starts
+     * @param firstPage1 where its {@linkplain Slice#pages share of the heap} starts on side 1
      */
     record SavedSlice(
-            List<String> upTo, String partitionKey, long firstPage, Attempts attempts, long rows1, long rows2) {
-        static final SavedSlice NEW = new SavedSlice(List.of(), "", 0, Attempts.NONE, 0, 0);
+            List<String> upTo,
+            String partitionKey,
+            long firstPage1,
+            long firstPage2,
+            Attempts attempts,
+            long rows1,
+            long rows2) {
+        static final SavedSlice NEW = new SavedSlice(List.of(), "", 0, 0, Attempts.NONE, 0, 0);
+
+        long firstPage(Side side) {
+            return side == Side.ONE ? firstPage1 : firstPage2;
+        }
 
         SavedSlice with(Attempts other) {
-            return new SavedSlice(upTo, partitionKey, firstPage, other, rows1, rows2);
+            return new SavedSlice(upTo, partitionKey, firstPage1, firstPage2, other, rows1, rows2);
         }
 
         SavedSlice compared(long at, Counts counts) {
-            return new SavedSlice(upTo, partitionKey, firstPage, Attempts.done(at), counts.rows1(), counts.rows2());
+            return new SavedSlice(
+                    upTo, partitionKey, firstPage1, firstPage2, Attempts.done(at), counts.rows1(), counts.rows2());
         }
     }
 

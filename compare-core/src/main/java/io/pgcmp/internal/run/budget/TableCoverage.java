@@ -76,7 +76,7 @@ public final class TableCoverage {
         slices.replaceAll(slice -> slice.with(slice.attempts().asOf(now)));
         cutFor = table.cutFor();
         scattered = table.scattered();
-        rate = Math.min(rate, table.rate());
+        rate = Math.min(table.rate(), cutter.maxRate());
         method = table.method();
         pass = table.pass();
         followed = table.followed().asOf(now);
@@ -100,7 +100,7 @@ public final class TableCoverage {
                 followed = slices.get(0).attempts();
                 followedFrom = followed.doneAt();
             }
-            TableCutter.Cut cut = cutter.cut(retry, slices, rate, cutFor == CUT_AGAIN);
+            TableCutter.Cut cut = cutter.cut(retry, new TableCutter.Cut(slices, scattered), rate, cutFor == CUT_AGAIN);
             slices = new ArrayList<>(cut.slices());
             scattered = cut.scattered();
             cutFor = demand;
@@ -150,12 +150,7 @@ public final class TableCoverage {
                 slices.set(slice, slices.get(slice).compared(at, counts));
                 method = requireNonNull(result.method());
                 comparedSlices++;
-                // A table that was slow only once must not stay finely cut.
-                long seen = 1000
-                        * cutter.bytes()
-                        / slices.size()
-                        / Math.max(1, result.elapsed().toMillis());
-                rate = Math.max(rate, seen / 4);
+                rate = cutter.rateAfter(slices, rate, result.elapsed());
                 boolean uneven = counts.rows1()
                         > MAX_SHARES_IN_A_SLICE * (1 + plan.size().rows() / slices.size());
                 cutFor = uneven && slices.size() > 1 ? CUT_AGAIN : cutFor;
@@ -164,15 +159,20 @@ public final class TableCoverage {
         }
     }
 
-    /** A slice had most of a run for itself, and did not end. The table then gets three times as many. */
+    public synchronized void begunTooLate(int slice) {
+        slices.set(slice, slices.get(slice).with(slices.get(slice).attempts().inPlace()));
+    }
+
+    /** A slice had most of the time that a run has for slices, and did not end. Each further one may cost a scan. */
     public synchronized void tooSlow(Duration maxTime) {
-        rate = Math.max(1, Math.min(rate, 1000 * cutter.bytes() / maxTime.toMillis()) / 3);
-        cutFor = CUT_AGAIN;
-        remarks.add(result(
-                Counts.ZERO,
-                Duration.ZERO,
-                List.of(Note.Code.COVERAGE.note(
-                        "a slice did not end within --max-time; the next run cuts the table finer if it can"))));
+        String next = "the table cannot be cut finer, so it needs a longer one";
+        if (cutter.canCutFiner(slices, rate)) {
+            rate = Math.max(1, Math.min(rate, cutter.rateOver(maxTime)) / (slices.size() == 1 ? 3 : 2));
+            cutFor = CUT_AGAIN;
+            next = "the next run cuts the table finer if it can";
+        }
+        Note note = Note.Code.COVERAGE.note("a slice did not end within --max-time; " + next);
+        remarks.add(result(Counts.ZERO, Duration.ZERO, List.of(note)));
         put();
     }
 

@@ -1,6 +1,8 @@
 package io.pgcmp.internal.run.budget;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.pgcmp.Comparing;
 import io.pgcmp.internal.io.TempFile;
@@ -9,12 +11,22 @@ import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.budget.SavedTable.SavedSlice;
+import io.pgcmp.model.Counts;
 import io.pgcmp.model.Listener;
+import io.pgcmp.model.Method;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Shard;
+import io.pgcmp.model.TableResult;
 import io.pgcmp.testdata.Sides;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TableCutterTest {
     @Test
@@ -23,20 +35,81 @@ class TableCutterTest {
                 TempFile tempFile = new TempFile()) {
             sides.both("""
                     CREATE TABLE serial (id int PRIMARY KEY, note text); CREATE TABLE shuffled (LIKE serial INCLUDING ALL);
-                    INSERT INTO serial SELECT i, repeat('x', 1000) FROM generate_series(1, 3000) i;
+                    INSERT INTO serial SELECT i, repeat('x', 1000) FROM generate_series(1, 6000) i;
                     INSERT INTO shuffled SELECT * FROM serial ORDER BY md5(id::text); ANALYZE serial, shuffled""");
+            sides.side2().execute("DELETE FROM serial WHERE id <= 700; CLUSTER serial USING serial_pkey");
             Request request = Comparing.request(sides, "--all", "--state", "unused", "--max-time", "1s");
             ComparisonRun.open(request, Listener.NONE, tempFile, run -> {
                 assertThat(cut(run, 0, 0.5)).hasSize(1);
                 assertThat(cut(run, 0, 2))
                         .hasSize(40)
                         .noneMatch(slice -> slice.range().equals(KeyRange.ALL));
+                assertThat(cut(run, 0, 2).subList(12, 40))
+                        .as("each side's share of the heap starts where it has the range's rows, seven to a page")
+                        .allSatisfy(slice -> {
+                            long first = Long.parseLong(slice.range().after().get(0));
+                            Pair<Slice.Pages> pages = requireNonNull(slice.pages());
+                            assertThat(pages.side1().from()).isCloseTo(first / 7, within(2L));
+                            assertThat(pages.side2().from()).isCloseTo((first - 700) / 7, within(2L));
+                        });
                 assertThat(cut(run, 1, 2))
                         .extracting(Slice::hashClass)
                         .containsExactly(new Shard(0, 2), new Shard(1, 2));
-                assertThat(cut(run, 1, 16))
-                        .hasSize(32)
+                assertThat(cut(run, 1, 60)).allMatch(slice -> slice.range().equals(KeyRange.ALL));
+                assertThat(cut(run, 1, 70))
+                        .hasSizeGreaterThan(70)
                         .noneMatch(slice -> slice.range().equals(KeyRange.ALL));
+                return true;
+            });
+        }
+    }
+
+    @Test
+    void aTableThatStaysTooSlowIsCutFinerUntilThatCannotHelp(@TempDir Path state) {
+        try (Sides sides = Sides.create();
+                TempFile tempFile = new TempFile()) {
+            sides.both(
+                    "CREATE TABLE t (id int, note text); INSERT INTO t SELECT i, repeat('x', 1000) FROM generate_series(1, 700) i");
+            Request request = Comparing.request(sides, "--all", "--state", "unused", "--max-time", "1h");
+            ComparisonRun.open(request, Listener.NONE, tempFile, run -> {
+                try (CoverageStore store = new CoverageStore(state, run.run(), tempFile)) {
+                    TablePlan plan = run.comparisonPlan().plans().get(0);
+                    List<Integer> counts = new ArrayList<>();
+                    List<String> notes = List.of();
+                    for (int night = 1; night <= 6; night++) {
+                        TableCoverage table = new TableCoverage(store, plan, Shard.WHOLE, Map.of(), night);
+                        table.cut(run.retry());
+                        counts.add(table.slices().size());
+                        table.begin(0, night);
+                        if (night > 1) {
+                            // A quick slice beside the slow one must not undo the finer cut.
+                            table.compared(
+                                    1,
+                                    plan.result(Method.DIGEST, Counts.ZERO, Duration.ZERO, List.of(), List.of()),
+                                    night);
+                        }
+                        table.tooSlow(Duration.ofHours(1));
+                        notes = table.finish(1, tempFile).notes();
+                    }
+                    assertThat(counts).isSorted().startsWith(1).endsWith(12);
+                    assertThat(notes).anyMatch(note -> note.endsWith("cannot be cut finer, so it needs a longer one"));
+
+                    TableCoverage quick = new TableCoverage(store, plan, Shard.WHOLE, Map.of(), 10);
+                    quick.begin(0, 10);
+                    assertThat(quick.rank(0))
+                            .as("it keeps failing, and waits for its turn")
+                            .isEqualTo(10);
+                    quick.begunTooLate(0);
+                    assertThat(quick.rank(0)).as("the next run begins with it").isZero();
+
+                    TableResult inMinutes =
+                            plan.result(Method.DIGEST, Counts.ZERO, Duration.ofMinutes(9), List.of(), List.of());
+                    IntStream.range(0, 12).forEach(slice -> quick.compared(slice, inMinutes, 10));
+                    quick.cut(run.retry());
+                    assertThat(quick.slices())
+                            .as("few scans, once a round has shown them to be quick")
+                            .hasSize(3);
+                }
                 return true;
             });
         }
@@ -48,7 +121,7 @@ class TableCutterTest {
         TableCutter cutter =
                 new TableCutter(plan, Shard.WHOLE, plan.runSettings().budget().orElseThrow());
         long rate = (long) (cutter.bytes() / runs);
-        return cutter.slices(
-                cutter.cut(run.retry(), List.of(SavedSlice.NEW), rate, false).slices());
+        return cutter.slices(cutter.cut(run.retry(), new TableCutter.Cut(List.of(SavedSlice.NEW), false), rate, false)
+                .slices());
     }
 }
