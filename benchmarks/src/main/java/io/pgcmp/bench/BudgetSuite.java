@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 /**
  * Whether {@code --max-time} is kept, and how many more pages it costs to cover the same tables in several runs. Each run
  * starts with empty shared buffers that are too small for the tables, so a page that is needed again later is read again.
+ * The restarts for that spoil the wall time and server CPU of the runs together, but not the time of each.
  */
 final class BudgetSuite {
     /** A little under five, since no run is quite full. */
