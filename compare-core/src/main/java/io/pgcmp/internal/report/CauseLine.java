@@ -35,7 +35,8 @@ public final class CauseLine {
     }
 
     private static String when(String first, String last) {
-        return (first.equals(last) ? " at " + first : " between " + first + " and " + last) + " UTC";
+        String day = first.substring(0, first.indexOf(' ') + 1);
+        return (first.equals(last) ? " at " + first : " between " + first + " and " + last.replace(day, "")) + " UTC";
     }
 
     private static String time(Instant time) {

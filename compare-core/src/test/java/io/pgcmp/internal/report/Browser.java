@@ -17,10 +17,9 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -36,6 +35,7 @@ enum Browser {
                     "chromium",
                     "--headless",
                     "--disable-gpu",
+                    "--disable-dev-shm-usage",
                     "--disable-quic",
                     "--no-first-run",
                     "--no-proxy-server",
@@ -95,8 +95,12 @@ enum Browser {
                   .filter((each) => each.getBoundingClientRect().bottom <= innerHeight).map((each) => each.textContent);
               const seen = {};`;
             const AsyncFunction = (async () => {}).constructor;
-            for (let answer = ""; ; ) {
-              const {address, width, height, script} = await (await fetch("/job", {method: "POST", body: answer})).json();
+            for (let done = 0, answer = ""; ; ) {
+              const next = await fetch(`/job?${done}`, {method: "POST", body: answer}).then((reply) => reply.json())
+                  .catch(() => new Promise((again) => setTimeout(again, 100)));
+              if (!next) continue;
+              const {number, address, width, height, script} = next;
+              done = number;
               const frame = Object.assign(document.createElement("iframe"), {src: address, width, height});
               await new Promise((loaded) => (frame.onload = loaded, document.body.replaceChildren(frame)));
               const view = frame.contentWindow;
@@ -130,9 +134,17 @@ enum Browser {
         }
     }
 
+    /** Job 0 is the browser's start. */
+    private record Job(int number, byte[] text, CompletableFuture<byte[]> answer, CompletableFuture<Job> next) {
+        Job(int number, byte[] text) {
+            this(number, text, new CompletableFuture<>(), new CompletableFuture<>());
+        }
+    }
+
     private static final class Running {
-        final BlockingQueue<byte[]> jobs = new LinkedBlockingQueue<>();
-        final BlockingQueue<byte[]> answers = new LinkedBlockingQueue<>();
+        /** A browser may give up on a request or send it twice, so each names the job that it answers, and can be repeated. */
+        final List<Job> jobs = new CopyOnWriteArrayList<>(List.of(new Job(0, new byte[0])));
+
         final List<String> files = new CopyOnWriteArrayList<>();
         final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
@@ -155,7 +167,7 @@ enum Browser {
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> Unchecked.run(() -> end(process, profile))));
-            assertThat(answer()).as("its first request for a job").isEmpty();
+            answer(jobs.get(0));
         }
 
         private static Thread daemon(Runnable task) {
@@ -175,7 +187,7 @@ enum Browser {
             }
         }
 
-        private void serve(HttpExchange exchange) throws IOException, InterruptedException {
+        private void serve(HttpExchange exchange) throws IOException {
             try (exchange) {
                 String path = exchange.getRequestURI().getPath();
                 byte[] body;
@@ -184,8 +196,10 @@ enum Browser {
                 } else if (path.equals("/")) {
                     body = JOB_PAGE.getBytes(UTF_8);
                 } else if (path.equals("/job")) {
-                    answers.add(exchange.getRequestBody().readAllBytes());
-                    body = jobs.take();
+                    Job done =
+                            jobs.get(Integer.parseInt(exchange.getRequestURI().getQuery()));
+                    done.answer.complete(exchange.getRequestBody().readAllBytes());
+                    body = done.next.join().text;
                 } else {
                     files.add(path);
                     Path file = Path.of(path).normalize();
@@ -198,10 +212,28 @@ enum Browser {
             }
         }
 
-        byte[] answer() throws InterruptedException {
-            byte[] answer = answers.poll(3, TimeUnit.MINUTES);
-            assertThat(answer).as("the browser's answer").isNotNull();
-            return answer;
+        byte[] run(String address, Screen screen, String script) throws IOException {
+            int number = jobs.size();
+            Job job = new Job(
+                    number,
+                    JSON.writeValueAsBytes(Map.of(
+                            "number",
+                            number,
+                            "address",
+                            address,
+                            "width",
+                            screen.width,
+                            "height",
+                            screen.height,
+                            "script",
+                            script)));
+            jobs.add(job);
+            jobs.get(number - 1).next.complete(job);
+            return answer(job);
+        }
+
+        private static byte[] answer(Job job) {
+            return job.answer.orTimeout(3, TimeUnit.MINUTES).join();
         }
     }
 
@@ -217,14 +249,12 @@ enum Browser {
     Seen run(Path page, String fragment, Screen screen, String script) {
         return Unchecked.get(() -> {
             synchronized (RUNNING) {
-                // A browser that failed to answer is not put back, lest the next test get its late answer.
+                // A browser that failed to answer is not put back, since it may be stuck.
                 Running running = RUNNING.containsKey(this) ? RUNNING.remove(this) : new Running(this);
                 running.directory = page.getParent();
                 running.files.clear();
                 String address = page.toUri().getRawPath() + fragment;
-                running.jobs.add(JSON.writeValueAsBytes(
-                        Map.of("address", address, "width", screen.width, "height", screen.height, "script", script)));
-                JsonNode seen = JSON.readTree(running.answer());
+                JsonNode seen = JSON.readTree(running.run(address, screen, script));
                 RUNNING.put(this, running);
                 assertThat(seen.path("failure").asText())
                         .as("the script's error")
