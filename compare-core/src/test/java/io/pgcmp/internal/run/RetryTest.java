@@ -9,6 +9,7 @@ import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Proxy;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,7 @@ class RetryTest {
                     atGate(request(sides, "--dsn2", proxy.dsn(sides.side2()), "--net-timeout", "2s"), sides.side2());
             try (gate) {
                 sides.side2().awaitTrue("SELECT query_start < now() - interval '2.5 s'" + Running.AT_GATE);
-                assertThat(run.notices).isEmpty();
+                assertThat(retries(run)).isEmpty();
                 proxy.silence();
             }
             run.awaitNotice("silent");
@@ -93,6 +94,15 @@ class RetryTest {
 
     private static void assertRetried(Running run, String cause) {
         assertThat(run.outcome().differences()).containsExactly("public.t missing [5] [5] null");
-        assertThat(run.notices.get(0)).startsWith("retrying table \"public.t\"").contains(cause);
+        assertThat(retries(run).get(0))
+                .startsWith("retrying table \"public.t\"")
+                .contains(cause);
+    }
+
+    /** On a busy machine a run also says that it yields. */
+    private static List<String> retries(Running run) {
+        return run.notices.stream()
+                .filter(notice -> notice.startsWith("retrying"))
+                .toList();
     }
 }

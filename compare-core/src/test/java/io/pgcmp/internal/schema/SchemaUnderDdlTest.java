@@ -55,8 +55,11 @@ class SchemaUnderDdlTest {
     /** One of two tables is always locked by a rename, so that each reading waits for one to commit. */
     @Test
     void underUnendingDdlOnlyWhatEveryReadingShowsIsConfirmed() throws SQLException {
-        sides.both("CREATE TABLE t0 (a0 int DEFAULT 1); CREATE TABLE t1 (a1 int DEFAULT 1)");
-        sides.side1().execute("CREATE VIEW lasting AS SELECT 1");
+        sides.both("CREATE TABLE t0 (); CREATE TABLE t1 ()");
+        sides.side1().execute("""
+                ALTER TABLE t0 ADD a0 int DEFAULT 1; ALTER TABLE t1 ADD a1 int DEFAULT 1;
+                CREATE VIEW lasting AS SELECT 1""");
+
         try (Connection first = sides.side1().connect();
                 Connection second = sides.side1().connect()) {
             List<Statement> renaming = List.of(first.createStatement(), second.createStatement());
