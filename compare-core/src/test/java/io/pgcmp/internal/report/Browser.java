@@ -135,15 +135,15 @@ enum Browser {
     }
 
     /** Job 0 is the browser's start. */
-    private record Job(int number, byte[] text, CompletableFuture<byte[]> answer, CompletableFuture<Job> next) {
-        Job(int number, byte[] text) {
+    private record Job(int number, String text, CompletableFuture<byte[]> answer, CompletableFuture<Job> next) {
+        Job(int number, String text) {
             this(number, text, new CompletableFuture<>(), new CompletableFuture<>());
         }
     }
 
     private static final class Running {
         /** A browser may give up on a request or send it twice, so each names the job that it answers, and can be repeated. */
-        final List<Job> jobs = new CopyOnWriteArrayList<>(List.of(new Job(0, new byte[0])));
+        final List<Job> jobs = new CopyOnWriteArrayList<>(List.of(new Job(0, "")));
 
         final List<String> files = new CopyOnWriteArrayList<>();
         final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -199,7 +199,7 @@ enum Browser {
                     Job done =
                             jobs.get(Integer.parseInt(exchange.getRequestURI().getQuery()));
                     done.answer.complete(exchange.getRequestBody().readAllBytes());
-                    body = done.next.join().text;
+                    body = done.next.join().text.getBytes(UTF_8);
                 } else {
                     files.add(path);
                     Path file = Path.of(path).normalize();
@@ -216,7 +216,7 @@ enum Browser {
             int number = jobs.size();
             Job job = new Job(
                     number,
-                    JSON.writeValueAsBytes(Map.of(
+                    JSON.writeValueAsString(Map.of(
                             "number",
                             number,
                             "address",
