@@ -8,6 +8,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import net.openhft.hashing.LongHashFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one read found under one key: hashes of each side's rows and row versions, and how the sides differ. Each side
@@ -20,7 +21,10 @@ public final class KeyObservation {
     /** Versions are added up, so that the order of the rows does not matter. */
     private static final class RowVersions {
         long rows;
-        long firstRowHash;
+
+        @Nullable
+        TextTuple firstRow;
+
         long sum;
         long sumWithXmax;
         boolean hasXmax;
@@ -44,7 +48,7 @@ public final class KeyObservation {
         int xmax = xmin + 1;
         long version = row.length(xmin) == TextTuple.NULL ? hashValues(row) : hash(row, xmin);
         if (versions.rows++ == 0) {
-            versions.firstRowHash = hashValues(row);
+            versions.firstRow = row;
         }
         versions.sum += version;
         versions.sumWithXmax += HASH.hashLong(version - hash(row, xmax));
@@ -79,7 +83,8 @@ public final class KeyObservation {
 
     /** A hash of the values of a side's only row; 0 if it has none. */
     long state(Side side) {
-        return sides.get(side).firstRowHash;
+        TextTuple row = sides.get(side).firstRow;
+        return row == null ? 0 : hashValues(row);
     }
 
     long versions(Side side, boolean withXmax) {

@@ -17,6 +17,7 @@ import io.pgcmp.internal.settle.OverlappingWrites;
 import io.pgcmp.internal.settle.ScanSnapshot;
 import io.pgcmp.internal.settle.ScanSnapshot.Order;
 import io.pgcmp.internal.settle.Settler;
+import io.pgcmp.internal.settle.UntouchedRows;
 import io.pgcmp.internal.settle.cause.RowWriters;
 import io.pgcmp.internal.settle.cause.SkippedTransactions;
 import io.pgcmp.internal.sql.Session;
@@ -27,6 +28,7 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,12 +52,14 @@ final class SliceTask {
      * What a scan found.
      *
      * @param snapshot null if there is nothing to settle
+     * @param untouched the places of the candidates that need no settling
      * @param withWriters differences that are not settled, if their transactions were looked up
      */
     private record ScannedSlice(
             Pair<Set<String>> files,
             SliceScanner.ScanResult found,
             @Nullable ScanSnapshot snapshot,
+            BitSet untouched,
             Optional<DifferenceSpool> withWriters) {}
 
     /** It is unproven if writes may have hidden a difference, and only another scan can show that. */
@@ -162,8 +166,10 @@ final class SliceTask {
                         .orElseGet(() -> new Settler.SettleOutcome(candidates, List.of()));
                 return new ComparedSlice(scanned.found, asFound, false);
             }
-            Settler.SettleOutcome settled =
-                    settle(plan, worker, settler -> settler.settle(candidates, snapshot, !side2First, stalls));
+            Settler.SettleOutcome settled = settle(
+                    plan,
+                    worker,
+                    settler -> settler.settle(candidates, scanned.untouched, snapshot, !side2First, stalls));
             if (retry.with(label, sessions -> hasSameFiles(sessions, plan, scanned.files))) {
                 // A table in several slices is followed or scanned again after the last.
                 boolean unfollowed = !snapshot.followable() && plan.isLogicalReplica() && slice.pieces() == 1;
@@ -201,8 +207,10 @@ final class SliceTask {
         }
         ScanSnapshot snapshot = start == null ? null : ScanSnapshot.read(sessions, slice, order, start);
         SliceScanner.ScanResult found = new SliceScanner(context, slice).run(sessions, workers);
+        BitSet untouched = new BitSet();
         if (start != null && snapshot != null) {
             OverlappingWrites.addCandidates(context, sessions, snapshot, start, found.differences());
+            untouched = UntouchedRows.find(context, sessions.side1(), snapshot, found.differences());
         }
         Optional<DifferenceSpool> withWriters = mode == ReplicationMode.NONE
                 ? RowWriters.lookUp(plan, sessions, found.differences(), context.tempFile())
@@ -210,7 +218,7 @@ final class SliceTask {
         sessions.each(Session::commit);
         boolean settles = snapshot != null
                 && (snapshot.overlapped() || !found.differences().isEmpty());
-        return new ScannedSlice(files, found, settles ? snapshot : null, withWriters);
+        return new ScannedSlice(files, found, settles ? snapshot : null, untouched, withWriters);
     }
 
     private Settler.SettleOutcome settle(

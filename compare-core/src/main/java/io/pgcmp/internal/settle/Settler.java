@@ -21,6 +21,7 @@ import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -96,12 +97,15 @@ public final class Settler {
     /**
      * Settles the candidates of a scan that has just ended. A table in several slices is followed after the last.
      *
+     * @param untouched the places of those that {@link UntouchedRows} has confirmed
      * @param scansAgain whether the caller takes equal rows that could not be counted for no proof, and scans again
      */
-    public SettleOutcome settle(DifferenceSpool candidates, ScanSnapshot scan, boolean scansAgain, Set<Long> stalls) {
+    public SettleOutcome settle(
+            DifferenceSpool candidates, BitSet untouched, ScanSnapshot scan, boolean scansAgain, Set<Long> stalls) {
         SuspectArrivals suspects =
                 scan.order() == ScanSnapshot.Order.SIDE_1_FIRST ? SuspectArrivals.ALL : SuspectArrivals.CHANGED;
-        List<Difference> possiblyMoved = candidates.isEmpty() ? List.of() : settleKeys(candidates, suspects, stalls);
+        DifferenceSpool open = untouched.isEmpty() ? candidates : confirm(candidates, untouched);
+        List<Difference> possiblyMoved = open.isEmpty() ? List.of() : settleKeys(open, suspects, stalls);
         Difference uncountedRow = scan.uncountedRow();
         if (uncountedRow != null && settled.isEmpty() && !(scansAgain && awaitSettleTime())) {
             addUnsettled(
@@ -123,6 +127,16 @@ public final class Settler {
         return scan.slice().pieces() == 1 && (scan.overlapped() || !noneCleared)
                 ? follow(scan.snapshots(), List.of(), !possiblyMoved.isEmpty(), stalls)
                 : outcome(false);
+    }
+
+    /** Confirms the candidates at these places, and returns the others. */
+    private DifferenceSpool confirm(DifferenceSpool candidates, BitSet places) {
+        DifferenceSpool others = new DifferenceSpool(context.tempFile());
+        int place = 0;
+        for (Difference candidate : candidates) {
+            (places.get(place++) ? settled : others).add(candidate);
+        }
+        return others;
     }
 
     /** By time, a twin that was in flight during the scan has all of --settle to arrive. Returns whether it must have. */

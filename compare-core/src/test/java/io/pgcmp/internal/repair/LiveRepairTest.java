@@ -77,6 +77,18 @@ class LiveRepairTest extends WithSides {
         assertThat(done.remaining().status()).isEqualTo(Status.INCONCLUSIVE);
     }
 
+    /** A lock leaves an {@code xmax}, so those rows and the extra one are settled, and the others are not. */
+    @Test
+    void rowsThatTheScanProvesToDifferAreRepairedWithThoseThatAreSettled() {
+        pair.given(TABLE, DRIFT + "UPDATE t SET v = 'drift' WHERE id = 3; DELETE FROM t WHERE id = 4");
+        sides.side1().execute("SELECT FROM t WHERE id IN (3, 4) FOR UPDATE; CREATE PUBLICATION p FOR TABLE t");
+        sides.subscribeWith("copy_data = false", "p");
+        Repairing.Done done = pair.apply();
+        assertThat(done.written()).isEqualTo(new Written(2, 2, 1));
+        assertThat(done.remaining().status()).isEqualTo(Status.MATCH);
+        assertThat(pair.side2()).isEqualTo(Repairing.contents(sides.side1()));
+    }
+
     /** One lock holds the batch of deletes, which comes before that of inserts. The other holds the apply worker. */
     @Test
     void aTwinInFlightDoesNotPassForARepair() {
