@@ -7,7 +7,10 @@ import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
 import java.util.List;
 
-/** What telling causes costs, against the same run where the servers refuse their commit timestamps. */
+/**
+ * What telling causes costs, against the same run where the servers refuse their commit timestamps. That run still keeps
+ * and sums each row's transaction IDs, which takes about 3% of its profile, so only 7 of the 10% allowed are left.
+ */
 final class CauseSuite {
     private static final String ROLE = "cause_reader";
     private static final String FUNCTION = " ON FUNCTION pg_xact_commit_timestamp_origin(xid) ";
@@ -32,10 +35,10 @@ final class CauseSuite {
                 sides.both(
                         "DROP ROLE IF EXISTS %1$s; CREATE ROLE %1$s LOGIN; GRANT SELECT ON t TO %1$s".formatted(ROLE));
                 Contenders on = new Contenders(bench, table.differing(differences), sides);
-                Contender without = contender(on, "without causes", "REVOKE ALL" + FUNCTION + "FROM PUBLIC", 0);
+                Contender without = contender(on, "commit times refused", "REVOKE ALL" + FUNCTION + "FROM PUBLIC", 0);
                 Contender with = contender(on, "with causes", "GRANT ALL" + FUNCTION + "TO PUBLIC", differences);
                 bench.run(3, List.of(), List.of(without, with));
-                bench.report.atMost(1.1, "with causes / without", with.over(without));
+                bench.report.atMost(1.07, "with causes / commit times refused", with.over(without));
             } finally {
                 track(bench, "off");
             }
