@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Jackson's streaming API, for rows. All else goes through {@link JsonObject} or {@link JsonBinding}. */
+/** Jackson's streaming API, for rows. All else goes through {@link JsonBinding}. */
 public final class Json {
     private static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .rootValueSeparator("")

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Binds records to JSON. Fields are in snake case and enums go by {@code toString}. Reading ignores unknown fields,
  * and refuses an absent or null one unless it has {@code @JsonSetter(nulls = Nulls.SET)}.
  *
- * <p>This class takes about 90 ms to load, so the summary and the diff file are written without it.
+ * <p>This class takes about 90 ms to load, so a run that writes only a text diff must not use it.
  */
 public final class JsonBinding {
     private static final JsonMapper MAPPER = JsonMapper.builder()

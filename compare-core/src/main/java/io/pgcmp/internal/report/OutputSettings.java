@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * @param inputs files that no output may overwrite
  * @param script where a repair without {@code --apply} writes its script
- * @param storesJson whether the run binds JSON to records, as for saved state or an earlier diff file
+ * @param storesJson whether the run writes saved state or a journal
  */
 public record OutputSettings(
         Map<OutputKind, Path> files,
@@ -42,12 +42,7 @@ public record OutputSettings(
         List<Path> inputs = new ArrayList<>(request.all(RepairOptions.FROM));
         inputs.addAll(request.all(RepairOptions.JOURNAL));
         return request.get(RepairOptions.APPLY)
-                ? of(
-                        request,
-                        request.find(RepairOptions.OUT),
-                        inputs,
-                        Optional.empty(),
-                        request.has(Options.STATE) || request.has(RepairOptions.FROM))
+                ? of(request, request.find(RepairOptions.OUT), inputs, Optional.empty(), true)
                 : of(request, Optional.empty(), inputs, Optional.of(script(request)), request.has(Options.STATE));
     }
 
@@ -88,7 +83,10 @@ public record OutputSettings(
                 files, request.get(Options.FORMAT), request.get(Options.KEYS_ONLY), inputs, script, storesJson);
     }
 
-    boolean bindsJson() {
-        return storesJson || files.containsKey(OutputKind.PAGE);
+    boolean usesJson() {
+        return storesJson
+                || format == Format.JSONL
+                || files.containsKey(OutputKind.SUMMARY)
+                || files.containsKey(OutputKind.PAGE);
     }
 }

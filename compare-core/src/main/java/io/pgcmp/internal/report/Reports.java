@@ -2,7 +2,6 @@ package io.pgcmp.internal.report;
 
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.AtomicFile;
-import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.OutputPaths;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.diff.DiffFile;
@@ -12,7 +11,6 @@ import io.pgcmp.internal.report.html.ReportPage;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.report.metrics.MetricsFile;
 import io.pgcmp.internal.report.summary.SummaryFile;
-import io.pgcmp.model.Counts;
 import io.pgcmp.model.Format;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Result;
@@ -62,8 +60,8 @@ public final class Reports implements AutoCloseable {
      * @throws PgcmpException if one cannot be; the others then record that failure
      */
     public static Reports open(OutputSettings settings, OutputStream stdout) {
-        if (settings.bindsJson()) {
-            WorkerPool.background(() -> JsonBinding.prepare(Counts.class)); // While the run connects.
+        if (settings.usesJson()) {
+            WorkerPool.background(SummaryFile::prepare); // While the run connects.
         }
         Reports reports = new Reports(settings);
         OutputPaths paths = new OutputPaths();

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.io.Json;
@@ -66,9 +67,21 @@ public final class JournalFormat {
             }
             return new Batch(id, Shape.of(target), all);
         }
+
+        StoredBatch stored() {
+            List<StoredKey> keys = new ArrayList<>();
+            for (int group = 0; group < groups.size(); group++) {
+                for (Key key : groups.get(group)) {
+                    Iterable<String> before =
+                            () -> key.before.stream().mapToObj(Long::toString).iterator();
+                    keys.add(new StoredKey(group, key.key, before, key.rows));
+                }
+            }
+            return new StoredBatch(transaction, table, keys);
+        }
     }
 
-    /** A batch as its line has it. */
+    /** A batch as its line has it. The transaction comes first, so that it can be read from a line that is cut off. */
     record StoredBatch(long transaction, @JsonUnwrapped Shape table, List<StoredKey> keys) {
         Batch toBatch() {
             Map<Integer, List<Key>> groups = new LinkedHashMap<>();
@@ -81,7 +94,7 @@ public final class JournalFormat {
         }
     }
 
-    private record StoredKey(int group, TextTuple key, List<String> before, List<Row> rows) {}
+    private record StoredKey(int group, TextTuple key, Iterable<String> before, List<Row> rows) {}
 
     /** A table as it was, and the settings under which its rows were printed and digested. */
     public record Shape(
@@ -93,7 +106,7 @@ public final class JournalFormat {
             boolean escaped,
             String timeZone,
             List<String> searchPath,
-            long seed) {
+            @JsonFormat(shape = JsonFormat.Shape.STRING) long seed) {
         private static Shape of(TargetTable target) {
             TableName table = target.table().name();
             return new Shape(
@@ -128,21 +141,19 @@ public final class JournalFormat {
             @JsonSetter(nulls = Nulls.SET) @Nullable String was,
             @JsonSetter(nulls = Nulls.SET) @Nullable String now,
 
-            @JsonSetter(nulls = Nulls.SET) @Nullable TextTuple old) {}
+            @JsonSetter(nulls = Nulls.SET) @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TextTuple old) {}
 
     private JournalFormat() {}
 
     /** A record is not held in memory, so its checksum is filled in afterwards, but before the line gets its end. */
-    static void append(FileChannel file, JournalJson.Fields fields) throws IOException {
+    static void append(FileChannel file, Object record) throws IOException {
         long start = file.position();
         CRC32 sum = new CRC32();
         OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
         out.write(head(sum));
-        JsonGenerator json = Json.generator(new CheckedOutputStream(out, sum), "");
-        json.writeStartObject();
-        fields.write(json);
-        json.writeEndObject();
-        json.flush();
+        JsonBinding.write(Json.generator(new CheckedOutputStream(out, sum), ""), record);
+        out.flush();
         long end = file.position();
         file.position(start);
         out.write(head(sum));

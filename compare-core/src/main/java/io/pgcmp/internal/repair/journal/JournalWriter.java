@@ -42,14 +42,14 @@ public final class JournalWriter implements AutoCloseable {
         JournalWriter journal = new JournalWriter(path, open(path));
         try (FileChannel directory =
                 FileChannel.open(requireNonNull(path.toAbsolutePath().getParent()))) {
-            journal.write(JournalJson.header(new JournalFormat.Header(
+            journal.write(new JournalFormat.Header(
                     JournalFormat.NAME,
                     JournalFormat.VERSION,
                     run.started().toString(),
                     run.servers().side2().dsn(),
                     servers.side2().identity(),
                     servers.side2().instance(),
-                    RepairGuard.areTwins(servers))));
+                    RepairGuard.areTwins(servers)));
             directory.force(true);
             return journal;
         } catch (IOException e) {
@@ -79,14 +79,14 @@ public final class JournalWriter implements AutoCloseable {
         }
         try {
             kept = true;
-            write(JournalJson.batch(batch));
+            write(batch.stored());
         } catch (IOException | RuntimeException | Error e) {
             broken = e instanceof IOException cause ? failure(path, cause) : PgcmpException.of(e);
             throw broken;
         }
     }
 
-    private void write(JournalJson.Fields record) throws IOException {
+    private void write(Object record) throws IOException {
         JournalFormat.append(file, record);
         file.force(false);
     }

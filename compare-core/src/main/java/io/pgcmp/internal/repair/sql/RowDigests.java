@@ -25,10 +25,6 @@ public final class RowDigests {
         sum += mixed(digest);
     }
 
-    public long get(int place) {
-        return values[place];
-    }
-
     public int size() {
         return size;
     }

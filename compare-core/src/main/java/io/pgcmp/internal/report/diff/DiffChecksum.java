@@ -3,11 +3,10 @@ package io.pgcmp.internal.report.diff;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.report.summary.ResultFields;
-import io.pgcmp.internal.report.summary.ScopeFields;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Evidence;
@@ -28,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * and the causes, which older versions do not read.
  */
 final class DiffChecksum {
+    private record SummedHeader(
+            boolean keysOnly, @JsonUnwrapped ResultFields result) {}
 
     private final CRC32 keys = new CRC32();
     private final CRC32 values = new CRC32();
@@ -37,20 +38,18 @@ final class DiffChecksum {
 
     DiffChecksum(ResultFields header, boolean keysOnly) throws IOException {
         this.keysOnly = keysOnly;
-        sum(new JsonObject().put("keys_only", keysOnly).putAll(header.jsonWithoutFindings()), keys);
+        sum(new SummedHeader(keysOnly, header.withoutFindings()), keys);
         if (header.findings() != null) {
             findings = new CRC32();
-            sum(header.findings().stream().map(ResultFields.FindingFields::json).toList(), findings);
+            sum(header.findings(), findings);
             if (header.scope() != null && !header.scope().isEmpty()) {
-                sum(header.scope().stream().map(ScopeFields::json).toList(), findings);
+                sum(header.scope(), findings);
             }
         }
     }
 
-    private static void sum(Object value, CRC32 sum) throws IOException {
-        JsonGenerator json = Json.generator(new CheckedOutputStream(OutputStream.nullOutputStream(), sum), "");
-        JsonObject.write(json, value);
-        json.flush();
+    private static void sum(Object record, CRC32 sum) throws IOException {
+        JsonBinding.write(Json.generator(new CheckedOutputStream(OutputStream.nullOutputStream(), sum), ""), record);
     }
 
     void add(TableResult table, Difference difference) {

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonObject;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.internal.report.summary.ResultFields;
@@ -27,6 +27,13 @@ public final class DiffFile implements RowListing {
     static final String FORMAT = "pgcmp-diff";
     static final int VERSION = 2;
 
+    private record DiffHeader(
+            String type,
+            String format,
+            int version,
+            boolean keysOnly,
+            @JsonUnwrapped ResultFields result) {}
+
     record DiffTrailer(
             String type,
             Status status,
@@ -45,13 +52,7 @@ public final class DiffFile implements RowListing {
     private DiffFile(ResultFields result, boolean keysOnly, OutputStream out) throws IOException {
         this.keysOnly = keysOnly;
         json = Json.generator(out, "");
-        new JsonObject()
-                .put("type", "header")
-                .put("format", FORMAT)
-                .put("version", VERSION)
-                .put("keys_only", keysOnly)
-                .putAll(result.json())
-                .writeLine(json);
+        JsonBinding.writeLine(json, new DiffHeader("header", FORMAT, VERSION, keysOnly, result));
         checksum = new DiffChecksum(result, keysOnly);
     }
 
@@ -102,16 +103,17 @@ public final class DiffFile implements RowListing {
     }
 
     private void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
-        new JsonObject()
-                .put("type", "trailer")
-                .put("status", status)
-                .putAll(counts)
-                .put("error", error)
-                .put("findings_checksum", checksum.findings())
-                .put("causes_checksum", checksum.causes())
-                .put("checksum", checksum.keys())
-                .put("values_checksum", checksum.values())
-                .writeLine(json);
+
+        DiffTrailer trailer = new DiffTrailer(
+                "trailer",
+                status,
+                counts,
+                error,
+                checksum.findings(),
+                checksum.causes(),
+                checksum.keys(),
+                checksum.values());
+        JsonBinding.writeLine(json, trailer);
     }
 
     private void values(String field, List<String> names, @Nullable List<@Nullable String> values) throws IOException {

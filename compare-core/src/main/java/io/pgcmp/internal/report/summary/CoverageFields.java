@@ -3,8 +3,8 @@ package io.pgcmp.internal.report.summary;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.model.Coverage;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -22,6 +22,15 @@ record CoverageFields(
         @JsonSetter(nulls = Nulls.SET) @Nullable Long comparedBytes,
         @JsonSetter(nulls = Nulls.SET) @Nullable Long bytesEachRun) {
 
+    /** That of all tables together. */
+    record TotalCoverageFields(
+            @JsonUnwrapped CoverageFields sum, @Nullable Long runsNeeded) {
+        static TotalCoverageFields of(Coverage coverage) {
+            OptionalLong runs = coverage.runsNeeded();
+            return new TotalCoverageFields(CoverageFields.of(coverage), runs.isPresent() ? runs.getAsLong() : null);
+        }
+    }
+
     CoverageFields {
         maxAgeSeconds = maxAgeSeconds == null ? null : maxAgeSeconds.stripTrailingZeros();
     }
@@ -35,23 +44,6 @@ record CoverageFields(
                 coverage.coveredBytes(),
                 coverage.comparedBytes(),
                 coverage.bytesEachRun());
-    }
-
-    /** That of all tables together. */
-    static JsonObject total(Coverage coverage) {
-        OptionalLong runs = coverage.runsNeeded();
-        return of(coverage).json().put("runs_needed", runs.isPresent() ? runs.getAsLong() : null);
-    }
-
-    JsonObject json() {
-        return new JsonObject()
-                .put("verified_at", verifiedAt)
-                .put("covered", covered)
-                .put("max_age_seconds", maxAgeSeconds)
-                .put("bytes", bytes)
-                .put("covered_bytes", coveredBytes)
-                .put("compared_bytes", comparedBytes)
-                .put("bytes_each_run", bytesEachRun);
     }
 
     boolean present() {

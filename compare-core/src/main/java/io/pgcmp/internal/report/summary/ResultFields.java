@@ -3,10 +3,10 @@ package io.pgcmp.internal.report.summary;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Coverage;
@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param shard like the next three, absent if the run failed as a whole
  * @param findings like {@code scope}, absent from older files
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record ResultFields(
         String started,
         BigDecimal seconds,
@@ -64,12 +65,13 @@ public record ResultFields(
             List<String> columns,
             @JsonSetter(nulls = Nulls.SET) @Nullable String table2,
 
-            @JsonSetter(nulls = Nulls.SET) @Nullable Map<String, String> columns2,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.SET) @Nullable
+            Map<String, String> columns2,
 
             @JsonUnwrapped @Nullable CoverageFields coverage) {
         TableFields {
             coverage = coverage != null && coverage.present() ? coverage : null;
-            columns2 = columns2 == null || columns2.isEmpty() ? null : new TreeMap<>(columns2);
+            columns2 = columns2 == null ? null : new TreeMap<>(columns2);
             seconds = seconds.stripTrailingZeros();
         }
 
@@ -92,25 +94,6 @@ public record ResultFields(
                     layout.table2(),
                     layout.columns2(),
                     coverage == null ? null : CoverageFields.of(coverage));
-        }
-
-        JsonObject json() {
-            JsonObject json = new JsonObject()
-                    .put("table", table)
-                    .put("status", status)
-                    .put("method", method)
-                    .putAll(counts)
-                    .put("schema", schema)
-                    .put("notes", notes)
-                    .put("error", error)
-                    .put("seconds", seconds)
-                    .put("key", key)
-                    .put("numeric_key", numericKey)
-                    .put("integer_key", integerKey)
-                    .put("columns", columns)
-                    .put("table2", table2)
-                    .putPresent("columns2", columns2);
-            return coverage == null ? json : json.putAll(coverage.json());
         }
 
         TableResult toResult(List<Finding> findings, ScopeFields.NoteCodes codes) {
@@ -151,7 +134,8 @@ public record ResultFields(
             @JsonSetter(nulls = Nulls.SET) @Nullable String remedy,
             @JsonSetter(nulls = Nulls.SET) @Nullable String table,
 
-            @JsonSetter(nulls = Nulls.SET) @Nullable List<AttributeFields> attributes) {
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.SET) @Nullable
+            List<AttributeFields> attributes) {
         static FindingFields of(Finding finding, @Nullable String table) {
             return new FindingFields(
                     finding.kind(),
@@ -161,19 +145,6 @@ public record ResultFields(
                     finding.remedy(),
                     table,
                     finding.attributes().stream().map(AttributeFields::of).toList());
-        }
-
-        public JsonObject json() {
-            JsonObject json = new JsonObject()
-                    .put("kind", kind)
-                    .put("object", object)
-                    .put("severity", severity)
-                    .put("detail", detail)
-                    .put("remedy", remedy)
-                    .put("table", table);
-            return attributes == null || attributes.isEmpty()
-                    ? json
-                    : json.put("attributes", attributes, AttributeFields::json);
         }
 
         Finding toFinding() {
@@ -195,14 +166,6 @@ public record ResultFields(
             List<String> diff) {
         static AttributeFields of(Finding.Attribute attribute) {
             return new AttributeFields(attribute.name(), attribute.side1(), attribute.side2(), attribute.diff());
-        }
-
-        JsonObject json() {
-            return new JsonObject()
-                    .put("name", name)
-                    .put("side1", side1)
-                    .put("side2", side2)
-                    .put("diff", diff);
         }
 
         Finding.Attribute toAttribute() {
@@ -249,32 +212,9 @@ public record ResultFields(
                 List.of());
     }
 
-    public JsonObject json() {
-        return jsonWithoutFindings()
-                .put("findings", requireNonNull(findings), FindingFields::json)
-                .put("scope", requireNonNull(scope), ScopeFields::json);
-    }
-
     /** Without the fields that older files lack. */
-    public JsonObject jsonWithoutFindings() {
-        return new JsonObject()
-                .put("started", started)
-                .put("seconds", seconds)
-                .putPresent("shard", shard)
-                .putPresent("selection", selection)
-                .putPresent("side1", json(side1))
-                .putPresent("side2", json(side2))
-                .put("notes", notes)
-                .put("tables", tables, TableFields::json);
-    }
-
-    private static @Nullable JsonObject json(Run.@Nullable Server server) {
-        return server == null
-                ? null
-                : new JsonObject()
-                        .put("dsn", server.dsn())
-                        .put("identity", server.identity())
-                        .put("version", server.version());
+    public ResultFields withoutFindings() {
+        return new ResultFields(started, seconds, shard, selection, side1, side2, notes, tables, null, null);
     }
 
     /** The result of a run that did not fail as a whole, with no differences in its tables. */

@@ -2,7 +2,6 @@ package io.pgcmp.internal.report.summary;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.pgcmp.internal.io.JsonObject;
 import io.pgcmp.model.Narrowing;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Result;
@@ -35,10 +34,6 @@ public record ScopeFields(
                     .map(text -> byText.getOrDefault(text, Note.Code.STORED).note(text))
                     .toList();
         }
-    }
-
-    public JsonObject json() {
-        return new JsonObject().put("kind", kind).put("detail", detail).put("table", table);
     }
 
     static List<ScopeFields> of(Result result) {

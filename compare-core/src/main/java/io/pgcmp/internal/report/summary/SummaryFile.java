@@ -1,29 +1,31 @@
 package io.pgcmp.internal.report.summary;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonParser;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.internal.io.Json;
+import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.JsonLine;
-import io.pgcmp.internal.io.JsonObject;
-import io.pgcmp.internal.report.CauseLine;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.internal.report.html.AuditTrend;
-import io.pgcmp.model.CauseSum;
+import io.pgcmp.internal.report.summary.CoverageFields.TotalCoverageFields;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Result;
-import io.pgcmp.model.Side;
 import io.pgcmp.model.SignOff;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,90 +36,91 @@ public final class SummaryFile {
     /** The page holds the summary in a script element, which this character could end. */
     private static final String ALSO_ESCAPED = "<";
 
+    private record Summary(
+            int version,
+            Status status,
+            @JsonUnwrapped Counts counts,
+            @Nullable String error,
+            @JsonUnwrapped ResultFields result,
+            List<CauseFields> causes,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TotalCoverageFields coverage,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            ChangeFields change,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            CutoverFields cutover,
+
+            @JsonUnwrapped @Nullable WatchFields watcher) {}
+
+    private record WatchFields(@Nullable String verifiedLsn, ProofFields watch) {
+        static WatchFields of(WatchStatus status) {
+            String verifiedAt = Objects.toString(status.verifiedAt(), null);
+            return new WatchFields(
+                    status.verifiedLsn(),
+                    new ProofFields(verifiedAt, ResultFields.seconds(status.lag()), status.unproven()));
+        }
+    }
+
+    private record ProofFields(
+            @Nullable String verifiedAt, BigDecimal lagSeconds, List<WatchStatus.UnprovenTable> unproven) {}
+
+    private record CutoverFields(
+            String verdict, @JsonUnwrapped SignOff signOff) {}
+
+    private record ChangeFields(
+            @JsonProperty("new") long added, long persisting, long gone, long unchecked, long deselected) {
+        static ChangeFields of(Outcome.Change change) {
+            return new ChangeFields(
+                    change.added(), change.persisting(), change.gone(), change.unchecked(), change.deselected());
+        }
+    }
+
     private record SummaryStart(
             int version, Status status, @JsonUnwrapped Counts counts, String started) {}
 
     private SummaryFile() {}
 
+    /** Loads what writing a result as JSON needs, which is slow the first time. */
+    public static void prepare() {
+        JsonBinding.prepare(Summary.class, ResultFields.TableFields.class);
+    }
+
     public static void write(Result result, Outcome.@Nullable Change change, OutputStream out) throws IOException {
-        JsonObject summary = start(result.status(), result.counts(), null)
-                .putAll(ResultFields.of(result).json())
-                .put("causes", result.causes().get(), SummaryFile::cause)
-                .putPresent(
-                        "coverage", result.coverage().map(CoverageFields::total).orElse(null))
-                .putPresent("change", change == null ? null : change(change));
+        ChangeFields counted = change == null ? null : ChangeFields.of(change);
         SignOff signOff = result.signOff();
-        if (signOff != null) {
-            summary.put("cutover", cutover(signOff, result.status()));
-        }
+        CutoverFields cutover = signOff == null ? null : new CutoverFields(signOff.verdict(result.status()), signOff);
         WatchStatus watched = result.watchStatus();
-        if (watched != null) {
-            summary.put("verified_lsn", watched.verifiedLsn()).put("watch", watch(watched));
-        }
-        summary.writeLine(Json.generator(out, ALSO_ESCAPED));
+        WatchFields watcher = watched == null ? null : WatchFields.of(watched);
+        Summary summary = new Summary(
+                VERSION,
+                result.status(),
+                result.counts(),
+                null,
+                ResultFields.of(result),
+                CauseFields.of(result),
+                result.coverage().map(TotalCoverageFields::of).orElse(null),
+                counted,
+                cutover,
+                watcher);
+        JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
     public static void write(RunFailure failure, OutputStream out) throws IOException {
-        start(Status.ERROR, Counts.ZERO, failure.error())
-                .putAll(ResultFields.of(failure).json())
-                .put("causes", List.of())
-                .writeLine(Json.generator(out, ALSO_ESCAPED));
-    }
-
-    private static JsonObject start(Status status, Counts counts, @Nullable String error) {
-        return new JsonObject()
-                .put("version", VERSION)
-                .put("status", status)
-                .putAll(counts)
-                .put("error", error);
-    }
-
-    private static JsonObject cause(CauseSum sum) {
-        return new JsonObject()
-                .put("cause", sum.cause())
-                .put("rows", sum.rows())
-                .put("side", sum.side() == Side.ONE ? 1 : 2)
-                .put("replicated", sum.replicated())
-                .put("transaction", sum.transaction())
-                .put("first_commit", sum.firstCommit())
-                .put("last_commit", sum.lastCommit())
-                .put("tables", sum.tables())
-                .put("detail", CauseLine.of(sum));
-    }
-
-    private static JsonObject change(Outcome.Change change) {
-        return new JsonObject()
-                .put("new", change.added())
-                .put("persisting", change.persisting())
-                .put("gone", change.gone())
-                .put("unchecked", change.unchecked())
-                .put("deselected", change.deselected());
-    }
-
-    private static JsonObject cutover(SignOff signOff, Status status) {
-        return new JsonObject()
-                .put("verdict", signOff.verdict(status))
-                .put("rehearsal", signOff.rehearsal())
-                .put("lsn", signOff.lsn())
-                .put("selected", signOff.selected())
-                .put("left_out", signOff.leftOut())
-                .put(
-                        "checks",
-                        signOff.checks(),
-                        check -> new JsonObject()
-                                .put("name", check.name())
-                                .put("status", check.status())
-                                .put("detail", check.detail()));
-    }
-
-    private static JsonObject watch(WatchStatus status) {
-        return new JsonObject()
-                .put("verified_at", status.verifiedAt())
-                .put("lag_seconds", ResultFields.seconds(status.lag()))
-                .put(
-                        "unproven",
-                        status.unproven(),
-                        each -> new JsonObject().put("table", each.table()).put("reason", each.reason()));
+        Summary summary = new Summary(
+                VERSION,
+                Status.ERROR,
+                Counts.ZERO,
+                failure.error(),
+                ResultFields.of(failure),
+                List.of(),
+                null,
+                null,
+                null,
+                null);
+        JsonBinding.writeLine(Json.generator(out, ALSO_ESCAPED), summary);
     }
 
     /** What the trend shows of an earlier run. Empty if the start of its summary is absent or damaged. */
