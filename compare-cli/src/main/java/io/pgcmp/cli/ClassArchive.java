@@ -9,18 +9,14 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.ResultSet;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -38,9 +34,6 @@ final class ClassArchive {
     /** Archived whether this run loaded them or not, for runs with other options. */
     private static final String ALWAYS =
             "(io/pgcmp|net/openhft|com/fasterxml/jackson/(core|databind|annotation))/[^-]*\\.class";
-
-    private static final List<String> JAVA_PACKAGES =
-            List.of("java/util/stream", "java/time/format", "java/time/temporal");
 
     private final Path archive;
     private final InputStream loaded;
@@ -83,28 +76,13 @@ final class ClassArchive {
     }
 
     private void save(String classes) throws IOException, InterruptedException {
-        Set<String> added = new LinkedHashSet<>();
+        List<String> lines = new ArrayList<>(List.of(classes));
         try (ZipFile zip = new ZipFile(jar)) {
-            for (ZipEntry entry : Collections.list(zip.entries())) {
-                String name = entry.getName();
-                if (name.matches(ALWAYS)) {
-                    added.add(name.replace(".class", ""));
-                }
-                if (name.startsWith("io/pgcmp/") && name.endsWith(".class")) {
-                    added.addAll(new LambdaList(zip.getInputStream(entry).readAllBytes()).lines());
-                }
-            }
+            zip.stream()
+                    .map(ZipEntry::getName)
+                    .filter(name -> name.matches(ALWAYS))
+                    .forEach(name -> lines.add(name.replace(".class", "")));
         }
-        Path base = Path.of(URI.create("jrt:/java.base"));
-        for (String name : JAVA_PACKAGES) {
-            try (Stream<Path> files = Files.list(base.resolve(name))) {
-                files.forEach(file -> added.add(base.relativize(file).toString().replace(".class", "")));
-            }
-        }
-        // A lambda that was linked twice is listed twice, and must stay so.
-        List<String> lines = new ArrayList<>(classes.lines().toList());
-        lines.forEach(added::remove);
-        lines.addAll(added);
         Path list = Files.createTempFile(archive.getParent(), null, ".list");
         Path draft = Path.of(list + ".jsa");
         try {

@@ -128,11 +128,7 @@ class LauncherIT {
 
         assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).endsWith(DIFFERENT);
         assertThat(shell.run("ls cache/pgcmp").quiet(0)).matches("\\d+\\.jsa\n");
-        // The first comparison wrote no summary.
-        assertThat(shell.run(setUp + "pgcmp --all --summary summary.json").quiet(1))
-                .endsWith(DIFFERENT);
-        shell.run("grep -q 'SummaryFile..Lambda.* source: shared' loaded").quiet(0);
-        shell.run("grep -q databind loaded").quiet(1);
+        assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).endsWith(DIFFERENT);
         shell.run(setUp + isShared).quiet(0);
 
         shell.run(setUp + "chmod 770 cache/pgcmp; " + isShared).quiet(1);
