@@ -101,7 +101,7 @@ final class RehearsalChecks {
         if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
             findings.addAll(LargeObjects.findings(largeObjects(), roles()));
         }
-        return new Checked(Counted.of(all.tables(Side.ONE).size(), "table") + " replicated whole", findings);
+        return new Checked(Counted.of(all.tables(Side.ONE).size(), "table") + " published whole", findings);
     }
 
     private boolean isFilledOnSide2(ScopedRelation table) {
