@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,11 +37,20 @@ class ReleasedFilesTest {
     @TempDir
     Path files;
 
-    private final Sides sides = new Sides(database(1), database(2));
+    /** Undo asks whether the journal's transactions were aborted. On a shared server, some with those IDs may be. */
+    @AutoClose
+    private static final Server SIDE_2 = Server.start();
 
-    private static Database database(int side) {
-        Server.shared(side).database("postgres").execute("CREATE DATABASE released_" + side + " TEMPLATE template0");
-        return Server.shared(side).database("released_" + side);
+    private final Sides sides = new Sides(database(Server.shared(1), "released_1"), database(SIDE_2, "released_2"));
+
+    @BeforeAll
+    static void commitTheJournalsTransactions() {
+        SIDE_2.database("postgres").execute("DO 'BEGIN WHILE txid_current() < 800 LOOP COMMIT; END LOOP; END'");
+    }
+
+    private static Database database(Server server, String name) {
+        server.database("postgres").execute("CREATE DATABASE " + name + " TEMPLATE template0");
+        return server.database(name);
     }
 
     @BeforeEach
