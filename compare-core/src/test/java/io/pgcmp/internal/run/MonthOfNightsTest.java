@@ -35,6 +35,10 @@ class MonthOfNightsTest {
 
     private final Map<DriftedRow, Instant> planted = new LinkedHashMap<>();
     private final Set<DriftedRow> reported = new HashSet<>();
+
+    /** A repair deletes the row on both sides, so it cannot drift again. */
+    private final Set<DriftedRow> used = new HashSet<>();
+
     private final List<String> tables = new ArrayList<>();
     private final Map<String, Integer> rows = new HashMap<>();
 
@@ -103,7 +107,9 @@ class MonthOfNightsTest {
     private void day(Sides sides, SplittableRandom random, Instant noon, int number) {
         String table = tables.get(random.nextInt(tables.size()));
         DriftedRow row = new DriftedRow(table, 1 + random.nextInt(requireNonNull(rows.get(table))));
-        if (random.nextInt(3) > 0 && planted.putIfAbsent(row, noon) == null) {
+        if (random.nextInt(3) > 0 && used.add(row)) {
+            planted.put(row, noon);
+
             (random.nextBoolean() ? sides.side1() : sides.side2())
                     .execute("DELETE FROM " + table + " WHERE id::int = " + row.id);
         }
