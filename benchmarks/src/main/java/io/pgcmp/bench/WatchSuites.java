@@ -83,12 +83,23 @@ final class WatchSuites {
                     sides.side1().execute("UPDATE t SET wallet = wallet + 1");
                     return Double.NaN;
                 });
-                Contender checked = new Contender("from the commit to the proof", () -> {
+                Contender applied = new Contender("from the commit until side 2 has it", () -> {
+                    String wallet = "SELECT wallet FROM t WHERE id = 2";
+                    watcher.await(summary -> Objects.equals(
+                            sides.side1().value(wallet), sides.side2().value(wallet)));
+
+                    return Double.NaN;
+                });
+                Contender checked = new Contender("from then to the proof", () -> {
                             watcher.awaitChecked();
+                            // A proof that is older than the long wait for side 2 is no match yet.
+                            watcher.await(
+                                    summary -> !summary.path("status").asText().equals("inconclusive"));
                             return watcher.program().peakSoFar();
                         })
                         .checkedBy(watcher::showsMatch);
-                bench.run(write, checked);
+                bench.run(write, applied, checked);
+
                 bench.report.withinMemory(checked);
             }
         });
