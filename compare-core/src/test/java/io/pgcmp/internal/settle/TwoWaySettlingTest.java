@@ -3,8 +3,10 @@ package io.pgcmp.internal.settle;
 import static io.pgcmp.Comparing.compare;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pgcmp.Background;
 import io.pgcmp.Comparing.Outcome;
 import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +18,9 @@ import org.junit.jupiter.api.Test;
 
 /** Each side subscribes to the other, and side 2 has an application of its own. */
 class TwoWaySettlingTest {
+    private static final String LOSE =
+            "ALTER PUBLICATION pub DROP TABLE t; DELETE FROM t WHERE id = 3; ALTER PUBLICATION pub ADD TABLE t";
+
     private static Server server;
     private Sides sides;
     private Sides back;
@@ -48,22 +53,35 @@ class TwoWaySettlingTest {
 
     @Test
     void aRowThatSide1LacksIsFoundUnderTheKeyThatSide2GivesIt() {
-        sides.side1().execute("ALTER PUBLICATION pub DROP TABLE t");
-        sides.side1().execute("DELETE FROM t WHERE id = 3");
-        sides.side1().execute("ALTER PUBLICATION pub ADD TABLE t");
-        CompletableFuture<Outcome> run;
-        Holding gate = Holding.open(sides.side2(), "SELECT pg_advisory_xact_lock(1)");
-        try (gate) {
-            run = CompletableFuture.supplyAsync(
-                    () -> compare(
-                            sides, "--table", "t", "--filter", "(SELECT true FROM pg_advisory_xact_lock_shared(1))"),
-                    work -> new Thread(work).start());
-            sides.side2().awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-            sides.side2().execute("UPDATE t SET id = 4 WHERE id = 3");
-        }
+        sides.side1().execute(LOSE);
+        CompletableFuture<Outcome> run = duringTheScan(sides.side2(), "UPDATE t SET id = 4 WHERE id = 3");
         assertThat(run.join().differences())
                 .as("%s", run.join().notes())
                 .containsExactly("public.t extra [4] null [c]");
+    }
+
+    @Test
+    void aLostRowDoesNotPassForAnEqualRowThatSide2HasDeletedSince() {
+        sides.side2().execute(LOSE);
+        CompletableFuture<Outcome> run;
+        Holding lag = Holding.lock(sides.side2(), "t", "SHARE");
+        try (lag) {
+            run = duringTheScan(sides.side1(), "DELETE FROM t WHERE id = 2; UPDATE t SET id = 2, v = 'b' WHERE id = 3");
+            sides.side1().awaitTrue("""
+                    SELECT true FROM pg_stat_activity WHERE application_name = 'pgcmp' AND query LIKE '%pgcmp_next%'""");
+        }
+        assertThat(run.join().differences()).containsExactly("public.t missing [2] [b] null");
+    }
+
+    private CompletableFuture<Outcome> duringTheScan(Database side, String change) {
+        Holding gate = Holding.open(side, "SELECT pg_advisory_xact_lock(1)");
+        try (gate) {
+            CompletableFuture<Outcome> run = Background.start(() ->
+                    compare(sides, "--table", "t", "--filter", "(SELECT true FROM pg_advisory_xact_lock_shared(1))"));
+            side.awaitTrue("SELECT count(*) > 0 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
+            side.execute(change);
+            return run;
+        }
     }
 
     @Test

@@ -61,7 +61,7 @@ public final class ChainVersionReader {
 
     private final Side side;
 
-    /** With two-way replication the other side may be ahead, so what it showed in earlier rounds counts too. */
+    /** With two-way replication the other side may be ahead, so a version counts that it showed before this side did. */
     private final Set<TextTuple> shownBefore = new HashSet<>();
 
     public ChainVersionReader(TablePlan plan, KeyReader reader, Side side) {
@@ -126,8 +126,9 @@ public final class ChainVersionReader {
         chains.forEach(chain -> chain.seenValues().forEach(compared -> shown.put(compared, 0L)));
         Set<TextTuple> keys = shown.keySet().stream().map(rows::key).collect(toSet());
         reader.read(other, keys, List.of(), (row, selected) -> {
-            shown.computeIfPresent(rows.compared(row), (compared, count) -> count + 1);
-            if (plan.replication().twoWay()
+            boolean seen = shown.computeIfPresent(rows.compared(row), (compared, count) -> count + 1) != null;
+            if (!seen
+                    && plan.replication().twoWay()
                     && plan.unique()
                     && chains.size() <= UpdateChainFollower.MAX_ARRIVED_CHAINS) {
                 shownBefore.add(rows.compared(row));

@@ -33,8 +33,6 @@ final class UpdateChain {
 
     private final String relation;
     private final long bytes;
-    private final boolean awaitsApply;
-
     private final Map<TextTuple, SeenVersion> versions = new LinkedHashMap<>();
     private String tid;
     private @Nullable TextTuple latestRow;
@@ -52,6 +50,7 @@ final class UpdateChain {
     private int misses;
 
     private int moves;
+    private boolean awaitsApply;
     private boolean arrived;
 
     /** Whether another row may have had its key, so that the other side's row under that key need not be this one. */
@@ -61,12 +60,11 @@ final class UpdateChain {
      * Starts at one version of a row.
      *
      * @param awaitsApply whether it may be a lost row that has taken the key of an equal one, which the other side shows
-     *     until it has caught up
+     *     until it has caught up. Once it has arrived, it is not lost, so its later versions need not wait
      */
     UpdateChain(String relation, String tid, TimedLsnSample since, long bytes, boolean awaitsApply) {
         this.bytes = bytes;
         this.awaitsApply = awaitsApply;
-
         this.relation = relation;
         this.tid = tid;
         this.since = since;
@@ -102,7 +100,6 @@ final class UpdateChain {
         if (moved) {
             tid = next;
             moves++;
-
             startOver();
         }
         return moved;
@@ -155,7 +152,6 @@ final class UpdateChain {
      *   <li>Each of the two has now been seen on side 2.
      * </ol>
      *
-     *
      * @param shown how many copies the other side has of each version
      * @param claimed how many of them stand for other chains
      * @param countsAreExact whether the other side cannot have a twin that is newer than the versions' counts
@@ -163,21 +159,21 @@ final class UpdateChain {
     void claim(Map<TextTuple, Long> shown, Map<TextTuple, Long> claimed, boolean countsAreExact) {
         boolean hadArrived = arrived;
         arrived &= !keyIsAmbiguous;
-        boolean mayBeStale = awaitsApply && misses == 0 && moves < MOVES_OF_A_BUSY_ROW;
+        boolean mayBeStale = awaitsApply && moves < MOVES_OF_A_BUSY_ROW;
         List<SeenVersion> all = new ArrayList<>(versions.values());
-
         for (int i = all.size() - 1; i >= 0; i--) {
             SeenVersion version = all.get(i);
             long copies = requireNonNull(shown.get(version.compared));
-            boolean proves = (version.oneWriter && keepsChanging())
-                    || (countsAreExact && (version.copies == 1 || (countable && version.equals(latestVersion))));
-            if (((proves && !mayBeStale) || hadArrived)
-                    && copies >= version.copies
-                    && claimed.getOrDefault(version.compared, 0L) < copies) {
+            boolean latest = version.equals(latestVersion);
+            boolean counted = (version.oneWriter && keepsChanging())
+                    || (countsAreExact && (version.copies == 1 || (countable && latest)));
+            // Once the other side has caught up, a row there that equals an earlier version is another row.
+            boolean proves = counted && copies >= version.copies && (misses > 0 ? latest : !mayBeStale);
+            if ((proves || hadArrived) && claimed.getOrDefault(version.compared, 0L) < copies) {
                 claimed.merge(version.compared, 1L, Long::sum);
                 arrived = true;
+                awaitsApply = false;
                 misses = 0;
-
                 return;
             }
         }
