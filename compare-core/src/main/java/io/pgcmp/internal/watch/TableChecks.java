@@ -97,7 +97,9 @@ final class TableChecks {
         if (!unproven.isEmpty()) {
             comparing = true;
             if (!firstPass) {
-                comparisons.add(() -> unproven.forEach(table -> awaitApplied(table.plan(), generation)));
+                comparisons.add(() -> unproven.stream()
+                        .filter(table -> !table.state().lasting())
+                        .forEach(table -> awaitApplied(table.plan(), generation)));
             }
             ScanProgress progress = firstPass ? context.progress() : new ScanProgress();
             firstPass = false;
@@ -114,7 +116,8 @@ final class TableChecks {
 
     /**
      * A table is often due because of a mass write, and until side 2 has applied that, every row would be a candidate.
-     * Waits only while side 2's applied LSN is known, so not for a subscription that has stopped.
+     * Waits only while side 2's applied LSN is known, so not for a subscription that has stopped. It is not for a table
+     * that is always compared in full, whose last result would stand for as long as side 2 is held up.
      */
     private void awaitApplied(TablePlan plan, Generation generation) {
         ReplicationProgress progress = plan.progress();

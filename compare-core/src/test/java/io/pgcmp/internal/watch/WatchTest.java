@@ -90,24 +90,28 @@ class WatchTest {
         }
     }
 
+    /** Side 2 is held up before the table is altered, so every generation that sees this lies beyond what it has applied. */
     @Test
-    void aTableIsComparedAgainOnlyOnceSide2HasAppliedTheWrite() {
+    void aTableIsComparedAgainOnlyOnceSide2HasAppliedTheWriteUnlessItAlwaysIs() {
         try (Sides sides = Sides.create()) {
-            sides.both(TABLE + "CREATE TABLE other (id int PRIMARY KEY)");
-            sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
+            sides.both(TABLE + "CREATE TABLE other (id int PRIMARY KEY); CREATE TABLE filtered (id int PRIMARY KEY)");
+            sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t, other, filtered");
             sides.subscribeWith("copy_data = false", "pub");
-            try (Watching watching = new Watching(request(sides, "--all", "--settle", "100ms"), state).awaitProven()) {
-                Holding lag = Holding.lock(sides.side2(), "t", "SHARE");
+            Request request = request(sides, "--all", "--settle", "100ms")
+                    .forTables("filtered", Request.EMPTY.with(Options.FILTER, "id > 0"));
+            try (Watching watching = new Watching(request, state).awaitProven("public.filtered")) {
+                Holding lag = Holding.lock(sides.side2(), "other", "SHARE");
                 try (lag) {
+                    sides.side1().execute("INSERT INTO other VALUES (1); INSERT INTO filtered VALUES (1)");
+                    watching.awaitShown(shown -> shown.counts().unsettled() == 2);
                     sides.side1().execute("ALTER TABLE t SET (fillfactor = 90); UPDATE t SET value = 1");
-                    watching.awaitShown(shown -> !watching.status().unproven().isEmpty());
-                    sides.side2().execute("INSERT INTO other VALUES (1)");
-                    assertThat(watching.awaitShown(shown -> !shown.differences().isEmpty())
+                    watching.awaitShown(shown -> watching.status().unproven().size() == 2);
+                    sides.side1().execute("INSERT INTO other VALUES (2)");
+                    assertThat(watching.awaitShown(shown -> shown.counts().unsettled() > 2)
                                     .differences())
                             .noneMatch(line -> line.startsWith("public.t "));
-                    assertThat(watching.status().unproven()).hasSize(1);
+                    assertThat(watching.status().unproven()).hasSize(2);
                 }
-                sides.side2().execute("DELETE FROM other");
                 watching.awaitShown(shown -> shown.status() == Status.MATCH);
             }
         }
