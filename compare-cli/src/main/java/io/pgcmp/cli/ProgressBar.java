@@ -11,6 +11,9 @@ final class ProgressBar {
     /** After so long without progress, as behind a lock or a busy server, the rate says nothing of the time left. */
     private static final Duration MAX_STANDSTILL = Duration.ofSeconds(2);
 
+    /** Rows may have to settle after the scan, for longer than this, so its last seconds are not counted down. */
+    private static final long MIN_SECONDS_LEFT = 5;
+
     private final long started = System.nanoTime();
     private long lastDone;
     private long lastMoved = started;
@@ -33,9 +36,11 @@ final class ProgressBar {
             return bar + ", unchanged for " + Display.time(Duration.ofSeconds(standstill.toSeconds()));
         }
         double rate = (double) done * 1e9 / (double) Math.max(1, nanos - started);
-        return done == 0
-                ? bar
-                : bar + ", " + Display.size((long) rate) + "/s, about "
-                        + Display.time(Duration.ofSeconds(1 + (long) ((double) (total - done) / rate))) + " left";
+        if (done == 0) {
+            return bar;
+        }
+        bar += ", " + Display.size((long) rate) + "/s";
+        long left = 1 + (long) ((double) (total - done) / rate);
+        return left < MIN_SECONDS_LEFT ? bar : bar + ", about " + Display.time(Duration.ofSeconds(left)) + " left";
     }
 }

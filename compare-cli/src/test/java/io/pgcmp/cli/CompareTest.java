@@ -186,7 +186,7 @@ class CompareTest {
             console.progress(1 << 20, 4 << 20);
             console.say("match");
             assertThat(screen.toString(UTF_8))
-                    .matches(terminal ? "(?s)\r.*\\[#{6}-{18}] 25% .*/s, .* left.*\r\u001b\\[Kmatch\n" : "match\n");
+                    .matches(terminal ? "(?s)\r.*\\[#{6}-{18}] 25% .*/s.*\r\u001b\\[Kmatch\n" : "match\n");
         }
     }
 }

@@ -89,15 +89,17 @@ class TerminalTest {
         String screen = onTerminal("-t", "orders", "--settle", "1500ms");
         assertThat(screen)
                 .contains("waiting: subscription \"sub\" is disabled")
+                .doesNotContain("about 1 s left")
                 .contains("  unsettled  extra  id=1\n", "  unsettled  missing  id=3\n")
                 .endsWith("\ninconclusive: 2 unsettled\n");
     }
 
     @Test
-    void aBarThatStandsStillTellsNoTimeLeft() {
+    void aBarThatIsNearlyFullOrStandsStillTellsNoTimeLeft() {
         ProgressBar bar = new ProgressBar();
-        long now = System.nanoTime();
-        assertThat(bar.line(99, 100, null, now)).endsWith(" left");
+        long now = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+        assertThat(bar.line(50, 100, null, now)).endsWith(" left");
+        assertThat(bar.line(99, 100, null, now)).endsWith("/s");
         assertThat(bar.line(99, 100, null, now + Duration.ofSeconds(9).toNanos()))
                 .endsWith("unchanged for 9 s");
     }
