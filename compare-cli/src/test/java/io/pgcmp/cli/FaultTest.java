@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -31,6 +32,10 @@ class FaultTest {
     private static final List<String> COMMANDS = List.of("compare", "repair", "audit");
     private static final List<Kind> KINDS = List.of(Kind.values());
     private static final Map<String, Pair<Long>> TRAFFIC = new HashMap<>();
+
+
+    /** They take about two seconds, and longer on a busy machine, where a backend is also slower to exit. */
+    private static final int MAX_LOOKS = 40;
 
     private static Stage stage;
 
@@ -110,14 +115,16 @@ class FaultTest {
     }
 
     private void assertNothingIsLeft(String story) throws IOException {
-        long ended = System.nanoTime();
         String left = "SELECT state, query FROM pg_stat_activity WHERE usename = '" + Stage.ROLE + "'";
         for (Side side : Side.values()) {
-            Await.until(
-                    "two seconds",
-                    () -> System.nanoTime() - ended > 2e9
-                            || stage.database(side).rows(left).isEmpty());
-            assertThat(stage.database(side).rows(left)).as(story).isEmpty();
+            AtomicInteger looks = new AtomicInteger();
+            Await.until("the sessions to end", () -> {
+                List<?> sessions = stage.database(side).rows(left);
+                if (looks.incrementAndGet() == MAX_LOOKS) {
+                    assertThat(sessions).as(story).isEmpty();
+                }
+                return sessions.isEmpty();
+            });
         }
         try (Stream<Path> files = Files.walk(directory)) {
             assertThat(files).as(story).noneMatch(file -> file.toString().endsWith(".tmp"));

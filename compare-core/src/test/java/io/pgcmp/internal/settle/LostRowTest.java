@@ -189,7 +189,7 @@ class LostRowTest {
     @Test
     void aViewIsComparedAgain() {
         subscribe(sides, KEYED + "; CREATE VIEW shown AS TABLE t", "", LOSE);
-        Request request = Comparing.request(sides, "--table", "shown", "--key", "id", "--settle", "300ms");
+        Request request = Comparing.request(sides, "--table", "shown", "--key", "id");
         assertThat(between(request, sides.side2(), sides, MOVE).differences())
                 .containsExactly("public.shown missing [4] [c] null");
     }

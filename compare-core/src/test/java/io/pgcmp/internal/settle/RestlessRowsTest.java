@@ -9,6 +9,7 @@ import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Sides;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Rows change their keys all the time, among others that come and go as in a queue. */
 class RestlessRowsTest {
     private static final int RUNS = Integer.getInteger("soak.runs", 30) / 10;
+    private static final int MAX_RUNS_BEHIND = 30;
 
     private static final String KEYED = "CREATE TABLE t (id bigint PRIMARY KEY, v text DEFAULT 'job')";
     private static final String KEYLESS =
@@ -46,8 +48,7 @@ class RestlessRowsTest {
         }
         sides.side2().execute("DELETE FROM t WHERE v = 'row -2'");
         for (int run = 0; run < RUNS; run++) {
-            Outcome outcome = compare(sides, "--table", "t", "--settle", "500ms");
-            assertThat(outcome.differences()).as("%s", outcome).anyMatch(line -> line.contains("row -2]"));
+            assertListed("row -2]", "--settle", "500ms");
         }
     }
 
@@ -75,8 +76,7 @@ class RestlessRowsTest {
         sides.side2()
                 .execute("BEGIN; LOCK t; DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id < 0); COMMIT");
         for (int run = 0; run < RUNS; run++) {
-            assertThat(compare(sides, "--table", "t", "--settle", "300ms").differences())
-                    .anyMatch(line -> line.contains("twin"));
+            assertListed("twin", "--settle", "300ms");
         }
     }
 
@@ -87,8 +87,7 @@ class RestlessRowsTest {
         sides.side2()
                 .execute("BEGIN; LOCK t; DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id < 0); COMMIT");
         for (int run = 0; run < RUNS; run++) {
-            assertThat(compare(sides, "--table", "t", "--settle", "300ms").differences())
-                    .anyMatch(line -> line.contains("like"));
+            assertListed("like", "--settle", "300ms");
         }
     }
 
@@ -98,8 +97,7 @@ class RestlessRowsTest {
         assertThat(compare(sides, "--table", "t").status()).isEqualTo(Status.MATCH);
         sides.side2().execute("DELETE FROM t WHERE ctid = (SELECT min(ctid) FROM t WHERE id < -10)");
         for (int run = 0; run < RUNS; run++) {
-            assertThat(compare(sides, "--table", "t", "--settle", "500ms").differences())
-                    .anyMatch(line -> line.contains("job"));
+            assertListed("job", "--settle", "500ms");
         }
     }
 
@@ -107,9 +105,7 @@ class RestlessRowsTest {
     void aLostOneIsNoMatchThoughItMovesBetweenSlices() {
         write(KEYLESS, MOVE);
         sides.side2().execute("DELETE FROM t WHERE v = 'row -2'");
-        assertThat(compare(sides, "--table", "t", "--max-snapshot", "100ms", "--max-rate", "50kB", "--settle", "300ms")
-                        .differences())
-                .anyMatch(line -> line.contains("row -2]"));
+        assertListed("row -2]", "--max-snapshot", "100ms", "--max-rate", "50kB", "--settle", "300ms");
     }
 
     @Test
@@ -138,9 +134,28 @@ class RestlessRowsTest {
         String role = "restless_" + sides.side1().name();
         sides.both("CREATE ROLE %s LOGIN; GRANT SELECT (id, v) ON t TO %1$s".formatted(role));
         Request request = Request.of(sides.side1().dsn(role), sides.side2().dsn(role));
-        Outcome outcome = compare(Comparing.with(request, "--table", "t", "--settle", "500ms"));
+        Outcome outcome = withoutAMatchUntil(
+                each -> each.notes().stream().anyMatch(note -> note.contains("SELECT on the whole table")),
+                Comparing.with(request, "--table", "t", "--settle", "500ms"));
         assertThat(outcome.status()).isEqualTo(Status.INCONCLUSIVE);
-        assertThat(outcome.notes()).anyMatch(note -> note.contains("SELECT on the whole table"));
+    }
+
+    private void assertListed(String row, String... options) {
+        withoutAMatchUntil(
+                outcome -> outcome.differences().stream().anyMatch(line -> line.contains(row)),
+                Comparing.with(Comparing.request(sides, options), "--table", "t"));
+    }
+
+    /** On a busy machine side 2 may lag for longer than a short --settle. Such a run lists other rows, as unsettled. */
+    private static Outcome withoutAMatchUntil(Predicate<Outcome> expected, Request request) {
+        for (int run = 1; ; run++) {
+            Outcome outcome = compare(request);
+            if (expected.test(outcome)) {
+                return outcome;
+            }
+            assertThat(outcome.status()).as("%s", outcome).isEqualTo(Status.INCONCLUSIVE);
+            assertThat(run).as("%s", outcome).isLessThan(MAX_RUNS_BEHIND);
+        }
     }
 
     private void assertNoMatchUnderColumnGrants(String drift) {

@@ -232,6 +232,7 @@ class SettlingTest {
         try (lock) {
             sides.subscribeWith("enabled = false", "pub");
             sides.side2().execute("ALTER SUBSCRIPTION sub ENABLE");
+            sides.side2().awaitTrue("SELECT true FROM pg_stat_subscription WHERE relid = 't'::regclass");
             assertUnsettled(3, "is still copying the table");
         }
     }
