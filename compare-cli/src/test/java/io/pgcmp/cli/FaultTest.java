@@ -33,7 +33,6 @@ class FaultTest {
     private static final List<Kind> KINDS = List.of(Kind.values());
     private static final Map<String, Pair<Long>> TRAFFIC = new HashMap<>();
 
-
     /** They take about two seconds, and longer on a busy machine, where a backend is also slower to exit. */
     private static final int MAX_LOOKS = 40;
 
