@@ -30,6 +30,9 @@ public final class IndexCheck {
     /** The words of the error, or of the table's note where nothing is looked up. */
     public static final String CORRUPT = "rows differ that the key's index does not find on one of the sides";
 
+    /** For a query that must see the whole heap. An index that has every column that it needs could otherwise stand in. */
+    public static final String NO_INDEX_ONLY_SCANS = "SET LOCAL enable_indexonlyscan = off";
+
     private IndexCheck() {}
 
     public static PgcmpException failure() {

@@ -100,6 +100,7 @@ public final class SliceScanner {
                     && !context.throttle().hasLimit();
             return blocks(scan, counts ? count(scan.leader()) : null);
         }
+        scan.leader().each(session -> session.script(IndexCheck.NO_INDEX_ONLY_SCANS));
         DigestScan digest = new DigestScan(scan);
         Counts rows = digest.sum(context.listener().showsProgress());
         if (!digest.muchDiffers() || plan.scan().method() == ScanMethod.DIGEST) {
@@ -108,6 +109,7 @@ public final class SliceScanner {
             }
             return new RowsRead(Method.DIGEST, rows, false);
         }
+        scan.leader().each(session -> session.script("SET LOCAL enable_indexonlyscan = DEFAULT"));
         return blocks(plan.scan().hashesValues() ? scan.hashed() : scan, repeatable ? rows : null);
     }
 
@@ -146,6 +148,7 @@ public final class SliceScanner {
     private RowsRead blocks(SliceScan scan, @Nullable Counts inHeap) {
         scan.parallelScan().disableParallelQueryAndJit();
         if (!plan.ordered()) {
+            scan.leader().each(session -> session.script(IndexCheck.NO_INDEX_ONLY_SCANS));
             return new RowsRead(Method.BLOCKS, new HashOrderBlocks(scan).compare(Pair.of(side -> "")), false);
         }
         setIndexScans(scan.leader(), true);

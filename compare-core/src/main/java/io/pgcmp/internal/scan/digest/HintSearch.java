@@ -42,10 +42,21 @@ final class HintSearch {
             Optional.of(coarse.hints())
                     .filter(hints -> !hints.isEmpty())
                     .flatMap(way)
-                    .flatMap(conditions -> coarse.explain(scan.leader(), conditions))
+                    .flatMap(this::explain)
                     .ifPresent(found::add);
         }
         return found;
+    }
+
+    /**
+     * Reads through the index, since the query that later fetches these rows may do so. Otherwise a scan could account for a
+     * bucket by a row that a corrupt index lacks, and that row would never be reported.
+     */
+    private Optional<Pair<String>> explain(Pair<String> conditions) {
+        scan.leader().each(session -> session.script("SET LOCAL enable_seqscan = off"));
+        Optional<Pair<String>> explained = coarse.explain(scan.leader(), conditions);
+        scan.leader().each(session -> session.script("SET LOCAL enable_seqscan = DEFAULT"));
+        return explained;
     }
 
     private Optional<Pair<String>> smallKeys(List<KeyHint> hints) {

@@ -29,10 +29,10 @@ final class KeyIndexScan {
     private static final int MAX_FOUND_ROWS = 250_000;
     private static final Pattern HEAP_FETCHES = Pattern.compile("<Heap-Fetches>(\\d+)");
 
-    /** For narrow rows the planner would take the heap. */
+    /** For narrow rows the planner would take the heap. The digest's other queries must not read an index alone. */
     private static final String BY_INDEX = """
-            SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; %s; \
-            SET LOCAL enable_seqscan = DEFAULT; SET LOCAL enable_bitmapscan = DEFAULT""";
+            SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_indexonlyscan = on; %s; \
+            SET LOCAL enable_seqscan = DEFAULT; SET LOCAL enable_bitmapscan = DEFAULT; SET LOCAL enable_indexonlyscan = off""";
 
     private static final String FIND = """
             SELECT ARRAY(SELECT found.ctid::text FROM (SELECT %s LIMIT %d) pgcmp_keys,

@@ -4,6 +4,7 @@ import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.Snapshots;
+import io.pgcmp.internal.scan.IndexCheck;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Pair;
@@ -50,7 +51,7 @@ public final class SmallTableDigest {
                 sql.append(sql(plan, side, hashes)).append("; ");
             }
             // A script is parsed whole before it runs, so the settings that govern a filter's syntax go first.
-            session.begin(plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT), "");
+            session.begin(plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT), IndexCheck.NO_INDEX_ONLY_SCANS);
             List<List<ResultRow>> results = session.commitAfter(sql + Snapshots.guard(tables));
             Snapshots.check(session, tables, results.get(plans.size()));
             return results;
