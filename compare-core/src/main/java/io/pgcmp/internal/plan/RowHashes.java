@@ -27,9 +27,6 @@ public final class RowHashes {
             CASE WHEN %1$s >= '2000-01-01 00:00Z' THEN timestamp_hash_extended(%1$s%2$s, timestamp_hash_extended(\
             date_bin('4294.967296 s', %1$s, '2000-01-01 00:00Z')%2$s, %3$s)) ELSE %4$s END""";
 
-    /** A numeric's own hash drops the sign, and the scale, which the column's type must therefore fix. */
-    private static final String NUMERIC = "hashint4extended((%1$s < 0)::int4, hash_numeric_extended(%1$s, %2$s))";
-
     private final long seed;
     private final boolean portable;
 
@@ -105,7 +102,6 @@ public final class RowHashes {
         return switch (type.name()) {
             case "inet", "cidr" -> "hashinetextended(" + value + ", " + columnSeed + ")";
             case "macaddr", "macaddr8" -> "hash" + type.name() + "extended(" + value + ", " + columnSeed + ")";
-            case "numeric" -> hasOneScale(column) ? NUMERIC.formatted(value, columnSeed) : usual;
             case "interval" -> element("interval_send(" + value + ")", columnSeed);
             case "timestamp", "timestamptz" -> {
                 String inUtc = type.is("timestamp") ? "" : " AT TIME ZONE interval '0'";
@@ -113,12 +109,6 @@ public final class RowHashes {
             }
             default -> usual;
         };
-    }
-
-    /** Whether both sides store every value with the same scale. */
-    private static boolean hasOneScale(ColumnPlan column) {
-        Pair<Integer> modifiers = column.types().map(DataType::modifier);
-        return modifiers.same() && modifiers.side1() >= 0;
     }
 
     private String hash(String value, String type, String columnSeed) {
