@@ -14,11 +14,12 @@ public final class SelectiveColumns {
     /** Fewer keys say too little of how often a value recurs in the table. */
     private static final int SAMPLE_KEYS = 500;
 
+    /** One is not enough: a lost transaction may hold a row for each sensor, and every row of the table is of some sensor. */
     private static final int COLUMNS = 2;
 
     private SelectiveColumns() {}
 
-    /** The shortest of the places at which nearly all keys differ from each other; all places if there is none. */
+    /** The shortest of the places at which nearly all keys differ from each other; all places if there are too few. */
     public static List<Integer> of(List<TextTuple> keys, List<Integer> places) {
         if (keys.size() < SAMPLE_KEYS || places.size() <= COLUMNS) {
             return places;
@@ -32,7 +33,7 @@ public final class SelectiveColumns {
                         sample.stream().mapToLong(key -> key.length(place)).sum()))
                 .limit(COLUMNS)
                 .toList();
-        return selective.isEmpty() ? places : selective;
+        return selective.size() < COLUMNS ? places : selective;
     }
 
     private static boolean isSelective(List<TextTuple> sample, int place) {
