@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
@@ -274,12 +275,15 @@ public final class ReplicationProgress {
      */
     public boolean catchUp(SessionPair sessions, SessionPool sessionPool, Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
-        LsnSample first = readWithin(sessions);
-        for (LsnSample now = first; now.applied() < first.written(); now = readWithin(sessions)) {
+        Stopwatch sinceSnapshot = Stopwatch.start();
+        LsnSample now = readWithin(sessions);
+        for (long awaited = now.written(), millis = 2; now.applied() < awaited; millis = Math.min(millis + 1, 50)) {
             if (deadline.hasPassed()) {
                 return false;
             }
-            sessionPool.sleep(Duration.ofMillis(2));
+            sessionPool.sleep(Duration.ofMillis(millis));
+            awaited = Math.min(awaited, endOfCommits(sessions.side1(), sinceSnapshot.elapsed()));
+            now = readWithin(sessions);
         }
         return true;
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.plan.DifferenceUse;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.InFlightRule;
@@ -35,6 +36,11 @@ import java.util.function.Function;
  */
 public final class CatchUpWait {
     private static final long MIN_WAIT_MILLIS = 50;
+
+    /** Before the repair of a large slice, where {@link UntouchedRows} can save more. It outlasts the WAL writer's delay. */
+    private static final long MIN_REPAIR_WAIT_MILLIS = 1000;
+
+    private static final long LARGE_SLICE_BYTES = 16 << 20;
     private static final long SCANNED_BYTES_PER_MILLI = 2 << 20;
     private static final Duration MAX_WAIT_FOR_VISIBILITY = Duration.ofMillis(250);
 
@@ -98,9 +104,13 @@ public final class CatchUpWait {
         if (isRequired(plan)) {
             return start(sessions, plan).getAsBoolean();
         }
-        // At most about as long as the scan will take.
+        boolean largeRepair =
+                plan.runSettings().use() == DifferenceUse.REPAIR_ONLY && slice.bytes() >= LARGE_SLICE_BYTES;
+        // Otherwise at most about as long as the scan will take.
         long millis = Math.min(
-                Math.max(MIN_WAIT_MILLIS, slice.bytes() / SCANNED_BYTES_PER_MILLI),
+                Math.max(
+                        largeRepair ? MIN_REPAIR_WAIT_MILLIS : MIN_WAIT_MILLIS,
+                        slice.bytes() / SCANNED_BYTES_PER_MILLI),
                 plan.limits().settleTime().toMillis() / 4);
         return plan.progress().catchUp(sessions, sessionPool, Duration.ofMillis(millis));
     }
