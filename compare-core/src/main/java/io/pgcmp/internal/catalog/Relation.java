@@ -44,12 +44,13 @@ public record Relation(
             SELECT c.oid, n.nspname, c.relname, c.relkind, CASE WHEN c.oid IN (SELECT inhrelid FROM pg_inherits) THEN ARRAY(
                      WITH RECURSIVE above(oid, depth) AS (
                        SELECT c.oid, 0 UNION
-                       SELECT inhparent, depth + 1 FROM above JOIN pg_inherits i ON inhrelid = above.oid WHERE %s)
+                       SELECT inhparent, depth + 1
+                       FROM above, LATERAL (SELECT inhparent FROM pg_inherits i WHERE inhrelid = above.oid AND %s OFFSET 0) parent)
                      SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
                      FROM (SELECT oid, max(depth) AS depth FROM above WHERE depth > 0 GROUP BY oid) a
                      JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
                      ORDER BY a.depth, a.oid) END AS ancestors,
-                   EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
+                   c.relhassubclass AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
                    (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
                    (SELECT count(*) + 1 FROM pg_index WHERE indrelid = c.oid) AS locks,
                    (has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE')) IS TRUE AS granted,

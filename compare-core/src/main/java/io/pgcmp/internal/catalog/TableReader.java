@@ -36,13 +36,17 @@ public final class TableReader {
     /**
      * The relation whose OID is {@code %s}, and the partitions and inheritance children that a query on it reads. Unlike
      * {@code pg_partition_tree} it locks none.
+     *
+     * <p>{@code pg_inherits} has so few different parents that it is read whole, so only a relation that may have children
+     * looks there. The planner takes an array for a few rows, and so finds them in other catalogs by index.
      */
     public static final String TREE = """
             (WITH RECURSIVE tree(oid) AS (
                SELECT %%s::oid UNION
-               SELECT inhrelid FROM tree JOIN pg_inherits i ON inhparent = tree.oid
-               WHERE %s AND (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't')
-             SELECT oid FROM tree)""".formatted(ATTACHED);
+               SELECT unnest(ARRAY(SELECT inhrelid FROM pg_inherits i WHERE inhparent = tree.oid AND %s
+                                     AND (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't'))
+               FROM tree WHERE (SELECT relhassubclass FROM pg_class WHERE oid = tree.oid))
+             SELECT unnest(ARRAY(TABLE tree)) AS oid)""".formatted(ATTACHED);
 
     /** Asking for a size waits for a lock, so a table that someone has locked is sized from its statistics. */
     private static final String TABLES = """

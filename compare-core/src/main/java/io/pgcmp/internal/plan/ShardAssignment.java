@@ -18,13 +18,12 @@ public final class ShardAssignment {
     private static final int MIN_WHOLE_TABLES_A_SHARD = 4;
 
     private final RunSettings settings;
-    private final List<TablePlan> plans;
     private final List<String> names;
     private final boolean wholeTables;
+    private final String checksum;
 
     ShardAssignment(RunSettings settings, List<TablePlan> plans, List<TableResult> decided) {
         this.settings = settings;
-        this.plans = plans;
         names = Stream.concat(
                         plans.stream().map(TablePlan::name), decided.stream().map(TableResult::table))
                 .sorted()
@@ -33,6 +32,13 @@ public final class ShardAssignment {
         wholeTables = names.size() >= MIN_WHOLE_TABLES_A_SHARD * shards
                 || shards == 1
                 || plans.stream().anyMatch(TablePlan::isLogicalReplica);
+
+        StringJoiner text = new StringJoiner("\0").add(settings.selection());
+        names.forEach(text::add);
+        if (!wholeTables) {
+            plans.forEach(plan -> text.add(RowHashes.fixed(plan).of(plan.key(), Side.ONE)));
+        }
+        checksum = DigestUtils.sha256Hex(text.toString()).substring(0, 32);
     }
 
     boolean has(String table) {
@@ -51,11 +57,6 @@ public final class ShardAssignment {
 
     /** Equal for shards that divided the same work in the same way. */
     public String checksum() {
-        StringJoiner text = new StringJoiner("\0").add(settings.selection());
-        names.forEach(text::add);
-        if (!wholeTables) {
-            plans.forEach(plan -> text.add(RowHashes.fixed(plan).of(plan.key(), Side.ONE)));
-        }
-        return DigestUtils.sha256Hex(text.toString()).substring(0, 32);
+        return checksum;
     }
 }
