@@ -46,7 +46,9 @@ final class BudgetSuite {
                     .preparedBy(() -> emptyBuffers(bench));
             Contender whole = on.pgcmp("one full run").preparedBy(() -> emptyBuffers(bench));
             List<Double> runs = new ArrayList<>();
-            DoubleSupplier maxTime = () -> start.seconds() + whole.seconds() / RUNS;
+            // A run on a budget also loads its state, and keeps time in reserve. That takes about half as long as
+            // starting.
+            DoubleSupplier maxTime = () -> 1.5 * start.seconds() + whole.seconds() / RUNS;
             Contender budgeted = new Contender(
                             "--max-time, until it matches", () -> cover(on, maxTime.getAsDouble(), runs))
                     .preparedBy(() -> {

@@ -61,6 +61,26 @@ public record KeyRange(
         return upTo.isEmpty() ? "(" + within + " OR " + columns(plan, column) + " IS NULL)" : within;
     }
 
+    /**
+     * The same for one of many short scans of the key's index. Such a scan ends at a bound of several columns only once the
+     * first column is past it, as at the end of a tenant's rows. So the leading values that both bounds share are set apart.
+     */
+    public String indexCondition(TablePlan plan, Side side) {
+        int shared = 0;
+        while (shared + 1 < Math.min(after.size(), upTo.size())
+                && after.get(shared).equals(upTo.get(shared))) {
+            shared++;
+        }
+        if (shared == 0) {
+            return condition(plan, side);
+        }
+        List<ColumnPlan> rest = plan.key().subList(shared, plan.key().size());
+        return Sql.and(
+                compare(plan, plan.key(), side, "=", after.subList(0, shared)),
+                compare(plan, rest, side, ">", after.subList(shared, after.size())),
+                compare(plan, rest, side, "<=", upTo.subList(shared, upTo.size())));
+    }
+
     /** The key's leading columns, qualified so that ORDER BY cannot take them for output columns. */
     public static String columns(TablePlan plan, int count) {
         return columns(plan, plan.key().subList(0, count));

@@ -6,6 +6,7 @@ import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.run.SliceScheduler.SliceJob;
+import io.pgcmp.internal.run.budget.Attempts;
 import io.pgcmp.internal.run.budget.CoverageStore;
 import io.pgcmp.internal.run.budget.KnownDifferences.KnownRows;
 import io.pgcmp.internal.run.budget.TableCoverage;
@@ -235,6 +236,9 @@ final class BudgetCoordinator {
             if (result == null) {
                 alone.add(compareJob(List.of(new DueSlice(each.table, each.index, each.slice.alone(), each.rank))));
                 continue;
+            }
+            if (task.metCorruptIndex(each.slice)) {
+                each.table.change(each.index, Attempts::refuted); // It has rows that its last comparison did not see.
             }
             each.table.compared(each.index, result, at);
             context.progress().finish(each.slice.bytes());

@@ -22,6 +22,7 @@ import io.pgcmp.internal.settle.cause.RowWriters;
 import io.pgcmp.internal.settle.cause.SkippedTransactions;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
@@ -73,6 +74,8 @@ final class SliceTask {
     /** The LSNs at which side 2 has been waited for in vain. */
     private final Set<Long> stalls = ConcurrentHashMap.newKeySet();
 
+    private final Set<Slice> withCorruptIndex = ConcurrentHashMap.newKeySet();
+
     SliceTask(RunContext context, Retry retry) {
         this.context = context;
         this.retry = retry;
@@ -108,8 +111,15 @@ final class SliceTask {
                     skipped.share(compared.settled.skips(), differences.finish()));
         } catch (PgcmpException e) {
             context.sessionPool().checkRunning();
+            if (e.sqlState().equals(SqlStates.INDEX_CORRUPTED)) {
+                withCorruptIndex.add(slice);
+            }
             return TableFailure.of(plan, e);
         }
+    }
+
+    boolean metCorruptIndex(Slice slice) {
+        return withCorruptIndex.contains(slice);
     }
 
     /**

@@ -8,6 +8,7 @@ import io.pgcmp.internal.scan.digest.HeapScan;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
@@ -37,6 +38,7 @@ public final class IndexCheck {
 
     public static PgcmpException failure() {
         return new PgcmpException(CORRUPT)
+                .sqlState(SqlStates.INDEX_CORRUPTED)
                 .hint("The index is corrupt, as after a change of glibc or ICU. REINDEX it and compare again."
                         + " To list the rows first, compare with --as-is, --method digest and no filter.");
     }

@@ -151,7 +151,7 @@ final class RangeDigest {
         }
 
         private String keysUpTo(List<String> upTo) {
-            return new KeyRange(after, upTo).condition(plan, side);
+            return new KeyRange(after, upTo).indexCondition(plan, side);
         }
 
         private String reading(Slice.Pages pages) {

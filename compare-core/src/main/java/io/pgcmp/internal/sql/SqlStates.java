@@ -6,6 +6,7 @@ import io.pgcmp.model.PgcmpException;
 public final class SqlStates {
     public static final String CONNECTION_FAILURE = "08006";
 
+    public static final String INDEX_CORRUPTED = "XX002";
     public static final String INSUFFICIENT_PRIVILEGE = "42501";
     public static final String LOCK_NOT_AVAILABLE = "55P03";
     public static final String TOO_MANY_CONNECTIONS = "53300";

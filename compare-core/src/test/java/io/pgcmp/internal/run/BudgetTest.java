@@ -143,6 +143,22 @@ class BudgetTest {
         assertThat(night.errors()).anyMatch(error -> error.contains("REINDEX"));
     }
 
+    /** The last range has the row's page, and the first its key. */
+    @Test
+    void aRowThatTheIndexHidAllowsNoMatchOnLaterNights() {
+        sides.both(TABLE);
+        Nights nights = new Nights(sides, state, "--table", "t", "--max-age", "30d");
+        assertThat(nights.next().status()).isEqualTo(Status.MATCH);
+        String ready = "UPDATE pg_index SET indisready = %s WHERE indrelid = 't'::regclass";
+        sides.side2().execute(ready.formatted(false));
+        sides.side2().execute("INSERT INTO t VALUES (0, repeat('x', 200))");
+        sides.side2().execute(ready.formatted(true));
+        assertThat(nights.next("--max-time", "1h").errors()).anyMatch(error -> error.contains("REINDEX"));
+        assertThat(nights.next("--max-time", "3min").status()).isEqualTo(Status.INCONCLUSIVE);
+        sides.side2().execute("REINDEX TABLE CONCURRENTLY t");
+        assertThat(nights.next().counts().extra()).isOne();
+    }
+
     /** Side 2 has a row that is in no index: far from the keys around it, as a second copy among them, or in a partition. */
     @ParameterizedTest
     @Tag("versions")

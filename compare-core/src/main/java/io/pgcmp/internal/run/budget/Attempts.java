@@ -25,6 +25,16 @@ public record Attempts(long doneAt, int failures, long triedAt) {
         return new Attempts(doneAt, Math.min(failures, MAX_FAILURES_IN_PLACE), triedAt);
     }
 
+    /** For work that would fail as other work just has. */
+    Attempts deferred(long at) {
+        return new Attempts(doneAt, Math.max(failures, MAX_FAILURES_IN_PLACE + 1), Math.max(triedAt, at));
+    }
+
+    /** For work whose last success no longer counts. */
+    public Attempts refuted() {
+        return new Attempts(0, failures, triedAt);
+    }
+
     /** The lowest goes first. Work that keeps failing waits for its turn, so that it cannot use up every run. */
     long rank(long usual) {
         return failures > MAX_FAILURES_IN_PLACE ? triedAt : usual;

@@ -72,6 +72,7 @@ public final class CoverageStore implements AutoCloseable {
     public CoverageStore(Path path, Run run, TempFile tempFile) {
         this.run = run;
         this.tempFile = tempFile;
+        JsonBinding.prepare(StoredState.class); // The first save may come when the time is up.
         directory = new StateDirectory(path);
         file = directory.resolve("coverage.json");
         try {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One table in {@code coverage.json}.
  *
  * @param identity a hash of all that the slices' results depend on
- * @param files the {@code relfilenode} of the table and each partition, by side and OID
+ * @param files the {@code relfilenode} of the table and each partition, and those of their unique indexes, by side and OID
  * @param cutFor the {@linkplain TableCutter#demand demand} that the slices were cut for; negative if they no longer fit
  * @param scattered whether the slices are ranges of a key whose order the heap does not follow
  * @param rate the bytes a second that the table is taken to be compared at
@@ -45,6 +45,13 @@ record SavedTable(
                 Slice.identity(plan, hashClass.toString()),
                 plan.runSettings().asIs() + " " + plan.tableSettings().ignoresExtra() + " "
                         + plan.layout().key()));
+    }
+
+    /** Ranges of keys were read through the index, so rows that it hid until a REINDEX are still to be compared. */
+    boolean holdsFor(String identityNow, Map<String, String> filesNow) {
+        boolean byIndex =
+                TableCutter.isByRange(slices) && slices.get(0).partitionKey().isEmpty();
+        return identity.equals(identityNow) && !TableFiles.rewritten(files, filesNow, byIndex);
     }
 
     /**

@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known of one table, from earlier runs and from this one. Each change goes to the store. Thread-safe. */
 public final class TableCoverage {
-    /** A range that has grown to so many times its share, as the last one of a serial key does, calls for a new cut. */
-    private static final int MAX_SHARES_IN_A_SLICE = 4;
-
     private static final double CUT_AGAIN = -1;
 
     private final CoverageStore store;
@@ -67,8 +64,7 @@ public final class TableCoverage {
         rate = plan.runSettings().hopefulRate();
         Optional<SavedTable> saved = store.table(plan.name());
         known = new KnownDifferences(store, plan, saved.map(SavedTable::known).orElse(List.of()), now);
-        saved.filter(table -> table.identity().equals(identity) && !TableFiles.rewritten(table.files(), files))
-                .ifPresent(table -> restore(table, now));
+        saved.filter(table -> table.holdsFor(identity, files)).ifPresent(table -> restore(table, now));
     }
 
     private void restore(SavedTable table, long now) {
@@ -113,9 +109,8 @@ public final class TableCoverage {
 
     /** How much a slice reads beyond its own rows, which is all that its scan counts towards {@code --max-rate}. */
     public synchronized long uncountedBytes(Slice slice) {
-        return scattered
-                ? Math.max(0, Math.min(plan.size().heapBytes(), slice.rows() * TableCutter.PAGE_BYTES) - slice.bytes())
-                : 0;
+        long read = Math.min(plan.size().heapBytes(), slice.rows() * TableCutter.PAGE_BYTES);
+        return scattered ? Math.max(0, read - slice.bytes()) : 0;
     }
 
     public synchronized long comparedAt(int slice) {
@@ -137,7 +132,7 @@ public final class TableCoverage {
     }
 
     public synchronized void begin(int slice, long at) {
-        slices.set(slice, slices.get(slice).with(slices.get(slice).attempts().begun(at)));
+        change(slice, attempts -> attempts.begun(at));
         put();
     }
 
@@ -146,21 +141,22 @@ public final class TableCoverage {
         known.add(result, at);
         synchronized (this) {
             if (remark(result)) {
-                Counts counts = result.counts();
-                slices.set(slice, slices.get(slice).compared(at, counts));
+                slices.set(slice, slices.get(slice).compared(at, result.counts()));
                 method = requireNonNull(result.method());
                 comparedSlices++;
                 rate = cutter.rateAfter(slices, rate, result.elapsed());
-                boolean uneven = counts.rows1()
-                        > MAX_SHARES_IN_A_SLICE * (1 + plan.size().rows() / slices.size());
-                cutFor = uneven && slices.size() > 1 ? CUT_AGAIN : cutFor;
+                cutFor = cutter.isUneven(slices.size(), result.counts().rows1()) ? CUT_AGAIN : cutFor;
             }
             put();
         }
     }
 
     public synchronized void begunTooLate(int slice) {
-        slices.set(slice, slices.get(slice).with(slices.get(slice).attempts().inPlace()));
+        change(slice, Attempts::inPlace);
+    }
+
+    public synchronized void change(int slice, UnaryOperator<Attempts> change) {
+        slices.set(slice, slices.get(slice).with(change.apply(slices.get(slice).attempts())));
     }
 
     /** A slice had most of the time that a run has for slices, and did not end. Each further one may cost a scan. */
@@ -170,6 +166,9 @@ public final class TableCoverage {
             rate = Math.max(1, Math.min(rate, cutter.rateOver(maxTime)) / (slices.size() == 1 ? 3 : 2));
             cutFor = CUT_AGAIN;
             next = "the next run cuts the table finer if it can";
+        } else if (!TableCutter.isByRange(slices)) {
+            // Each of the other classes of the hash would use up a run too, and leave none for other tables.
+            slices.replaceAll(slice -> slice.with(slice.attempts().deferred(startedAt)));
         }
         Note note = Note.Code.COVERAGE.note("a slice did not end within --max-time; " + next);
         remarks.add(result(Counts.ZERO, Duration.ZERO, List.of(note)));

@@ -39,6 +39,9 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     private static final long MIN_SLICE_BYTES = 64 << 10;
     private static final Pair<IntToLongFunction> NO_PAGES = Pair.of(side -> slice -> 0);
 
+    /** A range that has grown to so many times its share, as the last one of a serial key does, calls for a new cut. */
+    private static final int MAX_SHARES_IN_A_SLICE = 4;
+
     /** Once a plain scan of the heap has not fitted into a run, it is tried again only if the table takes so few. */
     private static final int MAX_RUNS_TO_SCAN_AGAIN = 8;
 
@@ -77,6 +80,11 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         return worst(slices).failures() > 0 ? rate : Math.max(rate, trusted);
     }
 
+    boolean isUneven(int slices, long rowsInOne) {
+        return slices > 1
+                && rowsInOne > MAX_SHARES_IN_A_SLICE * (1 + plan.size().rows() / slices);
+    }
+
     private double runs(long rate) {
         return budget.runs(bytes(), rate);
     }
@@ -107,7 +115,7 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         return plan.key().stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
-    private static boolean isByRange(List<SavedSlice> slices) {
+    static boolean isByRange(List<SavedSlice> slices) {
         return !slices.get(0).upTo().isEmpty();
     }
 

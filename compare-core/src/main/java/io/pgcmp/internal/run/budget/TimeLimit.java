@@ -12,6 +12,9 @@ public final class TimeLimit {
     /** Left for starting Java and writing the outputs: a tenth of the time, up to this. */
     private static final long MAX_RESERVE_MILLIS = 1000;
 
+    /** Those take no less in a short run, so it leaves this much, or a quarter of its time if that is less. */
+    private static final long MIN_RESERVE_MILLIS = 250;
+
     private final InstantSource clock;
     private final long end;
     private final SessionPool sessionPool;
@@ -30,8 +33,12 @@ public final class TimeLimit {
         this.sessionPool = sessionPool;
         end = budget.maxTime()
                 .map(Duration::toMillis)
-                .map(millis -> startedAt + millis - Math.min(MAX_RESERVE_MILLIS, millis / 10))
+                .map(millis -> startedAt + millis - reserve(millis))
                 .orElse(Long.MAX_VALUE);
+    }
+
+    private static long reserve(long millis) {
+        return Math.max(Math.min(MAX_RESERVE_MILLIS, millis / 10), Math.min(MIN_RESERVE_MILLIS, millis / 4));
     }
 
     /** Does the work until it ends or is cancelled for the time. After that no query can be sent. */

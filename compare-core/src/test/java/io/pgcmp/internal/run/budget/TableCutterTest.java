@@ -95,6 +95,9 @@ class TableCutterTest {
                     assertThat(notes).anyMatch(note -> note.endsWith("cannot be cut finer, so it needs a longer one"));
 
                     TableCoverage quick = new TableCoverage(store, plan, Shard.WHOLE, Map.of(), 10);
+                    assertThat(quick.rank(11))
+                            .as("the other classes would not fit either, so other tables go first")
+                            .isEqualTo(6);
                     quick.begin(0, 10);
                     assertThat(quick.rank(0))
                             .as("it keeps failing, and waits for its turn")
