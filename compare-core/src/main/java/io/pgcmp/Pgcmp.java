@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Compares two PostgreSQL databases. Nothing here prints or exits. Thread-safe: any number of calls may run at
@@ -64,18 +65,13 @@ public final class Pgcmp {
      * findings and no tables.
      */
     public static Result schema(Request request, Listener listener, OutputStream stdout) {
-        return reporting(
-                OutputSettings.ofSchema(request),
-                stdout,
-                reports -> written(SchemaRun.run(request, listener), reports));
+        return reported(OutputSettings.ofSchema(request), stdout, () -> SchemaRun.run(request, listener));
     }
 
     /** Joins the jsonl diff files of all the shards of a run, and writes the files that {@code outputs} names. */
     public static Result merge(List<Path> shards, Request outputs, OutputStream stdout) {
-        return reporting(
-                OutputSettings.of(outputs, shards),
-                stdout,
-                reports -> written(ShardMerge.of(shards, outputs.get(Options.KEYS_ONLY)), reports));
+        boolean keysOnly = outputs.get(Options.KEYS_ONLY);
+        return reported(OutputSettings.of(outputs, shards), stdout, () -> ShardMerge.of(shards, keysOnly));
     }
 
     /**
@@ -116,10 +112,7 @@ public final class Pgcmp {
      * @return a result with a {@link Result#signOff}
      */
     public static Result cutover(Request request, Listener listener, OutputStream stdout) {
-        return reporting(
-                OutputSettings.ofCutover(request),
-                stdout,
-                reports -> written(CutoverRun.run(request, listener), reports));
+        return reported(OutputSettings.ofCutover(request), stdout, () -> CutoverRun.run(request, listener));
     }
 
     /** Takes a repair back if the request has {@link RepairOptions#APPLY}, and else counts what that would write. */
@@ -166,13 +159,6 @@ public final class Pgcmp {
         }
     }
 
-    /** As {@link #recordFailure}, for a comparison of definitions. */
-    public static void recordSchemaFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
-        try (Reports reports = Reports.open(OutputSettings.ofSchema(outputs), stdout)) {
-            reports.fail(failure);
-        }
-    }
-
     /** As {@link #recordFailure}, for the page and the metrics of audits. Never throws. */
     public static void recordAuditFailure(Request outputs, PgcmpException failure, OutputStream stdout) {
         AuditConfigRun.recordRefusal(outputs, failure, stdout);
@@ -188,6 +174,10 @@ public final class Pgcmp {
             tempFile.close();
             throw PgcmpException.of(e);
         }
+    }
+
+    private static Result reported(OutputSettings outputs, OutputStream stdout, Supplier<Result> work) {
+        return reporting(outputs, stdout, reports -> written(work.get(), reports));
     }
 
     private static Result written(Result result, Reports reports) {

@@ -3,6 +3,7 @@ package io.pgcmp.cli;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
+import java.net.URI;
 import java.util.List;
 import java.util.regex.Pattern;
 import picocli.CommandLine.MaxValuesExceededException;
@@ -35,7 +36,7 @@ final class ArgumentErrors {
     }
 
     static void checkOperand(Command command, String text) {
-        check(command.operands().replace("...", ""), text, DSN);
+        check(command.operands.replace("...", ""), text, DSN);
     }
 
     static PgcmpException of(Exception error, List<String> arguments, String help) {

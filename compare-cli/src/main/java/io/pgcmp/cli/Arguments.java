@@ -18,27 +18,10 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParseResult;
 
 /** Reads the command line into a request, and runs the command that it names. */
-final class Arguments {
-    /** The first is the default. */
-    static final List<Command> COMMANDS = List.of(
-            new CompareCommand(),
-            new CutoverCommand(),
-            new SchemaCommand(),
-            new WatchCommand(),
-            new RepairCommand(),
-            new UndoCommand(),
-            new AuditCommand(),
-            new MergeCommand());
+record Arguments(Map<String, String> environment, Console console) {
 
     private static final String HELP_COMMAND = "help";
-
-    private final Map<String, String> environment;
-    private final Console console;
-
-    Arguments(Map<String, String> environment, Console console) {
-        this.environment = environment;
-        this.console = console;
-    }
+    private static final String TRY_HELP = "Try \"pgcmp --help\".";
 
     /** Returns the exit code. */
     int dispatch(List<String> arguments) {
@@ -49,8 +32,8 @@ final class Arguments {
         if (arguments.size() > 1 && arguments.get(0).equals(HELP_COMMAND)) {
             return dispatch(List.of(arguments.get(1), HelpText.HELP.toString()));
         }
-        Optional<Command> named = arguments.isEmpty() ? Optional.empty() : find(arguments.get(0));
-        Command command = named.orElse(COMMANDS.get(0));
+        Optional<Command> named = arguments.isEmpty() ? Optional.empty() : Command.named(arguments.get(0));
+        Command command = named.orElse(Command.COMPARE);
         ParseResult parsed = parse(command, arguments.subList(named.isPresent() ? 1 : 0, arguments.size()));
         if (named.isEmpty() && !arguments.isEmpty()) {
             refuseUnknownCommand(arguments.get(0));
@@ -73,48 +56,44 @@ final class Arguments {
             checkThatCompareIsMeant(arguments, parsed);
         }
         List<PgcmpException> refusals = new ArrayList<>();
-        String help = "Try \"pgcmp " + (named.isPresent() ? command.name() + " " : "") + "--help\".";
+        String help = "Try \"pgcmp " + (named.isPresent() ? command + " " : "") + "--help\".";
         for (Exception error : parsed.errors()) {
             refusals.add(ArgumentErrors.of(error, arguments, help));
         }
         Request request = request(command, parsed, refusals);
-        List<String> operands = operands(command, parsed, refusals);
+        Invocation invocation = new Invocation(command, request, operands(command, parsed, refusals), console);
         if (!refusals.isEmpty()) {
             try {
-                command.refused(request, operands, refusals.get(0), console);
+                invocation.recordRefusal(refusals.get(0));
             } catch (PgcmpException alsoWrong) {
                 console.error(alsoWrong.describe());
             }
             throw refusals.get(0);
         }
-        return command.run(request, operands, console);
-    }
-
-    private static Optional<Command> find(String name) {
-        return COMMANDS.stream().filter(command -> command.name().equals(name)).findFirst();
+        return invocation.run();
     }
 
     private static void refuseUnknownCommand(String first) {
         if (first.matches("[a-zA-Z][a-zA-Z-]*")) {
-            List<String> names = Stream.concat(COMMANDS.stream().map(Command::name), Stream.of(HELP_COMMAND))
+            List<String> names = Stream.concat(
+                            Stream.of(Command.values()).map(Command::toString), Stream.of(HELP_COMMAND))
                     .toList();
-            throw new PgcmpException("unknown command \"" + first + "\"")
-                    .hint(Display.suggestion(first, names)
-                                    .map(near -> near + " ")
-                                    .orElse("") + "Try \"pgcmp --help\".");
+            String suggestion =
+                    Display.suggestion(first, names).map(near -> near + " ").orElse("");
+            throw new PgcmpException("unknown command \"" + first + "\"").hint(suggestion + TRY_HELP);
         }
     }
 
     /** A refused comparison overwrites the diff file, which may be what another command was meant to read. */
     private static void checkThatCompareIsMeant(List<String> arguments, ParseResult parsed) {
-        String hint = "Try \"pgcmp --help\".";
+
         if (arguments.isEmpty()) {
-            throw new PgcmpException("nothing is selected").hint(hint);
+            throw new PgcmpException("nothing is selected").hint(TRY_HELP);
         }
 
         for (String stray : parsed.unmatched()) {
-            if (find(stray).isPresent()) {
-                throw new PgcmpException("the command \"" + stray + "\" must come before the options").hint(hint);
+            if (Command.named(stray).isPresent()) {
+                throw new PgcmpException("the command \"" + stray + "\" must come before the options").hint(TRY_HELP);
             }
         }
     }
@@ -145,7 +124,7 @@ final class Arguments {
                     .type(option.isFlag() ? boolean.class : option.repeatable() ? String[].class : String.class)
                     .build());
         }
-        if (!command.operands().isEmpty()) {
+        if (!command.operands.isEmpty()) {
             spec.addPositional(PositionalParamSpec.builder()
                     .arity("0..*")
                     .type(String[].class)

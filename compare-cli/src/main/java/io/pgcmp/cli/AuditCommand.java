@@ -9,9 +9,6 @@ import io.pgcmp.audit.Audits;
 import io.pgcmp.audit.Outcome;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Coverage;
-import io.pgcmp.model.Option;
-import io.pgcmp.model.Options;
-import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import java.time.Duration;
@@ -20,19 +17,11 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** {@code pgcmp audit}. It says one line for each audit and replica, and no values, since this goes to a log. */
-final class AuditCommand extends Command {
-    AuditCommand() {
-        super("audit", "NAME", "Run the audits of a configuration file once: those named, else all.");
-    }
+final class AuditCommand {
+    private AuditCommand() {}
 
-    @Override
-    List<Option<?>> options() {
-        return Audits.OPTIONS;
-    }
-
-    @Override
-    int run(Request request, List<String> operands, Console console) {
-        console.keepClearOf(request, List.of(Options.HTML, Options.METRICS));
+    /** Returns the exit code. */
+    static int run(Request request, List<String> names, Console console) {
         boolean check = request.get(Audits.CHECK);
         AuditListener listener = new AuditListener() {
             @Override
@@ -46,7 +35,7 @@ final class AuditCommand extends Command {
                 console.say(outcome.name() + ": " + word(outcome.status(), check) + findings(outcome));
             }
         };
-        List<Outcome> outcomes = Pgcmp.audit(request, operands, listener, console.stdout());
+        List<Outcome> outcomes = Pgcmp.audit(request, names, listener, console.stdout());
         Status worst = Outcome.worst(outcomes);
         if (outcomes.size() > 1) {
             long count =
@@ -54,11 +43,6 @@ final class AuditCommand extends Command {
             console.say(word(worst, check) + ": " + count + " of " + outcomes.size() + " comparisons");
         }
         return worst.exitCode();
-    }
-
-    @Override
-    void refused(Request partial, List<String> operands, PgcmpException failure, Console console) {
-        Pgcmp.recordAuditFailure(partial, failure, console.stdout());
     }
 
     private static String word(Status status, boolean check) {

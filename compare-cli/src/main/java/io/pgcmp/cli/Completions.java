@@ -6,7 +6,7 @@ import io.pgcmp.model.Format;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
-import java.util.List;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -16,12 +16,12 @@ final class Completions {
     private static final Map<Option<?>, String> CHOICES = Map.of(
             Options.METHOD, words(Stream.of(Method.values())), Options.FORMAT, words(Stream.of(Format.values())));
 
-    private static final String COMMANDS = words(Arguments.COMMANDS.stream().map(Command::name));
+    private static final String COMMANDS = words(Stream.of(Command.values()));
 
     private Completions() {}
 
     static String bash() {
-        String values = Arguments.COMMANDS.stream()
+        String values = Stream.of(Command.values())
                 .flatMap(command -> command.options().stream())
                 .filter(option -> !option.isFlag() && !takesFile(option))
                 .distinct()
@@ -50,7 +50,7 @@ final class Completions {
     static String zsh() {
         String options = cases(command -> "_arguments -s "
                 + words(HelpText.options(command).stream().flatMap(Completions::zsh))
-                + (command.operands().isEmpty() ? "" : " '*:file:_files'"));
+                + (command.operands.isEmpty() ? "" : " '*:file:_files'"));
         return """
                 #compdef pgcmp
                 if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
@@ -70,13 +70,13 @@ final class Completions {
 
     static String fish() {
         StringBuilder script = new StringBuilder();
-        for (Command command : Arguments.COMMANDS) {
-            script.append("complete -c pgcmp -n __fish_is_first_token -f -a " + command.name() + " -d "
-                    + quoted(command.description()) + "\n");
-            String condition = command.equals(Arguments.COMMANDS.get(0))
+        for (Command command : Command.values()) {
+            script.append("complete -c pgcmp -n __fish_is_first_token -f -a " + command + " -d "
+                    + quoted(command.description) + "\n");
+            String condition = command == Command.COMPARE
                     ? "not __fish_seen_subcommand_from"
-                            + COMMANDS.substring(command.name().length())
-                    : "__fish_seen_subcommand_from " + command.name();
+                            + COMMANDS.substring(command.toString().length())
+                    : "__fish_seen_subcommand_from " + command;
             for (Option<?> option : HelpText.options(command)) {
                 script.append("complete -c pgcmp -n " + quoted(condition) + " -l " + option.name())
                         .append(option.letter().isEmpty() ? "" : " -s " + option.letter())
@@ -99,11 +99,11 @@ final class Completions {
 
     /** The arms of a {@code case} on the first argument, with the default command's last. */
     private static String cases(Function<Command, String> arm) {
-        List<Command> commands = Arguments.COMMANDS;
-        return Stream.concat(
-                        commands.stream().skip(1).map(command -> command.name() + ") " + arm.apply(command)),
-                        Stream.of("*) " + arm.apply(commands.get(0))))
-                .collect(joining(" ;;\n    ", "    ", " ;;"));
+        return Stream.of(Command.values())
+                .sorted(Comparator.comparing(command -> command == Command.COMPARE))
+                .map(command ->
+                        "    " + (command == Command.COMPARE ? "*" : command) + ") " + arm.apply(command) + " ;;")
+                .collect(joining("\n"));
     }
 
     private static boolean takesFile(Option<?> option) {

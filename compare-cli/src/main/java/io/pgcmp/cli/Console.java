@@ -4,23 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pgcmp.Display;
 import io.pgcmp.model.Listener;
-import io.pgcmp.model.Option;
 import io.pgcmp.model.PgcmpException;
-import io.pgcmp.model.Request;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The terminal. Whatever is said here is first made printable, so that no name or value can act on it. */
 final class Console implements Listener, AutoCloseable {
     private static final int WIDTH = 80;
+
+    /** A word and the spaces before it. A short value in quotes is one word, since a break would hide its spaces. */
+    private static final Pattern WORD = Pattern.compile(" *+(?:(?<!\\w)'[^']{0,60}'|[^ ])++");
 
     private final long openedNanos = System.nanoTime();
     private final OutputStream stdout;
@@ -85,11 +87,9 @@ final class Console implements Listener, AutoCloseable {
         };
     }
 
-    /** Where one of these files is standard output, what is said goes to standard error instead. */
-    synchronized void keepClearOf(Request request, List<Option<Path>> files) {
-        if (files.stream().flatMap(file -> request.find(file).stream()).anyMatch(Display::isStandardOutput)) {
-            said = err;
-        }
+    /** An output goes to standard output, so what is said goes to standard error instead. */
+    synchronized void keepOffStdout() {
+        said = err;
     }
 
     synchronized void say(String line) {
@@ -103,18 +103,32 @@ final class Console implements Listener, AutoCloseable {
         }
     }
 
-    /** Says prose after a label. On a terminal it is broken between words; for a pipe or a log it stays one line. */
-    synchronized void sayWrapped(String label, String text) {
-        String start = label;
-        String rest = text;
-        int room = WIDTH - label.length();
-        while (wraps && rest.length() > room && rest.lastIndexOf(' ', room) > 0) {
-            int end = rest.lastIndexOf(' ', room);
-            say(start + rest.substring(0, end));
-            start = " ".repeat(label.length());
-            rest = rest.substring(end + 1);
+    /** Says prose after a label. */
+    void sayWrapped(String label, String text) {
+        sayWrapped(label + text, label.length());
+    }
+
+    /** On a terminal the line is broken between words, and goes on indented. For a pipe or a log it stays one line. */
+    synchronized void sayWrapped(String text, int indent) {
+        String line = "";
+        for (String word :
+                wraps ? WORD.matcher(text).results().map(MatchResult::group).toList() : List.of(text)) {
+            if (line.length() > indent && Display.printable(line + word).length() > WIDTH) {
+                say(line);
+                line = " ".repeat(indent) + word.stripLeading();
+            } else {
+                line += word;
+            }
         }
-        say(start + rest);
+        say(line);
+    }
+
+    /** Says the first so many texts, each after the label, and then how many more there are. */
+    void sayFirst(int max, String label, List<String> texts) {
+        texts.stream().limit(max).forEach(text -> sayWrapped(label, text));
+        if (texts.size() > max) {
+            say(label + Display.number(texts.size() - max) + " more; see --summary or --html");
+        }
     }
 
     /** Puts one empty line between what has been said, if anything, and what comes next, if anything. */

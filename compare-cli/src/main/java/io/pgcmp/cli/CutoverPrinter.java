@@ -12,27 +12,14 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Shows a cut-over on the terminal: what needs attention, how each check ended, and last the verdict. */
-final class CutoverPrinter {
+record CutoverPrinter(Console console, Request request) {
     private static final int MAX_LEFT_OUT = 10;
-
-    private final Console console;
-    private final Request request;
-
-    CutoverPrinter(Console console, Request request) {
-        this.console = console;
-        this.request = request;
-    }
 
     /** Returns the exit code. */
     int show(Result result) {
         SignOff signOff = requireNonNull(result.signOff());
         new ResultPrinter(console, request).details(result);
-        List<String> leftOut = signOff.leftOut();
-        leftOut.stream().limit(MAX_LEFT_OUT).forEach(each -> console.sayWrapped("left out: ", each));
-        if (leftOut.size() > MAX_LEFT_OUT) {
-            console.say(
-                    "left out: " + Display.number(leftOut.size() - MAX_LEFT_OUT) + " more; see --summary or --html");
-        }
+        console.sayFirst(MAX_LEFT_OUT, "left out: ", signOff.leftOut());
         console.paragraph();
         for (SignOff.CheckOutcome check : signOff.checks()) {
             String outcome = switch (check.status()) {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Help.Column;
 import picocli.CommandLine.Help.TextTable;
@@ -33,8 +34,8 @@ final class HelpText {
     }
 
     static String synopsis(Command command) {
-        String name = command.equals(Arguments.COMMANDS.get(0)) ? "[" + command.name() + "]" : command.name();
-        return ("pgcmp " + name + " [OPTION...] " + command.operands()).strip();
+        String name = command == Command.COMPARE ? "[" + command + "]" : command.toString();
+        return ("pgcmp " + name + " [OPTION...] " + command.operands).strip();
     }
 
     /** The command's options and those that every command has. */
@@ -73,7 +74,7 @@ final class HelpText {
     static List<String> help(Command command, boolean listsCommands) {
         TextTable description = TextTable.forColumnWidths(Help.defaultColorScheme(Help.Ansi.OFF), WIDTH);
         description.indentWrappedLines = 0;
-        description.addRowValues(command.description());
+        description.addRowValues(command.description);
         StringBuilder text = new StringBuilder("Usage: " + synopsis(command) + "\n" + description);
         if (listsCommands) {
             text.append(commands());
@@ -97,7 +98,7 @@ final class HelpText {
 
     private static String commands() {
         TextTable table = table(12);
-        Arguments.COMMANDS.forEach(each -> table.addRowValues(each.name(), each.description()));
+        Stream.of(Command.values()).forEach(each -> table.addRowValues(each.toString(), each.description));
         table.addRowValues("help", "Show the options of a command, as in \"pgcmp help repair\".");
         return "\nCommands:\n" + table;
     }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Writes the option reference, the man page and the shell completions from the commands' own options. */
 public final class Manual {
@@ -58,7 +59,7 @@ public final class Manual {
                 .SH SYNOPSIS
                 .nf
                 """);
-        Arguments.COMMANDS.forEach(command -> page.append(roff(HelpText.synopsis(command))));
+        Stream.of(Command.values()).forEach(command -> page.append(roff(HelpText.synopsis(command))));
         page.append(".fi\n");
         for (Section section : sections()) {
             page.append((section.level == 1 ? ".SH " : ".SS ") + roff(section.heading));
@@ -71,16 +72,16 @@ public final class Manual {
     private static List<Section> sections() {
         List<Section> sections = new ArrayList<>();
         Set<Option<?>> described = new HashSet<>();
-        for (Command command : Arguments.COMMANDS) {
+        for (Command command : Command.values()) {
             List<String> shared = command.options().stream()
                     .filter(described::contains)
                     .map(option -> "`" + option + "`")
                     .toList();
-            String text = "`" + HelpText.synopsis(command) + "`\n\n" + command.description()
+            String text = "`" + HelpText.synopsis(command) + "`\n\n" + command.description
                     + (shared.isEmpty()
                             ? ""
                             : "\n\nIt takes these options from above: " + String.join(", ", shared) + ".");
-            sections.add(new Section(1, "pgcmp " + command.name(), text, List.of()));
+            sections.add(new Section(1, "pgcmp " + command, text, List.of()));
             HelpText.sections(command).forEach((heading, options) -> {
                 List<Term> terms = options.stream()
                         .filter(described::add)

@@ -14,18 +14,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the notes that matter on the terminal. What many tables share is said once. */
-final class NotePrinter {
+record NotePrinter(Console console, Result result) {
     private static final int MAX_LINES = 20;
 
     private record Remark(String text, @Nullable String table) {}
-
-    private final Console console;
-    private final Result result;
-
-    NotePrinter(Console console, Result result) {
-        this.console = console;
-        this.result = result;
-    }
 
     void notes() {
         List<Remark> remarks = new ArrayList<>();
@@ -80,13 +72,9 @@ final class NotePrinter {
                 tables.add(remark.table);
             }
         });
-        int shown = console.isVerbose() ? tablesByText.size() : Math.min(MAX_LINES, tablesByText.size());
-        tablesByText.entrySet().stream()
-                .limit(shown)
-                .forEach(each -> console.sayWrapped(label, names(each.getValue()) + each.getKey()));
-        if (shown < tablesByText.size()) {
-            console.say(label + Display.number(tablesByText.size() - shown) + " more; see --summary or --html");
-        }
+        List<String> lines = new ArrayList<>();
+        tablesByText.forEach((text, tables) -> lines.add(names(tables) + text));
+        console.sayFirst(console.isVerbose() ? lines.size() : MAX_LINES, label, lines);
     }
 
     private static String names(List<String> tables) {

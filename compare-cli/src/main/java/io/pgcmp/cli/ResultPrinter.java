@@ -1,5 +1,7 @@
 package io.pgcmp.cli;
 
+import static io.pgcmp.Display.number;
+
 import io.pgcmp.Display;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Difference;
@@ -135,14 +137,20 @@ final class ResultPrinter {
         console.paragraph();
         console.say(table.table());
         table.findings().forEach(finding -> findings.show(finding, table.table()));
-        Iterator<Difference> rest = table.differences().iterator();
-        for (int i = 0; i < maxShown && rest.hasNext(); i++) {
-            console.say("  " + Display.difference(table.layout(), rest.next(), request.get(Options.KEYS_ONLY)));
-        }
+        rows("  ", table, maxShown);
         if (rowsListed(table) > maxShown) {
             String file = request.get(Options.OUT).toString();
             String where = file.equals("-") ? "" : ", in " + file;
             console.say("  and " + number(rowsListed(table) - maxShown) + " more" + where);
+        }
+    }
+
+    /** The first so many of a table's differing rows, each after the prefix. */
+    void rows(String prefix, TableResult table, int maxShown) {
+        Iterator<Difference> rest = table.differences().iterator();
+        for (int i = 0; i < maxShown && rest.hasNext(); i++) {
+            String row = Display.difference(table.layout(), rest.next(), request.get(Options.KEYS_ONLY));
+            console.sayWrapped(prefix + row, FindingPrinter.label("").length());
         }
     }
 
@@ -204,9 +212,5 @@ final class ResultPrinter {
 
     static String counted(long number, String noun) {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
-    }
-
-    static String number(long number) {
-        return Display.number(number);
     }
 }

@@ -3,8 +3,8 @@ package io.pgcmp.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.Display;
-import io.pgcmp.model.Difference;
 import io.pgcmp.model.Listener;
+import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +28,15 @@ final class WatchPrinter implements Listener {
     private static final int MAX_DIFFERENCES = 3;
 
     private final Console console;
-    private final boolean keysOnly;
+    private final ResultPrinter printer;
     private final Map<String, String> reasons = new HashMap<>();
     private Map<String, List<Object>> shown = Map.of();
     private String lastVerdict = "";
     private Duration lastLine = Duration.ZERO;
 
-    WatchPrinter(Console console, boolean keysOnly) {
+    WatchPrinter(Console console, Request request) {
         this.console = console;
-        this.keysOnly = keysOnly;
+        printer = new ResultPrinter(console, request);
     }
 
     @Override
@@ -79,13 +78,13 @@ final class WatchPrinter implements Listener {
         }
         showNewFaults(result);
         if (lsn != null) {
-            status.unproven().stream()
-                    .filter(table -> !table.reason().equals(reasons.put(table.table(), table.reason())))
-                    .toList()
-                    .stream()
-                    .limit(MAX_TABLES)
-                    .forEach(table ->
-                            console.say("  " + table.table() + " is compared in full, because " + table.reason()));
+            int shownTables = 0;
+            for (WatchStatus.UnprovenTable table : status.unproven()) {
+                boolean isNew = !table.reason().equals(reasons.put(table.table(), table.reason()));
+                if (isNew && shownTables++ < MAX_TABLES) {
+                    console.say("  " + table.table() + " is compared in full, because " + table.reason());
+                }
+            }
         }
     }
 
@@ -108,9 +107,6 @@ final class WatchPrinter implements Listener {
     private void show(TableResult table) {
         table.namedError().ifPresent(console::error);
         table.schema().forEach(detail -> console.say("  " + table.table() + ": " + detail));
-        Iterator<Difference> rest = table.differences().iterator();
-        for (int i = 0; i < MAX_DIFFERENCES && rest.hasNext(); i++) {
-            console.say("  " + table.table() + ": " + Display.difference(table.layout(), rest.next(), keysOnly));
-        }
+        printer.rows("  " + table.table() + ": ", table, MAX_DIFFERENCES);
     }
 }

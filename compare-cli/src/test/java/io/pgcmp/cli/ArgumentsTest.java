@@ -29,12 +29,12 @@ class ArgumentsTest {
 
     @Test
     void helpNamesEveryOptionWithinEightyColumns() {
-        for (Command command : Arguments.COMMANDS) {
-            String help = pgcmp(command.name(), "--help").quiet(0);
+        for (Command command : Command.values()) {
+            String help = pgcmp(command.toString(), "--help").quiet(0);
             assertThat(help)
                     .contains(command.options().stream().map(HelpText::synopsis).toList());
             assertThat(help.lines()).allMatch(line -> line.length() <= 80);
-            assertThat(pgcmp("-h").quiet(0)).contains("\n  " + command.name() + " ");
+            assertThat(pgcmp("-h").quiet(0)).contains("\n  " + command + " ");
         }
     }
 
@@ -77,7 +77,7 @@ class ArgumentsTest {
                 "-Whunter2"
             })
     void aMistypedPasswordIsNotShown(String arguments) throws IOException {
-        assertNotShown(Arguments.COMMANDS.get(0), List.of(arguments.split(" ")));
+        assertNotShown(Command.COMPARE, List.of(arguments.split(" ")));
     }
 
     @ParameterizedTest
@@ -89,7 +89,7 @@ class ArgumentsTest {
                 "password='hunter2' host=localhost"
             })
     void aMisplacedDsnIsNotShown(String dsn) throws IOException {
-        for (Command command : Arguments.COMMANDS) {
+        for (Command command : Command.values()) {
             assertNotShown(command, List.of(dsn));
             for (Option<?> option : command.options()) {
                 if (!Options.CONNECTION.contains(option)) {
@@ -109,7 +109,7 @@ class ArgumentsTest {
 
     private void assertNotShown(Command command, List<String> mistake) throws IOException {
         Path diff = Files.writeString(directory.resolve("diff"), "match\n");
-        List<String> arguments = new ArrayList<>(List.of(command.name()));
+        List<String> arguments = new ArrayList<>(List.of(command.toString()));
         if (command.options().contains(Options.OUT)) {
             arguments.addAll(List.of("-o", diff.toString()));
         }

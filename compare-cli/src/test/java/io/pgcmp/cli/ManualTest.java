@@ -25,7 +25,7 @@ class ManualTest {
     @Test
     void theManPageNamesEveryOption() {
         String page = Manual.manPage().replace("\\-", "-");
-        for (Command command : Arguments.COMMANDS) {
+        for (Command command : Command.values()) {
             assertThat(page)
                     .contains(command.options().stream().map(HelpText::synopsis).toList());
         }

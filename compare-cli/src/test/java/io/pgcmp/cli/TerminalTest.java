@@ -85,6 +85,28 @@ class TerminalTest {
     }
 
     @Test
+    void aLongRowIsWrappedOnATerminalAndNeverInsideAValue() {
+        String columns = "(id int PRIMARY KEY, title text, body text)";
+        try (Sides notes = Sides.create()) {
+            notes.side1()
+                    .execute("CREATE TABLE notes " + columns
+                            + "; INSERT INTO notes VALUES (1, 'a title that has  two spaces in it', 'the text of it')");
+            notes.side2()
+                    .execute("CREATE TABLE notes " + columns
+                            + "; INSERT INTO notes VALUES (1, 'a title that has two spaces in it', 'another text')");
+            ByteArrayOutputStream screen = new ByteArrayOutputStream();
+            Main.run(arguments("-t", "notes"), Outcome.dsns(notes), new Console(screen, screen, true));
+            assertThat(screen.toString(UTF_8)).contains("""
+              changed    id=1  title: 'a title that has  two spaces in it' on side 1,
+                         'a title that has two spaces in it' on side 2  body:
+                         'the text of it' on side 1, 'another text' on side 2
+            """);
+            assertThat(Outcome.of(Outcome.dsns(notes), arguments("-t", "notes")).out())
+                    .containsPattern("changed .* 'another text' on side 2\n");
+        }
+    }
+
+    @Test
     void aWaitSaysWhatItIsForAndAnUnsettledRowItsKind() {
         String screen = onTerminal("-t", "orders", "--settle", "1500ms");
         assertThat(screen)
