@@ -2,6 +2,8 @@ package io.pgcmp.internal.scan;
 
 import static java.util.stream.Collectors.joining;
 
+import io.pgcmp.internal.catalog.Table;
+import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.plan.KeyRange;
 import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.ScanPlan.ScanMethod;
@@ -45,6 +47,9 @@ final class RangeDigest {
             SELECT count(*) FILTER (WHERE %1$s) AS here, count(*) FILTER (WHERE NOT (%1$s)
               AND ctid IS DISTINCT FROM (SELECT %2$s.ctid FROM %3$s AS %2$s WHERE %4$s LIMIT 1)) AS hidden%5$s WHERE %6$s""";
 
+    private static final String PAGES_NOW =
+            "SELECT max(pg_relation_size(oid)) / current_setting('block_size')::int AS pages FROM %s tree";
+
     private static final String TWIN = Sql.name("by index");
 
     private final SliceScan scan;
@@ -58,7 +63,7 @@ final class RangeDigest {
         slice = scan.slice();
         plan = scan.plan();
         hashes = RowHashes.fresh(plan);
-        sums = Pair.of(side -> new SideSum(side, pages.get(side)));
+        sums = scan.leader().both(session -> new SideSum(session, pages.get(session.side())));
     }
 
     /** Returns the counts of rows if the range is equal, unless blocks must decide that. Fails if an index is corrupt. */
@@ -94,11 +99,17 @@ final class RangeDigest {
         private BigInteger sum = BigInteger.ZERO;
         private long rows;
 
-        SideSum(Side side, Slice.Pages pages) {
-            this.side = side;
+        SideSum(Session session, Slice.Pages pages) {
+            side = session.side();
             firstPage = pages.from();
-            pageCount = Math.max(
-                    0, Math.min(pages.to(), plan.tables().get(side).size().pages()) - firstPage);
+            // The planned size is hours old by now, or was taken from the statistics of a table that was locked.
+            Table table = plan.tables().get(side);
+            long end = pages.to() <= table.size().pages()
+                    ? pages.to()
+                    : session.one(PAGES_NOW.formatted(
+                                    TableReader.TREE.formatted(table.relation().oid())))
+                            .number("pages");
+            pageCount = Math.max(0, Math.min(pages.to(), end) - firstPage);
         }
 
         void add(Session session, long step, long steps) {

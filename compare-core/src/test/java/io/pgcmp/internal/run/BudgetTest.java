@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pgcmp.Comparing;
+import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.settle.Holding;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Finding;
+import io.pgcmp.model.Listener;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
 import io.pgcmp.testdata.Sides;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -141,6 +144,25 @@ class BudgetTest {
         sides.side2().execute(insert.formatted(101, 1000) + "; " + insert.formatted(100, 100));
         Comparing.Outcome night = new Nights(sides, state, "--table", "t", "--max-age", "30d").next();
         assertThat(night.errors()).anyMatch(error -> error.contains("REINDEX"));
+    }
+
+    @Test
+    @Tag("versions")
+    void aRowThatTheIndexLacksOnPagesAddedSincePlanningAllowsNoMatch() {
+        sides.both(TABLE);
+        Request request = Comparing.request(
+                sides, "--table", "t", "--state", state.toString(), "--max-age", "30d", "--max-snapshot", "1ms");
+        try (TempFile tempFile = new TempFile()) {
+            Comparing.Outcome night = ComparisonRun.open(request, Listener.NONE, tempFile, run -> {
+                sides.both("INSERT INTO t SELECT i, repeat('x', 200) FROM generate_series(1001, 1100) i");
+                String ready = "UPDATE pg_index SET indisready = %s WHERE indrelid = 't'::regclass";
+                sides.side2().execute(ready.formatted(false));
+                sides.side2().execute("INSERT INTO t VALUES (0, repeat('x', 200))");
+                sides.side2().execute(ready.formatted(true));
+                return Comparing.outcome(BudgetedComparison.run(run, InstantSource.system(), result -> {}));
+            });
+            assertThat(night.errors()).anyMatch(error -> error.contains("REINDEX"));
+        }
     }
 
     /** The last range has the row's page, and the first its key. */
