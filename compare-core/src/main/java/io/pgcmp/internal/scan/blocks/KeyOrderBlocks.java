@@ -44,7 +44,7 @@ public final class KeyOrderBlocks {
     public static String sql(Slice slice, Side side, KeyRange range) {
         TablePlan plan = slice.plan();
         String fields = String.join(", ", plan.fields(side));
-        String rows = plan.select(side, fields, slice.condition(side), range.condition(plan, side));
+        String rows = plan.select(side, fields, slice.condition(side), range.indexCondition(plan, side));
         return side == Side.ONE
                 ? rows + " ORDER BY " + KeyRange.columns(plan, plan.key().size())
                 : rows;
