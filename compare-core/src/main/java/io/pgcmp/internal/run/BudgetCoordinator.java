@@ -24,10 +24,8 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -92,15 +90,15 @@ final class BudgetCoordinator {
             startPasses(tables);
             new SliceScheduler(context, jobs).runInOrder(jobs(tables, jobs));
         });
-        Set<TableCoverage> tooSlow = new HashSet<>();
+        Map<TableCoverage, Integer> tooSlow = new HashMap<>();
         running.forEach((slice, begunAt) -> {
             if (hadMostOfTheTime(begunAt)) {
-                tooSlow.add(slice.table);
+                tooSlow.put(slice.table, slice.index);
             } else {
                 slice.table.begunTooLate(slice.index);
             }
         });
-        tooSlow.forEach(table -> table.tooSlow(budget.maxTime().orElseThrow()));
+        tooSlow.forEach((table, slice) -> table.tooSlow(slice, budget.maxTime().orElseThrow()));
         running.clear();
         return tables.stream()
                 .map(table -> table.finish(cutoff(), context.tempFile()))

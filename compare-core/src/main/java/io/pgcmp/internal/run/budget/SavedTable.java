@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param files the {@code relfilenode} of the table and each partition, and those of their unique indexes, by side and OID
  * @param cutFor the {@linkplain TableCutter#demand demand} that the slices were cut for; negative if they no longer fit
  * @param scattered whether the slices are ranges of a key whose order the heap does not follow
+ * @param fitted whether a slice has ended since the last one that was too slow
  * @param rate the bytes a second that the table is taken to be compared at
  * @param pass null between two passes, and for a table whose rows need no following
  * @param followedFrom the start of the last pass that ended. A row that was lost later may have moved past the slices
@@ -30,6 +31,7 @@ record SavedTable(
         Map<String, String> files,
         double cutFor,
         boolean scattered,
+        boolean fitted,
         long rate,
         Method method,
         List<SavedSlice> slices,

@@ -46,6 +46,8 @@ public final class TableCoverage {
     private List<SavedSlice> slices = new ArrayList<>(List.of(SavedSlice.NEW));
     private double cutFor;
     private boolean scattered;
+    private boolean fitted;
+    private boolean fittedBeforeThisRun;
     private long rate;
     private Method method = Method.DIGEST;
     private @Nullable Pass pass;
@@ -72,6 +74,8 @@ public final class TableCoverage {
         slices.replaceAll(slice -> slice.with(slice.attempts().asOf(now)));
         cutFor = table.cutFor();
         scattered = table.scattered();
+        fitted = table.fitted();
+        fittedBeforeThisRun = fitted;
         rate = Math.min(table.rate(), cutter.maxRate());
         method = table.method();
         pass = table.pass();
@@ -144,6 +148,7 @@ public final class TableCoverage {
                 slices.set(slice, slices.get(slice).compared(at, result.counts()));
                 method = requireNonNull(result.method());
                 comparedSlices++;
+                fitted = true;
                 rate = cutter.rateAfter(slices, rate, result.elapsed());
                 cutFor = cutter.isUneven(slices.size(), result.counts().rows1()) ? CUT_AGAIN : cutFor;
             }
@@ -159,16 +164,23 @@ public final class TableCoverage {
         slices.set(slice, slices.get(slice).with(change.apply(slices.get(slice).attempts())));
     }
 
-    /** A slice had most of the time that a run has for slices, and did not end. Each further one may cost a scan. */
-    public synchronized void tooSlow(Duration maxTime) {
+    /**
+     * A slice had most of the time that a run has for slices, and did not end. Each further class of the hash costs a scan in
+     * every round, so one slow run, as beside a batch job, does not undo a cut that has fitted.
+     */
+    public synchronized void tooSlow(int slice, Duration maxTime) {
         String next = "the table cannot be cut finer, so it needs a longer one";
-        if (cutter.canCutFiner(slices, rate)) {
+        fitted = false;
+        if (fittedBeforeThisRun && !TableCutter.isByRange(slices)) {
+            begunTooLate(slice);
+            next = "the next run tries it again";
+        } else if (cutter.canCutFiner(slices, rate)) {
             rate = Math.max(1, Math.min(rate, cutter.rateOver(maxTime)) / (slices.size() == 1 ? 3 : 2));
             cutFor = CUT_AGAIN;
             next = "the next run cuts the table finer if it can";
         } else if (!TableCutter.isByRange(slices)) {
             // Each of the other classes of the hash would use up a run too, and leave none for other tables.
-            slices.replaceAll(slice -> slice.with(slice.attempts().deferred(startedAt)));
+            slices.replaceAll(each -> each.with(each.attempts().deferred(startedAt)));
         }
         Note note = Note.Code.COVERAGE.note("a slice did not end within --max-time; " + next);
         remarks.add(result(Counts.ZERO, Duration.ZERO, List.of(note)));
@@ -285,6 +297,7 @@ public final class TableCoverage {
                         files,
                         cutFor,
                         scattered,
+                        fitted,
                         rate,
                         method,
                         List.copyOf(slices),

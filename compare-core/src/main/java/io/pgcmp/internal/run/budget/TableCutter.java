@@ -234,11 +234,23 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
         return Optional.of(slices);
     }
 
+    /** A finer cut splits each class of the old one, so that the round which is under way is not lost. */
     private List<SavedSlice> byHash(List<SavedSlice> old, long rate) {
-        int count = count(runs(rate), MAX_HASH_CLASSES);
-        return count == old.size() && !isByRange(old)
-                ? old
-                : evenly(old, Collections.nCopies(count, List.of()), "", NO_PAGES);
+        int classes = isByRange(old) ? 1 : old.size();
+        int wanted = count(runs(rate), MAX_HASH_CLASSES);
+        int count = wanted > classes
+                ? count(classes * Math.max(2, Math.rint((double) wanted / classes)), MAX_HASH_CLASSES)
+                : wanted;
+        if (count == old.size() && !isByRange(old)) {
+            return old;
+        }
+        List<SavedSlice> slices = evenly(old, Collections.nCopies(count, List.of()), "", NO_PAGES);
+        if (classes > 1 && count % classes == 0) {
+            IntStream.range(0, count)
+                    .forEach(i -> slices.set(
+                            i, slices.get(i).with(old.get(i % classes).attempts())));
+        }
+        return slices;
     }
 
     private int rangeCount(long rate, double eachRun) {

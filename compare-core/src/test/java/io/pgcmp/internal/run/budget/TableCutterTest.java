@@ -88,7 +88,7 @@ class TableCutterTest {
                                     plan.result(Method.DIGEST, Counts.ZERO, Duration.ZERO, List.of(), List.of()),
                                     night);
                         }
-                        table.tooSlow(Duration.ofHours(1));
+                        table.tooSlow(0, Duration.ofHours(1));
                         notes = table.finish(1, tempFile).notes();
                     }
                     assertThat(counts).isSorted().startsWith(1).endsWith(12);
@@ -112,6 +112,45 @@ class TableCutterTest {
                     assertThat(quick.slices())
                             .as("few scans, once a round has shown them to be quick")
                             .hasSize(3);
+                }
+                return true;
+            });
+        }
+    }
+
+    @Test
+    void oneSlowRunKeepsACutThatHasFittedAndASecondKeepsTheRound(@TempDir Path state) {
+        try (Sides sides = Sides.create();
+                TempFile tempFile = new TempFile()) {
+            sides.both(
+                    "CREATE TABLE t (id int, note text); INSERT INTO t SELECT i, repeat('x', 1000) FROM generate_series(1, 700) i");
+            Request request = Comparing.request(sides, "--all", "--state", "unused", "--max-time", "1h");
+            ComparisonRun.open(request, Listener.NONE, tempFile, run -> {
+                try (CoverageStore store = new CoverageStore(state, run.run(), tempFile)) {
+                    TablePlan plan = run.comparisonPlan().plans().get(0);
+                    TableResult equal =
+                            plan.result(Method.DIGEST, Counts.ZERO, Duration.ofMinutes(50), List.of(), List.of());
+                    List<List<Long>> ages = new ArrayList<>();
+                    for (int night = 1; night <= 5; night++) {
+                        TableCoverage table = new TableCoverage(store, plan, Shard.WHOLE, Map.of(), night);
+                        table.cut(run.retry());
+                        ages.add(IntStream.range(0, table.slices().size())
+                                .mapToObj(table::comparedAt)
+                                .toList());
+                        if (night == 2) {
+                            table.compared(1, equal, night);
+                        } else {
+                            table.begin(0, night);
+                            table.tooSlow(0, Duration.ofHours(1));
+                        }
+                    }
+                    assertThat(ages)
+                            .containsExactly(
+                                    List.of(0L),
+                                    List.of(0L, 0L, 0L, 0L),
+                                    List.of(0L, 2L, 0L, 0L),
+                                    List.of(0L, 2L, 0L, 0L),
+                                    List.of(0L, 2L, 0L, 0L, 0L, 2L, 0L, 0L));
                 }
                 return true;
             });
