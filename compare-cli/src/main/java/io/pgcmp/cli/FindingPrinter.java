@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Shows findings on the terminal: the object, what was found, each side's value or a diff of them, and the remedy. */
@@ -19,7 +20,7 @@ final class FindingPrinter {
     private static final int MAX_FINDINGS = 200;
     private static final int MAX_DIFF_LINES = 16;
     private static final int MAX_REMEDY_LINES = 8;
-    private static final int MAX_VALUE_CHARACTERS = 300;
+    private static final Pattern LONG_VALUE = Pattern.compile("(?s)^(.{300}).+");
 
     private final Console console;
     private final Set<String> shownRemedies = new HashSet<>();
@@ -95,8 +96,8 @@ final class FindingPrinter {
         if (value == null) {
             return name + " is not set";
         }
-        boolean whole = console.isVerbose() || value.length() <= MAX_VALUE_CHARACTERS;
-        return name + ": " + (whole ? value : value.substring(0, MAX_VALUE_CHARACTERS) + "...");
+        return name + ": "
+                + (console.isVerbose() ? value : LONG_VALUE.matcher(value).replaceFirst("$1..."));
     }
 
     private void lines(String indent, List<String> lines, int maxLines) {

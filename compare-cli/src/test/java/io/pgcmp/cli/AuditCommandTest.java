@@ -142,7 +142,7 @@ class AuditCommandTest {
 
     private List<Status> statuses(String name) throws IOException {
         return runs(name).stream()
-                .map(run -> SummaryFile.readEarlierRun(run.resolve("summary.json"))
+                .map(run -> SummaryFile.readEarlierRun(run.resolve("summary.json"), null)
                         .orElseThrow()
                         .status())
                 .toList();

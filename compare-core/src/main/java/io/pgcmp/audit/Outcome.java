@@ -1,5 +1,6 @@
 package io.pgcmp.audit;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Coverage;
 import io.pgcmp.model.PgcmpException;
@@ -39,7 +40,8 @@ public record Outcome(
      * @param unchecked earlier differences that this run could neither confirm nor rule out
      * @param deselected earlier differences in what the audit no longer selects
      */
-    public record Change(long added, long persisting, long gone, long unchecked, long deselected) {}
+    public record Change(
+            @JsonProperty("new") long added, long persisting, long gone, long unchecked, long deselected) {}
 
     public Outcome with(PgcmpException error) {
         List<String> all =

@@ -17,7 +17,6 @@ import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
-import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -41,19 +40,7 @@ final class AuditCheckRun {
             List<String> errors = tables.stream()
                     .flatMap(table -> table.namedError().stream())
                     .toList();
-            Status status = errors.isEmpty() ? Status.MATCH : Status.ERROR;
-            return new Outcome(
-                    task.audit(),
-                    task.replica(),
-                    status,
-                    tables.size(),
-                    Counts.ZERO,
-                    0,
-                    errors,
-                    null,
-                    null,
-                    false,
-                    null);
+            return task.withoutRows(tables.size(), errors, null);
         } catch (PgcmpException e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw e;

@@ -58,12 +58,8 @@ public final class AuditConfigRun {
     private static OutputPaths paths(Request request) {
         OutputPaths paths =
                 new OutputPaths().spare(request.find(Audits.CONFIG).orElse(Path.of("")), "the configuration");
-        request.find(Options.METRICS)
-                .flatMap(file -> paths.claim(file, AuditConfig.METRICS_OWNER))
-                .or(() -> request.find(Options.HTML).flatMap(file -> paths.claim(file, "--html")))
-                .ifPresent(conflict -> {
-                    throw new PgcmpException(conflict);
-                });
+        request.find(Options.METRICS).ifPresent(file -> paths.claim(file, AuditConfig.METRICS_OWNER));
+        request.find(Options.HTML).ifPresent(file -> paths.claim(file, "--html"));
         return paths;
     }
 
@@ -89,8 +85,7 @@ public final class AuditConfigRun {
 
     private static ListedRun listed(Outcome outcome) {
         Path folder = outcome.folder();
-        Path page = folder == null ? null : folder.resolve(RunHistory.PAGE);
-        return new ListedRun(outcome, page);
+        return new ListedRun(outcome, folder == null ? null : folder.resolve(RunHistory.PAGE));
     }
 
     /** Makes the page and the metrics that {@code request} names say that no audit could start. Never throws. */

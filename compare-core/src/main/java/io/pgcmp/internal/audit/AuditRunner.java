@@ -49,8 +49,6 @@ record AuditRunner(
     /** A shorter wait is not worth a notice: the other process may only be taking its own slots. */
     private static final int POLLS_BEFORE_NOTICE = 10;
 
-    private record Ended(AuditTask task, Outcome outcome) {}
-
     private record Queued(AuditTask task, ConnectionSlots slots) {}
 
     /** The task's comparison, within its budget. */
@@ -69,10 +67,10 @@ record AuditRunner(
 
     /** Returns the outcomes in the order of the tasks. */
     List<Outcome> run(List<AuditTask> tasks) {
-        Map<AuditTask, Outcome> outcomes = new HashMap<>();
-        Consumer<Ended> record = ended -> {
-            outcomes.put(ended.task, ended.outcome);
-            listener.ended(ended.outcome);
+        Map<String, Outcome> outcomes = new HashMap<>();
+        Consumer<Outcome> record = outcome -> {
+            outcomes.put(outcome.name(), outcome);
+            listener.ended(outcome);
         };
         Map<String, List<AuditTask>> audits = tasks.stream()
                 .collect(Collectors.groupingBy(AuditTask::audit, LinkedHashMap::new, Collectors.toList()));
@@ -80,33 +78,36 @@ record AuditRunner(
         try {
             audits.forEach((audit, own) -> lock(own, record).ifPresent(lock -> locks.put(audit, lock)));
             audits.keySet().retainAll(locks.keySet());
-            runQueue(queue(audits.values()), ended -> {
-                record.accept(ended);
-                if (outcomes.keySet().containsAll(audits.get(ended.task.audit()))) {
-                    LockFile.release(requireNonNull(locks.remove(ended.task.audit())));
+            runQueue(queue(audits.values()), outcome -> {
+                record.accept(outcome);
+                if (requireNonNull(audits.get(outcome.audit())).stream()
+                        .allMatch(task -> outcomes.containsKey(task.name()))) {
+                    LockFile.release(requireNonNull(locks.remove(outcome.audit())));
                 }
             });
         } finally {
             locks.values().forEach(LockFile::release);
         }
-        return tasks.stream().map(task -> requireNonNull(outcomes.get(task))).toList();
+        return tasks.stream()
+                .map(task -> requireNonNull(outcomes.get(task.name())))
+                .toList();
     }
 
     /** An audit counts as running from now, also while it is queued. */
-    private Optional<FileChannel> lock(List<AuditTask> own, Consumer<Ended> refused) {
+    private Optional<FileChannel> lock(List<AuditTask> own, Consumer<Outcome> refused) {
         String audit = own.get(0).audit();
         Optional<FileChannel> lock;
         try {
             lock = LockFile.take(config.history().resolve(audit).resolve(".lock"));
         } catch (PgcmpException e) {
-            own.forEach(task -> refused.accept(new Ended(task, new AuditTaskRun(task, this).refuse(e))));
+            own.forEach(task -> refused.accept(new AuditTaskRun(task, this).refuse(e)));
             return Optional.empty();
         }
         if (lock.isEmpty()) {
             // The history and the metrics are left to the run that is under way.
             PgcmpException running =
                     new PgcmpException("audit \"" + audit + "\" is still running, so it was not started again");
-            own.forEach(task -> refused.accept(new Ended(task, task.failed(running, null))));
+            own.forEach(task -> refused.accept(task.failed(running, null)));
         }
         return lock;
     }
@@ -128,7 +129,7 @@ record AuditRunner(
         return queue;
     }
 
-    private void runQueue(List<Queued> queue, Consumer<Ended> record) {
+    private void runQueue(List<Queued> queue, Consumer<Outcome> record) {
         WorkerPool.run(WorkerPool.UNLIMITED, failure -> {}, workers -> {
             try {
                 startInOrder(new ArrayList<>(queue), workers, record);
@@ -146,9 +147,9 @@ record AuditRunner(
      * A task may pass a waiting one, except on the server that this one waits for. Waiting tasks keep their locks only
      * while nothing runs here, so that a process with a long queue cannot keep another process out.
      */
-    private void startInOrder(List<Queued> waiting, WorkerPool workers, Consumer<Ended> record)
+    private void startInOrder(List<Queued> waiting, WorkerPool workers, Consumer<Outcome> record)
             throws InterruptedException {
-        BlockingQueue<Ended> results = new LinkedBlockingQueue<>();
+        BlockingQueue<Outcome> results = new LinkedBlockingQueue<>();
         int running = 0;
         int idlePolls = 0;
         while (running > 0 || !waiting.isEmpty()) {
@@ -174,7 +175,7 @@ record AuditRunner(
                         .notice("waiting for connections to " + first.slots.awaitedServer()
                                 + ", which another audit is using");
             }
-            Ended ended = results.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            Outcome ended = results.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
             if (ended != null) {
                 running--;
                 record.accept(ended);
@@ -184,7 +185,7 @@ record AuditRunner(
     }
 
     /** Returns false if the task has to wait for connections. */
-    private boolean tryStart(Queued queued, WorkerPool workers, Consumer<Ended> results) {
+    private boolean tryStart(Queued queued, WorkerPool workers, Consumer<Outcome> results) {
         AuditTaskRun run = new AuditTaskRun(queued.task, this);
         Supplier<Outcome> work;
         try {
@@ -199,11 +200,11 @@ record AuditRunner(
         return true;
     }
 
-    private static void submit(Queued queued, Supplier<Outcome> work, WorkerPool workers, Consumer<Ended> results) {
+    private static void submit(Queued queued, Supplier<Outcome> work, WorkerPool workers, Consumer<Outcome> results) {
         workers.submit(() -> {
             Outcome outcome = work.get();
             queued.slots.release();
-            results.accept(new Ended(queued.task, outcome));
+            results.accept(outcome);
         });
     }
 }

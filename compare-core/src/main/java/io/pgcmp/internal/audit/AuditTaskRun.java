@@ -19,6 +19,7 @@ import io.pgcmp.model.Format;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
@@ -89,17 +90,13 @@ final class AuditTaskRun {
             opened = openHistory();
         }
 
+        // Only a run that is told of a page reads what the page's charts need.
+        Request request = runner.request(task)
+                .with(Options.HTML, opened.folder().resolve(RunHistory.PAGE).toString());
         List<Result> delivered = new ArrayList<>();
         try (TempFile tempFile = new TempFile()) {
             ComparisonRun.open(
-                    runner.request(task)
-                            .without(Options.HTML)
-                            .with(
-                                    Options.HTML,
-                                    opened.folder().resolve(RunHistory.PAGE).toString()),
-                    listener,
-                    tempFile,
-                    run -> run.compare(found -> delivered.add(write(run, found, opened))));
+                    request, listener, tempFile, run -> run.compare(found -> delivered.add(write(run, found, opened))));
         }
         Result result = delivered.get(0);
         Outcome outcome = task.outcome(result, trend.change(), opened.folder());

@@ -13,9 +13,11 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import io.pgcmp.internal.text.TextTuple;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Binds records to JSON. Fields are in snake case and enums go by {@code toString}. Reading ignores unknown fields,
- * and refuses an absent or null one unless it has {@code @JsonSetter(nulls = Nulls.SET)}.
+ * Binds records to JSON. Fields are in snake case and enums and instants go by {@code toString}. Reading ignores
+ * unknown fields, and refuses an absent or null one unless it has {@code @JsonSetter(nulls = Nulls.SET)}.
  *
  * <p>This class takes about 90 ms to load, so a run that writes only a text diff must not use it.
  */
@@ -38,7 +40,9 @@ public final class JsonBinding {
             .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE, SerializationFeature.WRAP_EXCEPTIONS)
             .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING, DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-            .addModule(new SimpleModule().addDeserializer(TextTuple.class, new TupleDeserializer()))
+            .addModule(new SimpleModule()
+                    .addDeserializer(TextTuple.class, new TupleDeserializer())
+                    .addSerializer(Instant.class, ToStringSerializer.instance))
             .build();
 
     private static final class TupleDeserializer extends JsonDeserializer<TextTuple> {

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.io;
 
+import io.pgcmp.model.PgcmpException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,17 +21,19 @@ public final class OutputPaths {
         return this;
     }
 
-    /** Adds an output, and returns the error message if its file has another owner. */
-    public Optional<String> claim(Path output, String owner) {
+    /**
+     * Adds an output, and returns its path.
+     *
+     * @throws PgcmpException if its file has another owner
+     */
+    public Path claim(Path output, String owner) {
         Path file = OutputTarget.resolve(output);
-        if (file.equals(OutputTarget.DEV_NULL)) {
-            return Optional.empty();
+        String first = inode(file).map(owners::get).orElseGet(() -> owners.computeIfAbsent(file, unowned -> owner));
+        if (!first.equals(owner) && !file.equals(OutputTarget.DEV_NULL)) {
+            throw new PgcmpException(owner + " would overwrite " + first)
+                    .hint("Give " + owner + " another file than \"" + output + "\".");
         }
-        return inode(file)
-                .map(owners::get)
-                .or(() -> Optional.ofNullable(owners.putIfAbsent(file, owner)))
-                .filter(first -> !first.equals(owner))
-                .map(first -> owner + " would overwrite " + first);
+        return output;
     }
 
     private static Optional<Object> inode(Path file) {

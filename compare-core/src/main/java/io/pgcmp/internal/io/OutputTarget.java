@@ -16,23 +16,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a user asked for an output to go: a regular file, which is replaced whole, or {@code -}, a device or a pipe,
  * which is written in place. Every failure is a {@link PgcmpException}.
+ *
+ * @param file the path with its links resolved
+ * @param stream null for a regular file
  */
-public final class OutputTarget implements AutoCloseable {
+public record OutputTarget(Path path, Path file, @Nullable OutputStream stream, boolean ownsStream)
+        implements AutoCloseable {
     static final Path DEV_NULL = Path.of("/dev/null");
 
     private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
-
-    private final Path path;
-    private final Path file;
-    private final @Nullable OutputStream stream;
-    private final boolean ownsStream;
-
-    private OutputTarget(Path path, Path file, @Nullable OutputStream stream, boolean ownsStream) {
-        this.path = path;
-        this.file = file;
-        this.stream = stream;
-        this.ownsStream = ownsStream;
-    }
 
     /** Checks that the target can be written, and changes nothing. A FIFO waits here for its reader, as in a shell. */
     public static OutputTarget open(Path path, OutputStream stdout) {
@@ -127,11 +119,6 @@ public final class OutputTarget implements AutoCloseable {
     /** Whether it is not a regular file. */
     public boolean inPlace() {
         return stream != null;
-    }
-
-    /** The path with its links resolved. */
-    public Path file() {
-        return file;
     }
 
     /** Checks that a regular file can be created. */

@@ -31,14 +31,11 @@ final class ConnectionSettings {
             JdbcUrlParser parser = new JdbcUrlParser();
             return new ConnectionSettings(parser.parse(uri.split(":", 3)[2]), parser.driverProperties, environment);
         }
-        boolean isUri = uri.startsWith("postgresql://") || uri.startsWith("postgres://");
-        if (!isUri) {
-            OtherEngine.refuse(uri);
+        if (uri.startsWith("postgresql://") || uri.startsWith("postgres://")) {
+            return new ConnectionSettings(new UriParser().parse(uri.split("//", 2)[1]), Map.of(), environment);
         }
-        return new ConnectionSettings(
-                isUri ? new UriParser().parse(uri.substring(uri.indexOf("//") + 2)) : KeyValueParser.parse(text),
-                Map.of(),
-                environment);
+        OtherEngine.refuse(uri);
+        return new ConnectionSettings(KeyValueParser.parse(text), Map.of(), environment);
     }
 
     private ConnectionSettings(

@@ -34,18 +34,28 @@ public final class DriverHooks extends WrappedFactory implements HostnameVerifie
             "sslResponseTimeout", "0",
             "gssResponseTimeout", "0");
 
-    private static final Map<ConnectionKeyword, String> PASSED_ON = Map.ofEntries(
-            Map.entry(ConnectionKeyword.USER, "user"),
-            Map.entry(ConnectionKeyword.DBNAME, "PGDBNAME"),
-            Map.entry(ConnectionKeyword.OPTIONS, "options"),
-            Map.entry(ConnectionKeyword.APPLICATION_NAME, "ApplicationName"),
-            Map.entry(ConnectionKeyword.REQUIRE_AUTH, "requireAuth"),
-            Map.entry(ConnectionKeyword.CHANNEL_BINDING, "channelBinding"),
-            Map.entry(ConnectionKeyword.SSLMODE, "sslmode"),
-            Map.entry(ConnectionKeyword.SSLNEGOTIATION, "sslNegotiation"),
-            Map.entry(ConnectionKeyword.GSSENCMODE, "gssEncMode"),
-            Map.entry(ConnectionKeyword.KRBSRVNAME, "kerberosServerName"),
-            Map.entry(ConnectionKeyword.GSSLIB, "gsslib"));
+    /** The options that the driver acts on itself, by its names for them. */
+    static final Map<String, ConnectionKeyword> OPTIONS = Map.of(
+            "user",
+            ConnectionKeyword.USER,
+            "options",
+            ConnectionKeyword.OPTIONS,
+            "ApplicationName",
+            ConnectionKeyword.APPLICATION_NAME,
+            "requireAuth",
+            ConnectionKeyword.REQUIRE_AUTH,
+            "channelBinding",
+            ConnectionKeyword.CHANNEL_BINDING,
+            "sslmode",
+            ConnectionKeyword.SSLMODE,
+            "sslNegotiation",
+            ConnectionKeyword.SSLNEGOTIATION,
+            "gssEncMode",
+            ConnectionKeyword.GSSENCMODE,
+            "kerberosServerName",
+            ConnectionKeyword.KRBSRVNAME,
+            "gsslib",
+            ConnectionKeyword.GSSLIB);
 
     private final LoginAttempt login;
 
@@ -57,11 +67,12 @@ public final class DriverHooks extends WrappedFactory implements HostnameVerifie
         Properties properties = new Properties();
         properties.putAll(settings.driverProperties);
         properties.putAll(FIXED);
-        for (Map.Entry<ConnectionKeyword, String> option : PASSED_ON.entrySet()) {
-            if (settings.has(option.getKey())) {
-                properties.setProperty(option.getValue(), settings.get(option.getKey()));
+        for (Map.Entry<String, ConnectionKeyword> option : OPTIONS.entrySet()) {
+            if (settings.has(option.getValue())) {
+                properties.setProperty(option.getKey(), settings.get(option.getValue()));
             }
         }
+        properties.setProperty("PGDBNAME", settings.get(ConnectionKeyword.DBNAME));
         properties.setProperty("tcpKeepAlive", String.valueOf(settings.number(ConnectionKeyword.KEEPALIVES) != 0));
         if (route.plain()) {
             properties.setProperty("sslmode", "disable");

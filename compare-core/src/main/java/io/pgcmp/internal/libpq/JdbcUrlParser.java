@@ -10,31 +10,22 @@ import org.postgresql.PGProperty;
 final class JdbcUrlParser extends UriParser {
     private static final String BOOLEAN = "true|false";
 
+    /** Besides {@link DriverHooks#OPTIONS}. */
     private static final Map<String, ConnectionKeyword> RENAMED = Map.ofEntries(
             entry("service", ConnectionKeyword.SERVICE),
             entry("host", ConnectionKeyword.HOST),
             entry("port", ConnectionKeyword.PORT),
             entry("dbname", ConnectionKeyword.DBNAME),
-            entry("user", ConnectionKeyword.USER),
             entry("password", ConnectionKeyword.PASSWORD),
-            entry("options", ConnectionKeyword.OPTIONS),
-            entry("ApplicationName", ConnectionKeyword.APPLICATION_NAME),
             entry("targetServerType", ConnectionKeyword.TARGET_SESSION_ATTRS),
             entry("loadBalanceHosts", ConnectionKeyword.LOAD_BALANCE_HOSTS),
             entry("connectTimeout", ConnectionKeyword.CONNECT_TIMEOUT),
             entry("loginTimeout", ConnectionKeyword.CONNECT_TIMEOUT),
             entry("tcpKeepAlive", ConnectionKeyword.KEEPALIVES),
-            entry("requireAuth", ConnectionKeyword.REQUIRE_AUTH),
-            entry("channelBinding", ConnectionKeyword.CHANNEL_BINDING),
-            entry("sslmode", ConnectionKeyword.SSLMODE),
-            entry("sslNegotiation", ConnectionKeyword.SSLNEGOTIATION),
             entry("sslrootcert", ConnectionKeyword.SSLROOTCERT),
             entry("sslcert", ConnectionKeyword.SSLCERT),
             entry("sslkey", ConnectionKeyword.SSLKEY),
-            entry("sslpassword", ConnectionKeyword.SSLPASSWORD),
-            entry("gssEncMode", ConnectionKeyword.GSSENCMODE),
-            entry("kerberosServerName", ConnectionKeyword.KRBSRVNAME),
-            entry("gsslib", ConnectionKeyword.GSSLIB));
+            entry("sslpassword", ConnectionKeyword.SSLPASSWORD));
 
     private static final Map<String, String> RENAMED_VALUES = Map.ofEntries(
             entry("targetServerType=primary", "read-write"),
@@ -84,7 +75,7 @@ final class JdbcUrlParser extends UriParser {
 
     @Override
     boolean parameter(String name, String value) {
-        ConnectionKeyword keyword = RENAMED.get(name);
+        ConnectionKeyword keyword = RENAMED.getOrDefault(name, DriverHooks.OPTIONS.get(name));
         String label = "\"" + name + "\"";
         if (keyword != null) {
             values.put(keyword, keyword.check(RENAMED_VALUES.getOrDefault(name + "=" + value, value), label));

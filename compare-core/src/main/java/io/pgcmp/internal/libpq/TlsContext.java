@@ -73,12 +73,10 @@ final class TlsContext {
 
     /** Any name but an address, as libpq sends it. By itself Java leaves out one without a dot, or with an underscore. */
     private static List<SNIServerName> serverNames(String host) {
+        byte[] name = host.replaceFirst("\\.$", "").getBytes(UTF_8);
         return host.matches("[0-9.]*|.*:.*")
                 ? List.of()
-                : List.of(
-                        new SNIServerName(
-                                StandardConstants.SNI_HOST_NAME,
-                                host.replaceFirst("\\.$", "").getBytes(UTF_8)) {});
+                : List.of(new SNIServerName(StandardConstants.SNI_HOST_NAME, name) {});
     }
 
     /** The protocols' names sort by age. */
@@ -105,10 +103,11 @@ final class TlsContext {
     private TrustManager[] trust() throws GeneralSecurityException, IOException {
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         Path roots = settings.file(ConnectionKeyword.SSLROOTCERT, ".postgresql/root.crt");
+        boolean revokes = settings.has(ConnectionKeyword.SSLCRL) || settings.has(ConnectionKeyword.SSLCRLDIR);
         if (settings.is(ConnectionKeyword.SSLROOTCERT, "system")) {
             String bundle = settings.variable("SSL_CERT_FILE");
             if (bundle.isEmpty()) {
-                if (settings.has(ConnectionKeyword.SSLCRL) || settings.has(ConnectionKeyword.SSLCRLDIR)) {
+                if (revokes) {
                     throw new PgcmpException("a revocation list needs a root certificate file");
                 }
                 trust.init((KeyStore) null);
@@ -122,8 +121,7 @@ final class TlsContext {
         }
         if (settings.get(ConnectionKeyword.SSLMODE).startsWith("verify")
                 || settings.has(ConnectionKeyword.SSLROOTCERT)
-                || settings.has(ConnectionKeyword.SSLCRL)
-                || settings.has(ConnectionKeyword.SSLCRLDIR)) {
+                || revokes) {
             throw new PgcmpException("root certificate file \"" + roots + "\" does not exist")
                     .hint("Name the file with sslrootcert, or trust the public authorities with sslrootcert=system.");
         }

@@ -37,11 +37,8 @@ public final class DifferenceLine {
         }
         List<String> columns = difference.columns();
         for (String column : columns.subList(0, Math.min(MAX_COLUMNS, columns.size()))) {
-            line.add(
-                    keysOnly
-                            ? column
-                            : column + ": "
-                                    + contrast(difference, layout.columns().indexOf(column)));
+            int place = layout.columns().indexOf(column);
+            line.add(keysOnly ? column : column + ": " + contrast(difference, place));
         }
         if (columns.size() > MAX_COLUMNS) {
             line.add("...");
@@ -64,7 +61,7 @@ public final class DifferenceLine {
         TextTuple one = TextTuple.of(requireNonNull(difference.row1()));
         TextTuple two = TextTuple.of(requireNonNull(difference.row2()));
         int offset = Math.max(0, one.agrees(two, place) ? one.length(place) : one.mismatch(two, place));
-        int same = one.piece(place, offset - WINDOW_BYTES, offset).length();
+        int same = one.codePoints(place, offset - WINDOW_BYTES, offset);
         int from = same < MAX_CHARACTERS ? 0 : same - CONTEXT_CHARACTERS;
         return shown(one, place, offset, from) + " on side 1, " + shown(two, place, offset, from) + " on side 2";
     }
@@ -74,9 +71,11 @@ public final class DifferenceLine {
         if (row.length(place) == TextTuple.NULL) {
             return "NULL";
         }
-        String value = row.piece(place, offset - WINDOW_BYTES, offset + WINDOW_BYTES);
-        int to = Math.min(value.length(), from + MAX_CHARACTERS);
-        String part = (from > 0 ? "..." : "") + value.substring(from, to) + (to < value.length() ? "..." : "");
+        int[] window = row.piece(place, offset - WINDOW_BYTES, offset + WINDOW_BYTES)
+                .codePoints()
+                .toArray();
+        int to = Math.min(window.length, from + MAX_CHARACTERS);
+        String part = (from > 0 ? "..." : "") + new String(window, from, to - from) + (to < window.length ? "..." : "");
         return part.matches("[\\w.+-]+") && !part.equals("NULL") ? part : "'" + part.replace("'", "''") + "'";
     }
 }

@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -68,16 +69,15 @@ public final class Reports implements AutoCloseable {
         settings.inputs().forEach(input -> paths.spare(input, "\"" + input + "\", which the run needs"));
         // A refusal does not stop this, so that an earlier run's files are gone from the other targets too.
         List<PgcmpException> refusals = new ArrayList<>();
-        settings.script()
-                .ifPresent(script -> attempt(refusals::add, () -> {
-                    claim(paths, script, "the script");
-                    OutputTarget.removeEarlier(script);
-                }));
-        new TreeMap<>(settings.files())
-                .forEach((kind, path) -> attempt(refusals::add, () -> {
-                    claim(paths, path, kind.option);
-                    reports.add(kind, OutputTarget.locate(path, stdout));
-                }));
+        for (Path script : settings.script().stream().toList()) {
+            attempt(refusals::add, () -> OutputTarget.removeEarlier(paths.claim(script, "the script")));
+        }
+        for (Map.Entry<OutputKind, Path> file : new TreeMap<>(settings.files()).entrySet()) {
+            OutputKind kind = file.getKey();
+            attempt(
+                    refusals::add,
+                    () -> reports.add(kind, OutputTarget.locate(paths.claim(file.getValue(), kind.option), stdout)));
+        }
         if (!refusals.isEmpty()) {
             try (reports) {
                 reports.fail(refusals.get(0));
@@ -85,12 +85,6 @@ public final class Reports implements AutoCloseable {
             }
         }
         return reports;
-    }
-
-    private static void claim(OutputPaths paths, Path path, String owner) {
-        paths.claim(path, owner).ifPresent(conflict -> {
-            throw new PgcmpException(conflict).hint("Give " + owner + " another file than \"" + path + "\".");
-        });
     }
 
     private void add(OutputKind kind, OutputTarget target) {
@@ -102,7 +96,7 @@ public final class Reports implements AutoCloseable {
                 outputs.stream().filter(each -> !each.target.isIrrevocable()).count();
         outputs.add(files, new Output(kind, target));
         if (kind == OutputKind.METRICS) {
-            earlier = metrics(target);
+            earlier = MetricsFile.read(target);
         }
     }
 
@@ -122,14 +116,11 @@ public final class Reports implements AutoCloseable {
             ReportPage page = hasPage ? new ReportPage(result, settings.keysOnly(), trend) : null;
             OutputWriter writer = (kind, target, out) -> {
                 switch (kind) {
-                    case DIFF -> diff(page == null ? result : page.sampling(), out);
-                    case SUMMARY -> SummaryFile.write(result, trend.change(), out);
+                    case DIFF -> diff(page == null ? result : result.withTables(page.sampling()), out);
+                    case SUMMARY -> SummaryFile.of(result, trend.change()).writeTo(out);
                     case PAGE -> Objects.requireNonNull(page).write(target, out);
-                    case METRICS -> {
-                        MetricSeries metrics = metrics(target);
-                        metrics.put(labels(target), result);
-                        metrics.writeTo(out);
-                    }
+                    case METRICS ->
+                        MetricsFile.read(target).put(labels(target), result).writeTo(out);
                 }
             };
             outputs.forEach(output -> write(output, writer));
@@ -151,13 +142,12 @@ public final class Reports implements AutoCloseable {
         OutputWriter writer = (kind, target, out) -> {
             switch (kind) {
                 case DIFF -> diff(failure, out);
-                case SUMMARY -> SummaryFile.write(failure, out);
-                case PAGE -> ReportPage.write(failure, trend, target, out);
-                case METRICS -> {
-                    MetricSeries metrics = metrics(target);
-                    metrics.putFailure(labels(target), started, earlier);
-                    metrics.writeTo(out);
-                }
+                case SUMMARY -> SummaryFile.of(failure).writeTo(out);
+                case PAGE -> new ReportPage(failure, trend).write(target, out);
+                case METRICS ->
+                    MetricsFile.read(target)
+                            .putFailure(labels(target), started, earlier)
+                            .writeTo(out);
             }
         };
         // An interrupt is a likely cause of the error, and would close every file as soon as it is opened.
@@ -215,10 +205,6 @@ public final class Reports implements AutoCloseable {
         } else {
             TextDiff.write(failure, out);
         }
-    }
-
-    private static MetricSeries metrics(OutputTarget target) {
-        return target.inPlace() ? new MetricSeries() : MetricsFile.read(target.file());
     }
 
     /** Named after the file, because node_exporter refuses a series that two of its files hold. */

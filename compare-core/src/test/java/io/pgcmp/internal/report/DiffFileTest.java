@@ -51,8 +51,12 @@ class DiffFileTest {
 
     /** A change in how the checksum is made would lock out the files that users keep. */
     @Test
-    void theChecksumOfThisVersionStaysAsItIs() {
-        assertThat(WHOLE).endsWith("\"checksum\":\"ae8c0ff3\",\"values_checksum\":\"aea0fab9\"}\n");
+    void theChecksumOfThisVersionStaysAsItIs() throws IOException {
+        assertThat(WHOLE).endsWith("\"checksum\":\"8b096f76\",\"values_checksum\":\"aea0fab9\"}\n");
+        String withoutFindings = WHOLE.replaceFirst(",\"findings\":.*", "}").replace("8b096f76", "ae8c0ff3");
+        try (Result read = Examples.read(file(withoutFindings))) {
+            assertThat(read.counts()).isEqualTo(varied().counts());
+        }
     }
 
     @Test

@@ -7,6 +7,7 @@ import io.pgcmp.internal.io.Escaping;
 import io.pgcmp.internal.report.html.ValueExcerpt;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Layout;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
@@ -27,6 +28,17 @@ class LongValueTest {
 
     private static final int UNITS = TextTuple.MAX_PIECE_BYTES;
     private static final String LONG = UNIT.repeat(UNITS);
+
+    @Test
+    void theTerminalsLineCutsBetweenCharacters() {
+        String start = "😀".repeat(60) + "a";
+        Layout layout = new Layout(List.of("id"), List.of(), false, List.of("body"), null);
+        Difference difference =
+                new Difference(List.of("1"), List.of(start + "b" + start), List.of(start + "c"), List.of("body"), true);
+        String context = "'..." + "😀".repeat(11) + "a";
+        assertThat(DifferenceLine.of(layout, difference, false))
+                .endsWith(context + "b" + "😀".repeat(27) + "...' on side 1, " + context + "c' on side 2");
+    }
 
     @Test
     void piecesAddUpToTheValue() {

@@ -106,17 +106,12 @@ public record AuditTask(
     }
 
     public Outcome failed(PgcmpException error, @Nullable Path folder) {
-        return new Outcome(
-                audit,
-                replica(),
-                Status.ERROR,
-                0,
-                Counts.ZERO,
-                0,
-                List.of(error.describe()),
-                null,
-                folder,
-                false,
-                null);
+        return withoutRows(0, List.of(error.describe()), folder);
+    }
+
+    /** The outcome of a run that compared no rows. Without errors, it is that of a check which passed. */
+    public Outcome withoutRows(int tables, List<String> errors, @Nullable Path folder) {
+        Status status = errors.isEmpty() ? Status.MATCH : Status.ERROR;
+        return new Outcome(audit, replica(), status, tables, Counts.ZERO, 0, errors, null, folder, false, null);
     }
 }

@@ -146,10 +146,12 @@ final class AuditTaskReader {
                     ? AuditConfig.METRICS_OWNER
                     : "\"" + option.name() + "\" of " + task.name();
             if (setting != null) {
-                paths.claim(task.options().get(option), owner).ifPresent(conflict -> {
-                    throw setting.error(conflict)
+                try {
+                    paths.claim(task.options().get(option), owner);
+                } catch (PgcmpException conflict) {
+                    throw setting.error(conflict.getMessage())
                             .hint("Give each its own path, such as one with {audit} and {replica} in it.");
-                });
+                }
             }
         }
     }

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The history of one task: a directory with a folder for each run, named after its time in UTC. */
@@ -35,7 +34,6 @@ public final class RunHistory {
     /** As many as the page's trend shows before the newest. */
     private static final int MAX_EARLIER_RUNS = 89;
 
-    private static final Pattern FOLDER = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d{6}Z");
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -72,8 +70,8 @@ public final class RunHistory {
         for (int i = 0; i < past.size() && runs.size() < MAX_EARLIER_RUNS; i++) {
             Path old = folder(past.get(i));
             boolean kept = keep.keeps(i + 1, Duration.between(past.get(i), now));
-            SummaryFile.readEarlierRun(old.resolve(SUMMARY))
-                    .ifPresent(run -> runs.add(0, kept ? run.withPage(old.resolve(PAGE)) : run));
+            SummaryFile.readEarlierRun(old.resolve(SUMMARY), kept ? old.resolve(PAGE) : null)
+                    .ifPresent(run -> runs.add(0, run));
         }
         return runs;
     }
@@ -147,10 +145,9 @@ public final class RunHistory {
     private static Optional<Instant> time(Path entry) {
         String name = String.valueOf(entry.getFileName());
         try {
-            return FOLDER.matcher(name).matches() && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
-                    ? Optional.of(TIME.parse(name, Instant::from))
-                            .filter(time -> TIME.format(time).equals(name))
-                    : Optional.empty();
+            return Optional.of(TIME.parse(name, Instant::from))
+                    .filter(time ->
+                            TIME.format(time).equals(name) && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS));
         } catch (DateTimeParseException notOurs) {
             return Optional.empty();
         }

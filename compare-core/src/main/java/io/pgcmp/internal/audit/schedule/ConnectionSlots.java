@@ -19,8 +19,6 @@ import org.apache.commons.codec.digest.DigestUtils;
  * small tasks cannot starve a large one. All tasks go through the servers in the same order, so there is no deadlock.
  */
 public final class ConnectionSlots {
-    /** Released versions lock the file of this name too. */
-    private static final String QUEUE_LOCK = "door";
 
     private final Path history;
     private final Map<String, Integer> needs;
@@ -54,7 +52,7 @@ public final class ConnectionSlots {
     private boolean tryTake(String address) {
         Path server = history.resolve(".budgets")
                 .resolve(DigestUtils.sha256Hex(address).substring(0, 16));
-        queueLock = queueLock.or(() -> LockFile.take(server.resolve(QUEUE_LOCK)));
+        queueLock = queueLock.or(() -> LockFile.take(server.resolve("queue")));
         if (queueLock.isEmpty()) {
             return false;
         }

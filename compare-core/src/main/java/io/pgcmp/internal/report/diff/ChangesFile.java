@@ -51,6 +51,11 @@ public final class ChangesFile {
         public boolean isOpen() {
             return this != GONE && this != DESELECTED;
         }
+
+        @Override
+        public String toString() {
+            return text;
+        }
     }
 
     /**

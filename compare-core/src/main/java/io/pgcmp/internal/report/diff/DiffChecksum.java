@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The checksums of a JSON Lines diff file. They sum what the file says and not its bytes, so spacing does not matter.
- * The rows' values have one of their own, for a reader that skips them, and so have the findings with the scope,
- * and the causes, which older versions do not read.
+ * The rows' values have one of their own, for a reader that skips them.
  */
 final class DiffChecksum {
     private record SummedHeader(
@@ -33,23 +32,11 @@ final class DiffChecksum {
     private final CRC32 keys = new CRC32();
     private final CRC32 values = new CRC32();
     private final boolean keysOnly;
-    private @Nullable CRC32 findings;
-    private @Nullable CRC32 causes;
 
     DiffChecksum(ResultFields header, boolean keysOnly) throws IOException {
         this.keysOnly = keysOnly;
-        sum(new SummedHeader(keysOnly, header.withoutFindings()), keys);
-        if (header.findings() != null) {
-            findings = new CRC32();
-            sum(header.findings(), findings);
-            if (header.scope() != null && !header.scope().isEmpty()) {
-                sum(header.scope(), findings);
-            }
-        }
-    }
-
-    private static void sum(Object record, CRC32 sum) throws IOException {
-        JsonBinding.write(Json.generator(new CheckedOutputStream(OutputStream.nullOutputStream(), sum), ""), record);
+        OutputStream summed = new CheckedOutputStream(OutputStream.nullOutputStream(), keys);
+        JsonBinding.write(Json.generator(summed, ""), new SummedHeader(keysOnly, header));
     }
 
     void add(TableResult table, Difference difference) {
@@ -65,47 +52,31 @@ final class DiffChecksum {
         }
         Evidence evidence = difference.evidence();
         if (evidence != null) {
-            causes = causes != null ? causes : new CRC32();
-            causes.update(String.valueOf(evidence.cause()).getBytes(UTF_8));
-            add(evidence.transaction1(), causes);
-            add(evidence.transaction2(), causes);
+            keys.update(String.valueOf(evidence.cause()).getBytes(UTF_8));
+            add(evidence.transaction1());
+            add(evidence.transaction2());
         }
     }
 
-    private static void add(@Nullable Transaction transaction, CRC32 sum) {
-        sum.update(transaction == null ? 0 : 1);
+    private void add(@Nullable Transaction transaction) {
+        keys.update(transaction == null ? 0 : 1);
         if (transaction != null) {
             Instant committed = requireNonNullElse(transaction.committed(), Instant.MIN);
-            sum.update(ByteBuffer.allocate(20)
+            keys.update(ByteBuffer.allocate(20)
                     .putLong(transaction.id())
                     .putLong(committed.getEpochSecond())
                     .putInt(committed.getNano())
                     .array());
-            sum.update((transaction.local() + " " + transaction.origin()).getBytes(UTF_8));
+            keys.update((transaction.local() + " " + transaction.origin()).getBytes(UTF_8));
         }
     }
 
-    /** Of everything but the values, the findings and the causes. */
+    /** Of everything but the values. */
     String keys() {
-        return hex(keys);
+        return HexFormat.of().toHexDigits((int) keys.getValue());
     }
 
     String values() {
-        return hex(values);
-    }
-
-    @Nullable
-    String findings() {
-        return findings == null ? null : hex(findings);
-    }
-
-    /** Null if no difference has evidence. */
-    @Nullable
-    String causes() {
-        return causes == null ? null : hex(causes);
-    }
-
-    private static String hex(CRC32 sum) {
-        return HexFormat.of().toHexDigits((int) sum.getValue());
+        return HexFormat.of().toHexDigits((int) values.getValue());
     }
 }

@@ -39,8 +39,7 @@ public final class DiffFile implements RowListing {
             Status status,
             @JsonUnwrapped Counts counts,
             @JsonSetter(nulls = Nulls.SET) @Nullable String error,
-            @JsonSetter(nulls = Nulls.SET) @Nullable String findingsChecksum,
-            @JsonSetter(nulls = Nulls.SET) @Nullable String causesChecksum,
+
             String checksum,
             String valuesChecksum) {}
 
@@ -104,16 +103,8 @@ public final class DiffFile implements RowListing {
 
     private void trailer(Status status, Counts counts, @Nullable String error) throws IOException {
 
-        DiffTrailer trailer = new DiffTrailer(
-                "trailer",
-                status,
-                counts,
-                error,
-                checksum.findings(),
-                checksum.causes(),
-                checksum.keys(),
-                checksum.values());
-        JsonBinding.writeLine(json, trailer);
+        JsonBinding.writeLine(
+                json, new DiffTrailer("trailer", status, counts, error, checksum.keys(), checksum.values()));
     }
 
     private void values(String field, List<String> names, @Nullable List<@Nullable String> values) throws IOException {

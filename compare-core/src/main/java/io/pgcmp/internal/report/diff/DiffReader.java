@@ -215,8 +215,6 @@ public final class DiffReader implements AutoCloseable {
             throw refusal("was altered after it was written").detail("Its header and trailer disagree.");
         }
         if (!trailer.checksum().equals(checksum.keys())
-                || !Objects.equals(trailer.findingsChecksum(), checksum.findings())
-                || !Objects.equals(trailer.causesChecksum(), checksum.causes())
                 || (!skipsValues && !trailer.valuesChecksum().equals(checksum.values()))) {
             throw refusal("was altered after it was written").detail("Its contents do not match its checksum.");
         }

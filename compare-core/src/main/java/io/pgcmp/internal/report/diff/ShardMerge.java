@@ -106,11 +106,9 @@ public final class ShardMerge {
             }
         }
         Shard shard = one.run().shard();
-        if (shard.count() != other.run().shard().count()) {
-            throw cannotMerge(
-                    one,
-                    other,
-                    "one holds shard " + shard + ", the other " + other.run().shard());
+        Shard otherShard = other.run().shard();
+        if (shard.count() != otherShard.count()) {
+            throw cannotMerge(one, other, "one holds shard " + shard + ", the other " + otherShard);
         }
         if (!one.run().selection().equals(other.run().selection())) {
             throw cannotMerge(one, other, "their selections differ")

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.pgcmp.audit.Outcome;
-import io.pgcmp.internal.io.Json;
-import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.OutputTarget;
 import io.pgcmp.internal.report.RunFailure;
 import io.pgcmp.model.Counts;
@@ -18,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One self-contained page that holds the pages of several runs, with a list to choose from. */
@@ -36,31 +33,18 @@ public final class AuditIndexPage {
             Status status,
             @JsonUnwrapped Counts counts,
             int schema,
-            Map<String, Long> change,
+            Outcome.@Nullable Change change,
             String error,
             @Nullable String link) {
         static RunFields of(ListedRun run, OutputTarget target) {
             Outcome outcome = run.outcome;
-            Outcome.Change change = outcome.change();
-            Map<String, Long> changes = change == null
-                    ? Map.of()
-                    : Map.of(
-                            "new",
-                            change.added(),
-                            "persisting",
-                            change.persisting(),
-                            "gone",
-                            change.gone(),
-                            "unchecked",
-                            change.unchecked(),
-                            "deselected",
-                            change.deselected());
+
             return new RunFields(
                     outcome.name(),
                     outcome.status(),
                     outcome.counts(),
                     outcome.schema(),
-                    changes,
+                    outcome.change(),
                     String.join("\n", outcome.errors()),
                     PageLink.of(target, run.page));
         }
@@ -78,25 +62,25 @@ public final class AuditIndexPage {
     /** Writes a page that says why no audit could start. */
     public static void writeRefusal(Path file, OutputStream stdout, PgcmpException error) {
         try (OutputTarget target = OutputTarget.open(file, stdout)) {
-            target.write(page -> ReportPage.write(failure(error.describe()), AuditTrend.NONE, target, page));
+            target.write(page -> failure(error.describe()).write(target, page));
         }
     }
 
-    private static RunFailure failure(String error) {
-        return new RunFailure(Instant.now(), Duration.ZERO, error);
+    private static ReportPage failure(String error) {
+        return new ReportPage(new RunFailure(Instant.now(), Duration.ZERO, error), AuditTrend.NONE);
     }
 
     private static void data(List<ListedRun> runs, OutputTarget target, OutputStream out) throws IOException {
         List<RunFields> fields =
                 runs.stream().map(run -> RunFields.of(run, target)).toList();
-        ReportPage.script("runs", to -> JsonBinding.write(Json.generator(to, "<"), fields), out);
+        ReportPage.script("runs", fields, out);
         for (int i = 0; i < runs.size(); i++) {
             Path page = runs.get(i).page;
             out.write("<template>".getBytes(UTF_8));
             if (page != null && Files.exists(page)) {
                 out.write(ReportPage.dataOf(Files.readString(page)).getBytes(UTF_8));
             } else {
-                ReportPage.data(failure(fields.get(i).error), AuditTrend.NONE, target, out);
+                failure(fields.get(i).error).data(target, out);
             }
             out.write("</template>\n".getBytes(UTF_8));
         }

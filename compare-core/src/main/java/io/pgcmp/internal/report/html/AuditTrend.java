@@ -29,15 +29,7 @@ public record AuditTrend(
             Instant started,
             Status status,
             Counts counts,
-            @Nullable Path page) {
-        public EarlierRun(Instant started, Status status, Counts counts) {
-            this(started, status, counts, null);
-        }
-
-        public EarlierRun withPage(Path file) {
-            return new EarlierRun(started, status, counts, file);
-        }
-    }
+            @Nullable Path page) {}
 
     /** For a run that is held against no earlier one. */
     public AuditTrend(String name, List<EarlierRun> past) {

@@ -1,13 +1,14 @@
 package io.pgcmp.internal.report.html;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeEntry;
 import io.pgcmp.internal.report.diff.ChangesFile.ChangeState;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,25 +22,26 @@ public final class ChangeMarks {
     private static final int MAX_OF_ALL_TABLES = 5_000;
 
     /** @param newSchema the schema differences that were not known before */
-    record TableChangeFields(
-            String table, Map<String, Long> counts, List<String> newSchema, List<EarlierDifference> earlier) {}
+    record TableChanges(
+            String table,
+            Map<ChangeState, Long> counts,
+            @JsonIgnore BitSet newRows,
+            List<String> newSchema,
+            List<EarlierDifference> earlier) {
+        TableChanges(String table) {
+            this(table, new EnumMap<>(ChangeState.class), new BitSet(), new ArrayList<>(), new ArrayList<>());
+        }
+    }
 
     /** @param key as the text diff has it; the values of a row without a key, or the phrase of a schema difference */
-    record EarlierDifference(String change, String kind, ValueExcerpt key) {}
-
-    private static final class TableChanges {
-        final Map<ChangeState, Long> counts = new EnumMap<>(ChangeState.class);
-        final BitSet newRows = new BitSet();
-        final List<String> newSchema = new ArrayList<>();
-        final List<EarlierDifference> earlier = new ArrayList<>();
-    }
+    record EarlierDifference(ChangeState change, String kind, ValueExcerpt key) {}
 
     private final Map<String, TableChanges> tables = new LinkedHashMap<>();
     private int listed;
 
     /** Takes an entry, with the position of its row among its table's differences. */
     public void add(ChangeEntry entry, long position) {
-        TableChanges table = tables.computeIfAbsent(entry.table(), name -> new TableChanges());
+        TableChanges table = tables.computeIfAbsent(entry.table(), TableChanges::new);
         long count = table.counts.merge(entry.state(), 1L, Long::sum);
         if (entry.state() == ChangeState.NEW && position == NO_POSITION) {
             table.newSchema.add(entry.key());
@@ -49,7 +51,7 @@ public final class ChangeMarks {
                 && entry.state() != ChangeState.PERSISTING
                 && count <= (listed < MAX_OF_ALL_TABLES ? MAX_OF_A_TABLE : 1)) {
             listed++;
-            table.earlier.add(new EarlierDifference(word(entry.state()), entry.kind(), ValueExcerpt.of(key(entry))));
+            table.earlier.add(new EarlierDifference(entry.state(), entry.kind(), ValueExcerpt.of(key(entry))));
         }
     }
 
@@ -76,17 +78,7 @@ public final class ChangeMarks {
         return changes.newRows.get((int) position) ? ChangeState.NEW : ChangeState.PERSISTING;
     }
 
-    static String word(ChangeState state) {
-        return state.name().toLowerCase(Locale.ROOT);
-    }
-
-    List<TableChangeFields> fields() {
-        List<TableChangeFields> fields = new ArrayList<>();
-        tables.forEach((name, table) -> {
-            Map<String, Long> counts = new LinkedHashMap<>();
-            table.counts.forEach((state, count) -> counts.put(word(state), count));
-            fields.add(new TableChangeFields(name, counts, table.newSchema, table.earlier));
-        });
-        return fields;
+    Collection<TableChanges> tables() {
+        return tables.values();
     }
 }

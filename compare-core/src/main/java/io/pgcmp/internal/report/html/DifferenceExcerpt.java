@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,30 +28,14 @@ import org.jspecify.annotations.Nullable;
 record DifferenceExcerpt(
         Difference.Kind kind,
         boolean settled,
-        @Nullable String change,
+        @Nullable ChangeState change,
         @Nullable Cause cause,
-        @Nullable TransactionExcerpt transaction1,
-        @Nullable TransactionExcerpt transaction2,
+        @Nullable Transaction transaction1,
+        @Nullable Transaction transaction2,
         List<String> columns,
         List<@Nullable ValueExcerpt> key,
         @Nullable Map<Integer, @Nullable Object> row1,
         @Nullable Map<Integer, @Nullable Object> row2) {
-
-    record TransactionExcerpt(
-            long id,
-            @Nullable String committed,
-            @Nullable Boolean local,
-            @Nullable String origin) {
-        static @Nullable TransactionExcerpt of(@Nullable Transaction transaction) {
-            return transaction == null
-                    ? null
-                    : new TransactionExcerpt(
-                            transaction.id(),
-                            Objects.toString(transaction.committed(), null),
-                            transaction.local(),
-                            transaction.origin());
-        }
-    }
 
     /** Which values of a row are kept. */
     enum KeptValues {
@@ -87,10 +70,10 @@ record DifferenceExcerpt(
         return new DifferenceExcerpt(
                 difference.kind(),
                 difference.settled(),
-                change == null ? null : ChangeMarks.word(change),
+                change,
                 difference.cause(),
-                TransactionExcerpt.of(difference.transaction(Side.ONE)),
-                TransactionExcerpt.of(difference.transaction(Side.TWO)),
+                difference.transaction(Side.ONE),
+                difference.transaction(Side.TWO),
                 difference.columns(),
                 key,
                 one.isEmpty() ? null : row1,

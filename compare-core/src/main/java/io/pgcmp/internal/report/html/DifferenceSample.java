@@ -93,6 +93,11 @@ final class DifferenceSample implements Iterable<Difference> {
         keys = new KeySpread(table.layout(), limits.keyGroups);
     }
 
+    /** The same table. Whatever reads its differences through takes this sample on the way. */
+    TableResult sampling() {
+        return table.with(this);
+    }
+
     @Override
     public Iterator<Difference> iterator() {
         Iterator<Difference> differences = table.differences().iterator();

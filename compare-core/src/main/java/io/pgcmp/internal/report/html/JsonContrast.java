@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
-import com.github.difflib.patch.AbstractDelta;
 import com.github.difflib.patch.Chunk;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Pair;
@@ -84,15 +83,11 @@ final class JsonContrast {
             // Aligned first, so that one dropped element does not make all later ones differ.
             TextAlignment.deltas(array1.elements, array2.elements, MAX_ARRAY_STEPS)
                     .ifPresentOrElse(
-                            deltas -> deltas.forEach(delta -> compare(path, delta)),
+                            deltas -> deltas.forEach(delta -> compare(path, delta.getSource(), delta.getTarget())),
                             () -> compare(path, new Chunk<>(0, array1.elements), new Chunk<>(0, array2.elements)));
         } else if (one == null || !one.equals(two)) {
             add(path, one, two);
         }
-    }
-
-    private void compare(Pair<String> path, AbstractDelta<Node> delta) {
-        compare(path, delta.getSource(), delta.getTarget());
     }
 
     private void compare(Pair<String> path, Chunk<Node> one, Chunk<Node> two) {

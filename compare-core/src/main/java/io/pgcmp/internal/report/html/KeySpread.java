@@ -26,9 +26,9 @@ final class KeySpread {
     private int constant;
 
     KeySpread(Layout layout, int maxGroups) {
-        layout.key()
-                .forEach(
-                        name -> columns.add(new KeyHistogram(layout.numericKey().contains(name), maxGroups)));
+        for (String name : layout.key()) {
+            columns.add(new KeyHistogram(layout.numericKey().contains(name), maxGroups));
+        }
         constant = columns.size();
     }
 

@@ -13,16 +13,16 @@ import io.pgcmp.internal.report.summary.SummaryFile;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Result;
-import io.pgcmp.model.SignOff;
 import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,15 +41,12 @@ public final class ReportPage {
     private static final int MAX_KEY_GROUPS_OF_A_TABLE = 2_000;
     private static final int MIN_KEY_GROUPS = 40;
 
-    /** The notes that say how far the verdict reaches, and so stand beside it. */
-    private static final Set<Note.Code> VERDICT_NOTES = Set.of(Note.Code.COVERAGE);
-
     private record PageDetails(
             String audit,
             boolean keysOnly,
-            List<String> verdictNotes,
+            Set<String> verdictNotes,
             List<DifferenceSample.SampleFields> samples,
-            List<ChangeMarks.TableChangeFields> changes,
+            Collection<ChangeMarks.TableChanges> changes,
             List<PastRun> past) {}
 
     private record PastRun(
@@ -58,67 +55,75 @@ public final class ReportPage {
             @JsonUnwrapped Counts counts,
             @Nullable String link) {}
 
-    private final List<DifferenceSample> samples = new ArrayList<>();
-    private final Result result;
-    private final boolean keysOnly;
+    private final SummaryFile summary;
     private final AuditTrend trend;
+    private final boolean keysOnly;
+    private final List<DifferenceSample> samples = new ArrayList<>();
+    private final Set<String> verdictNotes = new LinkedHashSet<>();
 
-    public ReportPage(Result whole, boolean keysOnly, AuditTrend trend) {
-        long differingTables = whole.tables().stream()
+    public ReportPage(RunFailure failure, AuditTrend trend) {
+        this.summary = SummaryFile.of(failure);
+        this.trend = trend;
+        this.keysOnly = false;
+    }
+
+    public ReportPage(Result result, boolean keysOnly, AuditTrend trend) {
+        this.summary = SummaryFile.of(result, trend.change());
+        this.trend = trend;
+        this.keysOnly = keysOnly;
+        addVerdictNotes(result.typedNotes(), Note.Code.COVERAGE);
+        long differingTables = result.tables().stream()
                 .filter(table -> table.counts().confirmed() + table.counts().unsettled() > 0)
                 .count();
-        List<TableResult> tables = new ArrayList<>();
-        for (TableResult table : whole.tables()) {
+
+        for (TableResult table : result.tables()) {
             int width =
                     1 + table.layout().key().size() + table.layout().columns().size();
             DifferenceSample.SampleLimits limits = new DifferenceSample.SampleLimits(
                     perTable(MAX_CELLS / width, differingTables, MAX_ROWS_OF_A_TABLE),
                     perTable(MAX_DIFFERING_BYTES, differingTables, MAX_DIFFERING_BYTES),
                     Math.max(MIN_KEY_GROUPS, perTable(MAX_KEY_GROUPS, differingTables, MAX_KEY_GROUPS_OF_A_TABLE)));
-            DifferenceSample sample = new DifferenceSample(table, keysOnly, trend.marks(), limits);
-            samples.add(sample);
-            tables.add(table.with(sample));
+            samples.add(new DifferenceSample(table, keysOnly, trend.marks(), limits));
+            addVerdictNotes(table.typedNotes(), Note.Code.CAUSE_UNKNOWN);
         }
-        this.result = whole.withTables(tables);
-        this.keysOnly = keysOnly;
-        this.trend = trend;
+    }
+
+    /** The notes that say how far the verdict reaches stand beside it. */
+    private void addVerdictNotes(List<Note> notes, Note.Code code) {
+        notes.stream().filter(note -> note.code() == code).forEach(note -> verdictNotes.add(note.text()));
     }
 
     private static int perTable(int all, long differingTables, int max) {
         return (int) Math.max(1, Math.min(all / Math.max(1, differingTables), max));
     }
 
-    /** The same result. Whatever reads it through takes the page's sample on the way. */
-    public Result sampling() {
-        return result;
+    /** The result's tables. Whatever reads their differences through takes the page's sample on the way. */
+    public List<TableResult> sampling() {
+        return samples.stream().map(DifferenceSample::sampling).toList();
     }
 
     public void write(OutputTarget target, OutputStream page) throws IOException {
-        List<String> notes = Stream.concat(
-                        result.typedNotes().stream().filter(note -> VERDICT_NOTES.contains(note.code())),
-                        result.tables().stream()
-                                .flatMap(table -> table.typedNotes().stream())
-                                .filter(note -> note.code() == Note.Code.CAUSE_UNKNOWN))
-                .map(Note::text)
-                .distinct()
+        fill(summary.status(), summary.verdict(), out -> data(target, out), page);
+    }
+
+    void data(OutputTarget target, OutputStream out) throws IOException {
+        List<PastRun> past = trend.past().stream()
+                .map(run -> new PastRun(
+                        run.started().toEpochMilli(), run.status(), run.counts(), PageLink.of(target, run.page())))
                 .toList();
-        AtomicFile.Content data = out -> {
-            script("summary", to -> SummaryFile.write(result, trend.change(), to), out);
-            script("details", to -> details(samples, keysOnly, notes, trend, target, to), out);
-        };
-        SignOff signOff = result.signOff();
-        Status status = result.status();
-        fill(status, signOff == null ? status.toString() : signOff.verdict(status), data, page);
-    }
-
-    public static void write(RunFailure failure, AuditTrend trend, OutputTarget target, OutputStream page)
-            throws IOException {
-        fill(Status.ERROR, Status.ERROR.toString(), out -> data(failure, trend, target, out), page);
-    }
-
-    static void data(RunFailure failure, AuditTrend trend, OutputTarget target, OutputStream out) throws IOException {
-        script("summary", to -> SummaryFile.write(failure, to), out);
-        script("details", to -> details(List.of(), false, List.of(), trend, target, to), out);
+        List<DifferenceSample.SampleFields> sampled =
+                samples.stream().map(DifferenceSample::fields).toList();
+        script("summary", summary, out);
+        script(
+                "details",
+                new PageDetails(
+                        trend.name(),
+                        keysOnly,
+                        verdictNotes,
+                        sampled,
+                        trend.marks().tables(),
+                        past),
+                out);
     }
 
     /** The data of a page that was written before. Its JSON holds no "<". */
@@ -126,9 +131,10 @@ public final class ReportPage {
         return page.substring(page.indexOf(DATA), page.indexOf("<script type=\"module\">"));
     }
 
-    static void script(String id, AtomicFile.Content json, OutputStream out) throws IOException {
+    /** A "<" could end the element, so it is escaped. */
+    static void script(String id, Object record, OutputStream out) throws IOException {
         out.write((DATA + id + "\">").getBytes(UTF_8));
-        json.writeTo(out);
+        JsonBinding.writeLine(Json.generator(out, "<"), record);
         out.write("</script>\n".getBytes(UTF_8));
     }
 
@@ -151,30 +157,5 @@ public final class ReportPage {
         try (InputStream in = requireNonNull(ReportPage.class.getResourceAsStream(name), name)) {
             return in.readAllBytes();
         }
-    }
-
-    private static void details(
-            List<DifferenceSample> samples,
-            boolean keysOnly,
-            List<String> verdictNotes,
-            AuditTrend trend,
-            OutputTarget target,
-            OutputStream out)
-            throws IOException {
-        List<PastRun> past = trend.past().stream()
-                .map(run -> new PastRun(
-                        run.started().toEpochMilli(), run.status(), run.counts(), PageLink.of(target, run.page())))
-                .toList();
-        List<DifferenceSample.SampleFields> sampled =
-                samples.stream().map(DifferenceSample::fields).toList();
-        JsonBinding.writeLine(
-                Json.generator(out, "<"),
-                new PageDetails(
-                        trend.name(),
-                        keysOnly,
-                        verdictNotes,
-                        sampled,
-                        trend.marks().fields(),
-                        past));
     }
 }

@@ -16,8 +16,9 @@ import java.util.regex.Pattern;
 /**
  * Finds the places at which two texts differ. A value can be as large as a gigabyte, so what is equal is skipped as
  * bytes, and the diff algorithm gets only a window that starts at each mismatch, and a bounded number of steps.
+ * Each tuple holds one value, which is not NULL.
  */
-final class TextAlignment {
+record TextAlignment(TextTuple one, TextTuple two) {
     /** Two differences with less than this between them are shown as one. */
     private static final int MIN_EQUAL_BYTES = 8;
 
@@ -61,15 +62,6 @@ final class TextAlignment {
 
         @Override
         public void diffEnd() {}
-    }
-
-    private final TextTuple one;
-    private final TextTuple two;
-
-    /** Each tuple holds one value, which is not NULL. */
-    TextAlignment(TextTuple one, TextTuple two) {
-        this.one = one;
-        this.two = two;
     }
 
     /** The differences between two lists; empty if there are more than so many. Time and memory grow with its square. */

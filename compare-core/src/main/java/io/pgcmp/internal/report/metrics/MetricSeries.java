@@ -61,7 +61,7 @@ public final class MetricSeries {
     }
 
     /** Records a run. One in which a table failed does not count as complete. */
-    public void put(Labels labels, Result result) {
+    public MetricSeries put(Labels labels, Result result) {
         String run = labels.text();
         start(run, result.status(), result.run().started(), result.run().elapsed(), this);
         result.tables().forEach(table -> table(run, table));
@@ -88,6 +88,7 @@ public final class MetricSeries {
             add(MetricFamily.WATCH_LAG_SECONDS, run, "", seconds(watched.lag()));
             add(MetricFamily.WATCH_UNPROVEN_TABLES, run, "", watched.unproven().size());
         }
+        return this;
     }
 
     /** Records a run that failed as a whole, and has just ended. */
@@ -96,8 +97,9 @@ public final class MetricSeries {
     }
 
     /** The same, with the time of the last complete run as {@code earlier} has it. */
-    public void putFailure(Labels labels, Instant started, MetricSeries earlier) {
+    public MetricSeries putFailure(Labels labels, Instant started, MetricSeries earlier) {
         start(labels.text(), Status.ERROR, started, Duration.between(started, Instant.now()), earlier);
+        return this;
     }
 
     /** Drops the series of all other runs, such as those of an audit that is no longer configured. */

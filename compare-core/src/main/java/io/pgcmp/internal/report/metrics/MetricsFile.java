@@ -15,9 +15,13 @@ import java.util.function.Consumer;
 public final class MetricsFile {
     private MetricsFile() {}
 
-    public static MetricSeries read(Path file) {
+    /** A device or a pipe holds no earlier series. */
+    public static MetricSeries read(OutputTarget target) {
+        Path file = target.file();
         try {
-            return Files.isRegularFile(file) ? new MetricSeries(Files.readAllBytes(file)) : new MetricSeries();
+            return !target.inPlace() && Files.isRegularFile(file)
+                    ? new MetricSeries(Files.readAllBytes(file))
+                    : new MetricSeries();
         } catch (IOException e) {
             throw PgcmpException.io("read \"" + file + "\"", e);
         }
@@ -28,24 +32,22 @@ public final class MetricsFile {
      * user may read it, since node_exporter runs as another. A device or a pipe is written in place.
      */
     public static synchronized void update(Path file, OutputStream stdout, Consumer<MetricSeries> change) {
-        try (OutputTarget target = OutputTarget.open(file, stdout)) {
-            if (target.inPlace()) {
-                save(new MetricSeries(), change, target);
-                return;
+        try (OutputTarget target = OutputTarget.open(file, stdout);
+                FileChannel lock = target.inPlace() ? null : lockFile(target.file())) {
+            if (lock != null) {
+                lock.lock();
             }
-            // The file itself is replaced, so the lock is on another, which stays.
-            Path lock = target.file().resolveSibling("." + target.file().getFileName() + ".lock");
-            try (FileChannel channel = AtomicFile.openPrivate(lock, StandardOpenOption.CREATE)) {
-                channel.lock();
-                save(read(target.file()), change, target);
-            }
+            MetricSeries metrics = read(target);
+            change.accept(metrics);
+            target.write(metrics::writeTo, AtomicFile.Flag.PUBLIC);
         } catch (IOException e) {
             throw PgcmpException.io("lock \"" + file + "\"", e);
         }
     }
 
-    private static void save(MetricSeries metrics, Consumer<MetricSeries> change, OutputTarget target) {
-        change.accept(metrics);
-        target.write(metrics::writeTo, AtomicFile.Flag.PUBLIC);
+    /** The file itself is replaced, so the lock is on another, which stays. */
+    private static FileChannel lockFile(Path file) throws IOException {
+        return AtomicFile.openPrivate(
+                file.resolveSibling("." + file.getFileName() + ".lock"), StandardOpenOption.CREATE);
     }
 }

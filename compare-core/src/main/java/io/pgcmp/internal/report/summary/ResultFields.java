@@ -13,6 +13,7 @@ import io.pgcmp.model.Coverage;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
 import io.pgcmp.model.Method;
+import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +98,7 @@ public record ResultFields(
                     coverage == null ? null : CoverageFields.of(coverage));
         }
 
-        TableResult toResult(List<Finding> findings, ScopeFields.NoteCodes codes) {
+        TableResult toResult(List<Finding> findings, Function<String, Note> toNote) {
             Layout layout =
                     new Layout(key, numericKey, integerKey, columns, table2, requireNonNullElse(columns2, Map.of()));
             return new TableResult(
@@ -106,7 +108,7 @@ public record ResultFields(
                     counts,
                     toDuration(seconds),
                     findings,
-                    codes.toNotes(notes),
+                    notes.stream().map(toNote).toList(),
                     error,
                     List.of(),
                     coverage == null ? null : coverage.toCoverage(),
@@ -148,14 +150,10 @@ public record ResultFields(
         }
 
         Finding toFinding() {
-            List<AttributeFields> stored = requireNonNullElse(attributes, List.of());
-            return new Finding(
-                    kind,
-                    object,
-                    severity,
-                    detail,
-                    remedy,
-                    stored.stream().map(AttributeFields::toAttribute).toList());
+            List<Finding.Attribute> stored = attributes == null
+                    ? List.of()
+                    : attributes.stream().map(AttributeFields::toAttribute).toList();
+            return new Finding(kind, object, severity, detail, remedy, stored);
         }
     }
 
@@ -199,22 +197,8 @@ public record ResultFields(
 
     public static ResultFields of(RunFailure failure) {
         String started = failure.started().toString();
-        return new ResultFields(
-                started,
-                seconds(failure.elapsed()),
-                null,
-                null,
-                null,
-                null,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of());
-    }
-
-    /** Without the fields that older files lack. */
-    public ResultFields withoutFindings() {
-        return new ResultFields(started, seconds, shard, selection, side1, side2, notes, tables, null, null);
+        BigDecimal seconds = seconds(failure.elapsed());
+        return new ResultFields(started, seconds, null, null, null, null, List.of(), List.of(), List.of(), List.of());
     }
 
     /** The result of a run that did not fail as a whole, with no differences in its tables. */
@@ -224,16 +208,16 @@ public record ResultFields(
             byTable.computeIfAbsent(Optional.ofNullable(finding.table), table -> new ArrayList<>())
                     .add(finding.toFinding());
         }
-        ScopeFields.NoteCodes codes = new ScopeFields.NoteCodes(requireNonNullElse(scope, List.of()));
+        Function<String, Note> toNote = ScopeFields.noteReader(requireNonNullElse(scope, List.of()));
         List<TableResult> results = tables.stream()
                 .map(table ->
-                        table.toResult(byTable.getOrDefault(Optional.of(table.table), table.schemaFindings()), codes))
+                        table.toResult(byTable.getOrDefault(Optional.of(table.table), table.schemaFindings()), toNote))
                 .toList();
         Pair<Run.Server> servers = new Pair<>(requireNonNull(side1), requireNonNull(side2));
         Shard part = toShard(requireNonNull(shard));
         Run run = new Run(servers, requireNonNull(selection), part, Instant.parse(started), toDuration(seconds));
-        return new Result(
-                run, results, byTable.getOrDefault(Optional.empty(), List.of()), codes.toNotes(notes), () -> {});
+        List<Finding> others = byTable.getOrDefault(Optional.empty(), List.of());
+        return new Result(run, results, others, notes.stream().map(toNote).toList(), () -> {});
     }
 
     public static BigDecimal seconds(Duration elapsed) {

@@ -8,6 +8,7 @@ import io.pgcmp.model.Result;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Narrowing} as the files hold it. */
@@ -17,23 +18,15 @@ public record ScopeFields(
         @JsonSetter(nulls = Nulls.SET) @Nullable String table) {
 
     /** A file holds only the text of a note. Those that its scope repeats get their codes back from there. */
-    static final class NoteCodes {
-        private final Map<String, Note.Code> byText = new HashMap<>();
-
-        NoteCodes(List<ScopeFields> scope) {
-            for (ScopeFields each : scope) {
-                Note.Code code = each.kind.code();
-                if (code != null) {
-                    byText.put(each.detail, code);
-                }
+    static Function<String, Note> noteReader(List<ScopeFields> scope) {
+        Map<String, Note.Code> codes = new HashMap<>();
+        for (ScopeFields each : scope) {
+            Note.Code code = each.kind.code();
+            if (code != null) {
+                codes.put(each.detail, code);
             }
         }
-
-        List<Note> toNotes(List<String> texts) {
-            return texts.stream()
-                    .map(text -> byText.getOrDefault(text, Note.Code.STORED).note(text))
-                    .toList();
-        }
+        return text -> codes.getOrDefault(text, Note.Code.STORED).note(text);
     }
 
     static List<ScopeFields> of(Result result) {
