@@ -17,8 +17,8 @@ import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -78,7 +78,7 @@ record AuditRunner(
         try {
             audits.forEach((audit, own) -> lock(own, record).ifPresent(lock -> locks.put(audit, lock)));
             audits.keySet().retainAll(locks.keySet());
-            runQueue(queue(audits.values()), outcome -> {
+            runQueue(queue(audits), outcome -> {
                 record.accept(outcome);
                 if (requireNonNull(audits.get(outcome.audit())).stream()
                         .allMatch(task -> outcomes.containsKey(task.name()))) {
@@ -113,20 +113,14 @@ record AuditRunner(
     }
 
     /** Each audit's first replica, then each audit's second, and so on. */
-    private List<Queued> queue(Collection<List<AuditTask>> audits) {
-        List<Queued> queue = new ArrayList<>();
-        int rounds = audits.stream().mapToInt(List::size).max().orElse(0);
-        for (int round = 0; round < rounds; round++) {
-            for (List<AuditTask> tasks : audits) {
-                if (round < tasks.size()) {
-                    AuditTask task = tasks.get(round);
-                    ConnectionSlots slots =
-                            new ConnectionSlots(config.history(), budgets.needs(task), budgets.limits());
-                    queue.add(new Queued(task, slots));
-                }
-            }
-        }
-        return queue;
+    private List<Queued> queue(Map<String, List<AuditTask>> audits) {
+        return audits.values().stream()
+                .flatMap(List::stream)
+                .sorted(Comparator.comparing(
+                        task -> requireNonNull(audits.get(task.audit())).indexOf(task)))
+                .map(task ->
+                        new Queued(task, new ConnectionSlots(config.history(), budgets.needs(task), budgets.limits())))
+                .toList();
     }
 
     private void runQueue(List<Queued> queue, Consumer<Outcome> record) {

@@ -22,6 +22,12 @@ class RunHistoryTest {
     Path directory;
 
     @Test
+    void aPolicyMayHoldANoBreakSpace() {
+        assertThat(RetentionPolicy.parse("30\u00a0runs")).isEqualTo(new RetentionPolicy(30, Duration.ZERO));
+        assertThat(RetentionPolicy.parse("7\u00a0d")).isEqualTo(new RetentionPolicy(1, Duration.ofDays(7)));
+    }
+
+    @Test
     void pruningTouchesOnlyOurOwnFiles(@TempDir Path elsewhere) throws IOException {
         Files.writeString(run(0, "9 runs", true).resolve("notes.txt"), "mine");
         Files.createFile(run(1, "9 runs", true).resolve(".pgcmp-1f.tmp"));

@@ -47,8 +47,8 @@ record YamlSetting(Path file, int line, String key, Node value) {
                                     ? null
                                     : "It was found " + e.getContext().replaceFirst("^expected", "where YAML expects")
                                             + " that starts on line " + line(e.getContextMark()) + ".")
-                    .hint("Indent with spaces, not tabs. Put a value in single quotes if it starts with a sign such"
-                            + " as * or holds \": \".");
+                    .hint("Indent with spaces, not tabs. Replace any no-break space. Put a value in single quotes"
+                            + " if it starts with a sign such as * or holds \": \".");
         } catch (YAMLException e) {
             if (e.getCause() instanceof IOException cause && !(cause instanceof CharacterCodingException)) {
                 throw PgcmpException.io("read \"" + file + "\"", cause);

@@ -26,8 +26,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.ObjLongConsumer;
-import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +111,7 @@ public final class ChangeTracker {
         return ChangesFile.write(file, basis, keysOnly, out -> {
             for (long pass = 0; pass < passes; pass++) {
                 long thisPass = pass;
-                pass(earlier, entry -> Math.floorMod(entry.id(), passes) == thisPass, (entry, position) -> {
+                pass(earlier, id -> Math.floorMod(id, passes) == thisPass, (entry, position) -> {
                     out.accept(entry);
                     listener.accept(entry, position);
                 });
@@ -119,55 +119,49 @@ public final class ChangeTracker {
         });
     }
 
-    /** The differences that were still open after the earlier run. */
-    private void known(Optional<Path> earlier, boolean withRows, Consumer<ChangeEntry> action) {
-        earlier.ifPresent(path -> ChangesFile.read(
-                path, basis, withRows, only(entry -> entry.state().isOpen(), action)));
+    /** The differences of one pass that were still open after the earlier run. */
+    private void known(Optional<Path> earlier, boolean withRows, LongPredicate inPass, Consumer<ChangeEntry> action) {
+        earlier.ifPresent(path -> ChangesFile.read(path, basis, withRows, entry -> {
+            if (entry.state().isOpen() && inPass.test(entry.id())) {
+                action.accept(entry);
+            }
+        }));
     }
 
-    private void pass(Optional<Path> earlier, Predicate<ChangeEntry> inPass, ObjLongConsumer<ChangeEntry> out) {
+    private void pass(Optional<Path> earlier, LongPredicate inPass, ObjLongConsumer<ChangeEntry> out) {
         LongStream.Builder ids = LongStream.builder();
-        known(earlier, false, only(inPass, entry -> ids.add(entry.id())));
+        known(earlier, false, inPass, entry -> ids.add(entry.id()));
         FingerprintMultiset earlierIds = new FingerprintMultiset(ids.build().toArray());
         found((entry, position) -> {
-            if (inPass.test(entry)) {
+            if (inPass.test(entry.id())) {
                 out.accept(earlierIds.match(entry.id()) ? entry.as(ChangeState.PERSISTING) : entry, position);
             }
         });
         if (!earlierIds.allMatched()) {
-            known(earlier, !keysOnly, only(inPass, entry -> {
+            known(earlier, !keysOnly, inPass, entry -> {
                 if (!earlierIds.unmatch(entry.id())) {
                     out.accept(entry.as(stateIfNotFound(entry)), ChangeMarks.NO_POSITION);
                 }
-            }));
+            });
         }
     }
 
-    private static Consumer<ChangeEntry> only(Predicate<ChangeEntry> inPass, Consumer<ChangeEntry> action) {
-        return entry -> {
-            if (inPass.test(entry)) {
-                action.accept(entry);
-            }
-        };
+    private static ChangeEntry schemaEntry(String table, String phrase, long id, long scope) {
+        return new ChangeEntry(ChangeState.NEW, table, ChangesFile.SCHEMA, phrase, null, id, scope);
     }
 
     /** This run's confirmed differences, each as new. */
     private void found(ObjLongConsumer<ChangeEntry> action) {
         for (Finding finding : findings) {
             String phrase = finding.kind() + " " + finding.object() + ": " + finding.detail();
-            action.accept(
-                    new ChangeEntry(
-                            ChangeState.NEW, NO_TABLE, ChangesFile.SCHEMA, phrase, null, id(finding), findingsScope),
-                    ChangeMarks.NO_POSITION);
+            action.accept(schemaEntry(NO_TABLE, phrase, id(finding), findingsScope), ChangeMarks.NO_POSITION);
         }
         long schemaScope = fingerprint(selection, List.of());
         for (TableResult table : tables.values()) {
             String name = table.table();
             for (String phrase : table.schema()) {
                 long id = fingerprint(name, List.of(ChangesFile.SCHEMA, phrase));
-                action.accept(
-                        new ChangeEntry(ChangeState.NEW, name, ChangesFile.SCHEMA, phrase, null, id, schemaScope),
-                        ChangeMarks.NO_POSITION);
+                action.accept(schemaEntry(name, phrase, id, schemaScope), ChangeMarks.NO_POSITION);
             }
             long scope = rowScope(selection, table.layout());
             long[] position = {0};

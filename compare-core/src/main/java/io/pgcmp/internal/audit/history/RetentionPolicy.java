@@ -8,7 +8,8 @@ public record RetentionPolicy(int runs, Duration age) {
     public static final RetentionPolicy DEFAULT = parse("90d");
 
     /** Reads {@code 90d} or {@code 30 runs}. A bare number could mean either, and a wrong guess would delete runs. */
-    public static RetentionPolicy parse(String text) {
+    public static RetentionPolicy parse(String typed) {
+        String text = typed.replaceAll("\\h", " "); // Text that was pasted may hold a no-break space.
         if (text.matches("[1-9]\\d{0,8}\\s*runs?")) {
             return new RetentionPolicy(Integer.parseInt(text.replaceAll("\\D", "")), Duration.ZERO);
         }
