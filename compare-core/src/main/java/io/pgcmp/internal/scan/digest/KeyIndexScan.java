@@ -27,6 +27,7 @@ final class KeyIndexScan {
 
     private static final int SAMPLE_ROWS = 2000;
     private static final int MAX_FOUND_ROWS = 250_000;
+    private static final String CACHE = "SELECT pg_size_bytes(current_setting('effective_cache_size')) AS bytes";
     private static final Pattern HEAP_FETCHES = Pattern.compile("<Heap-Fetches>(\\d+)");
 
     /** For narrow rows the planner would take the heap. The digest's other queries must not read an index alone. */
@@ -62,7 +63,10 @@ final class KeyIndexScan {
                 .findFirst();
     }
 
-    /** Whether at most a tenth of the index's first rows send the server to the heap. */
+    /**
+     * Whether at most a tenth of the index's first rows send the server to the heap. Their pages must also fit into the cache,
+     * since each is visited once for each of its rows, and at random.
+     */
     boolean sparesHeap(Session session) {
         String keys = columns(session.side()).stream().map(Column::sql).collect(joining(", "));
         String sample = "EXPLAIN (ANALYZE, TIMING OFF, FORMAT XML) SELECT %s%s%s ORDER BY %1$s LIMIT %d"
@@ -72,7 +76,12 @@ final class KeyIndexScan {
                 .results()
                 .mapToLong(count -> Long.parseLong(count.group(1)))
                 .summaryStatistics();
-        return fetches.getCount() > 0 && fetches.getSum() <= SAMPLE_ROWS / 10;
+        double share = (double) fetches.getSum() / SAMPLE_ROWS;
+        return fetches.getCount() > 0
+                && share <= 0.1
+                && (share == 0
+                        || share * (double) plan.size().heapBytes()
+                                <= (double) session.one(CACHE).number("bytes"));
     }
 
     /** The same condition, narrowed to the {@code ctid}s of the rows that the index finds for it. */

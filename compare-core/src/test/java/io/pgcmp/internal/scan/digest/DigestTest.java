@@ -96,6 +96,30 @@ class DigestTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"4GB, 1", "64kB, 2"})
+    void searchesTheIndexOnlyIfThePagesWrittenSinceAVacuumFitIntoTheCache(String cache, int passes) {
+        try (Sides sides = Sides.create()) {
+            sides.both("""
+                    CREATE UNLOGGED TABLE t WITH (autovacuum_enabled = off, fillfactor = 50) AS
+                    SELECT md5(n::text)::uuid AS id, n, repeat('x', 1000) AS v FROM generate_series(1, 15000) n;
+                    ALTER TABLE t ADD PRIMARY KEY (id)""");
+            sides.both("VACUUM ANALYZE t");
+            sides.both("UPDATE t SET v = v WHERE n <= 600");
+            sides.side2().execute("UPDATE t SET v = 'y' WHERE n = 9000");
+            Database side1 = sides.side1();
+            side1.execute("ALTER DATABASE " + side1.name() + " SET effective_cache_size = '" + cache + "'");
+            String alone = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()";
+            side1.awaitTrue(alone);
+            side1.execute("SELECT pg_stat_reset()");
+            assertThat(compare(sides, "--table", "t").counts()).isEqualTo(new Counts(15_000, 15_000, 1, 0, 0, 0));
+            side1.awaitTrue(alone);
+            side1.awaitTrue("SELECT idx_scan > 0 FROM pg_stat_user_tables");
+            assertThat(side1.value("SELECT seq_tup_read / 15000 FROM pg_stat_user_tables"))
+                    .isEqualTo(Integer.toString(passes));
+        }
+    }
+
     /** Two of the differing keys share a bucket. */
     @ParameterizedTest
     @ValueSource(strings = {"n", "n - (1::int8 << 50)"})
