@@ -18,6 +18,9 @@ final class BudgetSuite {
     /** A little under five, since no run is quite full. */
     private static final double RUNS = 4.4;
 
+    /** Key ranges are read through the index and checked against the heap, which takes about twice as long as one scan. */
+    private static final double RUNS_BY_RANGE = RUNS / 2;
+
     private static final int MAX_RUNS = 100;
 
     private static final String READ = "heap_blks_read + coalesce(idx_blks_read, 0)";
@@ -48,7 +51,7 @@ final class BudgetSuite {
             List<Double> runs = new ArrayList<>();
             // A run on a budget also loads its state, and keeps time in reserve. That takes about half as long as
             // starting.
-            DoubleSupplier maxTime = () -> 1.5 * start.seconds() + whole.seconds() / RUNS;
+            DoubleSupplier maxTime = () -> 1.5 * start.seconds() + whole.seconds() / (sorted ? RUNS_BY_RANGE : RUNS);
             Contender budgeted = new Contender(
                             "--max-time, until it matches", () -> cover(on, maxTime.getAsDouble(), runs))
                     .preparedBy(() -> {
@@ -85,11 +88,10 @@ final class BudgetSuite {
     }
 
     private static Contenders sortedCopy(Contenders on) {
-        Sides copies = new Sides(
-                Servers.copyOf(on.sides().side1()), Servers.copyOf(on.sides().side2()));
-        copies.both("CLUSTER t USING t_pkey");
-        copies.both("VACUUM (FREEZE, ANALYZE) t");
-        return new Contenders(on.bench(), on.workload(), copies);
+        Contenders copies = on.onCopies();
+        copies.sides().both("CLUSTER t USING t_pkey");
+        copies.sides().both("VACUUM (FREEZE, ANALYZE) t");
+        return copies;
     }
 
     /** Adds each run's time, as a multiple of {@code --max-time}, to {@code runs}. */

@@ -22,6 +22,11 @@ import java.util.function.ToLongFunction;
 
 /** Makes the contenders for one loaded workload. */
 record Contenders(Bench bench, Workload workload, Sides sides) {
+    /** The same on copies of the databases, which may be changed. */
+    Contenders onCopies() {
+        return new Contenders(bench, workload, Servers.copyOf(sides));
+    }
+
     /** Writes what a default run writes, and the summary that its answer is read from. */
     Contender pgcmp(String name, String... options) {
         return pgcmp(name, arguments(options), workload.answer()::equals);

@@ -11,7 +11,7 @@ final class CutoverSuite {
         Workload workload = bench.smallTables(1000).differing(0);
         bench.race("a rehearsal: " + workload.title(), () -> {
             Sides original = bench.servers.holding(workload);
-            try (Sides sides = new Sides(Servers.copyOf(original.side1()), Servers.copyOf(original.side2()))) {
+            try (Sides sides = Servers.copyOf(original)) {
                 sides.side1().execute("CREATE PUBLICATION pub FOR ALL TABLES");
                 sides.subscribeWith("copy_data = false", "pub");
                 List<String> arguments = List.of(

@@ -3,6 +3,7 @@ package io.pgcmp.bench;
 import io.pgcmp.bench.Meter.Gauge;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Key;
+import io.pgcmp.testdata.Sides;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,12 +20,19 @@ final class DiskSuite {
             Workload workload = Workload.of(bench.medium().set().withKey(key)).differing(100);
             bench.race(
                     "100 differences, %s key: %s".formatted(key.name().toLowerCase(Locale.ROOT), workload.title()),
-                    () -> race(bench, workload));
+                    () -> race(bench, bench.on(workload)));
         }
+        Workload workload = Workload.of(bench.medium().set().withKey(Key.UUID)).differing(100);
+        bench.race("100 differences, uuid key, written since its last vacuum: " + workload.title(), () -> {
+            Contenders on = bench.on(workload).onCopies();
+            try (Sides sides = on.sides()) {
+                sides.both("UPDATE t SET wallet = wallet WHERE wallet % 50 = 0");
+                race(bench, on);
+            }
+        });
     }
 
-    private static void race(Bench bench, Workload workload) {
-        Contenders on = bench.on(workload);
+    private static void race(Bench bench, Contenders on) {
         List<Database> sides = List.of(on.sides().side1(), on.sides().side2());
         List<Gauge> gauges = List.of(passes(sides.get(0), "heap"), passes(sides.get(0), "idx"));
         Contender cached = on.pgcmp("in the kernel's cache");

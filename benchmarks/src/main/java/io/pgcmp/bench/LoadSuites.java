@@ -97,7 +97,13 @@ final class LoadSuites {
                     found -> found.changed() >= answer.changed()
                             && found.missing() == answer.missing()
                             && found.extra() == answer.extra());
-            bench.run(2, List.of(transactions(sides.side1())), List.of(settled, asIs));
+            bench.run(
+                    2,
+                    List.of(
+                            transactions(sides.side1()),
+                            scans("side 1", sides.side1(), table),
+                            scans("side 2", sides.side2(), table)),
+                    List.of(settled, asIs));
             bench.report.atMost(1.5, "settled / --as-is", settled.over(asIs));
             bench.report.atLeast(900, "writes a second while settling", settled.gauge(0));
         }
@@ -105,11 +111,10 @@ final class LoadSuites {
 
     /** Copies of a workload's databases, with side 2 subscribed to side 1. */
     static Contenders subscribed(Bench bench, Workload workload) {
-        Sides originals = bench.servers.holding(workload);
-        Sides sides = new Sides(Servers.copyOf(originals.side1()), Servers.copyOf(originals.side2()));
-        sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t");
-        sides.subscribeWith("copy_data = false", "pub");
-        return new Contenders(bench, workload, sides);
+        Contenders on = bench.on(workload).onCopies();
+        on.sides().side1().execute("CREATE PUBLICATION pub FOR TABLE t");
+        on.sides().subscribeWith("copy_data = false", "pub");
+        return on;
     }
 
     static void pgbench(Bench bench) {
@@ -156,6 +161,15 @@ final class LoadSuites {
         if (pgbench.endsWithin(2)) {
             throw new IllegalStateException(pgbench.describe());
         }
+    }
+
+    /** The writes go through the index, so they do not count. */
+    private static Gauge scans(String side, Database database, Workload table) {
+        String sql = "SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 't'";
+        return new Gauge(
+                "scans of the heap on " + side,
+                false,
+                () -> number(database, sql) / (double) table.set().rows());
     }
 
     /** Counts the server's writing transactions. */

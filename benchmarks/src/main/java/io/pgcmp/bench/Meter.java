@@ -1,6 +1,5 @@
 package io.pgcmp.bench;
 
-import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Measures one run from outside, by the kernel's counters, so that measuring costs the run nothing. */
 record Meter(Servers servers, List<Gauge> gauges) {
@@ -22,6 +22,7 @@ record Meter(Servers servers, List<Gauge> gauges) {
     Contender.Sample measure(DoubleSupplier work) {
         letBackendsEnd();
         double[] before = readGauges();
+        List<ProcessHandle> postmasters = postmasters();
         double cpu = serverSeconds();
         double wire = loopbackBytes();
         long started = System.nanoTime();
@@ -29,7 +30,7 @@ record Meter(Servers servers, List<Gauge> gauges) {
         double seconds = secondsSince(started);
         wire = loopbackBytes() - wire;
         letBackendsEnd();
-        cpu = serverSeconds() - cpu;
+        cpu = postmasters().equals(postmasters) ? serverSeconds() - cpu : Double.NaN; // A restart resets the count.
         double span = secondsSince(started);
         double[] after = readGauges();
         List<Double> growth = IntStream.range(0, gauges.size())
@@ -60,15 +61,23 @@ record Meter(Servers servers, List<Gauge> gauges) {
     }
 
     private double serverSeconds() {
-        return (double) (ticks(servers.side1()) + ticks(servers.side2())) / TICKS_A_SECOND;
+        return (double) postmasters().stream()
+                        .mapToLong(Meter::ticksWithChildren)
+                        .sum()
+                / TICKS_A_SECOND;
+    }
+
+    private List<ProcessHandle> postmasters() {
+        return Stream.of(servers.side1(), servers.side2())
+                .map(server -> server.dataDirectory().resolve("postmaster.pid"))
+                .map(file -> Long.parseLong(
+                        Unchecked.get(() -> Files.readAllLines(file)).get(0)))
+                .map(pid -> ProcessHandle.of(pid).orElseThrow())
+                .toList();
     }
 
     /** A child's time moves to the postmaster when it is reaped, so the sum holds only if that did not grow meanwhile. */
-    private static long ticks(Server server) {
-        Path file = server.dataDirectory().resolve("postmaster.pid");
-        ProcessHandle postmaster = ProcessHandle.of(Long.parseLong(
-                        Unchecked.get(() -> Files.readAllLines(file)).get(0)))
-                .orElseThrow();
+    private static long ticksWithChildren(ProcessHandle postmaster) {
         while (true) {
             long own = ticks(postmaster);
             long children = postmaster.descendants().mapToLong(Meter::ticks).sum();

@@ -59,7 +59,7 @@ final class RepairSuite {
         Sides copies = bench.servers.copies();
         return repair(new Contenders(bench, workload, copies), name).preparedBy(() -> {
             copies.close();
-            setUp.accept(new Sides(Servers.copyOf(originals.side1()), Servers.copyOf(originals.side2())));
+            setUp.accept(Servers.copyOf(originals));
             bench.delete("journal");
         });
     }

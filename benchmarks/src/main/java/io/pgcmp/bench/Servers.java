@@ -65,6 +65,10 @@ record Servers(Server side1, Server side2) implements AutoCloseable {
         return new Sides(side1.database(COPY), side2.database(COPY));
     }
 
+    static Sides copyOf(Sides originals) {
+        return new Sides(copyOf(originals.side1()), copyOf(originals.side2()));
+    }
+
     /** A copy that may be changed. It replaces the server's previous one. */
     static Database copyOf(Database original) {
         Database copy = original.server().database(COPY);

@@ -224,7 +224,7 @@ final class WatchSuites {
     /** Copies of the workload's databases, with small tables beside {@code t}, and side 2 subscribed to them all. */
     private static Sides subscribed(Bench bench, Workload workload) {
         Sides originals = bench.servers.holding(workload);
-        Sides sides = new Sides(Servers.copyOf(originals.side1()), Servers.copyOf(originals.side2()));
+        Sides sides = Servers.copyOf(originals);
         sides.both(smallTables(SMALL_ROWS));
         sides.side1().execute("CREATE PUBLICATION pub FOR ALL TABLES");
         sides.subscribeWith("copy_data = false", "pub");
