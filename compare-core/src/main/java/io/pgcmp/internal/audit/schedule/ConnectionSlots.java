@@ -52,7 +52,7 @@ public final class ConnectionSlots {
     private boolean tryTake(String address) {
         Path server = history.resolve(".budgets")
                 .resolve(DigestUtils.sha256Hex(address).substring(0, 16));
-        queueLock = queueLock.or(() -> LockFile.take(server.resolve("queue")));
+        queueLock = queueLock.or(() -> LockFile.take(server.resolve("door")));
         if (queueLock.isEmpty()) {
             return false;
         }
