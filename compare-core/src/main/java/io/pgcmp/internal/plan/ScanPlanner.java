@@ -90,10 +90,14 @@ public final class ScanPlanner {
         };
     }
 
-    /** Settling, and the search for a row's partner beyond a filter, need the real values. */
+    /**
+     * Settling, and the search for a row's partner beyond a filter, need the real values. So does a repair without a unique
+     * key, which lists some rows as they were scanned: those that it cannot place in an inheritance tree, for one.
+     */
     private boolean hashesValues(TablePlan table) {
         return settings.use() == DifferenceUse.REPAIR_ONLY
                 && table.mode() == ReplicationMode.NONE
+                && table.unique()
                 && table.selected(Side.ONE).isEmpty();
     }
 }

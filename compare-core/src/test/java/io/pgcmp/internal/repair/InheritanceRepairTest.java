@@ -38,6 +38,19 @@ class InheritanceRepairTest extends WithSides {
         assertThat(pair.side2()).containsExactly("t (1,a)", "t (2,a)");
     }
 
+    /** So much of so large a table differs that the comparison could read hashes in place of values. */
+    @Test
+    void aRowThatStaysInALargeRepairIsListedWithItsValues() {
+        pair.given(
+                TREE.formatted("PRIMARY KEY")
+                        + "; INSERT INTO t SELECT i, repeat('a', 200) FROM generate_series(100, 3100) i; ANALYZE",
+                """
+                UPDATE t SET v = 'b' || v WHERE id >= 100;
+                CREATE TABLE local () INHERITS (t); INSERT INTO local VALUES (41, 'own')""");
+        Repairing.Done done = pair.apply("--table", "t", "--key", "id");
+        assertThat(done.remaining().differences()).singleElement().asString().contains("own");
+    }
+
     @Test
     void aRowWithNoSurePlaceStays() {
         pair.given(TREE.formatted("PRIMARY KEY"), """
