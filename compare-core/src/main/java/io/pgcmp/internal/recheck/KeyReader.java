@@ -24,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads rows by key, in the sessions' open transactions. */
 public final class KeyReader {
-    private static final int MAX_KEYS = 100_000;
+    /** A batch that costs a scan must be large. */
+    private static final int MAX_SCANNED_KEYS = 100_000;
+
+    /** Through an index it need not be, and the rows of a small batch are gone before the garbage collector copies them. */
+    private static final int MAX_INDEXED_KEYS = 4_000;
 
     /** Roughly what Java spends on a value, and on a key's maps and lists, besides the text. */
     private static final int VALUE_OVERHEAD_BYTES = 24;
@@ -38,9 +42,12 @@ public final class KeyReader {
      */
     public record SizedKey(TextTuple key, long bytes) {
         public static SizedKey of(KeyDifferences found) {
-            long row =
-                    Math.max(memory(found.first().row1()), memory(found.first().row2()));
-            return new SizedKey(found.key(), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
+            return of(found.first());
+        }
+
+        public static SizedKey of(Difference found) {
+            long row = Math.max(memory(found.row1()), memory(found.row2()));
+            return new SizedKey(TextTuple.of(found.key()), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
         }
     }
 
@@ -82,10 +89,16 @@ public final class KeyReader {
         return Math.max(1 << 20, plan.limits().maxBytes());
     }
 
+    /** For work that scans the table for each batch, and holds no rows. */
+    public <T> void inScannedBatches(Iterable<T> items, ToLongFunction<T> bytes, Consumer<List<T>> action) {
+        Spool.inBatches(items, MAX_SCANNED_KEYS, maxBytes(), bytes, action);
+    }
+
     /** Hands over the items in batches whose rows are expected to fit {@code --mem}, and are allowed twice that. */
     public <T> void inBatches(Iterable<T> items, ToLongFunction<T> bytes, BiConsumer<List<T>, MemoryBudget> action) {
         long maxBytes = maxBytes();
-        Spool.inBatches(items, MAX_KEYS, maxBytes, bytes, batch -> MemoryBudget.run(batch, 2 * maxBytes, action));
+        int maxKeys = scannedBytes() > 0 ? MAX_SCANNED_KEYS : MAX_INDEXED_KEYS;
+        Spool.inBatches(items, maxKeys, maxBytes, bytes, batch -> MemoryBudget.run(batch, 2 * maxBytes, action));
     }
 
     /**

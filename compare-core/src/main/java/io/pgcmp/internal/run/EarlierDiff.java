@@ -190,8 +190,8 @@ public final class EarlierDiff {
         Pair<KeySearch> searches = Pair.of(side -> new KeySearch(plan, side));
         Retry retry = comparison.retry();
         KeyReader reader = new KeyReader(plan);
-        reader.inBatches(
-                KeyDifferences.of(differences), found -> SizedKey.of(found).bytes(), (batch, budget) -> {
+        reader.inScannedBatches(
+                KeyDifferences.of(differences), found -> SizedKey.of(found).bytes(), batch -> {
                     List<TextTuple> keys =
                             batch.stream().map(KeyDifferences::key).distinct().toList();
                     comparison.context().throttle().admit(plan.size().heapBytes());

@@ -7,16 +7,13 @@ import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.scan.RunContext;
-import io.pgcmp.internal.sql.CopyStream;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +25,6 @@ public final class OverlappingWrites {
     /** Deleted or updated by a transaction that the snapshot does not show, and that began before side 2's snapshot. */
     private static final String ENDED_SINCE =
             "age(xmax) BETWEEN 0 AND (SELECT age((txid_snapshot_xmin(txid_current_snapshot()) & 4294967295)::text::xid))";
-
-    private static final Duration LOCK_TIMEOUT = Duration.ofMillis(50);
 
     private OverlappingWrites() {}
 
@@ -55,22 +50,15 @@ public final class OverlappingWrites {
             sessions.each(session -> {
                 Side side = session.side();
                 String written = side == Side.ONE ? ENDED_SINCE : ScanSnapshot.writtenSince(start.side2());
-                CopyStream copy = session.copy(
-                        plan.select(side, String.join(", ", plan.fields(side)), written, slice.condition(side)), false);
-                for (byte[] line = copy.next(); line != null; line = copy.next()) {
-                    touched.add(reader.rows().onlyOn(side, CopyText.fields(line)));
-                }
+                String query = plan.select(side, String.join(", ", plan.fields(side)), written, slice.condition(side));
+                session.forEachRow(query, row -> touched.add(reader.rows().onlyOn(side, row)));
             });
-            reader.inBatches(
-                    touched,
-                    row -> KeyReader.SizedKey.of(new KeyDifferences(row, row, 1, 0, 0))
-                            .bytes(),
-                    (batch, budget) -> {
-                        Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
-                        batch.forEach(row -> byKey.put(row.key(), row));
-                        candidates.forEach(candidate -> byKey.remove(candidate.key()));
-                        byKey.values().forEach(candidates::add);
-                    });
+            reader.inScannedBatches(touched, row -> KeyReader.SizedKey.of(row).bytes(), batch -> {
+                Map<List<@Nullable String>, Difference> byKey = new HashMap<>();
+                batch.forEach(row -> byKey.put(row.key(), row));
+                candidates.forEach(candidate -> byKey.remove(candidate.key()));
+                byKey.values().forEach(candidates::add);
+            });
         }
     }
 
@@ -81,7 +69,7 @@ public final class OverlappingWrites {
         }
         Pair<List<String>> stamps = sessions.both(session -> session
                 .begin(
-                        plans.get(0).settings().withLockTimeout(LOCK_TIMEOUT),
+                        plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT),
                         plans.stream().map(plan -> stamp(plan, session.side())).collect(joining()) + "COMMIT")
                 .stream()
                 .map(result -> result.get(0).text("stamp"))

@@ -9,9 +9,9 @@ import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.LongStream;
 
 /**
  * A key that has no verdict yet.
@@ -40,8 +40,11 @@ record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, int scannedRow
             int scannedRow = (int) in.getLong();
             long versions = in.getLong();
             int unchangedSince = (int) in.getLong();
-            Pair<List<Long>> states = Pair.of(side ->
-                    LongStream.generate(in::getLong).limit(in.getLong()).boxed().toList());
+            Pair<List<Long>> states = Pair.of(side -> {
+                Long[] hashes = new Long[(int) in.getLong()];
+                Arrays.setAll(hashes, place -> in.getLong());
+                return List.of(hashes);
+            });
             return new PendingKey(sized, kind, scannedRow, new KeyHistory(versions, unchangedSince, states));
         }
     };

@@ -61,14 +61,15 @@ public record ScanSnapshot(
     /**
      * A row that a snapshot did not show was written by a later transaction, or by one that the snapshot lists as running
      * and that has since ended. A standby's snapshot lists none. A frozen row keeps its {@code xmin}, which after a
-     * wraparound can have a negative age.
+     * wraparound can have a negative age. That is tested last, since nearly every row fails the other test.
      */
     private static final String WRITTEN_SINCE = """
-            age(xmin) BETWEEN 0 AND (
+            age(xmin) <= (
               SELECT age((least(CASE WHEN pg_is_in_recovery() THEN txid_snapshot_xmin(scan) ELSE txid_snapshot_xmax(scan) END, (
                             SELECT min(id) FROM txid_snapshot_xip(scan) id WHERE txid_visible_in_snapshot(id, txid_current_snapshot())))
                           & 4294967295)::text::xid)
-              FROM CAST(%s AS txid_snapshot) scan)""";
+              FROM CAST(%s AS txid_snapshot) scan)
+            AND age(xmin) >= 0""";
 
     /** Each side's snapshot as it is now. */
     public static Pair<String> now(SessionPair sessions, TablePlan plan) {
