@@ -18,8 +18,8 @@ final class BudgetSuite {
     /** A little under five, since no run is quite full. */
     private static final double RUNS = 4.4;
 
-    /** Key ranges are read through the index and checked against the heap, which takes about twice as long as one scan. */
-    private static final double RUNS_BY_RANGE = RUNS / 2;
+    /** A table that is cut takes about twice as long, for the check of its index or for its repeated scans. */
+    private static final double RUNS_IF_CUT = RUNS / 2;
 
     private static final int MAX_RUNS = 100;
 
@@ -30,18 +30,17 @@ final class BudgetSuite {
 
     static void run(Bench bench) {
         Workload table = bench.table(Shape.TYPICAL, 3_000_000).differing(0);
-        race(
-                bench,
-                "many tables",
-                bench.table(Shape.TYPICAL, 150_000).differing(0).times(20),
-                false,
-                1.3);
+        Workload tables = bench.table(Shape.TYPICAL, 150_000).differing(0).times(20);
+        race(bench, "many tables", tables, false, RUNS, 1.3);
         // The rows of a workload are stored in random order, so the serial key needs a sorted copy.
-        race(bench, "serial key", table, true, 1.3);
-        race(bench, "random key", table, false, Double.NaN);
+        race(bench, "serial key", table, true, RUNS_IF_CUT, 1.3);
+        race(bench, "random key", table, false, RUNS_IF_CUT, Double.NaN);
+        race(bench, "random key, with hardly time for a scan", table, false, RUNS, Double.NaN);
     }
 
-    private static void race(Bench bench, String name, Workload workload, boolean sorted, double maxPages) {
+    /** Each run gets the time that a full one takes, divided by {@code parts}. */
+    private static void race(
+            Bench bench, String name, Workload workload, boolean sorted, double parts, double maxPages) {
         bench.race("--max-time, " + name + ": " + workload.title(), () -> {
             Contenders on = sorted ? sortedCopy(bench.on(workload)) : bench.on(workload);
             Contender start = bench.on(bench.smallTable())
@@ -51,7 +50,7 @@ final class BudgetSuite {
             List<Double> runs = new ArrayList<>();
             // A run on a budget also loads its state, and keeps time in reserve. That takes about half as long as
             // starting.
-            DoubleSupplier maxTime = () -> 1.5 * start.seconds() + whole.seconds() / (sorted ? RUNS_BY_RANGE : RUNS);
+            DoubleSupplier maxTime = () -> 1.5 * start.seconds() + whole.seconds() / parts;
             Contender budgeted = new Contender(
                             "--max-time, until it matches", () -> cover(on, maxTime.getAsDouble(), runs))
                     .preparedBy(() -> {
