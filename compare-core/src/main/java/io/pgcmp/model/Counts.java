@@ -1,8 +1,5 @@
 package io.pgcmp.model;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 /** How many rows were read on each side, and how many differ in each way. Unsettled rows count only as unsettled. */
 public record Counts(long rows1, long rows2, long changed, long missing, long extra, long unsettled) {
     public static final Counts ZERO = new Counts(0, 0, 0, 0, 0, 0);
@@ -35,20 +32,5 @@ public record Counts(long rows1, long rows2, long changed, long missing, long ex
     /** The differences known to be real. */
     public long confirmed() {
         return changed + missing + extra;
-    }
-
-    // Written out because the generated one is slow to start.
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Counts counts && values().equals(counts.values());
-    }
-
-    @Override
-    public int hashCode() {
-        return values().hashCode();
-    }
-
-    private List<Long> values() {
-        return List.of(rows1, rows2, changed, missing, extra, unsettled);
     }
 }

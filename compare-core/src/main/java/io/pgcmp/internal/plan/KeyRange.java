@@ -6,7 +6,6 @@ import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Side;
 import java.util.List;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,20 +23,6 @@ public record KeyRange(
 
     public KeyRange(List<String> after, List<String> upTo) {
         this(after, upTo, null);
-    }
-
-    // Written out because the generated ones are slow to start.
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof KeyRange range
-                && after.equals(range.after)
-                && upTo.equals(range.upTo)
-                && Objects.equals(partitionKey, range.partitionKey);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(after, upTo);
     }
 
     public KeyRange ofPartitions(ColumnPlan column) {

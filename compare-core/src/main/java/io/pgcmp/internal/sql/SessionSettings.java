@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.pgcmp.internal.text.Sql;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,21 +45,6 @@ public record SessionSettings(String timeZone, @Nullable List<String> searchPath
 
     public SessionSettings withTimeZone(String zone) {
         return new SessionSettings(zone, searchPath, lockTimeout);
-    }
-
-    // Written out because the generated ones are slow to start.
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof SessionSettings settings && values().equals(settings.values());
-    }
-
-    @Override
-    public int hashCode() {
-        return values().hashCode();
-    }
-
-    private List<@Nullable Object> values() {
-        return Arrays.asList(timeZone, searchPath, lockTimeout);
     }
 
     /** The statements that apply these settings to the open transaction. None of them takes a snapshot. */
