@@ -61,7 +61,7 @@ final class ResultPrinter {
         overview(tables.stream().filter(table -> table.status() != Status.MATCH).toList());
         console.paragraph();
         tables.forEach(table -> table.namedError().ifPresent(console::error));
-        result.causes().get().stream()
+        result.causes().stream()
                 .filter(sum -> sum.cause() != null || sum.replicated() || sum.firstCommit() != null)
                 .forEach(sum -> console.sayWrapped("cause: ", Display.cause(sum)));
         notes.scope(Narrowing.of(result));

@@ -1,19 +1,19 @@
 package io.pgcmp.model;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sums a result's differences by cause. It reads them once, when first asked. Thread-safe. */
-final class CauseSums implements Supplier<List<CauseSum>> {
+/** Sums the differences of some tables by cause. */
+final class CauseSums {
     private static final int MAX_TOLD_APART = 3;
 
     private record Group(@Nullable Cause cause, Side side, boolean replicated) {}
@@ -21,35 +21,25 @@ final class CauseSums implements Supplier<List<CauseSum>> {
     /** A sum while it is being added to. */
     private static final class Total {
         final Map<String, Long> tables = new LinkedHashMap<>();
+        final LongSummaryStatistics ids = new LongSummaryStatistics();
         long rows;
-
-        @Nullable
-        Long transaction;
-
-        @Nullable
-        Instant first;
-
-        @Nullable
-        Instant last;
+        long datedRows;
+        Instant first = Instant.MAX;
+        Instant last = Instant.MIN;
 
         void add(String table, @Nullable Transaction writer) {
-            Instant committed = writer == null ? null : writer.committed();
-            if (rows++ == 0) {
-                transaction = writer == null ? null : writer.id();
-                first = committed;
-                last = committed;
+            rows++;
+            tables.merge(table, 1L, Long::sum);
+            if (writer == null) {
+                return;
             }
-            if (writer == null || transaction == null || transaction != writer.id()) {
-                transaction = null;
-            }
-            if (committed == null || first == null || last == null) {
-                first = null;
-                last = null;
-            } else {
+            ids.accept(writer.id());
+            Instant committed = writer.committed();
+            if (committed != null) {
+                datedRows++;
                 first = committed.isBefore(first) ? committed : first;
                 last = committed.isAfter(last) ? committed : last;
             }
-            tables.merge(table, 1L, Long::sum);
         }
 
         CauseSum sum(Group group) {
@@ -58,48 +48,35 @@ final class CauseSums implements Supplier<List<CauseSum>> {
                     group.side,
                     group.replicated,
                     rows,
-                    transaction,
-                    first,
-                    last,
+                    ids.getCount() == rows && ids.getMin() == ids.getMax() ? ids.getMin() : null,
+                    datedRows == rows ? first : null,
+                    datedRows == rows ? last : null,
                     Collections.unmodifiableMap(tables));
         }
     }
 
-    private final List<TableResult> tables;
-    private @Nullable List<CauseSum> sums;
+    private final Map<Group, Total> totals = new HashMap<>();
+
+    /** By transaction. It stops growing once there are too many to tell apart. */
+    private final Map<Long, Total> notApplied = new TreeMap<>();
 
     CauseSums(List<TableResult> tables) {
-        this.tables = tables;
+        tables.stream().filter(table -> table.counts().confirmed() > 0).forEach(this::add);
     }
 
-    @Override
-    public synchronized List<CauseSum> get() {
-        if (sums == null) {
-            sums = read();
-        }
+    List<CauseSum> sums() {
+        List<CauseSum> sums = new ArrayList<>();
+        totals.forEach((group, total) -> {
+            boolean toldApart = group.cause == Cause.NOT_APPLIED && notApplied.size() <= MAX_TOLD_APART;
+            (toldApart ? notApplied.values() : List.of(total)).forEach(each -> sums.add(each.sum(group)));
+        });
+        sums.sort(Comparator.comparing((CauseSum sum) -> sum.cause() == null)
+                .thenComparing(CauseSum::side)
+                .thenComparing(sum -> !sum.replicated()));
         return sums;
     }
 
-    private List<CauseSum> read() {
-        Map<Group, Total> totals = new HashMap<>();
-        Map<Long, Total> notApplied = new TreeMap<>();
-        for (TableResult table : tables) {
-            if (table.counts().confirmed() > 0) {
-                add(table, totals, notApplied);
-            }
-        }
-        return totals.entrySet().stream()
-                .flatMap(each -> (each.getKey().cause == Cause.NOT_APPLIED && notApplied.size() <= MAX_TOLD_APART
-                                ? notApplied.values().stream()
-                                : Stream.of(each.getValue()))
-                        .map(total -> total.sum(each.getKey())))
-                .sorted(Comparator.comparing((CauseSum sum) -> sum.cause() == null)
-                        .thenComparing(CauseSum::side)
-                        .thenComparing(sum -> !sum.replicated()))
-                .toList();
-    }
-
-    private static void add(TableResult table, Map<Group, Total> totals, Map<Long, Total> notApplied) {
+    private void add(TableResult table) {
         boolean first = true;
         for (Difference difference : table.differences()) {
             if (!difference.settled()) {

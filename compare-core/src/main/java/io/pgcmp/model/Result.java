@@ -2,7 +2,6 @@ package io.pgcmp.model;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * @param storage closes what holds the differences
  * @param signOff null unless the command was {@code cutover}
  * @param watchStatus null unless the command is {@code watch}
- * @param causes the confirmed differences by cause, known ones first, but for tables where none was looked for
  */
 public record Result(
         Run run,
@@ -24,34 +22,12 @@ public record Result(
         List<Note> typedNotes,
         Runnable storage,
         @Nullable SignOff signOff,
-        @Nullable WatchStatus watchStatus,
-        Supplier<List<CauseSum>> causes)
+        @Nullable WatchStatus watchStatus)
         implements AutoCloseable {
-
-    public Result(
-            Run run,
-            List<TableResult> tables,
-            List<Finding> catalogFindings,
-            List<Note> typedNotes,
-            Runnable storage,
-            @Nullable SignOff signOff,
-            @Nullable WatchStatus watchStatus) {
-        this(run, tables, catalogFindings, typedNotes, storage, signOff, watchStatus, new CauseSums(tables));
-    }
 
     public Result(
             Run run, List<TableResult> tables, List<Finding> catalogFindings, List<Note> typedNotes, Runnable storage) {
         this(run, tables, catalogFindings, typedNotes, storage, null, null);
-    }
-
-    public Result(
-            Run run,
-            List<TableResult> tables,
-            List<Finding> catalogFindings,
-            List<Note> typedNotes,
-            Runnable storage,
-            @Nullable SignOff signOff) {
-        this(run, tables, catalogFindings, typedNotes, storage, signOff, null);
     }
 
     /** The worst status of any table or finding. */
@@ -71,6 +47,11 @@ public record Result(
         return tables.stream()
                 .flatMap(table -> Stream.ofNullable(table.coverage()))
                 .reduce(Coverage::plus);
+    }
+
+    /** The confirmed differences by cause, known ones first, but for tables where none was looked for. Reads them all. */
+    public List<CauseSum> causes() {
+        return new CauseSums(tables).sums();
     }
 
     /** All findings: those of each table, then the others. */

@@ -128,7 +128,8 @@ public final class CutoverRun {
                         log.findings(),
                         List.of(),
                         connected.context().tempFile()::close,
-                        signOff);
+                        signOff,
+                        null);
             }
             if (settings.rehearsal()) {
                 planned.get().rehearsal.run();
@@ -230,7 +231,7 @@ public final class CutoverRun {
                 .distinct()
                 .toList();
         return new Result(
-                comparison.run(), tables, findings, notes, comparison.context().tempFile()::close, signOff);
+                comparison.run(), tables, findings, notes, comparison.context().tempFile()::close, signOff, null);
     }
 
     private static String lsn(long bytes) {

@@ -206,7 +206,7 @@ class PageVerdictsTest {
     }
 
     private Path cutover(SignOff signOff, List<Finding> findings, TableResult... tables) {
-        return Pages.of(directory, new Result(RUN, List.of(tables), findings, List.of(), () -> {}, signOff));
+        return Pages.of(directory, new Result(RUN, List.of(tables), findings, List.of(), () -> {}, signOff, null));
     }
 
     @ParameterizedTest

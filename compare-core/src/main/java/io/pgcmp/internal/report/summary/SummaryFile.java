@@ -70,7 +70,7 @@ public record SummaryFile(
                 result.counts(),
                 null,
                 ResultFields.of(result),
-                result.causes().get().stream().map(CauseFields::of).toList(),
+                result.causes().stream().map(CauseFields::of).toList(),
                 result.coverage().map(TotalCoverageFields::of).orElse(null),
                 change,
                 signOff == null ? null : new CutoverFields(signOff.verdict(result.status()), signOff),

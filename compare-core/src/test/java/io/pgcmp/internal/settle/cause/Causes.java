@@ -42,7 +42,7 @@ record Causes(Map<String, Difference> rows, List<CauseSum> sums, List<String> no
                 table.differences()
                         .forEach(row -> rows.put(name + " " + row.key().get(0), row));
             }
-            return new Causes(rows, result.causes().get(), notes);
+            return new Causes(rows, result.causes(), notes);
         }
     }
 
