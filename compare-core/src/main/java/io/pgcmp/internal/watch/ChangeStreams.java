@@ -119,6 +119,13 @@ final class ChangeStreams {
                 .both(session -> requireNonNull(streams.get(session.side())).drain(handlers.apply(session.side())));
     }
 
+    /** Texts that change whenever a transaction that has written ends, in any database of that side's cluster. */
+    Pair<String> snapshots() {
+        return Pair.of(side -> query(side, "SELECT txid_current_snapshot()::text AS snapshot")
+                .get(0)
+                .text("snapshot"));
+    }
+
     /** Needs no further connection, so a server that has none to spare does not keep a slot from being drained. */
     List<ResultRow> query(Side side, String sql) {
         return requireNonNull(streams.get(side)).query(sql);

@@ -7,7 +7,7 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.InFlightRule;
-import io.pgcmp.internal.replication.ReplicationProgress;
+import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.SliceWorker;
 import io.pgcmp.internal.scan.RunContext;
@@ -21,10 +21,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,9 +36,12 @@ import java.util.function.Consumer;
 
 /**
  * Runs the work that tables are due: checks of keys, full comparisons, and the readings for {@code --max-age}. Each
- * kind has a queue of its own, so that a long scan holds up no other table's keys.
+ * kind has a thread of its own, so that a long scan holds up no other table's keys.
  */
 final class TableChecks {
+    /** A full comparison that waits for its turn, or for side 2 to apply the generation at which it became due. */
+    private record DueComparison(WatchedTable table, Generation generation) {}
+
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
     /** Each check that waits for side 2 has a thread and a few temporary files. */
@@ -47,13 +52,12 @@ final class TableChecks {
     private final Optional<Duration> maxAge;
     private final WatchedTables tables;
     private final BlockingQueue<Consumer<SessionSource>> keyChecks = new LinkedBlockingQueue<>();
-    private final BlockingQueue<Runnable> comparisons = new LinkedBlockingQueue<>();
-    private final BlockingQueue<Runnable> readings = new LinkedBlockingQueue<>();
+    private final List<DueComparison> comparisons = new CopyOnWriteArrayList<>();
     private final AtomicBoolean ended = new AtomicBoolean();
     private final AtomicInteger waiting = new AtomicInteger();
     private volatile boolean comparing;
     private volatile boolean reading;
-    private boolean firstPass = true;
+    private volatile boolean firstPass = true;
 
     TableChecks(ComparisonRun run, WatchSettings settings, WatchedTables tables) {
         this.run = run;
@@ -64,7 +68,11 @@ final class TableChecks {
 
     /** Each goes on until the run is stopped. */
     List<Runnable> threads() {
-        return List.of(this::checkKeys, () -> serve(comparisons, Runnable::run), () -> serve(readings, Runnable::run));
+        return List.of(
+                this::checkKeys,
+                () -> context.sessionPool().repeatEvery(WatchLoop.POLL_INTERVAL, this::compareDue),
+                () -> maxAge.ifPresent(
+                        age -> context.sessionPool().repeatEvery(WatchLoop.INTERVAL, () -> readAgain(age))));
     }
 
     /** Whether some work has ended since the last call, so that more may be due. */
@@ -91,65 +99,82 @@ final class TableChecks {
         }));
         KeyBatch.of(batched).forEach(batch -> keyChecks.add(source -> check(batch, source)));
         // The first pass takes all tables together, so that its progress is that of the whole.
-        List<WatchedTable> unproven = comparing || (firstPass && all.stream().anyMatch(WatchedTable::awaitsWriters))
-                ? List.of()
-                : all.stream().filter(table -> table.startComparing(generation)).toList();
-        if (!unproven.isEmpty()) {
-            comparing = true;
-            if (!firstPass) {
-                comparisons.add(() -> unproven.stream()
-                        .filter(table -> !table.state().lasting())
-                        .forEach(table -> awaitApplied(table.plan(), generation)));
-            }
-            ScanProgress progress = firstPass ? context.progress() : new ScanProgress();
-            firstPass = false;
-            comparisons.add(() -> compare(unproven, generation, progress));
+        if (!comparing && !(firstPass && all.stream().anyMatch(WatchedTable::awaitsWriters))) {
+            comparisons.addAll(all.stream()
+                    .filter(table -> table.startComparing(generation))
+                    .map(table -> new DueComparison(table, generation))
+                    .toList());
         }
-        List<WatchedTable> old = reading || maxAge.isEmpty()
-                ? List.of()
-                : all.stream().filter(table -> table.isOlderThan(maxAge.get())).toList();
-        if (!old.isEmpty()) {
-            reading = true;
-            readings.add(() -> readAgain(old));
+    }
+
+    /** A table that waits for side 2 stays in the list, and holds up no other. */
+    private void compareDue() {
+        Map<List<Long>, Long> appliedLsns = new HashMap<>();
+        Map<WatchedTable, Generation> ready = new LinkedHashMap<>();
+        boolean anyWaits = false;
+        for (DueComparison due : comparisons) {
+            if (!firstPass && awaitsSide2(due, appliedLsns)) {
+                anyWaits = true;
+            } else {
+                ready.put(due.table, due.generation);
+            }
+        }
+        if (!ready.isEmpty()) {
+            comparisons.removeIf(due -> ready.containsKey(due.table));
+            compare(ready);
+        } else if (anyWaits) {
+            context.sessionPool().sleep(POLL_INTERVAL);
         }
     }
 
     /**
      * A table is often due because of a mass write, and until side 2 has applied that, every row would be a candidate.
-     * Waits only while side 2's applied LSN is known, so not for a subscription that has stopped. It is not for a table
-     * that is always compared in full, whose last result would stand for as long as side 2 is held up.
+     * It waits only while side 2's applied LSN is known, so not for a subscription that has stopped. A table that is
+     * always compared in full does not wait, since its last result would stand for as long as side 2 is held up.
+     *
+     * @param appliedLsns what has been read so far, by the IDs of the subscriptions that feed a table
      */
-    private void awaitApplied(TablePlan plan, Generation generation) {
-        ReplicationProgress progress = plan.progress();
+    private boolean awaitsSide2(DueComparison due, Map<List<Long>, Long> appliedLsns) {
+        TablePlan plan = due.table.plan();
+        if (due.table.state().lasting() || !InFlightRule.of(plan).hasLsns()) {
+            return false;
+        }
         try {
-            while (InFlightRule.of(plan).hasLsns()) {
-                long applied = context.sessionPool().with(progress::read).applied();
-                if (applied < 0 || applied >= generation.lsns().side1()) {
-                    return;
-                }
-                context.sessionPool().sleep(POLL_INTERVAL);
-            }
+            long applied = appliedLsns.computeIfAbsent(
+                    plan.replication().subscriptions().stream()
+                            .map(Subscription::id)
+                            .toList(),
+                    ids -> context.sessionPool().with(plan.progress()::read).applied());
+            return applied >= 0 && applied < due.generation.lsns().side1();
         } catch (PgcmpException e) {
             context.sessionPool().checkRunning(); // Otherwise, the comparison shows the failure if it lasts.
+            return false;
         }
     }
 
-    private void compare(List<WatchedTable> due, Generation generation, ScanProgress progress) {
-        scan(due, progress, Integer.MAX_VALUE, (table, result) -> {
+    private void compare(Map<WatchedTable, Generation> due) {
+        comparing = true;
+        ScanProgress progress = firstPass ? context.progress() : new ScanProgress();
+        firstPass = false;
+        scan(List.copyOf(due.keySet()), progress, Integer.MAX_VALUE, (table, result) -> {
             TablePlan plan = table.plan();
             List<Note> notes = new ArrayList<>(result.typedNotes());
             notes.removeAll(plan.notes());
-            table.compared(result, OpenDifferences.of(plan, notes, result.differences()::forEach), generation);
+            OpenDifferences open = OpenDifferences.of(plan, notes, result.differences()::forEach);
+            table.compared(result, open, requireNonNull(due.get(table)));
         });
         comparing = false;
         tables.announce();
         ended.set(true);
     }
 
-    private void readAgain(List<WatchedTable> due) {
-        for (WatchedTable each : due) {
-            Instant started = Instant.now();
-            scan(List.of(each), new ScanProgress(), 1, (table, result) -> table.readAgain(result, started));
+    private void readAgain(Duration maxAge) {
+        for (WatchedTable each : tables.all()) {
+            if (each.state().isOlderThan(maxAge)) {
+                reading = true;
+                Instant started = Instant.now();
+                scan(List.of(each), new ScanProgress(), 1, (table, result) -> table.readAgain(result, started));
+            }
         }
         reading = false;
     }
@@ -171,14 +196,26 @@ final class TableChecks {
         WorkerPool.run(
                 () -> comparing ? 1 : Math.max(1, context.throttle().workers() - (reading ? 1 : 0)),
                 context.sessionPool()::stop,
-                pool -> serve(keyChecks, work -> {
+                this::submitKeyChecks);
+    }
+
+    private void submitKeyChecks(WorkerPool pool) {
+        try {
+            while (true) {
+                context.sessionPool().checkRunning();
+                Consumer<SessionSource> work = keyChecks.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+                if (work != null) {
                     pool.await(() -> waiting.get() < MAX_WAITING_CHECKS);
-                    pool.submit(
-                            1,
-                            Integer.MAX_VALUE,
-                            worker -> work.accept(
-                                    new SliceWorker(worker, context.sessionPool(), waiting).sessionSource(() -> {})));
-                }));
+                    pool.submit(1, Integer.MAX_VALUE, worker -> work.accept(sessionsOf(worker)));
+                }
+            }
+        } catch (InterruptedException e) {
+            throw WorkerPool.interrupted(e);
+        }
+    }
+
+    private SessionSource sessionsOf(WorkerPool.Worker worker) {
+        return new SliceWorker(worker, context.sessionPool(), waiting).sessionSource(() -> {});
     }
 
     private void check(KeyBatch batch, SessionSource source) {
@@ -220,17 +257,5 @@ final class TableChecks {
             work.table().checkFailed(e);
         }
         ended.set(true);
-    }
-
-    private <T> void serve(BlockingQueue<T> queue, Consumer<T> action) {
-        try {
-            while (true) {
-                context.sessionPool().checkRunning();
-                Optional.ofNullable(queue.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS))
-                        .ifPresent(action);
-            }
-        } catch (InterruptedException e) {
-            throw WorkerPool.interrupted(e);
-        }
     }
 }

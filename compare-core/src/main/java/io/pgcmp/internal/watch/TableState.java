@@ -46,6 +46,15 @@ record TableState(
         return reason.isEmpty() && proof != null && proof.verified().number() >= generation;
     }
 
+    /** Whether a reading of the whole table that starts now would end after it is so old. */
+    boolean isOlderThan(Duration maxAge) {
+        if (proof == null || reason.isPresent()) {
+            return false;
+        }
+        Instant end = Instant.now().plus(proof.compared().elapsed());
+        return !proof.comparedAt().plus(maxAge).isAfter(end);
+    }
+
     ProofFiles.ProvenTable proven() {
         TableProof known = requireNonNull(proof);
         List<TextTuple> keys = known.open().keys(MAX_PASSED_KEYS);

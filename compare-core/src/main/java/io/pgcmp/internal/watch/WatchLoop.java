@@ -41,7 +41,7 @@ final class WatchLoop {
     /** Each reading of a slot goes over some WAL again, so a slow one is made less often. */
     private static final Duration MAX_INTERVAL = Duration.ofSeconds(2);
 
-    private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
+    static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
     /** No catalog row of a table shows a new table, or a change of a publication or subscription. */
     private static final Duration MIN_PLAN_INTERVAL = Duration.ofSeconds(3);
@@ -59,6 +59,9 @@ final class WatchLoop {
     private Pair<ChangeRouter> routers = Pair.of(ChangeRouter::new);
     private Deadline nextPlan = Deadline.after(MIN_PLAN_INTERVAL);
     private int failedPlans;
+
+    /** Each side's snapshot from just before its catalogs were last read; null if they were read without streams. */
+    private @Nullable Pair<String> catalogSnapshots;
 
     /** Why there are no streams; null if there are. */
     private @Nullable String noStreams;
@@ -119,6 +122,7 @@ final class WatchLoop {
         boolean wanted = tables.wanted() >= number;
         Instant time = Instant.now();
         Pair<Long> lsns;
+        Pair<String> snapshots = null;
         if (noStreams != null) {
             ResultRow read =
                     retrying(sessions -> lsnOfSide1.read(sessions.side1(), Map.of("lsn", ReplicationProgress.WRITTEN)));
@@ -129,9 +133,15 @@ final class WatchLoop {
                 streams.flush();
             }
             lsns = streams.drain(routers::get);
+            snapshots = streams.snapshots();
         }
-        if (readCatalogs()) {
-            nextPlan = Deadline.after(Duration.ZERO);
+        // The catalogs change only when a transaction ends, and that changes the snapshot. A writer can release its
+        // lock without ever having had a transaction ID.
+        if (snapshots == null
+                || !snapshots.equals(catalogSnapshots)
+                || tables.all().stream().anyMatch(WatchedTable::awaitsWriters)) {
+            readCatalogs();
+            catalogSnapshots = snapshots;
         }
         // Whoever waits for this generation has a plan of its own.
         if (nextPlan.hasPassed() && !wanted) {
@@ -140,23 +150,23 @@ final class WatchLoop {
         return new Generation(number, lsns, time);
     }
 
-    /** Returns whether a table has been altered. */
-    private boolean readCatalogs() {
+    /** Has the plan made again soon if a table has been altered. */
+    private void readCatalogs() {
         List<WatchedTable> all = tables.all();
         List<TablePlan> plans = all.stream().map(WatchedTable::plan).toList();
         Pair<Map<TablePlan, StoredTable>> read = WorkerPool.both(
                 side -> StoredTable.read(side, plans, sql -> query(side, sql)), context.sessionPool()::stop);
         routers = Pair.of(ChangeRouter::new);
-        boolean altered = false;
         for (WatchedTable table : all) {
             Pair<StoredTable> stored = read.map(side -> requireNonNull(side.get(table.plan())));
             String obstacle = StoredTable.obstacle(table.plan(), stored).orElse(noStreams);
-            altered |= table.sawCatalogs(stored, obstacle);
+            if (table.sawCatalogs(stored, obstacle)) {
+                nextPlan = Deadline.after(Duration.ZERO);
+            }
             for (Side side : Side.values()) {
                 routers.get(side).add(table, stored.get(side));
             }
         }
-        return altered;
     }
 
     private List<ResultRow> query(Side side, String sql) {
@@ -180,9 +190,7 @@ final class WatchLoop {
             return;
         }
         nextPlan = Deadline.after(MIN_PLAN_INTERVAL.plus(stopwatch.elapsed().multipliedBy(50)));
-        if (readCatalogs()) {
-            nextPlan = Deadline.after(Duration.ZERO);
-        }
+        readCatalogs();
     }
 
     private <T> T retrying(Function<SessionPair, T> work) {

@@ -127,7 +127,7 @@ final class WatchedTable {
         add(streamedKeys.pending(side, printedKey));
     }
 
-    private void add(TextTuple key) {
+    private synchronized void add(TextTuple key) {
         if (unproven == null) {
             changed.add(key);
             if (changed.size() > MANY_KEYS
@@ -231,23 +231,9 @@ final class WatchedTable {
         }
     }
 
-    /** Whether a reading of the whole table that starts now would end after it is so old. */
-    synchronized boolean isOlderThan(Duration maxAge) {
-        return proof != null
-                && reason().isEmpty()
-                && Duration.between(proof.comparedAt(), Instant.now())
-                                .plus(proof.compared().elapsed())
-                                .compareTo(maxAge)
-                        >= 0;
-    }
-
     /** Such a reading runs beside the checks of keys, so what it finds is only more keys to check. */
     void readAgain(TableResult result, Instant started) {
-        KeyDifferences.of(result.differences()).forEach(found -> {
-            synchronized (this) {
-                add(found.key());
-            }
-        });
+        KeyDifferences.of(result.differences()).forEach(found -> add(found.key()));
         synchronized (this) {
             if (result.error() != null) {
                 invalidate("it could not be read again");

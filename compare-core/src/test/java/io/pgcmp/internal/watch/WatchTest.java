@@ -95,6 +95,7 @@ class WatchTest {
     void aTableIsComparedAgainOnlyOnceSide2HasAppliedTheWriteUnlessItAlwaysIs() {
         try (Sides sides = Sides.create()) {
             sides.both(TABLE + "CREATE TABLE other (id int PRIMARY KEY); CREATE TABLE filtered (id int PRIMARY KEY)");
+            sides.both("CREATE TABLE unpublished (id int PRIMARY KEY)");
             sides.side1().execute("CREATE PUBLICATION pub FOR TABLE t, other, filtered");
             sides.subscribeWith("copy_data = false", "pub");
             Request request = request(sides, "--all", "--settle", "100ms")
@@ -111,6 +112,13 @@ class WatchTest {
                                     .differences())
                             .noneMatch(line -> line.startsWith("public.t "));
                     assertThat(watching.status().unproven()).hasSize(2);
+
+                    // The table that waits holds up no other's comparison.
+                    sides.side1().execute("INSERT INTO filtered VALUES (2)");
+                    sides.side2().execute("TRUNCATE unpublished; INSERT INTO unpublished VALUES (1)");
+                    watching.awaitShown(shown -> shown.differences().size() == 5);
+                    assertThat(watching.shown().differences()).noneMatch(line -> line.startsWith("public.t "));
+                    sides.side2().execute("DELETE FROM unpublished");
                 }
                 watching.awaitShown(shown -> shown.status() == Status.MATCH);
             }
