@@ -146,10 +146,12 @@ class BuiltInTypesTest {
             String rows = "(SELECT unnest(" + Sql.array(values) + ")::" + type + " AS v) t";
             TablePlan plan = Catalogs.plan(
                     "v " + type.replace("\"", ""), alike, sides.side1().server().majorVersion());
-            String hash = RowHashes.fresh(plan).row(plan, Side.ONE);
-            assertThat(sides.side1().value("SELECT count(DISTINCT " + hash + ") FROM " + rows))
-                    .as(type)
-                    .isEqualTo(String.valueOf(values.size()));
+            RowHashes hashes = RowHashes.fresh(plan);
+            for (String hash : List.of(hashes.row(plan, Side.ONE), hashes.briefRow(plan, Side.ONE))) {
+                assertThat(sides.side1().value("SELECT count(DISTINCT " + hash + ") FROM " + rows))
+                        .as(type)
+                        .isEqualTo(String.valueOf(values.size()));
+            }
         });
     }
 }

@@ -85,6 +85,11 @@ public final class RowHashes {
         return hash(combine(plan.columns(), (column, seed) -> cheapest(column, side, seed, hasDateBin)), "int8", "1");
     }
 
+    /** The same in forms that cost more for each row, and less to plan. Its values are not those of {@link #row}. */
+    public String briefRow(TablePlan plan, Side side) {
+        return hash(of(plan.columns(), side), "int8", "1");
+    }
+
     /** No file holds the hash of a whole row, so it may use forms that {@link #fixed} and {@link #within} cannot. */
     private String cheapest(ColumnPlan column, Side side, String columnSeed, boolean hasDateBin) {
         ColumnExpression form = column.forms().get(side);

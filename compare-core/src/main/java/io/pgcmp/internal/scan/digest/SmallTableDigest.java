@@ -21,11 +21,15 @@ public final class SmallTableDigest {
     /** Each table, partition and index takes one, and the application needs the lock table too. */
     private static final int MAX_LOCKS = 250;
 
+    /** With fewer rows, planning a query takes longer than running it. */
+    private static final int FEW_ROWS = 1000;
+
     private SmallTableDigest() {}
 
     /** The query for one table of a batch. */
     public static String sql(TablePlan plan, Side side, RowHashes hashes) {
-        return plan.select(side, "count(*) AS rows, coalesce(sum(" + hashes.row(plan, side) + "), 0) AS hash");
+        String hash = plan.size().rows() < FEW_ROWS ? hashes.briefRow(plan, side) : hashes.row(plan, side);
+        return plan.select(side, "count(*) AS rows, coalesce(sum(" + hash + "), 0) AS hash");
     }
 
     /**
