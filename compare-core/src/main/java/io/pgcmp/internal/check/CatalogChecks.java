@@ -1,5 +1,6 @@
 package io.pgcmp.internal.check;
 
+import io.pgcmp.internal.check.SequenceCheck.SequenceComparison;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.plan.RunSettings;
@@ -44,11 +45,9 @@ public final class CatalogChecks {
     }
 
     private void checkSequences() {
-        Stopwatch stopwatch = Stopwatch.start();
-        SequenceCheck.SequenceComparison sequences;
+        SequenceComparison sequences;
         try {
-
-            sequences = lender.with("the sequences", sessions -> SequenceCheck.compare(sessions, plan, settings));
+            sequences = compareSequences(SequenceSelection.of(settings.tables(), plan.plans()));
         } catch (PgcmpException e) {
             tables.add(TableResult.failed(CatalogRows.SEQUENCES, e));
             return;
@@ -58,21 +57,20 @@ public final class CatalogChecks {
                 && plan.decided().isEmpty()) {
             throw new PgcmpException("no table or sequence is selected");
         }
-        add(sequences, stopwatch);
     }
 
     /** In place of {@link #run}: compares just these sequences of side 1, whatever the run selects. */
     public CatalogReport sequences(Set<TableName> names) {
-        Stopwatch stopwatch = Stopwatch.start();
-        SequenceSelection selection = new SequenceSelection(names);
-        add(
-                lender.with("the sequences", sessions -> SequenceCheck.compare(sessions, plan, settings, selection)),
-                stopwatch);
+        compareSequences(new SequenceSelection((name, usedBy) -> names.contains(name), Set.of()));
         return new CatalogReport(findings, tables);
     }
 
-    private void add(SequenceCheck.SequenceComparison sequences, Stopwatch stopwatch) {
+    private SequenceComparison compareSequences(SequenceSelection selection) {
+        Stopwatch stopwatch = Stopwatch.start();
+        SequenceComparison sequences =
+                lender.with("the sequences", sessions -> SequenceCheck.compare(sessions, plan, settings, selection));
         sequences.behind().stream().limit(CatalogRows.MAX_FINDINGS).forEach(each -> findings.add(each.finding()));
         tables.add(CatalogRows.ofSequences(sequences, stopwatch.elapsed()));
+        return sequences;
     }
 }

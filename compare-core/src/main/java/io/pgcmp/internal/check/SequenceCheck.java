@@ -84,18 +84,13 @@ final class SequenceCheck {
 
     private SequenceCheck() {}
 
-    /** Compares those that go with the selected tables and schemas. */
-    static SequenceComparison compare(SessionPair sessions, ComparisonPlan plan, RunSettings run) {
-        return compare(sessions, plan, run, new SequenceSelection(run.tables(), plan.plans()));
-    }
-
     static SequenceComparison compare(
             SessionPair sessions, ComparisonPlan plan, RunSettings run, SequenceSelection selection) {
         SessionSettings settings = SessionSettings.plain(run.lockTimeout());
         Map<TableName, SequenceDefinition> selected = new TreeMap<>();
         List<TableName> leftOut = new ArrayList<>();
         definitions(sessions.side1(), settings).forEach((name, sequence) -> {
-            if (!selection.covers(name, sequence.tableOids())) {
+            if (!selection.covers().test(name, sequence.tableOids())) {
                 return;
             }
             if (sequence.internal() && !selection.selectsAny(sequence.tableOids())) {
