@@ -43,7 +43,7 @@ public record DataType(
 
     /** Whether it is one of these built-in types. */
     public boolean is(String... names) {
-        return isBuiltIn() && Arrays.asList(names).contains(name);
+        return Arrays.asList(names).contains(name) && isBuiltIn();
     }
 
     /** SQL that is true if a column is equal to a value. A domain over an enum has no = until it is cast. */

@@ -17,6 +17,14 @@ public final class DatabaseFacts {
     /** A setting's value, and in words where it comes from. */
     public record Setting(String value, String source) {}
 
+    /**
+     * What {@code lc_monetary} makes of the integer that a {@code money} value stores.
+     *
+     * @param digits how many of its digits come after the decimal point
+     * @param printsLikeC whether its text is that of the C locale, in which pgcmp's sessions print
+     */
+    public record MoneyFormat(int digits, boolean printsLikeC) {}
+
     /** In the order in which the server prefers them. A row without a role is for all roles. */
     private static final String STORED = """
             SELECT (SELECT rolname FROM pg_roles WHERE oid = setrole) AS role, substr(setting, strpos(setting, '=') + 1) AS value

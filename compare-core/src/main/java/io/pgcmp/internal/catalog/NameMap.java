@@ -127,8 +127,13 @@ public final class NameMap {
      */
     public TableName tableOnSide1(TableName side2, Predicate<TableName> onSide1) {
         List<TableName> names = tablesOnSide1(side2);
+        for (TableName name : names) {
+            if (onSide1.test(name)) {
+                return name;
+            }
+        }
         if (!names.isEmpty()) {
-            return names.stream().filter(onSide1).findFirst().orElse(names.get(0));
+            return names.get(0);
         }
         List<String> sources = schemasOnSide1(side2.schema());
         return sources.isEmpty()
@@ -161,6 +166,9 @@ public final class NameMap {
      * @param ancestors on side 1, nearest first
      */
     public ColumnNames columns(TableName side1, List<TableName> ancestors) {
+        if (columns.isEmpty()) {
+            return ColumnNames.SAME;
+        }
         Map<String, String> renamed = new HashMap<>(columns.getOrDefault(side1, Map.of()));
         ancestors.forEach(above -> columns.getOrDefault(above, Map.of()).forEach(renamed::putIfAbsent));
         renamed.entrySet().removeIf(entry -> entry.getKey().equals(entry.getValue()));
@@ -180,10 +188,12 @@ public final class NameMap {
 
         /** The name by which a column of side 2 is paired and reported. No two columns get the same one. */
         public String onSide1(String side2) {
-            return renamed.keySet().stream()
-                    .filter(name -> onSide2(name).equals(side2))
-                    .findFirst()
-                    .orElse(renamed.containsKey(side2) ? side2 + OWN : side2);
+            for (Map.Entry<String, String> column : renamed.entrySet()) {
+                if (column.getValue().equals(side2)) {
+                    return column.getKey();
+                }
+            }
+            return renamed.containsKey(side2) ? side2 + OWN : side2;
         }
     }
 }

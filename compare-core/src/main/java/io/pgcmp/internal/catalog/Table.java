@@ -1,9 +1,12 @@
 package io.pgcmp.internal.catalog;
 
+import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -190,15 +193,23 @@ public record Table(
     }
 
     public Optional<Column> column(String name) {
-        return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+        for (Column column : columns) {
+            if (column.name().equals(name)) {
+                return Optional.of(column);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The name of the column that a user means by what was typed. */
+    public Optional<String> columnMeantBy(String typed) {
+        return NameList.find(typed, columns.stream().map(Column::name).toList());
     }
 
     /** Whether the server itself makes sure that no two rows share these columns' values. */
     public boolean isUnique(List<String> key) {
-        return uniqueKeys.stream()
-                .anyMatch(unique -> !unique.deferrable
-                        && key.containsAll(unique.columns)
-                        && unique.columns.stream()
-                                .allMatch(name -> column(name).orElseThrow().notNull()));
+        Set<String> notNull = new HashSet<>(key);
+        notNull.removeIf(name -> column(name).filter(Column::notNull).isEmpty());
+        return uniqueKeys.stream().anyMatch(unique -> !unique.deferrable && notNull.containsAll(unique.columns));
     }
 }

@@ -1,13 +1,12 @@
 package io.pgcmp.internal.catalog;
 
 import io.pgcmp.internal.text.TableName;
-import io.pgcmp.model.Pair;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One side's relations, and which are partitions or inheritance children of which. */
@@ -16,7 +15,7 @@ public final class TableHierarchy {
     private final Map<TableName, List<Relation>> descendants = new HashMap<>();
 
     public TableHierarchy(Map<TableName, Relation> relations) {
-        this.relations = relations;
+        this.relations = new LinkedHashMap<>(relations);
         for (Relation relation : relations.values()) {
             for (TableName ancestor : relation.ancestors()) {
                 descendants.computeIfAbsent(ancestor, name -> new ArrayList<>()).add(relation);
@@ -47,21 +46,11 @@ public final class TableHierarchy {
         return relation == null ? List.of() : relation.ancestors();
     }
 
-    /** By side 1, or by side 2 for a table that only that has. */
-    public static List<TableName> ancestors(Pair<TableHierarchy> sides, TableName table) {
-        return (sides.side1().has(table) ? sides.side1() : sides.side2()).ancestors(table);
-    }
-
-    /** Whether it is one of these tables, or is below one by {@link #ancestors(Pair, TableName)}. */
-    public static boolean isWithin(Pair<TableHierarchy> sides, TableName table, Set<TableName> roots) {
-        return roots.contains(table) || ancestors(sides, table).stream().anyMatch(roots::contains);
-    }
-
     /** Its ancestors but inheritance parents, through which replication routes no rows. */
     public List<TableName> partitionedAncestors(TableName table) {
-        return ancestors(table).stream()
-                .filter(name -> !has(name) || isPartitioned(name))
-                .toList();
+        List<TableName> partitioned = new ArrayList<>(ancestors(table));
+        partitioned.removeIf(name -> has(name) && !isPartitioned(name));
+        return partitioned;
     }
 
     /** Every name under which a row of the table can be published or applied. */

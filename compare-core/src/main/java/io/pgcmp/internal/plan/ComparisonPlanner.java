@@ -2,7 +2,6 @@ package io.pgcmp.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.DatabaseFacts;
 import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
@@ -17,7 +16,6 @@ import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
-import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Note;
@@ -55,6 +53,7 @@ public final class ComparisonPlanner {
     private final List<TableResult> decided = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
     private final Map<Request, TableSettings> parsedSettings = new HashMap<>();
+    private final boolean hashesAgree;
     private int maxWorkers = Integer.MAX_VALUE;
 
     private ComparisonPlanner(SessionPair sessions, Request request, RunSettings settings, Pair<ServerFacts> servers) {
@@ -62,6 +61,7 @@ public final class ComparisonPlanner {
         this.request = request;
         this.settings = settings;
         this.servers = servers;
+        hashesAgree = servers.map(ServerFacts::hashProbe).same();
         databases = Pair.of(side -> new DatabaseFacts(() -> sessions.get(side)));
     }
 
@@ -128,8 +128,8 @@ public final class ComparisonPlanner {
     }
 
     private void planTables(List<SelectedTable> selection, TablePairing pairing, ReplicationTopology topology) {
-        Pair<List<Relation>> wanted = Pair.of(
-                side -> selection.stream().map(each -> each.toRead(side)).toList());
+        Pair<List<Relation>> wanted = Pair.of(side ->
+                selection.stream().map(each -> each.sides().get(side).toRead()).toList());
         Pair<Map<Long, Table>> details =
                 sessions.both(session -> TableReader.read(session, wanted.get(session.side())));
         requireExcludedColumns(details.side1().values());
@@ -140,20 +140,22 @@ public final class ComparisonPlanner {
         Map<Long, Long> sources = selection.stream()
                 .collect(Collectors.groupingBy(each -> each.relations().side2().oid(), Collectors.counting()));
         for (SelectedTable selected : selection) {
-            Pair<Table> own = Pair.of(side -> requireNonNull(
-                    details.get(side).get(selected.relations().get(side).oid())));
-            Relation side1 = selected.relations().side1();
+            Pair<Relation> relations = selected.relations();
+            Pair<Table> own = Pair.of(side ->
+                    requireNonNull(details.get(side).get(relations.get(side).oid())));
+            Relation side1 = relations.side1();
             NameMap.ColumnNames columns = pairing.names().columns(side1.name(), side1.ancestors());
             Pair<Table> tables = new Pair<>(own.side1(), own.side2().renamed(columns));
             TableReplication replication =
-                    topology.of(selected.relations(), !columns.renamed().isEmpty());
+                    topology.of(relations, !columns.renamed().isEmpty());
             boolean shared = sources.getOrDefault(own.side2().relation().oid(), 0L) > 1
                     || pairing.gathers(own.side2().name());
             add(tables.side1(), () -> planParts(selected, tables, pairing, replication, lockTableSize, shared));
         }
     }
 
-    /** One plan, or several if the table has too many partitions to lock at once.
+    /**
+     * One plan, or several if the table has too many partitions to lock at once.
      *
      * @param shared whether another table maps to the same table of side 2
      */
@@ -164,11 +166,11 @@ public final class ComparisonPlanner {
             TableReplication replication,
             Pair<Long> lockTableSize,
             boolean shared) {
-        String condition = Sql.and(outside(tables, selected.excluded()), selected.condition());
+        String condition = Sql.and(outside(tables, selected), selected.condition());
         TableName name = tables.side1().name();
         TableSettings tableSettings = parsedSettings.computeIfAbsent(requestFor(name), TableSettings::of);
-        boolean hashAlike = servers.map(ServerFacts::hashProbe).same();
-        PartitionGroups groups = new PartitionGroups(sessions, selected, tables, pairing, lockTableSize, hashAlike);
+
+        PartitionGroups groups = new PartitionGroups(sessions, selected, tables, pairing, lockTableSize, hashesAgree);
         List<PartitionGroups.TablePart> parts = groups.parts();
         // Two databases of one cluster share its lock table.
         int sidesSharing = servers.map(ServerFacts::system).same() ? 2 : 1;
@@ -186,8 +188,8 @@ public final class ComparisonPlanner {
         for (PartitionGroups.TablePart part : parts) {
             Pair<Table> pair =
                     new Pair<>(part.tables().side1(), part.tables().side2().refusing(refusal));
-            planned.add(new TablePlanner(settings, tableSettings, servers, pair, replication)
-                    .plan(name.name(), Sql.and(condition, part.condition()), databases));
+            planned.add(new TablePlanner(settings, tableSettings, servers, databases, pair, replication)
+                    .plan(name.name(), Sql.and(condition, part.condition())));
         }
         return planned;
     }
@@ -196,8 +198,8 @@ public final class ComparisonPlanner {
         Table objects = Table.largeObjects();
         TableSettings whole = TableSettings.of(request).forLargeObjects();
         TablePlanner planner =
-                new TablePlanner(settings, whole, servers, Pair.of(side -> objects), TableReplication.NONE);
-        add(objects, () -> List.of(planner.plan(objects.name().name(), "", databases)));
+                new TablePlanner(settings, whole, servers, databases, Pair.of(side -> objects), TableReplication.NONE);
+        add(objects, () -> List.of(planner.plan(objects.name().name(), "")));
     }
 
     /** A table that cannot be planned fails by itself. */
@@ -216,9 +218,8 @@ public final class ComparisonPlanner {
     private void requireExcludedColumns(Collection<Table> tables) {
         Map<String, Boolean> found = new TreeMap<>();
         for (Table table : tables) {
-            List<String> columns = table.columns().stream().map(Column::name).toList();
             for (String typed : requestFor(table.name()).names(Options.EXCLUDE_COLUMNS)) {
-                found.merge(typed, NameList.find(typed, columns).isPresent(), Boolean::logicalOr);
+                found.merge(typed, table.columnMeantBy(typed).isPresent(), Boolean::logicalOr);
             }
         }
         found.forEach((typed, exists) -> {
@@ -230,19 +231,15 @@ public final class ComparisonPlanner {
     }
 
     /** Side 2 may be partitioned otherwise, so an excluded partition is left out by its bounds. */
-    private String outside(Pair<Table> tables, Pair<List<Relation>> partitions) {
+    private String outside(Pair<Table> tables, SelectedTable selected) {
         StringJoiner outside = new StringJoiner(" AND ");
         for (Side side : Side.values()) {
-            List<Relation> excluded = partitions.get(side);
+            List<Relation> excluded = selected.sides().get(side).excluded();
             if (excluded.isEmpty()) {
                 continue;
             }
             // The server's own test of a hash bound names the table, which the other side may call otherwise.
-            PartitionConditions bounds = new PartitionConditions(
-                    sessions.get(side),
-                    tables,
-                    excluded,
-                    servers.map(ServerFacts::hashProbe).same());
+            PartitionConditions bounds = new PartitionConditions(sessions.get(side), tables, excluded, hashesAgree);
             boolean rewrites = bounds.arePortable() && !tables.map(Table::name).same();
             for (Relation partition : excluded) {
                 outside.add((rewrites ? bounds.of(List.of(partition)) : bounds.printed(partition)) + " IS NOT TRUE");

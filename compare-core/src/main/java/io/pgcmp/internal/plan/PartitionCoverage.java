@@ -1,23 +1,26 @@
 package io.pgcmp.internal.plan;
 
-import static io.pgcmp.internal.catalog.TableHierarchy.isWithin;
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
+import io.pgcmp.internal.plan.SelectedTable.SelectedSide;
 import io.pgcmp.internal.replication.PublicationEntry;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,7 @@ final class PartitionCoverage {
             @Nullable String rowFilter, @Nullable Set<String> columns, List<String> leftOut) {}
 
     private final Pair<TableHierarchy> hierarchies;
-    private final NameMap map;
+    private final TablePairing pairing;
     private final ReplicationTopology topology;
     private final boolean byPublication;
     private final Set<TableName> selected;
@@ -50,7 +53,7 @@ final class PartitionCoverage {
             Set<TableName> names,
             Set<TableName> excluded) {
         hierarchies = pairing.paired();
-        map = pairing.names();
+        this.pairing = pairing;
         this.topology = topology;
         this.byPublication = byPublication;
         this.excluded = excluded;
@@ -60,10 +63,9 @@ final class PartitionCoverage {
                 .map(Relation::name)
                 .filter(this::hasTwoSelectedParents)
                 .toList());
-        selected.removeIf(name -> isWithin(hierarchies, name, excluded));
-        selected.stream()
-                .filter(name -> ancestors(name).stream().noneMatch(parent -> covers(parent, name)))
-                .forEach(compared::add);
+        selected.removeIf(name -> pairing.isWithin(name, excluded));
+        compared.addAll(selected);
+        compared.removeIf(name -> pairing.ancestors(name).stream().anyMatch(parent -> covers(parent, name)));
     }
 
     Set<TableName> selected() {
@@ -124,10 +126,12 @@ final class PartitionCoverage {
 
     private boolean hasTwoSelectedParents(TableName name) {
         Predicate<TableName> topmost = parent ->
-                selected.contains(parent) && ancestors(parent).stream().noneMatch(selected::contains);
-        return !byPublication
+                selected.contains(parent) && pairing.ancestors(parent).stream().noneMatch(selected::contains);
+        List<TableName> above = pairing.ancestors(name);
+        return above.size() > 1
+                && !byPublication
                 && onBothSides(name)
-                && ancestors(name).stream().filter(topmost).count() > 1;
+                && above.stream().filter(topmost).count() > 1;
     }
 
     private boolean covers(TableName parent, TableName name) {
@@ -138,7 +142,8 @@ final class PartitionCoverage {
                 && !isChildInItsOwnRight(name, parent)
                 // Replication goes by name, so a table that it lists must be on both sides.
                 && (!byPublication
-                        || (onBothSides(name) && ancestors(name).stream().noneMatch(this::isUnpublishedChild)));
+                        || (onBothSides(name)
+                                && pairing.ancestors(name).stream().noneMatch(this::isUnpublishedChild)));
     }
 
     /** The inheritance children of compared tables that are left out because no publication lists them. */
@@ -146,7 +151,7 @@ final class PartitionCoverage {
         return compared.stream()
                 .flatMap(name -> hierarchies.side1().descendants(name).stream())
                 .map(Relation::name)
-                .filter(name -> isUnpublishedChild(name) && !isWithin(hierarchies, name, excluded))
+                .filter(name -> isUnpublishedChild(name) && !pairing.isWithin(name, excluded))
                 .distinct()
                 .toList();
     }
@@ -166,7 +171,7 @@ final class PartitionCoverage {
     private boolean isDetached(TableName name, TableName parent) {
         return onBothSides(name)
                 && onBothSides(parent)
-                && !map.renamesAlone(parent)
+                && !pairing.names().renamesAlone(parent)
                 && isBelow(Side.ONE, name, parent) != isBelow(Side.TWO, name, parent)
                 && !(hierarchies.side1().isPartitioned(parent)
                         && hierarchies.side2().descendants(parent).isEmpty()
@@ -194,10 +199,6 @@ final class PartitionCoverage {
                         || (onBothSides(name) && !hierarchies.side2().isPartition(name)));
     }
 
-    private List<TableName> ancestors(TableName name) {
-        return TableHierarchy.ancestors(hierarchies, name);
-    }
-
     private boolean isBelow(Side side, TableName name, TableName parent) {
         return hierarchies.get(side).ancestors(name).contains(parent);
     }
@@ -208,48 +209,54 @@ final class PartitionCoverage {
 
     /** A table that is compared by itself may be equal, and still be missing from its parent on one side. */
     List<Finding> faults(TableName name) {
-        return Stream.of(Side.values())
-                .flatMap(side -> hierarchies.get(side).ancestors(name).stream())
-                .distinct()
-                .filter(parent -> (byPublication || selected.contains(parent)) && isDetached(name, parent))
-                .map(parent -> describeDetached(name, parent))
-                .toList();
+        Set<TableName> parents = new LinkedHashSet<>();
+        hierarchies.forEach(side -> parents.addAll(side.ancestors(name)));
+        parents.removeIf(parent -> !(byPublication || selected.contains(parent)) || !isDetached(name, parent));
+        return parents.stream().map(parent -> describeDetached(name, parent)).toList();
     }
 
     /** Empty if other comparisons cover all of it. */
     Optional<SelectedTable> select(Pair<Relation> tables, String condition) {
         Pair<TableName> roots = tables.map(Relation::name);
-        Pair<List<Relation>> below = Pair.of(side -> hierarchies.get(side).descendants(roots.get(side)));
-        Pair<List<Relation>> byBounds = Pair.of(side -> below.get(side).stream()
-                .filter(each -> excluded.contains(each.name())
-                        && tables.get(side).isPartitioned()
-                        && each.ancestors().stream().noneMatch(excluded::contains)
-                        && (side == Side.ONE || !hierarchies.side1().has(each.name())))
-                .toList());
-        Pair<List<Relation>> all = Pair.of(side -> Stream.concat(Stream.of(tables.get(side)), below.get(side).stream())
-                .filter(each -> !each.isPartitioned())
-                .toList());
-        Pair<List<Relation>> members = Pair.of(side -> all.get(side).stream()
-                .filter(each -> Stream.concat(Stream.of(each.name()), each.ancestors().stream())
-                        .noneMatch(name -> isBelow(side, name, roots.get(side)) && isLeftOut(name, roots)))
-                .toList());
-        Pair<Boolean> whole =
-                Pair.of(side -> members.get(side).size() == all.get(side).size());
-        if (members.both(List::isEmpty) && !whole.both(Boolean::booleanValue)) {
-            return Optional.empty();
+        Pair<SelectedSide> sides = Pair.of(side -> select(side, tables.get(side), roots));
+        return sides.both(each -> each.members().isEmpty()) && !sides.both(SelectedSide::whole)
+                ? Optional.empty()
+                : Optional.of(new SelectedTable(sides, condition, refusal(roots)));
+    }
+
+    private SelectedSide select(Side side, Relation table, Pair<TableName> roots) {
+        UnaryOperator<Relation> ownName = side == Side.ONE ? each -> each : pairing::onSide2;
+        List<Relation> members = new ArrayList<>(table.isPartitioned() ? List.of() : List.of(ownName.apply(table)));
+        List<Relation> byBounds = new ArrayList<>();
+        boolean whole = true;
+        for (Relation each : hierarchies.get(side).descendants(table.name())) {
+            if (table.isPartitioned()
+                    && excluded.contains(each.name())
+                    && Collections.disjoint(excluded, each.ancestors())
+                    && (side == Side.ONE || !hierarchies.side1().has(each.name()))) {
+                byBounds.add(ownName.apply(each));
+            }
+            if (each.isPartitioned()) {
+                continue;
+            }
+            if (Stream.concat(Stream.of(each.name()), each.ancestors().stream())
+                    .anyMatch(name -> isBelow(side, name, table.name()) && isLeftOut(name, roots))) {
+                whole = false;
+            } else {
+                members.add(ownName.apply(each));
+            }
         }
-        return Optional.of(new SelectedTable(tables, members, whole, byBounds, condition, refusal(roots, below)));
+        return new SelectedSide(ownName.apply(table), members, whole, byBounds);
     }
 
     /** Whether a table below the roots is left unread. An excluded partition is read, and left out by its bounds. */
     private boolean isLeftOut(TableName name, Pair<TableName> roots) {
         boolean rootIsDivided = divided.contains(roots.side1());
-        // Under another name, a table below side 2's has nothing to do with its namesake, unless that is below side
-        // 1's.
+        // Below a renamed root, a table is related to its namesake only if that is below side 1's root.
         boolean comparedApart = compared.contains(name)
                 && (onBothSides(name) || rootIsDivided)
-                && ((roots.same() && !map.renamesAlone(roots.side1()))
-                        || ancestors(name).contains(roots.side1()));
+                && ((roots.same() && !pairing.names().renamesAlone(roots.side1()))
+                        || pairing.ancestors(name).contains(roots.side1()));
         TableHierarchy hierarchy = hierarchies.get(hierarchies.side1().has(name) ? Side.ONE : Side.TWO);
         return comparedApart
                 || isUnpublishedChild(name)
@@ -257,9 +264,10 @@ final class PartitionCoverage {
     }
 
     /** Why side 2's table must not be written to, if that is so. */
-    private @Nullable String refusal(Pair<TableName> roots, Pair<List<Relation>> below) {
-        for (Relation each :
-                Stream.concat(below.side1().stream(), below.side2().stream()).toList()) {
+    private @Nullable String refusal(Pair<TableName> roots) {
+        List<Relation> below = new ArrayList<>(hierarchies.side1().descendants(roots.side1()));
+        below.addAll(hierarchies.side2().descendants(roots.side2()));
+        for (Relation each : below) {
             TableName name = each.name();
             if (roots.same() && isDetached(name, roots.side1())) {
                 return "Table " + describeDetached(name, roots.side1()).detail()

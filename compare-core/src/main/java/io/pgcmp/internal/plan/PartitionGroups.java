@@ -8,6 +8,7 @@ import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.catalog.TableReader;
 import io.pgcmp.internal.io.Spool;
+import io.pgcmp.internal.plan.SelectedTable.SelectedSide;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
@@ -44,12 +45,10 @@ final class PartitionGroups {
 
     private final Pair<Long> lockTableSize;
 
-    /** The most locks that any one part takes on each side. */
-    private final Map<Side, Long> peakLocks = new EnumMap<>(Side.class);
-
     private final boolean hashesAgree;
     private final Map<Side, PartitionConditions> bounds = new EnumMap<>(Side.class);
     private final List<TablePart> parts = new ArrayList<>();
+    private long maxWorkers = Long.MAX_VALUE;
 
     PartitionGroups(
             SessionPair sessions,
@@ -82,23 +81,24 @@ final class PartitionGroups {
 
     /** How many workers can read such parts at once in half of the lock table. To be asked after {@link #parts}. */
     long maxWorkers() {
-        return peakLocks.entrySet().stream()
-                .mapToLong(peak -> lockTableSize.get(peak.getKey()) / 2 / Math.max(1, peak.getValue()))
-                .min()
-                .orElse(Long.MAX_VALUE);
+        return maxWorkers;
+    }
+
+    private void countLocks(Side side, List<Relation> members) {
+        maxWorkers = Math.min(maxWorkers, lockTableSize.get(side) / 2 / Math.max(1, locks(members)));
     }
 
     private List<Relation> members(Side side) {
-        return selected.members().get(side);
+        return selected.sides().get(side).members();
     }
 
     private Table whole(Side side) {
-        peakLocks.merge(side, locks(members(side)), Math::max);
-        if (selected.whole().get(side) || selected.isAlone(side)) {
-            return tables.get(side);
-        }
         List<Relation> members = members(side);
         Table table = tables.get(side);
+        countLocks(side, members);
+        if (selected.sides().get(side).whole() || selected.sides().get(side).isAlone()) {
+            return table;
+        }
         // A repair writes to one table of an inheritance tree at a time in any case.
         return !table.relation().isPartitioned() && areGranted(members)
                 ? query(side, table.name(), members, "")
@@ -106,7 +106,11 @@ final class PartitionGroups {
     }
 
     private static long locks(List<Relation> members) {
-        return members.stream().mapToLong(Relation::locks).sum();
+        long locks = 0;
+        for (Relation member : members) {
+            locks += member.locks();
+        }
+        return locks;
     }
 
     private boolean fits(Side side, List<Relation> members) {
@@ -145,8 +149,7 @@ final class PartitionGroups {
         // A partitioned table routes rows by its bounds, whichever table holds them on the other side, so names
         // pair nothing. Nor is a plain table the counterpart of a parent's own rows.
         boolean pairable = selected.relations().map(Relation::isPartitioned).same()
-                && !selected.isAlone(Side.ONE)
-                && !selected.isAlone(Side.TWO);
+                && !selected.sides().either(SelectedSide::isAlone);
         for (String identity : List.copyOf(unpaired.side1().keySet())) {
             if (pairable && unpaired.side2().containsKey(identity)) {
                 Pair<Relation> pair = unpaired.map(left -> requireNonNull(left.remove(identity)));
@@ -228,7 +231,7 @@ final class PartitionGroups {
 
     /** The rows of some members that meet a condition. Only what the query has to read is locked. */
     private Table query(Side side, TableName name, List<Relation> members, String condition) {
-        peakLocks.merge(side, locks(members), Math::max);
+        countLocks(side, members);
         Table table = tables.get(side);
         // A foreign child that is left out does not hide the others' system columns.
         boolean physical = table.physical()

@@ -6,11 +6,19 @@ import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.text.TableName;
+import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Rename;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows side 2's relations under side 1's names, so that tables can be selected and paired by equal names. */
@@ -42,11 +50,6 @@ final class TablePairing {
         return names;
     }
 
-    /** Each side's relations under the names that they have there. */
-    Pair<TableHierarchy> own() {
-        return own;
-    }
-
     /** Both sides' relations under side 1's names. */
     Pair<TableHierarchy> paired() {
         return paired;
@@ -64,10 +67,9 @@ final class TablePairing {
 
     /** Whether the rules lead several of side 1's tables to this one. Its namesake needs no rule, so that does not count. */
     boolean gathers(TableName side2) {
-        return names.tablesOnSide1(side2).stream()
-                        .filter(name -> !name.equals(side2) && own.side1().has(name))
-                        .count()
-                > 1;
+        List<TableName> sources = new ArrayList<>(names.tablesOnSide1(side2));
+        sources.removeIf(name -> name.equals(side2) || !own.side1().has(name));
+        return sources.size() > 1;
     }
 
     /** A relation of {@link #paired} side 2 under its own name. */
@@ -75,19 +77,31 @@ final class TablePairing {
         return requireNonNull(side2ByOid.get(paired.oid()));
     }
 
-    /** The same selection under each side's own names. */
-    SelectedTable underOwnNames(SelectedTable table) {
-        return new SelectedTable(
-                new Pair<>(table.relations().side1(), onSide2(table.relations().side2())),
-                underOwnNames(table.members()),
-                table.whole(),
-                underOwnNames(table.excluded()),
-                table.condition(),
-                table.refusal());
+    /** By side 1, or by side 2 for a table that only that has. */
+    List<TableName> ancestors(TableName table) {
+        return (paired.side1().has(table) ? paired.side1() : paired.side2()).ancestors(table);
     }
 
-    private Pair<List<Relation>> underOwnNames(Pair<List<Relation>> relations) {
-        return new Pair<>(
-                relations.side1(), relations.side2().stream().map(this::onSide2).toList());
+    /** Whether it is one of these tables, or is below one. */
+    boolean isWithin(TableName table, Set<TableName> roots) {
+        return roots.contains(table) || !Collections.disjoint(roots, ancestors(table));
+    }
+
+    /**
+     * Reads {@code --table2} as the {@code --map} that it stands for. Without a schema of its own, the name is looked for in
+     * that of side 1's table, then along the search path.
+     */
+    Rename ruleFor(TableName side1, NamePattern table2, List<String> searchPath) {
+        Optional<String> name = table2.literalName();
+        if (name.isEmpty() || table2.isQualified() != table2.literalSchema().isPresent()) {
+            throw new PgcmpException("--table2 takes one name, not the pattern \"" + table2 + "\"");
+        }
+        String schema = table2.literalSchema()
+                .or(() -> Stream.concat(Stream.of(side1.schema()), searchPath.stream())
+                        .map(names::schema)
+                        .filter(each -> own.side2().has(new TableName(each, name.get())))
+                        .findFirst())
+                .orElse(names.schema(side1.schema()));
+        return new Rename(List.of(side1.schema(), side1.name()), List.of(schema, name.get()));
     }
 }

@@ -81,7 +81,7 @@ public record TablePlan(
         return tables.side1().name().toString();
     }
 
-    public TableLimits limits() {
+    public TableSettings.TableLimits limits() {
         return tableSettings.limits();
     }
 

@@ -16,7 +16,6 @@ import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
-import io.pgcmp.internal.text.NameList;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Layout;
@@ -30,19 +29,19 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Makes the plan for one table: matches its columns by name and chooses its key. */
 public final class TablePlanner {
     private final RunSettings runSettings;
     private final TableSettings settings;
     private final Pair<ServerFacts> servers;
+    private final Pair<DatabaseFacts> databases;
     private final Pair<Table> tables;
     private final TableReplication replication;
     private final List<Finding> findings = new ArrayList<>();
@@ -55,11 +54,13 @@ public final class TablePlanner {
             RunSettings runSettings,
             TableSettings settings,
             Pair<ServerFacts> servers,
+            Pair<DatabaseFacts> databases,
             Pair<Table> tables,
             TableReplication replication) {
         this.runSettings = runSettings;
         this.settings = settings;
         this.servers = servers;
+        this.databases = databases;
         this.tables = tables;
         this.replication = replication;
     }
@@ -74,8 +75,8 @@ public final class TablePlanner {
                 session.begin(SessionSettings.plain(plan.runSettings().lockTimeout()), ""));
         Pair<DatabaseFacts> databases = Pair.of(side -> new DatabaseFacts(() -> sessions.get(side)));
         TablePlan whole = new TablePlanner(
-                        plan.runSettings(), settings, plan.servers(), plan.tables(), plan.replication())
-                .plan(plan.tables().side1().name().name(), "", databases);
+                        plan.runSettings(), settings, plan.servers(), databases, plan.tables(), plan.replication())
+                .plan(plan.tables().side1().name().name(), "");
         sessions.each(Session::commit);
         return whole;
     }
@@ -86,14 +87,15 @@ public final class TablePlanner {
      * @param selectedName the unqualified name of the selected table, of which this may be a part
      * @param condition what rows must meet besides {@code --filter}; may be empty
      */
-    TablePlan plan(String selectedName, String condition, Pair<DatabaseFacts> databases) {
+    TablePlan plan(String selectedName, String condition) {
         if (servers.map(ServerFacts::instance).same() && tables.map(Table::name).same()) {
             throw new PgcmpException("both sides are the same table of the same database")
                     .hint("Check --dsn1 and --dsn2. To compare two tables of one database, add --table2 or --map.");
         }
-        Map<String, Column> wanted = wantedColumns(databases.side1());
-        List<String> key = chooseKey(wanted.keySet());
-        Set<String> listed = new HashSet<>(named(settings.columns(), Options.COLUMNS));
+        List<String> listed = named(settings.columns(), Options.COLUMNS);
+        List<String> givenKey = named(settings.key(), Options.KEY);
+        Map<String, Column> wanted = wantedColumns(name -> listed.contains(name) || givenKey.contains(name));
+        List<String> key = chooseKey(givenKey, wanted.keySet());
         TypeConversions conversions = new TypeConversions(
                 servers, new ValueTransfer(settings.timeZone(), runSettings.asIs(), servers, replication, databases));
         ColumnExpressions forms = new ColumnExpressions(servers, conversions);
@@ -104,26 +106,23 @@ public final class TablePlanner {
                 leftOut.add(column);
                 continue;
             }
-            Optional<Pair<Column>> pair = tables.side2().column(column.name()).map(other -> new Pair<>(column, other));
-            if (pair.isEmpty()) {
+            Column other = tables.side2().column(column.name()).orElse(null);
+            if (other == null) {
                 findings.add(new ColumnFindings(tables, column).missing());
-            } else if (!asked
-                    && !sends(column)
-                    && !isRenamed(column)
-                    && !canBeKeptEqual(pair.get().side2(), key)) {
+            } else if (!asked && !sends(column) && !isRenamed(column) && !canBeKeptEqual(other, key)) {
                 findings.add(new ColumnFindings(tables, column).unfilled());
             } else {
-                Pair<ColumnExpression> expressions = forms.of(pair.get());
-                String rescaled = conversions.rescaled(pair.get().map(Column::type), column.sql());
-                compared.put(column.name(), new ColumnPlan(pair.get(), expressions, rescaled));
+                Pair<Column> pair = new Pair<>(column, other);
+                Pair<ColumnExpression> expressions = forms.of(pair);
+                String rescaled = conversions.rescaled(pair.map(Column::type), column.sql());
+                compared.put(column.name(), new ColumnPlan(pair, expressions, rescaled));
             }
         }
         requireReadable(compared.values());
         List<ColumnPlan> keyColumns =
                 key.stream().map(name -> requireNonNull(compared.get(name))).toList();
-        List<ColumnPlan> others = compared.values().stream()
-                .filter(column -> !key.contains(column.name()))
-                .toList();
+        List<ColumnPlan> others = new ArrayList<>(compared.values());
+        others.removeIf(column -> key.contains(column.name()));
         Pair<String> rowFilter = new Pair<>(
                 replication.rowFilter(),
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
@@ -134,7 +133,7 @@ public final class TablePlanner {
         }
         notes.addAll(replication.notes());
         findings.addAll(replication.findings());
-        List<ColumnPlan> identifying = key.isEmpty() ? others : keyColumns;
+        List<ColumnPlan> identifying = key.isEmpty() ? List.copyOf(others) : keyColumns;
         return new TablePlan(
                 runSettings,
                 settings,
@@ -144,34 +143,30 @@ public final class TablePlanner {
                 replication,
                 layout(keyColumns, others),
                 identifying,
-                key.isEmpty() ? List.of() : others,
+                key.isEmpty() ? List.of() : List.copyOf(others),
                 rowFilter,
                 Sql.and(settings.filter(), condition),
                 conversions.zonesUsed(),
-                identifying.stream().anyMatch(column -> mayComputeOtherwise(column, databases)),
+                identifying.stream().anyMatch(this::mayComputeOtherwise),
                 ScanPlan.PLAIN,
                 List.copyOf(findings),
                 List.copyOf(notes));
     }
 
     /** Side 1's columns that are neither excluded nor unpublished; one that the user names counts as published. */
-    private Map<String, Column> wantedColumns(DatabaseFacts side1) {
+    private Map<String, Column> wantedColumns(Predicate<String> asked) {
         Set<String> excluded = new HashSet<>();
         settings.excludedColumns()
-                .forEach(typed -> NameList.find(typed, names()).ifPresent(excluded::add));
-        Set<String> asked = new HashSet<>(named(settings.columns(), Options.COLUMNS));
-        asked.addAll(named(settings.key(), Options.KEY));
+                .forEach(typed -> tables.side1().columnMeantBy(typed).ifPresent(excluded::add));
+
         Map<String, Column> wanted = new LinkedHashMap<>();
         for (Column column : tables.side1().columns()) {
             if (excluded.contains(column.name())) {
-                if (asked.contains(column.name())) {
+                if (asked.test(column.name())) {
                     throw new PgcmpException("column " + column.sql() + " is both asked for and excluded");
                 }
                 leftOut.add(column);
-            } else if (asked.contains(column.name())
-                    || sends(column)
-                    || isRenamed(column)
-                    || followsFromSent(column, side1)) {
+            } else if (asked.test(column.name()) || sends(column) || isRenamed(column) || followsFromSent(column)) {
                 wanted.put(column.name(), column);
             } else {
                 notes.add(Note.Code.UNPUBLISHED_COLUMN.note(
@@ -194,13 +189,14 @@ public final class TablePlanner {
     }
 
     /** Whether it is a generated column that side 2 has too, with all that it takes to compute it. */
-    private boolean followsFromSent(Column column, DatabaseFacts side1) {
+    private boolean followsFromSent(Column column) {
         return column.generated()
                 && tables.side2().column(column.name()).isPresent()
                 && tables.side1().columns().stream()
                         .filter(input -> !input.generated() && !sends(input))
-                        .noneMatch(input ->
-                                new DeparsedExpression(side1.generation(tables.side1(), column)).mentions(input));
+                        .noneMatch(input -> new DeparsedExpression(
+                                        databases.side1().generation(tables.side1(), column))
+                                .mentions(input));
     }
 
     /**
@@ -215,7 +211,7 @@ public final class TablePlanner {
                                 .anyMatch(index -> index.identity() && !index.deferrable()));
     }
 
-    private boolean mayComputeOtherwise(ColumnPlan column, Pair<DatabaseFacts> databases) {
+    private boolean mayComputeOtherwise(ColumnPlan column) {
         if (!column.columns().both(Column::generated)) {
             return false;
         }
@@ -227,23 +223,21 @@ public final class TablePlanner {
                 || expressions.side1().usesOwnObjects();
     }
 
-    private List<String> names() {
-        return tables.side1().columns().stream().map(Column::name).toList();
-    }
-
     private List<String> named(List<String> typedNames, Option<?> option) {
-        return typedNames.stream()
-                .map(typed -> NameList.find(typed, names())
-                        .orElseThrow(() -> new PgcmpException(
-                                "column \"" + typed + "\" of " + option + " does not exist on side 1")))
-                .distinct()
-                .toList();
+        Set<String> names = new LinkedHashSet<>();
+        for (String typed : typedNames) {
+            names.add(tables.side1()
+                    .columnMeantBy(typed)
+                    .orElseThrow(() ->
+                            new PgcmpException("column \"" + typed + "\" of " + option + " does not exist on side 1")));
+        }
+        return List.copyOf(names);
     }
 
-    private List<String> chooseKey(Set<String> wanted) {
+    private List<String> chooseKey(List<String> given, Set<String> wanted) {
         Predicate<String> usable =
                 name -> wanted.contains(name) && tables.side2().column(name).isPresent();
-        List<String> given = named(settings.key(), Options.KEY);
+
         for (String name : given) {
             if (!usable.test(name)) {
                 throw new PgcmpException("column " + Sql.name(name) + " of --key does not exist on side 2");
@@ -252,23 +246,25 @@ public final class TablePlanner {
         if (!given.isEmpty()) {
             return given;
         }
-        return tables.side1().uniqueKeys().stream()
-                .map(Table.UniqueKey::columns)
-                .filter(columns -> columns.stream()
-                        .map(name -> tables.side1().column(name).orElseThrow())
-                        .allMatch(column -> usable.test(column.name()) && column.notNull() && sends(column)))
-                .map(columns -> columns.stream().distinct().toList())
-                .findFirst()
-                .orElse(List.of());
+        for (Table.UniqueKey index : tables.side1().uniqueKeys()) {
+            if (index.columns().stream()
+                    .map(name -> tables.side1().column(name).orElseThrow())
+                    .allMatch(column -> usable.test(column.name()) && column.notNull() && sends(column))) {
+                return List.copyOf(new LinkedHashSet<>(index.columns()));
+            }
+        }
+        return List.of();
     }
 
     private void requireReadable(Collection<ColumnPlan> columns) {
         for (Side side : Side.values()) {
-            List<String> denied = columns.stream()
-                    .map(column -> column.columns().get(side))
-                    .filter(column -> !column.readable())
-                    .map(Column::sql)
-                    .toList();
+            List<String> denied = new ArrayList<>();
+            for (ColumnPlan each : columns) {
+                Column column = each.columns().get(side);
+                if (!column.readable()) {
+                    denied.add(column.sql());
+                }
+            }
             if (!denied.isEmpty()) {
                 boolean all = denied.size() == columns.size();
                 throw new PgcmpException("permission denied on " + side + " for "
@@ -280,19 +276,18 @@ public final class TablePlanner {
     }
 
     private Layout layout(List<ColumnPlan> key, List<ColumnPlan> others) {
+        List<String> keyNames = key.stream().map(ColumnPlan::name).toList();
+        List<String> otherNames = others.stream().map(ColumnPlan::name).toList();
         Map<String, String> renamed = new TreeMap<>(tables.side2().columnNames().renamed());
-        renamed.keySet()
-                .retainAll(Stream.concat(key.stream(), others.stream())
-                        .map(ColumnPlan::name)
-                        .toList());
+        renamed.keySet().removeIf(name -> !keyNames.contains(name) && !otherNames.contains(name));
         return new Layout(
-                key.stream().map(ColumnPlan::name).toList(),
+                keyNames,
                 key.stream()
                         .filter(column -> column.types().both(DataType::isNumber))
                         .map(ColumnPlan::name)
                         .toList(),
                 key.size() == 1 && key.get(0).types().both(DataType::isInteger),
-                others.stream().map(ColumnPlan::name).toList(),
+                otherNames,
                 tables.map(Table::name).same() ? null : tables.side2().name().toString(),
                 renamed);
     }

@@ -1,6 +1,5 @@
 package io.pgcmp.internal.plan;
 
-import static io.pgcmp.internal.catalog.TableHierarchy.isWithin;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.catalog.NameMap;
@@ -53,11 +52,13 @@ final class TableSelection {
         TablePairing pairing = new TablePairing(settings.names(), relations);
         TableSelection selection = new TableSelection(settings, searchPath, pairing, topology);
         List<Rename> rules = new ArrayList<>(settings.names().rules());
-        selection.coverage.compared().stream()
-                .filter(relations.side1()::has)
-                .forEach(name -> settings.table2Of()
+        for (TableName name : selection.coverage.compared()) {
+            if (relations.side1().has(name)) {
+                settings.table2Of()
                         .apply(name)
-                        .ifPresent(table2 -> rules.add(Table2Option.rule(name, table2, searchPath, pairing))));
+                        .ifPresent(table2 -> rules.add(pairing.ruleFor(name, table2, searchPath)));
+            }
+        }
         if (!rules.equals(settings.names().rules())) {
             selection =
                     new TableSelection(settings, searchPath, new TablePairing(new NameMap(rules), relations), topology);
@@ -111,7 +112,7 @@ final class TableSelection {
         }
         Set<TableName> named = named();
         Set<TableName> names = new TreeSet<>();
-        listed.stream().filter(name -> isWithin(hierarchies, name, named)).forEach(names::add);
+        listed.stream().filter(name -> pairing.isWithin(name, named)).forEach(names::add);
         named.stream()
                 .filter(name -> hierarchies.side1().isPartition(name)
                         && !Collections.disjoint(hierarchies.side1().ancestors(name), listed))
@@ -157,7 +158,6 @@ final class TableSelection {
         return pairing;
     }
 
-    /** Under the names that each side has for them. */
     List<SelectedTable> tables() {
         return tables;
     }
@@ -181,8 +181,8 @@ final class TableSelection {
     /** Only the topmost of those that would have been compared, by themselves or as part of another. */
     private void noteExcluded(Set<TableName> names, Set<TableName> excluded) {
         List<String> lost = excluded.stream()
-                .filter(name -> Collections.disjoint(TableHierarchy.ancestors(hierarchies, name), excluded))
-                .filter(name -> isWithin(hierarchies, name, names)
+                .filter(name -> Collections.disjoint(pairing.ancestors(name), excluded))
+                .filter(name -> pairing.isWithin(name, names)
                         || hierarchies.side1().descendants(name).stream()
                                 .map(Relation::name)
                                 .anyMatch(names::contains))
@@ -229,14 +229,14 @@ final class TableSelection {
     private void requirePublished(Set<TableName> published) {
         for (NamePattern pattern : settings.tables()) {
             Set<TableName> found = Set.copyOf(patterns.matching(pattern));
-            if (!found.isEmpty() && published.stream().noneMatch(name -> isWithin(hierarchies, name, found))) {
+            if (!found.isEmpty() && published.stream().noneMatch(name -> pairing.isWithin(name, found))) {
                 fail(pattern, new PgcmpException("no table that matches \"" + pattern + "\" is in the publications"));
             }
         }
     }
 
-    private void fail(NamePattern pattern, PgcmpException failure) {
-        decided.add(TableResult.failed(pattern.toString(), failure));
+    private void fail(Object nameOrPattern, PgcmpException failure) {
+        decided.add(TableResult.failed(nameOrPattern.toString(), failure));
     }
 
     private void select(TableName name) {
@@ -244,25 +244,23 @@ final class TableSelection {
         Relation side2 = pairing.counterpart(name);
         boolean renamed = pairing.names().renamesAlone(name);
         if (coverage.isIndivisible(name)) {
-            decided.add(TableResult.failed(
-                    name.toString(),
+            String detail = "Its inheritance children are published with other row filters or column lists than it is, "
+                    + "and side 2 routes its own rows into their partitions.";
+            fail(
+                    name,
                     new PgcmpException("cannot tell which rows of table \"" + name + "\" belong on side 2")
-                            .detail(
-                                    "Its inheritance children are published with other row filters or column lists than it is, and side 2 routes its own rows into their partitions.")
-                            .hint("Publish them all alike, or compare with --table and --as-is.")));
+                            .detail(detail)
+                            .hint("Publish them all alike, or compare with --table and --as-is."));
         } else if (side1 != null && side2 != null) {
             String dumped = exact.contains(name) ? "" : requireNonNullElse(side1.dumped(), "");
             coverage.select(new Pair<>(side1, side2), dumped.isBlank() ? "" : "(" + dumped + "\n)")
-                    .map(pairing::underOwnNames)
                     .ifPresent(tables::add);
             List<Finding> faults = renamed ? List.of() : coverage.faults(name);
             if (!faults.isEmpty()) {
                 decided.add(TableResult.of(name.toString(), faults));
             }
         } else if (renamed && side1 != null) {
-            decided.add(TableResult.failed(
-                    name.toString(),
-                    new PgcmpException("table \"" + pairing.names().table(name) + "\" does not exist on side 2")));
+            fail(name, new PgcmpException("table \"" + pairing.names().table(name) + "\" does not exist on side 2"));
         } else if (side1 == null
                 && !exact.contains(name)
                 && settings.ignoresExtra().test(name)) {

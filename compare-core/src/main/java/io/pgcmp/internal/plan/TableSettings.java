@@ -3,6 +3,7 @@ package io.pgcmp.internal.plan;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,6 +21,14 @@ public record TableSettings(
         Optional<String> timeZone,
         Method method,
         TableLimits limits) {
+    /**
+     * How much memory and time one table may take.
+     *
+     * @param maxBytes of one block, by {@code --mem}
+     * @param maxRows of one block, by {@code --rows}
+     * @param settleGiven whether the user chose {@code settleTime}
+     */
+    public record TableLimits(long maxBytes, int maxRows, Duration settleTime, boolean settleGiven) {}
 
     /** @param request with the table's own options already {@linkplain Request#at applied} */
     static TableSettings of(Request request) {

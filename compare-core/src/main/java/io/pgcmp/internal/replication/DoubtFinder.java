@@ -1,10 +1,15 @@
 package io.pgcmp.internal.replication;
 
+import static java.util.stream.Collectors.joining;
+
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.replication.SourceDoubt.UnexplainedSlots;
 import io.pgcmp.internal.replication.TableSubscription.ArrivalRoute;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,12 +45,16 @@ record DoubtFinder(
                 .or(this::unreadableLsn);
     }
 
-    /** For a table that has such columns. A replica trigger that fills another table is part of the apply worker's work. */
+    /**
+     * For a table that has such columns. Logical replication pairs columns by name, so whatever fills one of another name may
+     * be behind the subscription. A replica trigger that fills another table is part of the apply worker's work.
+     */
     Optional<SourceDoubt> renamedColumns() {
         return Stream.concat(downstream.stream(), upstream.stream())
                 .filter(each -> each.tied() && each.route() != ArrivalRoute.INDIRECT)
                 .findFirst()
-                .map(each -> new SourceDoubt.RenamedColumns(each.subscription()));
+                .map(each -> new SourceDoubt(each.subscription()
+                        + " goes by equal names, so something else fills the columns that --map renames"));
     }
 
     private List<TableSubscription> tied() {
@@ -64,6 +73,7 @@ record DoubtFinder(
                 .findFirst();
     }
 
+    /** A standby runs no apply worker. */
     private Optional<SourceDoubt> standby() {
         // Where a server does not tell its identity, one side may be a physical copy of the other.
         boolean mayBeCopies = tied().isEmpty()
@@ -73,7 +83,8 @@ record DoubtFinder(
                 .filter(side -> servers.get(side).inRecovery())
                 .filter(side -> isTwoWay() || mayBeCopies || (side == Side.TWO && !downstream.isEmpty()))
                 .findFirst()
-                .map(SourceDoubt.Standby::new);
+                .map(side -> new SourceDoubt(
+                        side + " is a standby, and does not show how far its primary's replication has come"));
     }
 
     /** Beside a tied subscription that brings all of side 1's table, or the same partitions, it is just another publisher's. */
@@ -90,7 +101,7 @@ record DoubtFinder(
                         || each.route() == ArrivalRoute.INDIRECT
                         || (each.subscription().isNative() && !carried.containsAll(each.written())))
                 .findFirst()
-                .map(each -> new SourceDoubt.UntiedSubscription(Side.TWO, each.subscription()));
+                .map(each -> untied(Side.TWO, each.subscription()));
     }
 
     /** Side 2 may be the head of a chain that ends in side 1, or an extension may carry its writes there. */
@@ -99,42 +110,65 @@ record DoubtFinder(
                 .filter(subscription -> tied().isEmpty()
                         ? published
                         : subscription.isOpaque() && !catalogs.side2().slots().isEmpty())
-                .map(subscription -> new SourceDoubt.UntiedSubscription(Side.ONE, subscription));
+                .map(subscription -> untied(Side.ONE, subscription));
     }
 
+    /** A chain, a slot on a standby or lost in a failover, or an extension whose catalogs cannot be read. */
+    private static SourceDoubt untied(Side side, Subscription subscription) {
+        String cause = subscription.isOpaque()
+                ? " may feed the table on " + side + ", and its subscriptions cannot be read"
+                : " feeds the table on " + side + ", and cannot be tied to the other side";
+        return new SourceDoubt(subscription + cause, side == Side.ONE, null);
+    }
+
+    /** The subscriptions have {@code origin = none}, and replication writes to side 1 too. */
     private Optional<SourceDoubt> skippedOrigins() {
         boolean skips = !tied().isEmpty()
                 && tied().stream().noneMatch(each -> each.subscription().forwardsOrigins())
                 && (fromThirdServer().isPresent() || catalogs.side1().foreignOrigins());
-        return skips ? Optional.of(new SourceDoubt.SkippedOrigins(tied().get(0).subscription())) : Optional.empty();
+        String cause = " leaves out the rows that reach side 1 by replication";
+        return skips ? Optional.of(new SourceDoubt(tied().get(0).subscription() + cause)) : Optional.empty();
     }
 
-    /** Side 2's slots count only where nothing says that it is the replica, since the DSNs may be swapped. */
+    /**
+     * Debezium, DMS or another replica may read one side's changes, and pass them on to the other. Side 2's slots count only
+     * where nothing says that it is the replica, since the DSNs may be swapped.
+     */
     private Optional<SourceDoubt> unexplainedSlots() {
         if (tied().stream().anyMatch(each -> each.route() != ArrivalRoute.INDIRECT)) {
             return Optional.empty();
         }
-        boolean hidden = tied().isEmpty()
+        Optional<SourceDoubt> onSide1 = unexplained(Side.ONE, "may feed the table");
+        if (onSide1.isEmpty()
                 && servers.side1().inRecovery()
-                && !servers.map(ServerFacts::instance).same();
-        if (hidden || !unexplained(Side.ONE).isEmpty()) {
-            return Optional.of(new SourceDoubt.UnexplainedSlots(Side.ONE, unexplained(Side.ONE)));
+                && tied().isEmpty()
+                && !servers.map(ServerFacts::instance).same()) {
+            String cause = "side 1 is a standby, and does not show what reads its primary's slots";
+            return Optional.of(new SourceDoubt(cause, false, new UnexplainedSlots(Side.ONE, List.of())));
         }
-        return tiedSlots.both(List::isEmpty) && !unexplained(Side.TWO).isEmpty()
-                ? Optional.of(new SourceDoubt.UnexplainedSlots(Side.TWO, unexplained(Side.TWO)))
-                : Optional.empty();
+        return onSide1.isEmpty() && tiedSlots.both(List::isEmpty)
+                ? unexplained(Side.TWO, "may feed side 1, if the DSNs are swapped")
+                : onSide1;
     }
 
-    private List<String> unexplained(Side side) {
-        return catalogs.get(side).slots().values().stream()
-                .filter(slot -> !slot.auxiliary() && !tiedSlots.get(side).contains(slot.name()))
-                .map(ReplicationSlot::name)
-                .toList();
+    private Optional<SourceDoubt> unexplained(Side side, String risk) {
+        List<String> slots = new ArrayList<>();
+        for (ReplicationSlot slot : catalogs.get(side).slots().values()) {
+            if (!slot.auxiliary() && !tiedSlots.get(side).contains(slot.name())) {
+                slots.add(slot.name());
+            }
+        }
+        if (slots.isEmpty()) {
+            return Optional.empty();
+        }
+        String names = slots.stream().map(Sql::name).collect(joining(" or "));
+        String cause = "something that reads " + side + "'s slot " + names + " " + risk;
+        return Optional.of(new SourceDoubt(cause, false, new UnexplainedSlots(side, slots)));
     }
 
     private Optional<SourceDoubt> unreadableLsn() {
         boolean readable = (tied().isEmpty() || catalogs.side1().readsLsn())
                 && (!isTwoWay() || catalogs.side2().readsLsn());
-        return readable ? Optional.empty() : Optional.of(new SourceDoubt.UnreadableLsn());
+        return readable ? Optional.empty() : Optional.of(SourceDoubt.UNREADABLE_LSN);
     }
 }

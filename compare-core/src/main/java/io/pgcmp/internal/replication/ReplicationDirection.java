@@ -9,8 +9,10 @@ import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -113,11 +115,11 @@ final class ReplicationDirection {
 
     /** The names of the publications that send rows of the table. */
     List<String> publicationsOf(TableName table) {
-        return families.get(from).family(table).stream()
-                .flatMap(name -> publisher.entries(name).stream())
-                .map(PublicationEntry::publication)
-                .distinct()
-                .toList();
+        Set<String> names = new LinkedHashSet<>();
+        for (TableName name : families.get(from).family(table)) {
+            publisher.entries(name).forEach(entry -> names.add(entry.publication()));
+        }
+        return List.copyOf(names);
     }
 
     /** The slots of the subscriptions that are tied to the other side. */

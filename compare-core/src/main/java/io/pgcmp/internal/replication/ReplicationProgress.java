@@ -192,7 +192,9 @@ public final class ReplicationProgress {
         if (applied >= 0 && applied < now.written()) {
             troubles.add(to + " is " + Units.size(now.written() - applied) + " of WAL behind");
         }
-        if (replication.doubt() instanceof SourceDoubt.UnexplainedSlots unexplained && unexplained.side() == from) {
+        SourceDoubt doubt = replication.doubt();
+        SourceDoubt.UnexplainedSlots unexplained = doubt == null ? null : doubt.unexplained();
+        if (unexplained != null && unexplained.side() == from) {
             for (ReplicationSlot slot : now.slots.values()) {
                 if (slot.active()
                         && slot.confirmedLsn() < now.written()
@@ -202,7 +204,7 @@ public final class ReplicationProgress {
                 }
             }
         } else if (replication.mode() == ReplicationMode.UNKNOWN_SOURCE) {
-            troubles.add(requireNonNull(replication.doubt()).cause()
+            troubles.add(requireNonNull(doubt).cause()
                     + ". Give --settle to go by time, or --as-is if nothing is on its way");
         }
         List<String> writers = now.writes.list("writers");

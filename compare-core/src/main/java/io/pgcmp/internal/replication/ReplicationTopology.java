@@ -32,6 +32,7 @@ public final class ReplicationTopology {
     private final Pair<TableHierarchy> families;
     private final ReplicationDirection forward;
     private final ReplicationDirection backward;
+    private final Pair<List<String>> tiedSlots;
 
     /** Those of {@code --subscription}. */
     private final List<Subscription> namedSubscriptions = new ArrayList<>();
@@ -53,6 +54,7 @@ public final class ReplicationTopology {
         findNamed(sessions);
         forward = new ReplicationDirection(sessions, Side.ONE, servers, catalogs, families);
         backward = new ReplicationDirection(sessions, Side.TWO, servers, catalogs, families);
+        tiedSlots = new Pair<>(forward.slots(), backward.slots());
     }
 
     private void findNamed(SessionPair sessions) {
@@ -109,7 +111,7 @@ public final class ReplicationTopology {
 
     /** Side 1's slots that feed side 2. */
     public List<String> slots() {
-        return forward.slots().stream()
+        return tiedSlots.side1().stream()
                 .filter(catalogs.side1().slots()::containsKey)
                 .toList();
     }
@@ -148,9 +150,9 @@ public final class ReplicationTopology {
     }
 
     private List<PublicationEntry> entries(TableName table, List<PublicationNames> publications) {
-        return publications.stream()
-                .flatMap(each -> forward.publisher().entries(table, each).stream())
-                .toList();
+        List<PublicationEntry> entries = new ArrayList<>();
+        publications.forEach(each -> entries.addAll(forward.publisher().entries(table, each)));
+        return entries;
     }
 
     /** Those that the user named, else those of the table's subscriptions. */
@@ -178,7 +180,6 @@ public final class ReplicationTopology {
             downstream = mayBeFedIndirectly(Side.TWO, relations) ? forward.indirectSubscriptions() : downstream;
         }
         List<String> onward = backward.publicationsOf(table.side2());
-        Pair<List<String>> tiedSlots = new Pair<>(forward.slots(), backward.slots());
         DoubtFinder finder = new DoubtFinder(servers, catalogs, downstream, upstream, !onward.isEmpty(), tiedSlots);
         SourceDoubt doubt = physical ? unreadableLsn() : finder.find().orElse(null);
         if (doubt == null && renamesColumns) {
@@ -223,8 +224,8 @@ public final class ReplicationTopology {
         Function<ReplicationCatalog, List<Long>> ids = catalog ->
                 catalog.subscriptions().stream().map(Subscription::id).toList();
         return table.same()
-                && servers.map(ServerFacts::identity).same()
                 && servers.either(ServerFacts::inRecovery)
+                && servers.map(ServerFacts::identity).same()
                 && catalogs.map(ids).same();
     }
 
@@ -235,13 +236,13 @@ public final class ReplicationTopology {
         if (doubt == null && (physical || tied)) {
             return physical ? ReplicationMode.STANDBY : ReplicationMode.SUBSCRIPTION;
         }
-        if (options.settlesByTime().test(table.side1()) || doubt instanceof SourceDoubt.UnexplainedSlots) {
+        if (options.settlesByTime().test(table.side1()) || (doubt != null && doubt.unexplained() != null)) {
             return ReplicationMode.BY_TIME;
         }
         return doubt == null ? ReplicationMode.NONE : ReplicationMode.UNKNOWN_SOURCE;
     }
 
     private @Nullable SourceDoubt unreadableLsn() {
-        return catalogs.both(ReplicationCatalog::readsLsn) ? null : new SourceDoubt.UnreadableLsn();
+        return catalogs.both(ReplicationCatalog::readsLsn) ? null : SourceDoubt.UNREADABLE_LSN;
     }
 }

@@ -8,7 +8,6 @@ import io.pgcmp.internal.replication.TableSubscription.ArrivalRoute;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -81,8 +80,7 @@ public record TableReplication(
 
     /** Whether side 2's writes may be on their way to side 1. */
     public boolean twoWay() {
-        return upstream.stream().anyMatch(TableSubscription::tied)
-                || (doubt instanceof SourceDoubt.UntiedSubscription untied && untied.side() == Side.ONE);
+        return upstream.stream().anyMatch(TableSubscription::tied) || (doubt != null && doubt.twoWay());
     }
 
     /** Before 18 a generated column is never sent, though 15 lists it. */
@@ -138,9 +136,11 @@ public record TableReplication(
     /** The server ORs the filters of each kind of change apart. Null stands for a publication without a filter. */
     private static Set<@Nullable String> filters(List<PublicationEntry> entries, String change) {
         Set<@Nullable String> filters = new LinkedHashSet<>();
-        entries.stream()
-                .filter(entry -> !entry.leftOut().contains(change))
-                .forEach(entry -> filters.add(entry.rowFilter()));
+        for (PublicationEntry entry : entries) {
+            if (!entry.leftOut().contains(change)) {
+                filters.add(entry.rowFilter());
+            }
+        }
         return filters;
     }
 

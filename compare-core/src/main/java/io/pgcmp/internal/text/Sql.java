@@ -1,13 +1,12 @@
 package io.pgcmp.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one place where names, values and users' conditions become SQL text. */
@@ -73,7 +72,13 @@ public final class Sql {
 
     /** Joins conditions with AND, leaving out empty ones. */
     public static String and(String... conditions) {
-        return Stream.of(conditions).filter(condition -> !condition.isEmpty()).collect(joining(" AND "));
+        StringJoiner all = new StringJoiner(" AND ");
+        for (String condition : conditions) {
+            if (!condition.isEmpty()) {
+                all.add(condition);
+            }
+        }
+        return all.toString();
     }
 
     /** A WHERE clause, or nothing if every condition is empty. */

@@ -97,13 +97,11 @@ public final class Catalogs {
                         RunSettings.of(request),
                         TableSettings.of(request),
                         servers,
-                        new Pair<>(table(side1), table(side2)),
-                        TableReplication.NONE)
-                .plan(
-                        "t",
-                        "",
                         Pair.of(side -> new DatabaseFacts(() -> {
                             throw new IllegalStateException("this plan needs a server");
-                        })));
+                        })),
+                        new Pair<>(table(side1), table(side2)),
+                        TableReplication.NONE)
+                .plan("t", "");
     }
 }

@@ -12,11 +12,13 @@ public final class ColumnExpressions {
         "bool", "bytea", "date", "float4", "float8", "time", "timestamp", "timestamptz", "uuid"
     };
 
-    private final Pair<ServerFacts> servers;
+    private final boolean sameEncoding;
+    private final boolean comparesBytes;
     private final TypeConversions conversions;
 
     public ColumnExpressions(Pair<ServerFacts> servers, TypeConversions conversions) {
-        this.servers = servers;
+        sameEncoding = servers.map(ServerFacts::encoding).same();
+        comparesBytes = comparesBytes(servers);
         this.conversions = conversions;
     }
 
@@ -25,7 +27,7 @@ public final class ColumnExpressions {
         return servers.either(server -> server.encoding().equals("SQL_ASCII"));
     }
 
-    static boolean isAscii(DataType type) {
+    private static boolean isAscii(DataType type) {
         return type.isNumber() || type.is(HASHED_DIRECTLY);
     }
 
@@ -44,23 +46,24 @@ public final class ColumnExpressions {
         if (types.both(DataType::isInteger)
                 || (types.side1().is(HASHED_DIRECTLY) && types.side1().sameAs(types.side2()))) {
             DataType wider = types.side2().is("int8") ? types.side2() : types.side1();
-            return Pair.of(side -> own(wider, column));
+            ColumnExpression own = own(wider, column);
+            return new Pair<>(own, own);
         }
         Pair<String> converted = conversions.common(types, column);
+        boolean amount = conversions.isAmount(types);
+        boolean sameBytes = (sameEncoding && !comparesBytes) || amount || types.both(ColumnExpressions::isAscii);
         return Pair.of(side -> {
             String plain = TypeConversions.text(types.get(side), column);
             String text = converted == null ? plain : converted.get(side);
             String compared = text.equals(plain) ? column : text;
             boolean keepsValue = text.equals(plain) || types.both(DataType::isNumber);
-            if (types.get(side).is("money") && conversions.isAmount(types)) {
+            if (amount && types.get(side).is("money")) {
                 return ColumnExpression.of(text, "text");
             }
-            if (types.both(ColumnExpressions::isAscii)
-                    || conversions.isAmount(types)
-                    || (servers.map(ServerFacts::encoding).same() && !comparesBytes(servers))) {
+            if (sameBytes) {
                 return new ColumnExpression(column, compared, text, "text", keepsValue);
             }
-            if (comparesBytes(servers)) {
+            if (comparesBytes) {
                 return new ColumnExpression(escaped(plain), escaped(text), escaped(text), "text", keepsValue);
             }
             String utf8 = "convert_to(" + text + ", 'UTF8')";

@@ -122,9 +122,9 @@ public final class TypeConversions {
 
     /** Whether money is compared by the amount that it stands for, and not by the integer that is stored. */
     boolean isAmount(Pair<DataType> types) {
-        return types.both(type -> type.is("money"))
-                ? transfer.rescalesMoney()
-                : types.either(type -> type.is("money")) && types.both(type -> type.is("money") || type.isNumber());
+        boolean from = types.side1().is("money");
+        boolean to = types.side2().is("money");
+        return (from && to) ? transfer.rescalesMoney() : ((from || to) && types.either(DataType::isNumber));
     }
 
     /** Side 1's amount as the text that stores it on side 2 in pgcmp's sessions; null where its own text does. */

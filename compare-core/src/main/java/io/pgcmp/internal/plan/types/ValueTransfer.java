@@ -1,7 +1,7 @@
 package io.pgcmp.internal.plan.types;
 
 import io.pgcmp.internal.catalog.DatabaseFacts;
-import io.pgcmp.internal.catalog.MoneyFormat;
+import io.pgcmp.internal.catalog.DatabaseFacts.MoneyFormat;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TransferZone;
 import io.pgcmp.internal.replication.ReplicationMode;
