@@ -134,6 +134,14 @@ public record Finding(
         return new Finding(kind, object, Severity.BLOCKER, detail, remedy);
     }
 
+    public static Finding undecided(ObjectKind kind, String object, String detail, @Nullable String remedy) {
+        return new Finding(kind, object, Severity.UNDECIDED, detail, remedy);
+    }
+
+    public static Finding warning(ObjectKind kind, String object, String detail, @Nullable String remedy) {
+        return new Finding(kind, object, Severity.WARNING, detail, remedy);
+    }
+
     /** Whether a row of a table of {@code pg_catalog} says the same. A sequence's value has one, its definition none. */
     public boolean isListedAsRows() {
         return kind.isListedAsRows() && attributes.isEmpty();

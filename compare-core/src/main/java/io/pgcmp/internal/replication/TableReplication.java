@@ -118,10 +118,9 @@ public record TableReplication(
         if (belonging.contains(null) || belonging.containsAll(filters(entries, "updates"))) {
             return faults;
         }
-        Finding uncompared = new Finding(
+        Finding uncompared = Finding.undecided(
                 Finding.ObjectKind.REPLICATION,
                 entries.get(0).table().toString(),
-                Finding.Severity.UNDECIDED,
                 "updates are published for more rows than inserts are; those further rows may be on side 2 or not, and are not compared",
                 "Compare them with --publication and the publication that sends the updates.");
         return Stream.concat(faults.stream(), Stream.of(uncompared)).toList();
