@@ -99,12 +99,8 @@ final class AttributeRules {
         if (!brief || !attribute.diff().isEmpty() || Objects.equals(attribute.side1(), attribute.side2())) {
             return attribute.name() + " differs";
         }
-        return attribute.name() + ": " + orNone(attribute.side1()) + " on side 1, " + orNone(attribute.side2())
-                + " on side 2";
-    }
-
-    private static String orNone(@Nullable String value) {
-        return value == null ? "none" : value;
+        return attribute.name() + ": " + Objects.toString(attribute.side1(), "none") + " on side 1, "
+                + Objects.toString(attribute.side2(), "none") + " on side 2";
     }
 
     private static boolean hasLines(String value) {

@@ -29,16 +29,12 @@ record CatalogQuery(String text) {
         return text.contains(":batches");
     }
 
-    CatalogQuery forServer(int version, int commonVersion) {
+    CatalogQuery forServer(int version, int commonVersion, List<String> unselectedOids) {
         return new CatalogQuery(text.lines()
                 .filter(line -> !line.strip().startsWith("--") && since(line) <= version)
                 .collect(joining("\n", "", "\n"))
-                .replace(":common_version", Integer.toString(commonVersion)));
-    }
-
-    CatalogQuery skipping(List<String> oids) {
-        return new CatalogQuery(
-                text.replace(":unselected", "(SELECT unnest('{" + String.join(",", oids) + "}'::oid[]))"));
+                .replace(":common_version", Integer.toString(commonVersion))
+                .replace(":unselected", "(SELECT unnest('{" + String.join(",", unselectedOids) + "}'::oid[]))"));
     }
 
     String batch(int batch, int batches) {

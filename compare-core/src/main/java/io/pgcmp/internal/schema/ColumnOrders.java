@@ -16,10 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares the order of the columns that both sides have. Their numbers say nothing, since dropped columns keep theirs. */
 final class ColumnOrders {
-    private static final Comparator<Definition> BY_POSITION =
-            Comparator.comparingInt(column -> Integer.parseInt(column.require(Property.POSITION)));
-
-    private final Pair<Map<Definition, List<Definition>>> columns = Pair.of(side -> new HashMap<>());
+    /** By side 1's table or type. */
+    private final Map<Definition, List<Pair<Definition>>> columns = new HashMap<>();
 
     /** Side 1's tables and types that have a column with another number on side 2. */
     private final Set<Definition> renumbered = new HashSet<>();
@@ -29,14 +27,10 @@ final class ColumnOrders {
             Definition other =
                     column.get(Property.POSITION) == null ? null : sides.side2().withKey(column.key());
             if (other != null && other.get(Property.POSITION) != null) {
-                columns.side1()
-                        .computeIfAbsent(column.requireParent(), table -> new ArrayList<>())
-                        .add(column);
-                columns.side2()
-                        .computeIfAbsent(column.requireParent(), table -> new ArrayList<>())
-                        .add(other);
+                Definition table = column.requireParent();
+                columns.computeIfAbsent(table, first -> new ArrayList<>()).add(new Pair<>(column, other));
                 if (!column.require(Property.POSITION).equals(other.get(Property.POSITION))) {
-                    renumbered.add(column.requireParent());
+                    renumbered.add(table);
                 }
             }
         }
@@ -57,8 +51,9 @@ final class ColumnOrders {
     }
 
     private String order(Definition side1, Side side) {
-        return columns.get(side).getOrDefault(side1, List.of()).stream()
-                .sorted(BY_POSITION)
+        return columns.getOrDefault(side1, List.of()).stream()
+                .map(column -> column.get(side))
+                .sorted(Comparator.comparingInt(column -> Integer.parseInt(column.require(Property.POSITION))))
                 .map(column -> SqlTerm.withPlainNames(column.require(Property.NAME)))
                 .collect(Collectors.joining(", "));
     }

@@ -3,11 +3,12 @@ package io.pgcmp.internal.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.pgcmp.model.Finding.ObjectKind;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,13 +77,8 @@ final class Definition {
         this.unmapped = unmapped;
     }
 
-    /** Gives the value of a property or an attribute anew. */
-    interface ValueChange {
-        String apply(Object name, String value);
-    }
-
-    /** A copy with other values, and no parent yet. It is still reported by this one's name. */
-    Definition mapped(ValueChange change) {
+    /** A copy with a new value for each property or attribute, and no parent yet. It is still reported by this one's name. */
+    Definition mapped(BiFunction<Object, String, String> change) {
         Object[] changed = values.clone();
         for (int i = 0; i < values.length; i += 2) {
             changed[i + 1] = change.apply(values[i], (String) values[i + 1]);
@@ -130,22 +126,6 @@ final class Definition {
         return attributes;
     }
 
-    /** Whether the attributes are the same to the letter and in order, as nearly all are. */
-    boolean hasAttributesOf(Definition other) {
-        return attributeValues().equals(other.attributeValues());
-    }
-
-    private List<Object> attributeValues() {
-        List<Object> found = new ArrayList<>();
-        for (int i = 0; i < values.length; i += 2) {
-            if (values[i] instanceof String) {
-                found.add(values[i]);
-                found.add(values[i + 1]);
-            }
-        }
-        return found;
-    }
-
     @Nullable
     Definition parent() {
         return parent;
@@ -155,7 +135,7 @@ final class Definition {
         return requireNonNull(parent);
     }
 
-    void setParent(Definition whole) {
+    void setParent(@Nullable Definition whole) {
         parent = whole;
     }
 
@@ -186,18 +166,14 @@ final class Definition {
     /** What pairs it with the other side's object. */
     String key() {
         if (key == null) {
-            String own = kind.name() + " "
-                    + SqlTerm.withPlainNames(
-                            concat(get(Property.KEYWORD), get(Property.NAME), get(Property.QUALIFIER)));
+            String keyword = get(Property.KEYWORD);
+            String words = (keyword == null ? "" : keyword + " ")
+                    + Objects.toString(get(Property.NAME), "")
+                    + Objects.toString(get(Property.QUALIFIER), "");
+            String own = kind.name() + " " + SqlTerm.withPlainNames(words);
             key = hasWholeName ? own : requireParent().key() + "\0" + own;
         }
         return key;
-    }
-
-    private static String concat(@Nullable String keyword, @Nullable String name, @Nullable String qualifier) {
-        return (keyword == null ? "" : keyword + " ")
-                + (name == null ? "" : name)
-                + (qualifier == null ? "" : qualifier);
     }
 
     /** Such as {@code MATERIALIZED VIEW}. */

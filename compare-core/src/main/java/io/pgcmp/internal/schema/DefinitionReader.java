@@ -6,7 +6,6 @@ import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding.ObjectKind;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -86,9 +85,12 @@ final class DefinitionReader {
     private DefinitionReader() {}
 
     /** Printing a definition waits for its table's lock, so those of the tables that are not selected are not printed. */
-    static Definitions read(Session session, int commonVersion, Duration lockTimeout, Predicate<TableName> selected) {
+    static Definitions read(Session session, int commonVersion, SchemaSettings settings) {
+        Predicate<TableName> selected =
+                name -> !settings.excludes(session.side(), name) && settings.selectsSchemaOf(session.side(), name);
         List<List<ResultRow>> first = session.begin(
-                SessionSettings.plain(lockTimeout), PLANNER_SETTINGS + BATCHES.text() + "; " + RELATIONS.text());
+                SessionSettings.plain(settings.lockTimeout()),
+                PLANNER_SETTINGS + BATCHES.text() + "; " + RELATIONS.text());
         int batches = (int) first.get(0).get(0).number("batches");
         List<String> unselected = first.get(1).stream()
                 .filter(row -> !selected.test(new TableName(row.text("schema"), row.text("name"))))
@@ -96,8 +98,7 @@ final class DefinitionReader {
                 .toList();
         StringBuilder script = new StringBuilder("SAVEPOINT unlocked; ").append(IMPLIED.text());
         for (CatalogQuery any : QUERIES) {
-            CatalogQuery query =
-                    any.forServer(session.majorVersion(), commonVersion).skipping(unselected);
+            CatalogQuery query = any.forServer(session.majorVersion(), commonVersion, unselected);
             for (int batch = 0; batch < (query.isBatched() ? batches : 1); batch++) {
                 script.append("; ").append(query.batch(batch, batches)).append("; ROLLBACK TO unlocked");
             }

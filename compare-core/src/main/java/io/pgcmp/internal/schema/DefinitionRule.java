@@ -81,10 +81,10 @@ final class DefinitionRule {
 
     private List<Attribute> differences(Definition side1, Definition side2, Likeness wanted) {
         List<Attribute> attributes = new ArrayList<>();
-        if (side1.hasAttributesOf(side2)) {
+        Pair<Map<String, String>> values = new Pair<>(side1.attributes(), side2.attributes());
+        if (values.same()) {
             return attributes;
         }
-        Pair<Map<String, String>> values = new Pair<>(side1.attributes(), side2.attributes());
         Set<String> names = new LinkedHashSet<>(values.side1().keySet());
         names.addAll(values.side2().keySet());
         if (ignored.contains(ObjectKind.PARTITION)) {
@@ -107,18 +107,14 @@ final class DefinitionRule {
         List<Attribute> attributes = new ArrayList<>();
         attributes.add(new Attribute(EXISTS, missing ? "yes" : "no", missing ? "no" : "yes", List.of()));
         if (definition.get(Property.NAME) == null) {
-            definition
-                    .attributes()
-                    .forEach((name, value) ->
-                            attributes.add(AttributeRules.shown(name, missing ? value : null, missing ? null : value)));
+            for (Map.Entry<String, String> own : definition.attributes().entrySet()) {
+                String value = own.getValue();
+                attributes.add(AttributeRules.shown(own.getKey(), missing ? value : null, missing ? null : value));
+            }
         }
         String detail = missing ? "missing on side 2" : "exists only on side 2";
-        return finding(
-                pair,
-                severity(pair),
-                detail,
-                missing ? Remedies.create(definition) : Remedies.drop(definition),
-                attributes);
+        String remedy = missing ? Remedies.create(definition) : Remedies.drop(definition);
+        return finding(pair, severity(pair), detail, remedy, attributes);
     }
 
     Finding renamed(Definition side1, Definition side2) {
@@ -142,13 +138,9 @@ final class DefinitionRule {
             return null;
         }
         List<Attribute> attributes = List.of(AttributeRules.shown("owner", owner1, owner2));
+        String remedy = "ALTER " + side1.sqlName() + " OWNER TO " + owner1;
         return new Finding(
-                ObjectKind.OWNER,
-                side1.reportedName(),
-                Severity.BLOCKER,
-                describe(attributes),
-                "ALTER " + side1.sqlName() + " OWNER TO " + owner1,
-                attributes);
+                ObjectKind.OWNER, side1.reportedName(), Severity.BLOCKER, describe(attributes), remedy, attributes);
     }
 
     /**

@@ -69,34 +69,6 @@ final class DefinitionSelection {
         }
     }
 
-    /** False only of a table or view that is left out with its parts, whatever else the sides hold. */
-    static boolean maySelect(SchemaSettings settings, Side side, TableName relation) {
-        return !isExcluded(settings, side, relation) && isInSchemas(settings, side, relation);
-    }
-
-    private static boolean isExcluded(SchemaSettings settings, Side side, TableName relation) {
-        return !holdsOnSide1(
-                settings,
-                side,
-                relation,
-                name -> settings.excludedTables().stream()
-                        .noneMatch(pattern -> pattern.matches(name.schema(), name.name())));
-    }
-
-    private static boolean isInSchemas(SchemaSettings settings, Side side, TableName object) {
-        return settings.schemas().isEmpty()
-                || holdsOnSide1(
-                        settings,
-                        side,
-                        object,
-                        name -> settings.schemas().stream().anyMatch(pattern -> pattern.matchesSchema(name.schema())));
-    }
-
-    /** Patterns match side 1's names, and {@code --map} may lead from several of those to one of side 2. */
-    private static boolean holdsOnSide1(SchemaSettings settings, Side side, TableName name, Predicate<TableName> test) {
-        return test.test(side == Side.ONE ? name : settings.names().tableOnSide1(name, test));
-    }
-
     private boolean isLeftOut(Definition definition, Side side) {
         ObjectKind kind = definition.kind();
         if (definition.is(Property.BUILT_IN)
@@ -113,7 +85,7 @@ final class DefinitionSelection {
         }
         return !settings.excludedTables().isEmpty()
                 && definition.isRelation()
-                && isExcluded(settings, side, MappedNames.relationName(definition));
+                && settings.excludes(side, MappedNames.relationName(definition));
     }
 
     private boolean isInSchemas(Definition whole, Side side) {
@@ -121,8 +93,8 @@ final class DefinitionSelection {
         if (settings.schemas().isEmpty() || schema == null) {
             return settings.schemas().isEmpty();
         }
-        return isInSchemas(
-                settings, side, whole.isRelation() ? MappedNames.relationName(whole) : new TableName(schema, ""));
+        return settings.selectsSchemaOf(
+                side, whole.isRelation() ? MappedNames.relationName(whole) : new TableName(schema, ""));
     }
 
     /** What it is selected with: a partition goes by its own schema, and a column or an index by its table's. */

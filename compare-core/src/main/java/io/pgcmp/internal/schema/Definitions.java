@@ -28,12 +28,7 @@ final class Definitions {
                 byAddress.put(address, definition);
             }
         }
-        for (Definition definition : read) {
-            Definition parent = byAddress.get(definition.get(Property.PARENT));
-            if (parent != null) {
-                definition.setParent(parent);
-            }
-        }
+        read.forEach(each -> each.setParent(byAddress.get(each.get(Property.PARENT))));
         return new Definitions(read, byAddress)
                 .without(each -> each.parent() == null
                         && each.get(Property.PARENT) != null

@@ -45,21 +45,11 @@ final class FunctionSyntax {
         return switch (keyword) {
             case "EXTRACT" -> call("date_part", List.of(textConstant(inside.get(0)), parts.get(parts.size() - 1)));
             case "SUBSTRING", "OVERLAY" -> call(keyword.toLowerCase(Locale.ROOT), parts);
-            case "POSITION" ->
-                call(
-                        "position",
-                        List.of(
-                                inside.get(inside.size() - 1).inside(),
-                                inside.get(0).inside()));
+            case "POSITION" -> call("position", List.of(within(inside, inside.size() - 1), within(inside, 0)));
             case "TRIM" -> trim(parts);
             case "COLLATION" -> call("pg_collation_for", parts);
             case "NORMALIZE" -> normalize(split(inside, ","));
-            case "XMLEXISTS" ->
-                call(
-                        "xmlexists",
-                        List.of(
-                                inside.get(0).inside(),
-                                inside.get(inside.size() - 1).inside()));
+            case "XMLEXISTS" -> call("xmlexists", List.of(within(inside, 0), within(inside, inside.size() - 1)));
             // Before 13, SIMILAR TO called this function, with NULL for no ESCAPE.
             case "similar_escape" ->
                 call(
@@ -81,12 +71,12 @@ final class FunctionSyntax {
     }
 
     private static List<SqlTerm> normalize(List<List<SqlTerm>> arguments) {
+        List<SqlTerm> text = arguments.get(0);
         return call(
                 "normalize",
                 arguments.size() == 1
-                        ? arguments
-                        : List.of(
-                                arguments.get(0), textConstant(arguments.get(1).get(0))));
+                        ? List.of(text)
+                        : List.of(text, textConstant(arguments.get(1).get(0))));
     }
 
     private static List<SqlTerm> inParentheses(SqlTerm group) {
@@ -96,8 +86,7 @@ final class FunctionSyntax {
             return call("timezone", List.of(zoned.get(1).subList(2, zoned.get(1).size()), zoned.get(0)));
         }
         if (inside.size() == 3 && has(inside, 1, "OVERLAPS")) {
-            return call(
-                    "overlaps", List.of(inside.get(0).inside(), inside.get(2).inside()));
+            return call("overlaps", List.of(within(inside, 0), within(inside, 2)));
         }
         if (has(inside, inside.size() - 1, "NORMALIZED") && has(inside, 0, "(")) {
             List<SqlTerm> text = inside.get(0).inside();
@@ -108,6 +97,11 @@ final class FunctionSyntax {
         boolean isCall = inside.size() == 2
                 && Stream.of("timezone", "overlaps", "is_normalized").anyMatch(inside.get(0)::is);
         return isCall ? inside : List.of(group);
+    }
+
+    /** What the parentheses at this place hold. */
+    private static List<SqlTerm> within(List<SqlTerm> terms, int at) {
+        return terms.get(at).inside();
     }
 
     private static List<SqlTerm> textConstant(SqlTerm keyword) {

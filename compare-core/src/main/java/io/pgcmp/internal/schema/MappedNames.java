@@ -1,5 +1,7 @@
 package io.pgcmp.internal.schema;
 
+import static io.pgcmp.internal.schema.PrintedSql.isAt;
+
 import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.schema.Definition.Property;
 import io.pgcmp.internal.text.TableName;
@@ -31,9 +33,8 @@ final class MappedNames {
                 for (Definition above = table.parent(); above != null; above = above.parent()) {
                     ancestors.add(relationName(above));
                 }
-                columns.put(
-                        relationName(table),
-                        map.columns(relationName(table), ancestors).renamed());
+                TableName name = relationName(table);
+                columns.put(name, map.columns(name, ancestors).renamed());
             }
         }
     }
@@ -79,19 +80,19 @@ final class MappedNames {
 
     /** An index and an owned sequence lie in their table's schema. */
     private String schemaOf(Definition definition, String schema, @Nullable TableName table) {
-        boolean follows = definition.kind() == ObjectKind.INDEX;
-        return follows && table != null ? map.table(table).schema() : map.schema(schema);
+        return definition.kind() == ObjectKind.INDEX && table != null
+                ? map.table(table).schema()
+                : map.schema(schema);
     }
 
     private String mappedName(Definition definition, String name, @Nullable TableName table) {
         return switch (definition.kind()) {
             case SCHEMA -> TableName.shown(map.schema(definition.require(Property.SCHEMA)));
             case COLUMN -> rewrite(name, table);
-            case INDEX ->
-                new TableName(
-                                schemaOf(definition, definition.require(Property.SCHEMA), table),
-                                relationName(definition).name())
-                        .toString();
+            case INDEX -> {
+                String schema = schemaOf(definition, definition.require(Property.SCHEMA), table);
+                yield new TableName(schema, relationName(definition).name()).toString();
+            }
             case DEFAULT_PRIVILEGE -> {
                 String schema = definition.get(Property.SCHEMA);
                 yield schema == null
@@ -126,24 +127,22 @@ final class MappedNames {
         for (int at = 0; at < words.size(); at++) {
             String name = names.get(at);
             if (words.get(at).startsWith("'")
-                    && is(names, at + 1, "::")
+                    && isAt(names, at + 1, "::")
                     && at + 2 < names.size()
                     && names.get(at + 2).startsWith("reg")) {
                 words.set(at, "'" + rewrite(name.substring(1, name.length() - 1), null) + "'");
-            } else if (is(names, at + 1, ".") && at + 2 < names.size()) {
+            } else if (isAt(names, at + 1, ".") && at + 2 < names.size()) {
                 TableName relation = new TableName(name, names.get(at + 2));
                 TableName qualified = qualifiers.get(name);
                 if (qualified != null
                         && !columns.containsKey(relation)
-                        && !is(names, at - 1, "::")
-                        && !is(names, at + 3, "(")) {
-                    replace(
-                            words,
-                            at,
-                            qualified.name().equals(name) ? map.table(qualified).name() : name);
+                        && !isAt(names, at - 1, "::")
+                        && !isAt(names, at + 3, "(")) {
+                    boolean isAlias = !qualified.name().equals(name);
+                    replace(words, at, isAlias ? name : map.table(qualified).name());
                     replace(words, at + 2, column(qualified, names.get(at + 2)));
                 } else {
-                    TableName mapped = is(names, at + 3, "(") && !columns.containsKey(relation)
+                    TableName mapped = isAt(names, at + 3, "(") && !columns.containsKey(relation)
                             ? new TableName(map.schema(name), relation.name())
                             : map.table(relation);
                     replace(words, at, mapped.schema());
@@ -151,8 +150,8 @@ final class MappedNames {
                     // As in REFERENCES t(a), and in a column's whole name.
                     current = queried == null && columns.containsKey(relation) ? relation : current;
                 }
-                at += is(names, at + 3, ".") ? 3 : 2;
-            } else if (!is(names, at + 1, "(") && !is(names, at - 1, "::") && !is(names, at - 1, "AS")) {
+                at += isAt(names, at + 3, ".") ? 3 : 2;
+            } else if (!isAt(names, at + 1, "(") && !isAt(names, at - 1, "::") && !isAt(names, at - 1, "AS")) {
                 replace(words, at, column(current, name));
             }
         }
@@ -162,9 +161,9 @@ final class MappedNames {
     private @Nullable TableName queriedTable(List<String> names) {
         int depth = 0;
         for (int at = 0; at + 3 < names.size(); at++) {
-            depth += is(names, at, "(") ? 1 : is(names, at, ")") ? -1 : 0;
+            depth += isAt(names, at, "(") ? 1 : isAt(names, at, ")") ? -1 : 0;
             TableName relation = new TableName(names.get(at + 1), names.get(at + 3));
-            if (depth == 0 && (is(names, at, "FROM") || is(names, at, "ONLY")) && columns.containsKey(relation)) {
+            if (depth == 0 && (isAt(names, at, "FROM") || isAt(names, at, "ONLY")) && columns.containsKey(relation)) {
                 return relation;
             }
         }
@@ -179,7 +178,7 @@ final class MappedNames {
         }
         for (int at = 0; at + 2 < names.size(); at++) {
             TableName relation = new TableName(names.get(at), names.get(at + 2));
-            if (is(names, at + 1, ".") && columns.containsKey(relation)) {
+            if (isAt(names, at + 1, ".") && columns.containsKey(relation)) {
                 boolean hasAlias = at + 3 < names.size()
                         && Character.isLowerCase(names.get(at + 3).charAt(0));
                 qualifiers.put(hasAlias ? names.get(at + 3) : relation.name(), relation);
@@ -196,9 +195,5 @@ final class MappedNames {
         if (!SqlTerm.unquoted(words.get(at)).equals(name)) {
             words.set(at, TableName.shown(name));
         }
-    }
-
-    private static boolean is(List<String> names, int at, String token) {
-        return at >= 0 && at < names.size() && names.get(at).equals(token);
     }
 }

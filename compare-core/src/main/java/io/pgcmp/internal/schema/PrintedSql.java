@@ -251,7 +251,7 @@ final class PrintedSql {
         return matched == newer.size() && dropped.size() == 1 && relations.containsAll(dropped);
     }
 
-    private static boolean isAt(List<String> tokens, int at, String token) {
+    static boolean isAt(List<String> tokens, int at, String token) {
         return at >= 0 && at < tokens.size() && tokens.get(at).equals(token);
     }
 }

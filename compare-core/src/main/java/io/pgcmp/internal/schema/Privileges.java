@@ -9,11 +9,14 @@ import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,12 +75,15 @@ final class Privileges {
             Definition own = pair.get(side);
             return own == null ? initial.get(side) : parse(own, Property.ACL);
         });
-        held.forEach(privileges -> privileges.stream()
-                .filter(each -> !held.both(side -> side.contains(each)))
-                .filter(each -> Pair.of(side -> held.get(side).contains(each)
-                                != initial.get(side).contains(each))
-                        .either(changed -> changed))
-                .forEach(differing::add));
+        for (Side side : Side.values()) {
+            for (Privilege each : held.get(side)) {
+                boolean asInitially = initial.get(side).contains(each)
+                        && !initial.get(side.other()).contains(each);
+                if (!held.get(side.other()).contains(each) && !asInitially) {
+                    differing.add(each);
+                }
+            }
+        }
     }
 
     private List<Privilege> parse(Definition definition, Property acl) {
@@ -135,15 +141,12 @@ final class Privileges {
 
     /** Revokes first, since a privilege that is held otherwise on side 2 is then granted again. */
     String remedy() {
-        List<String> statements = new ArrayList<>();
-        differing.stream()
-                .filter(held.side2()::contains)
-                .forEach(each -> statements.add(statement("REVOKE", each, " FROM ")));
-        differing.stream()
+        Stream<String> revokes =
+                differing.stream().filter(held.side2()::contains).map(each -> statement("REVOKE", each, " FROM "));
+        Stream<String> grants = differing.stream()
                 .filter(held.side1()::contains)
-                .forEach(each -> statements.add(
-                        statement("GRANT", each, " TO ") + (each.grantable ? " WITH GRANT OPTION" : "")));
-        return String.join("; ", statements);
+                .map(each -> statement("GRANT", each, " TO ") + (each.grantable ? " WITH GRANT OPTION" : ""));
+        return Stream.concat(revokes, grants).collect(Collectors.joining("; "));
     }
 
     private String statement(String verb, Privilege privilege, String direction) {

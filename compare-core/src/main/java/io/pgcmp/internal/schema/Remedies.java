@@ -201,15 +201,9 @@ final class Remedies {
     }
 
     private static String sequenceOptions(Definition each) {
-        return " AS %s INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %s"
-                .formatted(
-                        each.get("type"),
-                        each.get("increment"),
-                        each.get("minimum"),
-                        each.get("maximum"),
-                        each.get("start"),
-                        each.get("cache"),
-                        each.get("cycle"));
+        return " AS " + each.get("type") + " INCREMENT " + each.get("increment") + " MINVALUE " + each.get("minimum")
+                + " MAXVALUE " + each.get("maximum") + " START " + each.get("start") + " CACHE " + each.get("cache")
+                + " " + each.get("cycle");
     }
 
     private static boolean isTableColumn(Definition column) {

@@ -60,11 +60,9 @@ public final class SchemaComparison {
             }
             inEveryReading.retainAll(latest);
             if (reading == MAX_READINGS) {
-                return new SchemaReport(
-                        report.findings().stream()
-                                .map(each -> inEveryReading.contains(each) ? each : unconfirmed(each))
-                                .toList(),
-                        report.notes());
+                List<Finding> findings = new ArrayList<>(report.findings());
+                findings.replaceAll(each -> inEveryReading.contains(each) ? each : unconfirmed(each));
+                return new SchemaReport(findings, report.notes());
             }
             Log.debug("reading the definitions again, as the catalogs have changed");
         }
@@ -93,11 +91,7 @@ public final class SchemaComparison {
 
     private static Definitions read(Session session, int commonVersion, SchemaSettings settings) {
         try {
-            Definitions definitions = DefinitionReader.read(
-                    session,
-                    commonVersion,
-                    settings.lockTimeout(),
-                    relation -> DefinitionSelection.maySelect(settings, session.side(), relation));
+            Definitions definitions = DefinitionReader.read(session, commonVersion, settings);
             if (session.side() == Side.ONE) {
                 settings.names().requireOnSide1(session);
             }

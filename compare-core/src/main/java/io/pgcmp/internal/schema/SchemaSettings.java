@@ -1,13 +1,16 @@
 package io.pgcmp.internal.schema;
 
 import io.pgcmp.internal.catalog.NameMap;
+import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
+import io.pgcmp.model.Side;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -26,10 +29,26 @@ public record SchemaSettings(
         return new SchemaSettings(
                 request.all(Options.SCHEMA),
                 request.all(Options.EXCLUDE_TABLE),
-                request.all(Options.IGNORE).stream()
-                        .flatMap(List::stream)
-                        .collect(Collectors.toUnmodifiableSet()), // TODO
+                request.all(Options.IGNORE).stream().flatMap(List::stream).collect(Collectors.toUnmodifiableSet()),
                 new NameMap(request.all(Options.MAP)),
                 request.get(Options.LOCK_TIMEOUT));
+    }
+
+    /** Whether {@code --exclude-table} leaves out this table or view. */
+    boolean excludes(Side side, TableName relation) {
+        Predicate<TableName> kept =
+                name -> excludedTables.stream().noneMatch(pattern -> pattern.matches(name.schema(), name.name()));
+        return !holdsOnSide1(side, relation, kept);
+    }
+
+    boolean selectsSchemaOf(Side side, TableName object) {
+        Predicate<TableName> selected =
+                name -> schemas.stream().anyMatch(pattern -> pattern.matchesSchema(name.schema()));
+        return schemas.isEmpty() || holdsOnSide1(side, object, selected);
+    }
+
+    /** Patterns match side 1's names, and {@code --map} may lead from several of those to one of side 2. */
+    private boolean holdsOnSide1(Side side, TableName name, Predicate<TableName> test) {
+        return test.test(side == Side.ONE ? name : names.tableOnSide1(name, test));
     }
 }

@@ -18,8 +18,6 @@ record SqlTerm(String text, List<SqlTerm> inside) {
     static final Pattern TOKEN =
             Pattern.compile("'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"|[\\w$\\P{ASCII}]++|::|[-+*/<>=~!@#%^&|`?]++|\\S");
 
-    static final SqlTerm COMMA = word(",");
-
     static SqlTerm word(String text) {
         return new SqlTerm(text, List.of());
     }
@@ -104,7 +102,7 @@ record SqlTerm(String text, List<SqlTerm> inside) {
         List<SqlTerm> terms = new ArrayList<>();
         for (List<SqlTerm> part : parts) {
             if (!terms.isEmpty()) {
-                terms.add(COMMA);
+                terms.add(word(","));
             }
             terms.addAll(part);
         }
