@@ -7,6 +7,8 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.sql.SessionPool;
 import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.model.Finding;
+import io.pgcmp.model.Finding.ObjectKind;
+import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.SignOff.CheckName;
 import io.pgcmp.model.SignOff.CheckOutcome;
@@ -25,7 +27,11 @@ final class CheckLog {
     static final String WAIT_LONGER = "Run again, with a longer --timeout if need be.";
 
     /** @param detail what holds if none of the findings is worse than a warning */
-    record Checked(String detail, List<Finding> findings) {}
+    record Checked(String detail, List<Finding> findings) {
+        static Checked of(Finding only) {
+            return new Checked(only.detail(), List.of(only));
+        }
+    }
 
     private final String database;
     private final Map<CheckName, CheckOutcome> outcomes = new EnumMap<>(CheckName.class);
@@ -54,12 +60,10 @@ final class CheckLog {
 
     /** Returns whether the check passed. It may be run again, and then ends as the worst of its runs. */
     boolean run(CheckName name, Supplier<Checked> check) {
-        Checked checked;
-        try {
-            checked = check.get();
-        } catch (PgcmpException e) {
-            checked = notMade(name, e);
-        }
+        return prepare(name, check).filter(checked -> keep(name, checked)).isPresent();
+    }
+
+    private boolean keep(CheckName name, Checked checked) {
         waitingFor = "";
         findings.addAll(checked.findings());
         Status status = checked.findings().stream().map(Finding::status).reduce(Status.MATCH, Status::worse);
@@ -74,7 +78,7 @@ final class CheckLog {
     /** A step that can fail a check, but not pass it. Returns whether it found nothing. */
     boolean probe(CheckName name, Supplier<List<Finding>> step) {
         return prepare(name, step)
-                .filter(found -> found.isEmpty() || run(name, () -> new Checked("", found)))
+                .filter(found -> found.isEmpty() || keep(name, new Checked("", found)))
                 .isPresent();
     }
 
@@ -83,29 +87,23 @@ final class CheckLog {
         try {
             return Optional.of(step.get());
         } catch (PgcmpException e) {
-            Checked failed = notMade(name, e);
-            run(name, () -> failed);
+            keep(name, Checked.of(notMade(name, e)));
             return Optional.empty();
         }
     }
 
-    private Checked notMade(CheckName name, PgcmpException failure) {
+    private Finding notMade(CheckName name, PgcmpException failure) {
         if (outOfTime) {
-            return notMade(Finding.Severity.UNDECIDED, "not proven within --timeout" + waitingFor, WAIT_LONGER);
+            String detail = "not proven within --timeout" + waitingFor;
+            return new Finding(ObjectKind.DATABASE, database, Severity.UNDECIDED, detail, WAIT_LONGER);
         }
         if (!SqlStates.refused(failure)) {
             throw failure;
         }
         String remedy = "Grant the role SELECT or EXECUTE on what the server names, or run as a role that has it.";
-        return notMade(
-                name == CheckName.WARNINGS ? Finding.Severity.WARNING : Finding.Severity.UNDECIDED,
-                "the check \"" + name + "\" could not be made: " + failure.getMessage(),
-                requireNonNullElse(failure.hint(), remedy));
-    }
-
-    private Checked notMade(Finding.Severity severity, String detail, String remedy) {
-        return new Checked(
-                detail, List.of(new Finding(Finding.ObjectKind.DATABASE, database, severity, detail, remedy)));
+        String detail = "the check \"" + name + "\" could not be made: " + failure.getMessage();
+        Severity severity = name == CheckName.WARNINGS ? Severity.WARNING : Severity.UNDECIDED;
+        return new Finding(ObjectKind.DATABASE, database, severity, detail, requireNonNullElse(failure.hint(), remedy));
     }
 
     private static String describeWorst(List<Finding> findings, Status status) {
@@ -123,7 +121,7 @@ final class CheckLog {
     }
 
     boolean hasBlocker() {
-        return findings.stream().anyMatch(each -> each.severity() == Finding.Severity.BLOCKER);
+        return findings.stream().anyMatch(each -> each.severity() == Severity.BLOCKER);
     }
 
     boolean passed(CheckName name) {

@@ -1,8 +1,11 @@
 package io.pgcmp.internal.cutover;
 
+import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogChecks;
 import io.pgcmp.internal.cutover.CheckLog.Checked;
-import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.plan.ComparisonPlanner;
+import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TableName;
@@ -11,7 +14,9 @@ import io.pgcmp.model.Counts;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Finding.Severity;
+import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
+import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
@@ -54,31 +59,34 @@ final class ContentChecks {
                 proof.map(WatchProof::compare).orElseGet(comparison::find).tables()) {
             findings.addAll(keep(table));
             Counts counts = table.counts();
+            String name = table.table();
             if (counts.confirmed() > 0) {
-                findings.add(Finding.blocker(
-                        ObjectKind.TABLE,
-                        table.table(),
-                        "it differs in " + Counted.of(counts.confirmed(), "row"),
-                        settings.repairRows(table.table())));
+                String detail = "it differs in " + Counted.of(counts.confirmed(), "row");
+                findings.add(Finding.blocker(ObjectKind.TABLE, name, detail, settings.repairRows(name)));
             } else if (counts.unsettled() > 0) {
+                String detail = Counted.of(counts.unsettled(), "row") + " did not settle";
                 findings.add(new Finding(
-                        ObjectKind.TABLE,
-                        table.table(),
-                        Severity.UNDECIDED,
-                        Counted.of(counts.unsettled(), "row") + " did not settle",
-                        "Run again once nothing writes to it."));
+                        ObjectKind.TABLE, name, Severity.UNDECIDED, detail, "Run again once nothing writes to it."));
             }
         }
         return new Checked(describeRows(), findings);
     }
 
     /** Adds to the check of the rows. */
-    Checked largeObjects(Pair<LargeObjects> sides, Pair<String> roles, Function<SessionPair, List<TablePlan>> planner) {
-        List<Finding> findings = new ArrayList<>(LargeObjects.findings(sides, roles));
+    Checked largeObjects() {
+        Pair<LargeObjects> sides = LargeObjects.read(comparison.retry(), settings.sessions());
+        List<Finding> findings = new ArrayList<>(LargeObjects.findings(sides, scope.roles()));
         if (!LargeObjects.areComparable(sides)) {
             return new Checked(describeRows(), findings);
         }
-        Result compared = comparison.find(comparison.retry().with("the catalogs", planner));
+        Request request = Request.EMPTY
+                .with(Options.LARGE_OBJECTS)
+                .with(Options.LOCK_TIMEOUT, settings.sessions().lockTimeout().toMillis() + "ms");
+        Pair<ServerFacts> servers = scope.plan().servers();
+        Function<SessionPair, ComparisonPlan> planner =
+                sessions -> ComparisonPlanner.plan(sessions, request, RunSettings.of(request), servers);
+        Result compared =
+                comparison.find(comparison.retry().with("the catalogs", planner).plans());
         compared.tables().forEach(table -> findings.addAll(keep(table)));
         findings.addAll(compared.catalogFindings());
         return new Checked(describeRows() + ", and so is every large object", findings);
@@ -104,43 +112,38 @@ final class ContentChecks {
         return table.error() == null ? table.findings() : List.of(ReadabilityCheck.notCompared(table));
     }
 
-    Checked sequences(Pair<String> roles) {
-        ReadabilityCheck readability = new ReadabilityCheck(scope, roles);
+    Checked sequences() {
+        ReadabilityCheck readability = new ReadabilityCheck(scope);
         Set<TableName> readable = scope.sequences().stream()
                 .filter(readability::checkBoth)
                 .map(ScopedRelation::name)
                 .collect(Collectors.toSet());
         List<Finding> findings = new ArrayList<>(readability.findings());
         if (!readable.isEmpty()) {
-            CatalogChecks.CatalogReport report = new CatalogChecks(
-                            comparison.comparisonPlan(), comparison.context().settings(), comparison.retry()::with)
-                    .sequences(readable);
+            CatalogChecks checks =
+                    new CatalogChecks(scope.plan(), comparison.context().settings(), comparison.retry()::with);
+            CatalogChecks.CatalogReport report = checks.sequences(readable);
             report.tables().forEach(this::keep);
-            report.findings()
-                    .forEach(each -> findings.add(new Finding(
-                            each.kind(),
-                            each.object(),
-                            each.severity(),
-                            each.detail(),
-                            settings.repair("--sequences"))));
+            String remedy = settings.repair("--sequences");
+            for (Finding each : report.findings()) {
+                findings.add(new Finding(each.kind(), each.object(), each.severity(), each.detail(), remedy));
+            }
         }
         return new Checked(Counted.of(readable.size(), "sequence") + " ahead or level", findings);
     }
 
     /** As the catalogs were read earlier. A refresh since then is DDL, which the end of the freeze notices. */
     Checked materializedViews() {
-        List<ScopedRelation> populated = scope.materializedViews().stream()
-                .filter(ScopedRelation::populated)
-                .toList();
+        List<ScopedRelation> populated = scope.populatedViews();
         List<Finding> findings = new ArrayList<>();
         for (ScopedRelation view : populated) {
-            scope.onSide2(view)
-                    .filter(other -> !other.populated())
-                    .ifPresent(other -> findings.add(Finding.blocker(
-                            ObjectKind.MATERIALIZED_VIEW,
-                            view.name().toString(),
-                            "it is not populated on side 2, so a query on it fails",
-                            "REFRESH MATERIALIZED VIEW " + other.name().sql())));
+            ScopedRelation other = scope.onSide2(view).orElse(null);
+            if (other != null && !other.populated()) {
+                String detail = "it is not populated on side 2, so a query on it fails";
+                String remedy = "REFRESH MATERIALIZED VIEW " + other.name().sql();
+                findings.add(Finding.blocker(
+                        ObjectKind.MATERIALIZED_VIEW, view.name().toString(), detail, remedy));
+            }
         }
         return new Checked(Counted.of(populated.size(), "materialized view") + " populated", findings);
     }

@@ -22,8 +22,8 @@ final class CoverageCheck {
     private final PublicationRemedies remedies;
     private final List<Finding> findings = new ArrayList<>();
 
-    CoverageCheck(ComparisonPlan plan, CutoverScope scope, PublicationRemedies remedies) {
-        this.plan = plan;
+    CoverageCheck(CutoverScope scope, PublicationRemedies remedies) {
+        plan = scope.plan();
         this.scope = scope;
         this.remedies = remedies;
     }
@@ -39,26 +39,25 @@ final class CoverageCheck {
                 .map(plan.topology()::ownEntries)
                 .orElse(List.of());
         Optional<Subscription> unnamed = entries.isEmpty() ? unnamedSubscription(table) : Optional.empty();
+        String name = table.name().toString();
         // An unlogged partition is not sent, even where its root is published.
         if (table.unlogged()) {
             add(
-                    table.name().toString(),
+                    name,
                     "the table is unlogged, so its rows are not replicated",
                     remedies.publish(table, !entries.isEmpty()));
         } else if (unnamed.isPresent()) {
-            add(
-                    table.name().toString(),
-                    "the table is in " + unnamed.get() + ", which was not named",
-                    "Add --subscription "
-                            + RemedyText.word(Sql.name(unnamed.get().name())));
+            String remedy = "Add --subscription "
+                    + RemedyText.word(Sql.name(unnamed.get().name()));
+            add(name, "the table is in " + unnamed.get() + ", which was not named", remedy);
         } else if (entries.isEmpty()) {
             add(
-                    table.name().toString(),
+                    name,
                     "the table is not published to side 2, so its rows are not replicated",
                     remedies.publish(table, false));
         } else if (!table.identified() && entries.stream().anyMatch(CoverageCheck::needsIdentity)) {
             add(
-                    table.name().toString(),
+                    name,
                     "the table has no replica identity, so side 1 refuses its updates and deletes",
                     remedies.identify(table));
         }
@@ -80,11 +79,9 @@ final class CoverageCheck {
     private void checkWhole(TablePlan table) {
         TableReplication replication = table.replication();
         List<PublicationEntry> entries = replication.entries();
+        String name = table.name();
         if (!replication.rowFilter().isEmpty()) {
-            add(
-                    table.name(),
-                    "a row filter leaves rows out: " + replication.rowFilter(),
-                    remedies.lift(entries, table.name()));
+            add(name, "a row filter leaves rows out: " + replication.rowFilter(), remedies.lift(entries, name));
         }
         List<String> unsent = table.tables().side1().columns().stream()
                 .filter(column -> !column.generated()
@@ -92,15 +89,12 @@ final class CoverageCheck {
                 .map(Column::name)
                 .toList();
         if (!unsent.isEmpty()) {
-            add(
-                    table.name(),
-                    "a column list leaves out " + String.join(", ", unsent),
-                    remedies.lift(entries, table.name()));
+            add(name, "a column list leaves out " + String.join(", ", unsent), remedies.lift(entries, name));
         }
         List<String> changes = TableReplication.leftOut(entries);
         if (!changes.isEmpty()) {
             add(
-                    table.name(),
+                    name,
                     "its " + String.join(" and ", changes) + " are not published",
                     remedies.publishEveryChange(entries));
         }

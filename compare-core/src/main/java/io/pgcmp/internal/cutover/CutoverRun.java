@@ -4,14 +4,13 @@ import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.cutover.CheckLog.Checked;
 import io.pgcmp.internal.io.TempFile;
-import io.pgcmp.internal.plan.ComparisonPlanner;
 import io.pgcmp.internal.plan.RunSettings;
-import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.replication.WalPosition;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.ConnectedRun;
+import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.schema.SchemaComparison;
 import io.pgcmp.internal.schema.SchemaReport;
-import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Listener;
@@ -26,12 +25,13 @@ import io.pgcmp.model.SignOff.CheckName;
 import io.pgcmp.model.TableResult;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.postgresql.replication.LogSequenceNumber;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One go or no-go. A rehearsal is step 2 alone.
@@ -60,24 +60,20 @@ import org.postgresql.replication.LogSequenceNumber;
  */
 public final class CutoverRun {
     private static final Duration DEFAULT_APPLY_WAIT = Duration.ofMinutes(1);
+    private static final String NO_WRITES = "no write reached the tables, and no open transaction has written to them";
 
     private final ComparisonRun comparison;
     private final CutoverSettings settings;
-    private final Optional<Deadline> deadline;
+
     private final CheckLog log;
     private final ApplyWait wait;
     private final RehearsalChecks rehearsal;
     private List<TableResult> tables = List.of();
-    private long appliedLsn;
+    private @Nullable String appliedLsn;
 
-    private CutoverRun(
-            Request request,
-            ConnectedRun connected,
-            CutoverSettings settings,
-            Optional<Deadline> deadline,
-            CheckLog log) {
+    private CutoverRun(Request request, ConnectedRun connected, CutoverSettings settings, CheckLog log) {
         this.settings = settings;
-        this.deadline = deadline;
+
         this.log = log;
         // Planning keeps this process busy, and the definitions the servers.
         Supplier<SchemaReport> definitions = WorkerPool.ahead(() -> connected
@@ -91,33 +87,29 @@ public final class CutoverRun {
     /** The caller closes the result. */
     public static Result run(Request request, Listener listener) {
         CutoverSettings settings = CutoverSettings.of(request);
-        Optional<Deadline> deadline = settings.timeout().map(Deadline::after);
+
         // The state is a watcher's, and no progress of this comparison.
         Request own = request.without(Options.STATE);
         TempFile tempFile = new TempFile();
         try {
             return ConnectedRun.open(
-                    own,
-                    RunSettings.of(own),
-                    listener,
-                    tempFile,
-                    connected -> decide(own, connected, settings, deadline));
+                    own, RunSettings.of(own), listener, tempFile, connected -> decide(own, connected, settings));
         } catch (RuntimeException | Error e) {
             tempFile.close();
             throw PgcmpException.of(e);
         }
     }
 
-    private static Result decide(
-            Request request, ConnectedRun connected, CutoverSettings settings, Optional<Deadline> deadline) {
+    private static Result decide(Request request, ConnectedRun connected, CutoverSettings settings) {
         CheckLog log = new CheckLog(connected.servers().side1().database());
-        deadline.ifPresent(end -> log.stopAt(end, connected.context().sessionPool()));
+        RunContext context = connected.context();
+        settings.deadline().ifPresent(end -> log.stopAt(end, context.sessionPool()));
         try (WriteFreeze freeze = new WriteFreeze(connected, settings.sessions())) {
             Optional<CutoverRun> planned = log.prepare(CheckName.REPLICATION, () -> {
                 if (!settings.rehearsal()) {
                     freeze.begin();
                 }
-                return new CutoverRun(request, connected, settings, deadline, log);
+                return new CutoverRun(request, connected, settings, log);
             });
             if (planned.isEmpty()) {
                 SignOff signOff = new SignOff(
@@ -127,7 +119,7 @@ public final class CutoverRun {
                         List.of(),
                         log.findings(),
                         List.of(),
-                        connected.context().tempFile()::close,
+                        context.tempFile()::close,
                         signOff,
                         null);
             }
@@ -148,28 +140,21 @@ public final class CutoverRun {
         }
         rehearsal.run();
         CutoverScope scope = rehearsal.readScope();
-        if (!log.probe(
-                        CheckName.WRITES_STOPPED,
-                        () -> freeze.firstLook(scope, settings.state().isPresent()))
+        boolean watched = settings.state().isPresent();
+        if (!log.probe(CheckName.WRITES_STOPPED, () -> freeze.firstLook(scope, watched))
                 || !log.passed(CheckName.REPLICATION)
                 || !log.run(CheckName.APPLIED, () -> awaitApplied(freeze))) {
             return;
         }
         if (log.hasBlocker()) {
-            comparison
-                    .context()
-                    .listener()
-                    .notice("there is a blocker, so this is a no-go; the rows are compared all the same");
+            Listener listener = comparison.context().listener();
+            listener.notice("there is a blocker, so this is a no-go; the rows are compared all the same");
         }
         ContentChecks contents = new ContentChecks(comparison, settings, scope, log);
         log.run(CheckName.ROWS, contents::rows);
         checkUnreplicated(contents);
         log.run(CheckName.MATERIALIZED_VIEWS, contents::materializedViews);
-        log.run(
-                CheckName.WRITES_STOPPED,
-                () -> new Checked(
-                        "no write reached the tables, and no open transaction has written to them",
-                        freeze.end(scope, contents.proof())));
+        log.run(CheckName.WRITES_STOPPED, () -> new Checked(NO_WRITES, freeze.end(scope, contents.proof())));
         if (freeze.othersWrote()) {
             checkUnreplicated(contents); // Neither a stream nor an ordinary role can see whether they were written to.
         }
@@ -177,64 +162,46 @@ public final class CutoverRun {
     }
 
     private Checked awaitApplied(WriteFreeze freeze) {
-        ApplyWait.Waited waited =
-                wait.forCommitted(deadline.orElse(Deadline.after(DEFAULT_APPLY_WAIT)), log::waitingFor);
+        Deadline deadline = settings.deadline().orElse(Deadline.after(DEFAULT_APPLY_WAIT));
+        ApplyWait.Waited waited = wait.forCommitted(deadline, log::waitingFor);
+        String lsn = WalPosition.text(waited.lsn());
         if (!waited.applied()) {
-            String detail = "side 2 has not applied " + lsn(waited.lsn()) + " in time: " + waited.troubles();
+            String detail = "side 2 has not applied " + lsn + " in time: " + waited.troubles();
             String database = comparison.comparisonPlan().servers().side2().database();
-            return new Checked(
-                    detail,
-                    List.of(new Finding(
-                            ObjectKind.DATABASE, database, Finding.Severity.UNDECIDED, detail, CheckLog.WAIT_LONGER)));
+            return Checked.of(new Finding(
+                    ObjectKind.DATABASE, database, Finding.Severity.UNDECIDED, detail, CheckLog.WAIT_LONGER));
         }
-        appliedLsn = waited.lsn();
         freeze.hold(Side.TWO);
-        return new Checked("side 2 has applied " + lsn(appliedLsn), List.of());
+        appliedLsn = lsn;
+        return new Checked("side 2 has applied " + lsn, List.of());
     }
 
     private void checkUnreplicated(ContentChecks contents) {
         if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
-            log.run(
-                    CheckName.ROWS,
-                    () -> contents.largeObjects(rehearsal.largeObjects(), rehearsal.roles(), this::planLargeObjects));
+            log.run(CheckName.ROWS, contents::largeObjects);
         }
-        log.run(CheckName.SEQUENCES, () -> contents.sequences(rehearsal.roles()));
-    }
-
-    private List<TablePlan> planLargeObjects(SessionPair sessions) {
-        Request request = Request.EMPTY
-                .with(Options.LARGE_OBJECTS)
-                .with(Options.LOCK_TIMEOUT, settings.sessions().lockTimeout().toMillis() + "ms");
-        return ComparisonPlanner.plan(
-                        sessions,
-                        request,
-                        RunSettings.of(request),
-                        comparison.comparisonPlan().servers())
-                .plans();
+        log.run(CheckName.SEQUENCES, contents::sequences);
     }
 
     private Result result() {
-        List<Finding> findings = new ArrayList<>(log.findings());
-        findings.removeAll(
-                tables.stream().flatMap(table -> table.findings().stream()).collect(Collectors.toSet()));
+        Set<Finding> findings = new LinkedHashSet<>(log.findings());
+        tables.forEach(table -> table.findings().forEach(findings::remove));
         List<String> leftOut =
                 new ArrayList<>(rehearsal.scope().map(CutoverScope::leftOut).orElse(List.of()));
         settings.definitions().ignored().stream().sorted().forEach(kind -> leftOut.add(kind + ": ignored by --ignore"));
-        boolean stood = log.passed(CheckName.WRITES_STOPPED) && log.passed(CheckName.APPLIED);
+        String lsn = log.passed(CheckName.WRITES_STOPPED) ? appliedLsn : null;
         SignOff signOff = new SignOff(
-                settings.rehearsal(),
-                stood ? lsn(appliedLsn) : null,
-                settings.selected(),
-                leftOut,
-                log.outcomes(settings.rehearsal()));
+                settings.rehearsal(), lsn, settings.selected(), leftOut, log.outcomes(settings.rehearsal()));
         List<Note> notes = Stream.concat(comparison.notes().stream(), rehearsal.notes().stream())
                 .distinct()
                 .toList();
         return new Result(
-                comparison.run(), tables, findings, notes, comparison.context().tempFile()::close, signOff, null);
-    }
-
-    private static String lsn(long bytes) {
-        return LogSequenceNumber.valueOf(bytes).asString();
+                comparison.run(),
+                tables,
+                List.copyOf(findings),
+                notes,
+                comparison.context().tempFile()::close,
+                signOff,
+                null);
     }
 }

@@ -17,22 +17,25 @@ import java.util.stream.Stream;
 /** What a cut-over is about: every table, materialized view and sequence, but for the excluded ones and those of extensions. */
 final class CutoverScope {
     private final ComparisonPlan plan;
+    private final Pair<String> roles;
     private final Pair<Map<Long, ScopedRelation>> stored;
     private final Pair<Map<Long, Relation>> planned;
     private final Map<TableName, ScopedRelation> side2ByName = new HashMap<>();
     private final Pair<TableHierarchy> hierarchies;
     private final List<NamePattern> excluded;
-    private final List<String> searchPath;
+
     private final Pair<List<ScopedRelation>> included;
 
-    CutoverScope(Pair<Map<Long, ScopedRelation>> stored, ComparisonPlan plan, CutoverSettings settings) {
+    CutoverScope(
+            Pair<Map<Long, ScopedRelation>> stored, Pair<String> roles, ComparisonPlan plan, CutoverSettings settings) {
         this.plan = plan;
+        this.roles = roles;
         this.stored = stored;
         hierarchies = plan.topology().families();
         planned = hierarchies.map(
                 side -> side.relations().stream().collect(Collectors.toMap(Relation::oid, each -> each)));
         excluded = settings.definitions().excludedTables();
-        searchPath = plan.servers().side1().searchPath();
+
         stored.side2().values().forEach(each -> side2ByName.put(each.name(), each));
         included = Pair.of(side -> stored.get(side).values().stream()
                 .filter(each -> whyLeftOut(side, each).isEmpty())
@@ -43,14 +46,19 @@ final class CutoverScope {
         return plan;
     }
 
+    /** The names by which the two sides are read. */
+    Pair<String> roles() {
+        return roles;
+    }
+
     /** The tables that hold rows, partitions included. */
     List<ScopedRelation> tables(Side side) {
         return included.get(side).stream().filter(ScopedRelation::holdsRows).toList();
     }
 
-    List<ScopedRelation> materializedViews() {
+    List<ScopedRelation> populatedViews() {
         return included.side1().stream()
-                .filter(ScopedRelation::isMaterializedView)
+                .filter(each -> each.isMaterializedView() && each.populated())
                 .toList();
     }
 
@@ -99,11 +107,11 @@ final class CutoverScope {
             return Optional.of("excluded by --exclude-table");
         }
         // A table that is copied by other means still needs its sequence, so that goes only if side 2 has none.
+        ScopedRelation owner = stored.get(side).get(relation.owner());
         if (side == Side.ONE
+                && owner != null
                 && onSide2(relation).isEmpty()
-                && byOid(side, relation.owner())
-                        .flatMap(owner -> whyLeftOut(side, owner))
-                        .isPresent()) {
+                && whyLeftOut(side, owner).isPresent()) {
             return Optional.of("its table is left out");
         }
         return relation.internal() ? Optional.of("belongs to an extension") : Optional.empty();
@@ -114,7 +122,7 @@ final class CutoverScope {
         if (excluded.isEmpty()) {
             return false;
         }
-        boolean visible = searchPath.stream()
+        boolean visible = plan.servers().side1().searchPath().stream()
                 .map(schema -> new TableName(schema, name.name()))
                 .filter(each -> each.equals(name) || hierarchies.side1().has(each))
                 .findFirst()

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.cutover;
 
+import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.schema.SchemaSettings;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Finding;
@@ -9,7 +10,7 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.repair.RepairOptions;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -18,13 +19,14 @@ import java.util.stream.Stream;
 /**
  * The options of {@code cutover}.
  *
+ * @param deadline when {@code --timeout} has passed
  * @param state the directory of a watcher whose proof is to be used
  * @param selected what the sign-off records as selected
  * @param repeated the options that a remedy's pgcmp command must have too, quoted for a shell
  */
 record CutoverSettings(
         boolean rehearsal,
-        Optional<Duration> timeout,
+        Optional<Deadline> deadline,
         Optional<Path> state,
         SessionSettings sessions,
         SchemaSettings definitions,
@@ -38,18 +40,16 @@ record CutoverSettings(
                     .hint("Name each subscription of side 2 that takes a part of the database.");
         }
         List<String> taken = Options.CUTOVER.stream().map(Option::name).toList();
-        Stream.of(
-                        Options.SELECTION,
-                        Options.WITH_DEFINITIONS,
-                        Options.WORK,
-                        List.<Option<?>>of(Options.MAP, RepairOptions.FROM))
-                .flatMap(List::stream)
-                .filter(option -> request.has(option) && !taken.contains(option.name()))
-                .findFirst()
-                .ifPresent(option -> {
-                    throw new PgcmpException(option + " cannot be used with cutover, which checks the whole database")
-                            .hint("Leave tables out with --exclude-table.");
-                });
+        List<Option<?>> ofComparisons = new ArrayList<>(Options.SELECTION);
+        ofComparisons.addAll(Options.WITH_DEFINITIONS);
+        ofComparisons.addAll(Options.WORK);
+        ofComparisons.addAll(List.of(Options.MAP, RepairOptions.FROM));
+        for (Option<?> option : ofComparisons) {
+            if (request.has(option) && !taken.contains(option.name())) {
+                throw new PgcmpException(option + " cannot be used with cutover, which checks the whole database")
+                        .hint("Leave tables out with --exclude-table.");
+            }
+        }
         if (!request.overridden().isEmpty()) {
             throw new PgcmpException("cutover takes no options for single tables");
         }
@@ -59,7 +59,7 @@ record CutoverSettings(
                 .collect(Collectors.joining());
         return new CutoverSettings(
                 request.get(Options.REHEARSE),
-                request.find(Options.TIMEOUT),
+                request.find(Options.TIMEOUT).map(Deadline::after),
                 request.find(Options.STATE),
                 SessionSettings.plain(request.get(Options.LOCK_TIMEOUT)),
                 SchemaSettings.of(request),

@@ -40,22 +40,17 @@ final class FinalCheckCost {
                 && unproven.stream().map(UnprovenTable::reason).distinct().count() == 1;
 
         List<Finding> findings = new ArrayList<>();
-        findings.add(
-                new Finding(
-                        Finding.ObjectKind.DATABASE,
-                        comparison.comparisonPlan().servers().side1().database(),
-                        Finding.Severity.WARNING,
-                        detail + (oneReason ? ", because " + unproven.get(0).reason() : ""),
-                        state.isPresent()
-                                ? null
-                                : "If that is too long for the freeze, run pgcmp watch --state DIR beforehand, and give cutover the same --state."));
+        String database = comparison.comparisonPlan().servers().side1().database();
+        String remedy = state.isPresent()
+                ? null
+                : "If that is too long for the freeze, run pgcmp watch --state DIR beforehand, and give cutover the same --state.";
+        detail += oneReason ? ", because " + unproven.get(0).reason() : "";
+        findings.add(new Finding(Finding.ObjectKind.DATABASE, database, Finding.Severity.WARNING, detail, remedy));
         if (!oneReason) {
-            unproven.forEach(table -> findings.add(new Finding(
-                    Finding.ObjectKind.TABLE,
-                    table.table(),
-                    Finding.Severity.WARNING,
-                    "the final check will read it in full, because " + table.reason(),
-                    null)));
+            for (UnprovenTable table : unproven) {
+                String why = "the final check will read it in full, because " + table.reason();
+                findings.add(new Finding(Finding.ObjectKind.TABLE, table.table(), Finding.Severity.WARNING, why, null));
+            }
         }
         return findings;
     }

@@ -23,12 +23,9 @@ record HeldSnapshot(Session session, String id, String text, long lsn, String ti
     static HeldSnapshot take(SessionPool sessionPool, Side side, SessionSettings settings) {
         Session session = new Session(sessionPool.connections(side), side);
         try {
-            ResultRow row = session.begin(
-                            settings,
-                            CURRENT + ", pg_export_snapshot() AS id, now()::text AS time, "
-                                    + ReplicationProgress.WRITTEN + " AS lsn")
-                    .get(0)
-                    .get(0);
+            String sql = CURRENT + ", pg_export_snapshot() AS id, now()::text AS time, " + ReplicationProgress.WRITTEN
+                    + " AS lsn";
+            ResultRow row = session.begin(settings, sql).get(0).get(0);
             return new HeldSnapshot(session, row.text("id"), row.text("snapshot"), row.number("lsn"), row.text("time"));
         } catch (RuntimeException e) {
             session.close();

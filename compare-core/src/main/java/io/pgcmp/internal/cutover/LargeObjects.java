@@ -1,5 +1,6 @@
 package io.pgcmp.internal.cutover;
 
+import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
@@ -33,7 +34,11 @@ record LargeObjects(long count, String oids, long denied) {
             DECLARE lo oid; BEGIN FOR lo IN SELECT oid FROM pg_largeobject_metadata \
             LOOP EXECUTE format('GRANT SELECT ON LARGE OBJECT %%s TO %%I', lo, %s); END LOOP; END""";
 
-    static LargeObjects read(Session session, SessionSettings settings) {
+    static Pair<LargeObjects> read(Retry retry, SessionSettings settings) {
+        return retry.with("the large objects", sessions -> sessions.both(session -> read(session, settings)));
+    }
+
+    private static LargeObjects read(Session session, SessionSettings settings) {
         ResultRow row = session.once(settings, QUERY).get(0);
         return new LargeObjects(row.number("count"), row.text("oids"), row.number("denied"));
     }
@@ -63,13 +68,11 @@ record LargeObjects(long count, String oids, long denied) {
         }
         for (Side side : Side.values()) {
             if (sides.get(side).denied > 0) {
-                findings.add(new Finding(
-                        ObjectKind.REPLICATION,
-                        NAME,
-                        Severity.UNDECIDED,
-                        "role " + Sql.name(roles.get(side)) + " may not read " + sides.get(side).denied + " of them on "
-                                + side,
-                        RemedyText.on(side, "DO " + Sql.literal(GRANT.formatted(Sql.literal(roles.get(side)))))));
+                String role = roles.get(side);
+                String detail =
+                        "role " + Sql.name(role) + " may not read " + sides.get(side).denied + " of them on " + side;
+                String remedy = RemedyText.on(side, "DO " + Sql.literal(GRANT.formatted(Sql.literal(role))));
+                findings.add(new Finding(ObjectKind.REPLICATION, NAME, Severity.UNDECIDED, detail, remedy));
             }
         }
         return findings;

@@ -1,6 +1,5 @@
 package io.pgcmp.internal.cutover;
 
-import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.replication.ReplicationHealth;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
@@ -15,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Warns of what will not stop the switch, but may spoil the hours around it. */
-final class OperationWarnings {
+record OperationWarnings(SessionPair sessions, SessionSettings settings) {
     static final Duration LONG_TRANSACTION = Duration.ofMinutes(1);
 
     /** A restored table has statistics but no time of an ANALYZE. One that holds only dead rows has the reverse. */
@@ -39,59 +38,43 @@ final class OperationWarnings {
             UNION ALL SELECT NULL, gid, owner::text, (extract(epoch FROM now() - prepared) * 1000)::int8
             FROM pg_prepared_xacts WHERE database = current_database()""".formatted(ReplicationHealth.PROCESSES);
 
-    private final SessionPair sessions;
-    private final SessionSettings settings;
-
-    OperationWarnings(SessionPair sessions, SessionSettings settings) {
-        this.sessions = sessions;
-        this.settings = settings;
-    }
-
     /** Replication copies rows, and no statistics. */
-    List<Finding> missingStatistics(ComparisonPlan plan, CutoverScope scope) {
-        List<Long> filled = plan.plans().stream()
+    List<Finding> missingStatistics(CutoverScope scope) {
+        List<Long> filled = scope.plan().plans().stream()
                 .map(table -> table.tables().side2())
                 .filter(table -> table.size().heapBytes() > 0)
                 .map(table -> table.relation().oid())
                 .toList();
+        String detail = "side 2 has no planner statistics for it";
         return sessions.side2().once(settings, UNANALYZED.formatted(Sql.array(filled))).stream()
                 .flatMap(row -> scope.byOid(Side.TWO, row.number("oid")).stream())
                 .map(ScopedRelation::name)
                 .sorted()
-                .map(table -> warning(
-                        ObjectKind.STATISTICS,
-                        table.toString(),
-                        "side 2 has no planner statistics for it",
-                        "ANALYZE " + table.sql()))
+                .map(table -> warning(ObjectKind.STATISTICS, table.toString(), detail, "ANALYZE " + table.sql()))
                 .toList();
     }
 
     List<Finding> noWayBack() {
-        return sessions.side2().once(settings, PUBLISHING).stream()
-                .map(row -> warning(
-                        ObjectKind.SETTING,
-                        row.text("name"),
-                        "it is " + row.text("setting")
-                                + " on side 2, which so cannot publish: there is no way back after the switch",
-                        RemedyText.after(
-                                "Plan a restart",
-                                Side.TWO,
-                                "ALTER SYSTEM SET " + row.text("name")
-                                        + (row.text("name").equals("wal_level") ? " = logical" : " = 10"))))
-                .toList();
+        List<Finding> findings = new ArrayList<>();
+        for (ResultRow row : sessions.side2().once(settings, PUBLISHING)) {
+            String name = row.text("name");
+            String detail = "it is " + row.text("setting")
+                    + " on side 2, which so cannot publish: there is no way back after the switch";
+            String sql = "ALTER SYSTEM SET " + name + (name.equals("wal_level") ? " = logical" : " = 10");
+            findings.add(warning(ObjectKind.SETTING, name, detail, RemedyText.after("Plan a restart", Side.TWO, sql)));
+        }
+        return findings;
     }
 
     static List<Finding> otherSlots(ReplicationHealth health) {
-        return health.otherSlots().stream()
-                .map(slot -> warning(
-                        ObjectKind.SLOT,
-                        slot,
-                        "whatever reads this slot of side 1 gets no changes after the switch",
-                        RemedyText.after(
-                                "Move its consumer to side 2",
-                                Side.ONE,
-                                "SELECT pg_drop_replication_slot(" + Sql.literal(slot) + ")")))
-                .toList();
+        List<Finding> findings = new ArrayList<>();
+        String detail = "whatever reads this slot of side 1 gets no changes after the switch";
+        for (String slot : health.otherSlots()) {
+            String sql = "SELECT pg_drop_replication_slot(" + Sql.literal(slot) + ")";
+            String remedy = RemedyText.after("Move its consumer to side 2", Side.ONE, sql);
+            findings.add(warning(ObjectKind.SLOT, slot, detail, remedy));
+        }
+        return findings;
     }
 
     /** The freeze has to wait for these, or to end them. */

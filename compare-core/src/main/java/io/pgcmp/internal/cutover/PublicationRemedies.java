@@ -14,23 +14,13 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 
-/** The statements that have a table replicated whole, by the first of the named subscriptions. */
-final class PublicationRemedies {
-    private final Subscription subscription;
-    private final List<String> forAllTables;
-    private final CutoverScope scope;
-    private final CutoverSettings settings;
-    private final Predicate<ScopedRelation> filled;
-
-    /** @param filled whether a table of side 2 may hold rows */
-    PublicationRemedies(
-            ReplicationHealth health, CutoverScope scope, CutoverSettings settings, Predicate<ScopedRelation> filled) {
-        this.filled = filled;
-        subscription = health.subscriptions().get(0).subscription();
-        forAllTables = health.forAllTables();
-        this.scope = scope;
-        this.settings = settings;
-    }
+/**
+ * The statements that have a table replicated whole, by the first of the named subscriptions.
+ *
+ * @param filled whether a table of side 2 may hold rows
+ */
+record PublicationRemedies(
+        ReplicationHealth health, CutoverScope scope, CutoverSettings settings, Predicate<ScopedRelation> filled) {
 
     /**
      * A published table without a replica identity refuses the application's updates, so it is given one first. A first
@@ -39,6 +29,7 @@ final class PublicationRemedies {
      * @param listed whether a publication lists a table above it
      */
     String publish(ScopedRelation table, boolean listed) {
+        Subscription subscription = health.subscriptions().get(0).subscription();
         List<String> publications = subscription.publications().names();
         boolean copy = scope.onSide2(table).filter(filled).isEmpty();
         Pair<List<String>> steps = Pair.of(side -> new ArrayList<>());
@@ -50,14 +41,14 @@ final class PublicationRemedies {
         }
         String remedy;
         if (subscription.isNative()) {
-            if (!listed && Collections.disjoint(publications, forAllTables)) {
+            if (!listed && Collections.disjoint(publications, health.forAllTables())) {
+                String publication = Sql.name(publications.get(0));
                 steps.side1()
-                        .add("ALTER PUBLICATION " + Sql.name(publications.get(0)) + " ADD TABLE ONLY "
+                        .add("ALTER PUBLICATION " + publication + " ADD TABLE ONLY "
                                 + table.name().sql());
             }
-            steps.side2()
-                    .add("ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION"
-                            + (copy ? "" : " WITH (copy_data = false)"));
+            String refresh = "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION";
+            steps.side2().add(copy ? refresh : refresh + " WITH (copy_data = false)");
             remedy = join(steps);
         } else {
             String add = addToSet(publications.get(0), table.name(), copy);

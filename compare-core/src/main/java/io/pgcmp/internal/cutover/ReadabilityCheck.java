@@ -6,7 +6,6 @@ import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Finding.Severity;
-import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
@@ -18,17 +17,16 @@ import java.util.function.Predicate;
 /** Finds, without reading a row, what the final check will not be able to read or compare. */
 final class ReadabilityCheck {
     private final CutoverScope scope;
-    private final Pair<String> roles;
+
     private final List<Finding> findings = new ArrayList<>();
 
-    /** @param roles the names by which the two sides are read */
-    ReadabilityCheck(CutoverScope scope, Pair<String> roles) {
+    ReadabilityCheck(CutoverScope scope) {
         this.scope = scope;
-        this.roles = roles;
     }
 
     /** @param named whether another check has already found fault with an object */
-    List<Finding> run(ComparisonPlan plan, Predicate<String> named) {
+    List<Finding> run(Predicate<String> named) {
+        ComparisonPlan plan = scope.plan();
         for (TablePlan table : plan.plans()) {
             for (Side side : Side.values()) {
                 scope.byOid(side, table.tables().get(side).relation().oid()).ifPresent(each -> check(side, each));
@@ -48,12 +46,9 @@ final class ReadabilityCheck {
     }
 
     static Finding notCompared(TableResult failed) {
-        return new Finding(
-                ObjectKind.TABLE,
-                failed.table(),
-                Severity.UNDECIDED,
-                "cannot be compared: " + String.valueOf(failed.error()).replace("\n", "; "),
-                "Remove the cause, or leave the table out with --exclude-table.");
+        String detail = "cannot be compared: " + String.valueOf(failed.error()).replace("\n", "; ");
+        String remedy = "Remove the cause, or leave the table out with --exclude-table.";
+        return new Finding(ObjectKind.TABLE, failed.table(), Severity.UNDECIDED, detail, remedy);
     }
 
     List<Finding> findings() {
@@ -71,7 +66,7 @@ final class ReadabilityCheck {
         if (relation.isReadable()) {
             return true;
         }
-        String role = Sql.name(roles.get(side));
+        String role = Sql.name(scope.roles().get(side));
         StringJoiner grants = new StringJoiner("; ");
         if (!relation.usable()) {
             grants.add("GRANT USAGE ON SCHEMA " + Sql.name(relation.name().schema()) + " TO " + role);
@@ -82,12 +77,9 @@ final class ReadabilityCheck {
         if (relation.rowSecurity()) {
             grants.add("ALTER ROLE " + role + " BYPASSRLS");
         }
-        findings.add(new Finding(
-                ObjectKind.GRANT,
-                relation.name().toString(),
-                Severity.UNDECIDED,
-                "role " + role + " may not read all of it on " + side,
-                RemedyText.on(side, grants.toString())));
+        String detail = "role " + role + " may not read all of it on " + side;
+        String remedy = RemedyText.on(side, grants.toString());
+        findings.add(new Finding(ObjectKind.GRANT, relation.name().toString(), Severity.UNDECIDED, detail, remedy));
         return false;
     }
 }

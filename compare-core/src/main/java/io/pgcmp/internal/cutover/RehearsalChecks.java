@@ -3,8 +3,10 @@ package io.pgcmp.internal.cutover;
 import io.pgcmp.internal.cutover.CheckLog.Checked;
 import io.pgcmp.internal.plan.ComparisonPlan;
 import io.pgcmp.internal.replication.ReplicationHealth;
+import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.schema.SchemaReport;
+import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Finding;
@@ -15,10 +17,10 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.SignOff.CheckName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The checks that need no write freeze and read no rows. Used once. */
@@ -70,36 +72,29 @@ final class RehearsalChecks {
     private Checked definitions() {
         SchemaReport report = definitions.get();
         notes.addAll(report.notes());
-        // The warnings have the settings, with their remedies.
-        return new Checked(
-                "the definitions are the same",
-                report.findings().stream()
-                        .filter(each -> each.kind() != ObjectKind.SETTING)
-                        .toList());
+        List<Finding> findings = new ArrayList<>(report.findings());
+        findings.removeIf(each -> each.kind() == ObjectKind.SETTING); // The warnings have them, with their remedies.
+        return new Checked("the definitions are the same", findings);
     }
 
     /** Reads it, the first time. */
     CutoverScope readScope() {
         if (scope == null) {
-            scope = new CutoverScope(
-                    with(
-                            "the catalogs",
-                            sessions -> sessions.both(session -> ScopedRelation.read(session, sessionSettings))),
-                    plan,
-                    settings);
+            Pair<Map<Long, ScopedRelation>> stored =
+                    onBoth("the catalogs", session -> ScopedRelation.read(session, sessionSettings));
+            scope = new CutoverScope(stored, roles(), plan, settings);
         }
         return scope;
     }
 
     private Checked coverage() {
         CutoverScope all = readScope();
-        List<Finding> findings = new ArrayList<>(
-                new CoverageCheck(plan, all, new PublicationRemedies(health(), all, settings, this::isFilledOnSide2))
-                        .run());
-        findings.addAll(new ReadabilityCheck(all, roles())
-                .run(plan, object -> !log.about(object).isEmpty()));
+        PublicationRemedies remedies = new PublicationRemedies(health(), all, settings, this::isFilledOnSide2);
+        List<Finding> findings = new ArrayList<>(new CoverageCheck(all, remedies).run());
+        findings.addAll(
+                new ReadabilityCheck(all).run(object -> !log.about(object).isEmpty()));
         if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
-            findings.addAll(LargeObjects.findings(largeObjects(), roles()));
+            findings.addAll(LargeObjects.findings(LargeObjects.read(comparison.retry(), sessionSettings), roles()));
         }
         return new Checked(Counted.of(all.tables(Side.ONE).size(), "table") + " published whole", findings);
     }
@@ -111,27 +106,18 @@ final class RehearsalChecks {
                 sessions -> sessions.side2().once(sessionSettings, sql).get(0).flag("filled"));
     }
 
-    Pair<LargeObjects> largeObjects() {
-        return with(
-                "the large objects", sessions -> sessions.both(session -> LargeObjects.read(session, sessionSettings)));
-    }
-
     private Checked warnings() {
         List<Finding> findings = new ArrayList<>(OperationWarnings.otherSlots(health()));
         String role = roles().side1();
         findings.addAll(with("the settings", sessions -> {
             OperationWarnings operation = new OperationWarnings(sessions, sessionSettings);
-            return Stream.of(
-                            scope().map(all -> operation.missingStatistics(plan, all))
-                                    .orElse(List.of()),
-                            SettingWarnings.find(
-                                    sessions,
-                                    sessionSettings,
-                                    plan.servers().side2().database()),
-                            operation.noWayBack(),
-                            operation.longTransactions(OperationWarnings.LONG_TRANSACTION, role))
-                    .flatMap(List::stream)
-                    .toList();
+            List<Finding> found = new ArrayList<>();
+            scope().ifPresent(all -> found.addAll(operation.missingStatistics(all)));
+            found.addAll(SettingWarnings.find(
+                    sessions, sessionSettings, plan.servers().side2().database()));
+            found.addAll(operation.noWayBack());
+            found.addAll(operation.longTransactions(OperationWarnings.LONG_TRANSACTION, role));
+            return found;
         }));
         if (settings.rehearsal()) {
             findings.addAll(FinalCheckCost.warnings(comparison, settings.state()));
@@ -142,24 +128,22 @@ final class RehearsalChecks {
 
     private ReplicationHealth health() {
         if (health == null) {
-            health = with(
-                    "the subscription",
-                    sessions -> ReplicationHealth.read(
-                            sessions, sessionSettings, plan.topology().namedSubscriptions()));
+            List<Subscription> named = plan.topology().namedSubscriptions();
+            health = with("the subscription", sessions -> ReplicationHealth.read(sessions, sessionSettings, named));
         }
         return health;
     }
 
-    Pair<String> roles() {
+    private Pair<String> roles() {
         if (roles == null) {
-            roles = with(
-                    "the roles",
-                    sessions ->
-                            sessions.both(session -> session.once(sessionSettings, "SELECT current_user::text AS role")
-                                    .get(0)
-                                    .text("role")));
+            roles = onBoth("the roles", session -> session.once(sessionSettings, "SELECT current_user::text AS role"))
+                    .map(rows -> rows.get(0).text("role"));
         }
         return roles;
+    }
+
+    private <T> Pair<T> onBoth(String what, Function<Session, T> work) {
+        return with(what, sessions -> sessions.both(work));
     }
 
     private <T> T with(String what, Function<SessionPair, T> work) {

@@ -45,23 +45,16 @@ final class ReplicationCheck {
         if (plan.servers().either(ServerFacts::inRecovery)) {
             Side side = plan.servers().side1().inRecovery() ? Side.ONE : Side.TWO;
             String detail = side + " is a standby, which shows neither its primary's sessions nor its replication";
-            return new Checked(
-                    "",
-                    List.of(new Finding(
-                            ObjectKind.DATABASE,
-                            plan.servers().get(side).database(),
-                            Severity.UNDECIDED,
-                            detail,
-                            "Connect to the primary.")));
+            String database = plan.servers().get(side).database();
+            return Checked.of(
+                    new Finding(ObjectKind.DATABASE, database, Severity.UNDECIDED, detail, "Connect to the primary."));
         }
         health.subscriptions().forEach(this::checkSubscription);
         if (findings.isEmpty()) {
             checkSources();
         }
         String detail = findings.stream().allMatch(each -> each.severity() == Severity.WARNING) ? checkProgress() : "";
-        for (TablePlan table : plan.plans()) {
-            findings.addAll(table.replication().findings());
-        }
+        plan.plans().forEach(table -> findings.addAll(table.replication().findings()));
         return new Checked(detail, findings);
     }
 
@@ -120,31 +113,23 @@ final class ReplicationCheck {
                 .map(Subscription::name)
                 .collect(Collectors.joining(", "));
         if (!wait.isPossible()) {
-            findings.add(new Finding(
-                    ObjectKind.SUBSCRIPTION,
-                    names,
-                    Severity.UNDECIDED,
-                    "its progress cannot be read, since none of its tables can be compared",
-                    "See to the findings about its tables."));
+            String detail = "its progress cannot be read, since none of its tables can be compared";
+            String remedy = "See to the findings about its tables.";
+            findings.add(new Finding(ObjectKind.SUBSCRIPTION, names, Severity.UNDECIDED, detail, remedy));
             return "";
         }
         ApplyWait.Waited waited = wait.forFlushed(Deadline.after(TIME_TO_PROVE_HEALTH));
         if (!waited.applied() && waited.stopped()) {
-            findings.add(
-                    Finding.blocker(
-                            ObjectKind.SUBSCRIPTION,
-                            names,
-                            "the apply worker is not running, or is failing: " + waited.troubles(),
-                            "See side 2's log. For a duplicate key: pgcmp repair --unblock --table TABLE --filter CONDITION --apply"));
+            String detail = "the apply worker is not running, or is failing: " + waited.troubles();
+            String remedy =
+                    "See side 2's log. For a duplicate key: pgcmp repair --unblock --table TABLE --filter CONDITION --apply";
+            findings.add(Finding.blocker(ObjectKind.SUBSCRIPTION, names, detail, remedy));
         } else if (!waited.applied() && rehearsal) {
-            findings.add(
-                    new Finding(
-                            ObjectKind.SUBSCRIPTION,
-                            names,
-                            Severity.WARNING,
-                            "side 2 lags by " + Units.size(waited.behind()) + " of WAL, and did not catch up within "
-                                    + Units.time(TIME_TO_PROVE_HEALTH),
-                            "Let it catch up before the freeze. If the lag does not shrink, look for a lock or a missing index on side 2."));
+            String detail = "side 2 lags by " + Units.size(waited.behind()) + " of WAL, and did not catch up within "
+                    + Units.time(TIME_TO_PROVE_HEALTH);
+            String remedy =
+                    "Let it catch up before the freeze. If the lag does not shrink, look for a lock or a missing index on side 2.";
+            findings.add(new Finding(ObjectKind.SUBSCRIPTION, names, Severity.WARNING, detail, remedy));
         }
         return names + (plan.topology().namedSubscriptions().size() > 1 ? " are" : " is") + " running, with a lag of "
                 + Units.size(Math.max(0, waited.behind()));

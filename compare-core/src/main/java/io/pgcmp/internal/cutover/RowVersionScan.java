@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.run.ConnectedRun;
-import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
@@ -20,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * place, and a delete hides one. No place is used again while the snapshot is held. So a table is unchanged just if the
  * places of its rows are the same in that snapshot and now, which costs two scans that read no column.
  */
-final class RowVersionScan {
+record RowVersionScan(ConnectedRun run, CutoverScope scope, SessionSettings settings) {
     private static final int MAX_TABLES_A_TRANSACTION = 50;
     private static final long MAX_BYTES_A_TRANSACTION = 32 << 20;
 
@@ -38,18 +38,8 @@ final class RowVersionScan {
     private static final String PLACES =
             "SELECT tableoid, count(*) || ' ' || sum(hashtidextended(ctid, 0)) AS places FROM %s GROUP BY 1";
 
-    private final ConnectedRun run;
-    private final CutoverScope scope;
-    private final SessionSettings settings;
-
-    RowVersionScan(ConnectedRun run, CutoverScope scope, SessionSettings settings) {
-        this.run = run;
-        this.scope = scope;
-        this.settings = settings;
-    }
-
     /** The table itself, or the partitioned table through which the role may read it. */
-    Optional<ScopedRelation> source(Side side, ScopedRelation table) {
+    private Optional<ScopedRelation> source(Side side, ScopedRelation table) {
         return scope.withAncestors(side, table)
                 .filter(ScopedRelation::isReadable)
                 .findFirst();
@@ -62,32 +52,24 @@ final class RowVersionScan {
      */
     List<ScopedRelation> changed(HeldSnapshot since, List<ScopedRelation> tables, long maxBytes) {
         Map<ScopedRelation, Long> sources = sizesOfSources(since.side(), tables);
-        List<ScopedRelation> chosen = new ArrayList<>(sources.keySet());
-        chosen.sort(Comparator.comparing(sources::get));
+        ToLongFunction<ScopedRelation> bytes = source -> requireNonNull(sources.get(source));
+        List<ScopedRelation> read = new ArrayList<>();
         long total = 0;
-        int count = 0;
-        while (count < chosen.size() && (total += requireNonNull(sources.get(chosen.get(count)))) <= maxBytes) {
-            count++;
+        for (ScopedRelation source : sources.keySet().stream()
+                .sorted(Comparator.comparingLong(bytes))
+                .toList()) {
+            total += bytes.applyAsLong(source);
+            if (total <= maxBytes) {
+                read.add(source);
+            }
         }
-        List<ScopedRelation> read = chosen.subList(0, count);
+        List<List<ScopedRelation>> batches = new ArrayList<>();
+        Spool.inBatches(read, MAX_TABLES_A_TRANSACTION, MAX_BYTES_A_TRANSACTION, bytes, batches::add);
         Set<Long> changed = ConcurrentHashMap.newKeySet();
         WorkerPool.run(
                 () -> run.jobs(scope.plan()),
                 failure -> {},
-                pool -> Spool.inBatches(
-                        read,
-                        MAX_TABLES_A_TRANSACTION,
-                        MAX_BYTES_A_TRANSACTION,
-                        each -> requireNonNull(sources.get(each)),
-                        batch -> {
-                            String sql = batch.stream()
-                                    .map(RowVersionScan::query)
-                                    .collect(Collectors.joining(" UNION ALL "));
-                            pool.submit(() -> changed.addAll(run.retry()
-                                    .with(
-                                            "the tables' row versions",
-                                            sessions -> compare(sessions.get(since.side()), since, sql))));
-                        }));
+                pool -> batches.forEach(batch -> pool.submit(() -> changed.addAll(compare(since, batch)))));
         return tables.stream().filter(table -> changed.contains(table.oid())).toList();
     }
 
@@ -107,22 +89,24 @@ final class RowVersionScan {
     }
 
     /** An inheritance parent is read with its children, since the role may have no right to them by their own names. */
-    private static String query(ScopedRelation source) {
-        return PLACES.formatted(source.name().sql());
+    private Set<Long> compare(HeldSnapshot since, List<ScopedRelation> sources) {
+        String sql = sources.stream()
+                .map(source -> PLACES.formatted(source.name().sql()))
+                .collect(Collectors.joining(" UNION ALL "));
+        return run.retry().with("the tables' row versions", sessions -> {
+            Session session = sessions.get(since.side());
+            Map<Long, String> before =
+                    places(session, "SET TRANSACTION SNAPSHOT " + Sql.literal(since.id()) + "; " + sql);
+            Map<Long, String> now = places(session, sql);
+            return Stream.concat(before.keySet().stream(), now.keySet().stream())
+                    .filter(table -> !Objects.equals(before.get(table), now.get(table)))
+                    .collect(Collectors.toSet());
+        });
     }
 
-    private Set<Long> compare(Session session, HeldSnapshot since, String sql) {
-        Map<Long, String> before =
-                places(session.once(settings, "SET TRANSACTION SNAPSHOT " + Sql.literal(since.id()) + "; " + sql));
-        Map<Long, String> now = places(session.once(settings, sql));
-        return Stream.concat(before.keySet().stream(), now.keySet().stream())
-                .filter(table -> !Objects.equals(before.get(table), now.get(table)))
-                .collect(Collectors.toSet());
-    }
-
-    private static Map<Long, String> places(List<ResultRow> rows) {
+    private Map<Long, String> places(Session session, String sql) {
         Map<Long, String> places = new HashMap<>();
-        rows.forEach(row -> places.put(row.number("tableoid"), row.text("places")));
+        session.once(settings, sql).forEach(row -> places.put(row.number("tableoid"), row.text("places")));
         return places;
     }
 }

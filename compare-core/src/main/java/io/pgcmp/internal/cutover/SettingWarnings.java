@@ -70,13 +70,10 @@ final class SettingWarnings {
         sides.side1().locale.forEach((name, one) -> {
             String two = sides.side2().locale.get(name);
             if (two != null && !two.equals(one)) {
-                findings.add(
-                        new Finding(
-                                ObjectKind.DATABASE,
-                                database2,
-                                Severity.WARNING,
-                                "the " + name + " is " + one + " on side 1 and " + two + " on side 2",
-                                "Test what depends on how text sorts and compares, or create side 2's database as side 1's is."));
+                String detail = "the " + name + " is " + one + " on side 1 and " + two + " on side 2";
+                String remedy =
+                        "Test what depends on how text sorts and compares, or create side 2's database as side 1's is.";
+                findings.add(new Finding(ObjectKind.DATABASE, database2, Severity.WARNING, detail, remedy));
             }
         });
         return findings;
@@ -110,12 +107,8 @@ final class SettingWarnings {
                 ? "has another value on side 2"
                 : "is " + shown.side1() + " on side 1 and " + shown.side2() + " on side 2";
         String owner = key.role.isEmpty() ? "the database" : "role " + role;
-        return new Finding(
-                ObjectKind.SETTING,
-                key.name,
-                Severity.WARNING,
-                "for " + owner + " it " + detail,
-                "ALTER " + target + " " + action);
+        String remedy = "ALTER " + target + " " + action;
+        return new Finding(ObjectKind.SETTING, key.name, Severity.WARNING, "for " + owner + " it " + detail, remedy);
     }
 
     private static String constants(String name, String value) {

@@ -2,7 +2,6 @@ package io.pgcmp.internal.cutover;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.run.ConnectedRun;
 import io.pgcmp.internal.schema.CatalogVersion;
@@ -69,7 +68,7 @@ final class WriteFreeze implements AutoCloseable {
 
     /** The writers for whose locks every other check would wait in vain. */
     List<Finding> exclusiveWriters(CutoverScope scope) {
-        return on(Side.ONE, new WritingSessions(Side.ONE, scope, settings)::excludingReaders);
+        return withWriters(Side.ONE, scope, WritingSessions::excludingReaders);
     }
 
     /** From now on this side's rows may not change. */
@@ -84,21 +83,20 @@ final class WriteFreeze implements AutoCloseable {
      */
     List<Finding> firstLook(CutoverScope scope, boolean watched) {
         HeldSnapshot since = requireNonNull(snapshots.get(Side.ONE));
-        WritingSessions writers = new WritingSessions(Side.ONE, scope, settings);
-        List<Finding> open = on(Side.ONE, writers::now);
+        List<Finding> open = withWriters(Side.ONE, scope, WritingSessions::now);
         if (!open.isEmpty()) {
-            return on(Side.ONE, session -> writers.withSuspects(session, open, since.time()));
+            return withWriters(Side.ONE, scope, writers -> writers.withSuspects(open, since.time()));
         }
         if (watched || !on(Side.ONE, session -> since.isOutdated(session, settings))) {
             return List.of();
         }
-        return scan(since, scope, scope.tables(Side.ONE), MAX_BYTES_OF_FIRST_LOOK, writers);
+        return scan(since, scope, scope.tables(Side.ONE), MAX_BYTES_OF_FIRST_LOOK);
     }
 
     /** Returns what shows that writes have not stopped. */
     List<Finding> end(CutoverScope scope, Optional<WatchProof> proof) {
-        Pair<WritingSessions> writers = Pair.of(side -> new WritingSessions(side, scope, settings));
-        Pair<SideAtEnd> ends = readEnds(writers);
+
+        Pair<SideAtEnd> ends = readEnds(scope);
         List<Finding> findings = new ArrayList<>();
         ends.forEach(end -> findings.addAll(end.findings));
         othersWrote = ends.either(SideAtEnd::outdated);
@@ -108,10 +106,10 @@ final class WriteFreeze implements AutoCloseable {
         Optional<WatchProof> later = proof.map(WatchProof::again);
         for (HeldSnapshot since : snapshots.values()) {
             if (ends.get(since.side()).outdated) {
-                findings.addAll(writesSince(since, scope, later, writers.get(since.side())));
+                findings.addAll(writesSince(since, scope, later));
             }
         }
-        readEnds(writers).forEach(end -> findings.addAll(end.findings));
+        readEnds(scope).forEach(end -> findings.addAll(end.findings));
         return findings;
     }
 
@@ -122,16 +120,13 @@ final class WriteFreeze implements AutoCloseable {
 
     private record SideAtEnd(List<Finding> findings, boolean outdated) {}
 
-    private Pair<SideAtEnd> readEnds(Pair<WritingSessions> writers) {
-        return run.retry()
-                .with(
-                        "the writers",
-                        sessions -> sessions.both(session -> readEnd(session, writers.get(session.side()))));
+    private Pair<SideAtEnd> readEnds(CutoverScope scope) {
+        return run.retry().with("the writers", sessions -> sessions.both(session -> readEnd(session, scope)));
     }
 
-    private SideAtEnd readEnd(Session session, WritingSessions writers) {
+    private SideAtEnd readEnd(Session session, CutoverScope scope) {
         Side side = session.side();
-        List<Finding> findings = new ArrayList<>(writers.now(session));
+        List<Finding> findings = new ArrayList<>(new WritingSessions(session, scope, settings).now());
         boolean outdated = requireNonNull(snapshots.get(side)).isOutdated(session, settings);
         if (!catalogVersion(session).equals(catalogVersions.get(side))) {
             findings.add(Finding.blocker(
@@ -143,14 +138,13 @@ final class WriteFreeze implements AutoCloseable {
         return new SideAtEnd(findings, outdated);
     }
 
-    private List<Finding> writesSince(
-            HeldSnapshot since, CutoverScope scope, Optional<WatchProof> proof, WritingSessions writers) {
+    private List<Finding> writesSince(HeldSnapshot since, CutoverScope scope, Optional<WatchProof> proof) {
         Side side = since.side();
         List<String> changed = new ArrayList<>();
         // A table in several parts has several plans, and all of them must be proven.
         Map<Long, Boolean> proven = new HashMap<>();
         for (TablePlan plan : scope.plan().plans()) {
-            Optional<Boolean> written = proof.flatMap(each -> each.isWrittenBeyond(side, plan.name(), since.lsn()));
+            Optional<Boolean> written = proof.flatMap(each -> each.isWrittenBeyond(side, plan, since.lsn()));
             proven.merge(plan.tables().get(side).relation().oid(), written.isPresent(), Boolean::logicalAnd);
             if (written.orElse(false)) {
                 changed.add(plan.name());
@@ -163,37 +157,36 @@ final class WriteFreeze implements AutoCloseable {
                         .orElse(false))
                 .toList();
         return changed.isEmpty() && !unproven.isEmpty()
-                ? scan(since, scope, unproven, Long.MAX_VALUE, writers)
-                : written(since, changed, writers);
+                ? scan(since, scope, unproven, Long.MAX_VALUE)
+                : written(since, scope, changed);
     }
 
     /** A row that came and went leaves no trace in its table, so the locks are watched for a moment too. */
-    private List<Finding> scan(
-            HeldSnapshot since,
-            CutoverScope scope,
-            List<ScopedRelation> tables,
-            long maxBytes,
-            WritingSessions writers) {
-        List<ScopedRelation> changed = new RowVersionScan(run, scope, settings).changed(since, tables, maxBytes);
+    private List<Finding> scan(HeldSnapshot since, CutoverScope scope, List<ScopedRelation> tables, long maxBytes) {
+        List<String> changed = new RowVersionScan(run, scope, settings)
+                .changed(since, tables, maxBytes).stream()
+                        .map(table -> table.name().toString())
+                        .toList();
         return changed.isEmpty()
-                ? on(since.side(), session -> writers.within(session, Deadline.after(TIME_TO_WATCH_LOCKS)))
-                : written(
-                        since,
-                        changed.stream().map(table -> table.name().toString()).toList(),
-                        writers);
+                ? withWriters(since.side(), scope, writers -> writers.within(TIME_TO_WATCH_LOCKS))
+                : written(since, scope, changed);
     }
 
-    private List<Finding> written(HeldSnapshot since, List<String> tables, WritingSessions writers) {
+    private List<Finding> written(HeldSnapshot since, CutoverScope scope, List<String> tables) {
         List<Finding> findings = new ArrayList<>();
         String detail = "it was written to on " + since.side() + " while the check ran";
         tables.forEach(table -> findings.add(Finding.blocker(Finding.ObjectKind.TABLE, table, detail, REMEDY)));
         if (!tables.isEmpty()) {
-            findings.addAll(on(
+            findings.addAll(withWriters(
                     since.side(),
-                    session -> writers.withSuspects(
-                            session, writers.within(session, Deadline.after(TIME_TO_FIND_WRITER)), since.time())));
+                    scope,
+                    writers -> writers.withSuspects(writers.within(TIME_TO_FIND_WRITER), since.time())));
         }
         return findings;
+    }
+
+    private <T> T withWriters(Side side, CutoverScope scope, Function<WritingSessions, T> work) {
+        return on(side, session -> work.apply(new WritingSessions(session, scope, settings)));
     }
 
     private String catalogVersion(Session session) {

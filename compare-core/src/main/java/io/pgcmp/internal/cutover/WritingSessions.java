@@ -8,6 +8,7 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Side;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the sessions and prepared transactions of one side that write to the tables. Needs no privilege. */
-final class WritingSessions {
+record WritingSessions(Session session, CutoverScope scope, SessionSettings settings) {
     /**
      * A transaction that has written holds a lock on the table and one on its own id until it ends. A table that it has
      * created is not in the catalog yet; it is told from a temporary one by the lock on its schema. Autovacuum, which
@@ -47,75 +48,60 @@ final class WritingSessions {
               AND pid NOT IN %s AND (backend_type IS NULL OR state_change >= %s::timestamptz)
             ORDER BY 1""";
 
-    private final Side side;
-    private final CutoverScope scope;
-    private final SessionSettings settings;
-    private final String query;
-
-    WritingSessions(Side side, CutoverScope scope, SessionSettings settings) {
-        this.side = side;
-        this.scope = scope;
-        this.settings = settings;
-        query = WRITERS.formatted(
-                Sql.array(scope.tables(side).stream().map(ScopedRelation::oid).toList()));
-    }
-
     /** Those whose transactions have written, and have not ended. */
-    List<Finding> now(Session session) {
-        return find(session, row -> true);
+    List<Finding> now() {
+        return find(row -> true);
     }
 
     /** Those of them that keep others from reading a table or its definition, as after TRUNCATE or ALTER TABLE. */
-    List<Finding> excludingReaders(Session session) {
-        return find(session, row -> row.flag("exclusive"));
+    List<Finding> excludingReaders() {
+        return find(row -> row.flag("exclusive"));
     }
 
-    private List<Finding> find(Session session, Predicate<ResultRow> wanted) {
-        return session.once(settings, query).stream()
-                .filter(wanted)
-                .map(row -> {
-                    String table = scope.byOid(side, row.number("relation"))
-                            .map(each -> each.name().toString())
-                            .orElse("a new table or a large object");
-                    return finding(
-                            row,
-                            Finding.Severity.BLOCKER,
-                            "has written to " + table + " on " + side + " in a transaction that had not ended");
-                })
-                .toList();
+    private List<Finding> find(Predicate<ResultRow> wanted) {
+        Side side = session.side();
+        List<Long> tables = scope.tables(side).stream().map(ScopedRelation::oid).toList();
+        List<Finding> findings = new ArrayList<>();
+        for (ResultRow row : session.once(settings, WRITERS.formatted(Sql.array(tables)))) {
+            if (wanted.test(row)) {
+                String table = scope.byOid(side, row.number("relation"))
+                        .map(each -> each.name().toString())
+                        .orElse("a new table or a large object");
+                String detail = "has written to " + table + " on " + side + " in a transaction that had not ended";
+                findings.add(finding(row, Finding.Severity.BLOCKER, detail));
+            }
+        }
+        return findings;
     }
 
     /** A short transaction holds its locks for less than a millisecond, so this looks until it sees one. */
-    List<Finding> within(Session session, Deadline deadline) {
-        List<Finding> findings = now(session);
+    List<Finding> within(Duration time) {
+        Deadline deadline = Deadline.after(time);
+        List<Finding> findings = now();
         while (findings.isEmpty() && !deadline.hasPassed()) {
-            findings = now(session);
+            findings = now();
         }
         return findings;
     }
 
     /** Those that were seen writing, and the other sessions that have been active since that time. */
-    List<Finding> withSuspects(Session session, List<Finding> seen, String since) {
+    List<Finding> withSuspects(List<Finding> seen, String since) {
         List<Finding> findings = new ArrayList<>(seen);
         Set<String> certain = findings.stream().map(Finding::object).collect(Collectors.toSet());
         session.once(settings, ACTIVE.formatted(ReplicationHealth.PROCESSES, Sql.literal(since))).stream()
-                .map(row -> finding(row, Finding.Severity.WARNING, "may be what writes to " + side))
+                .map(row -> finding(row, Finding.Severity.WARNING, "may be what writes to " + session.side()))
                 .filter(each -> !certain.contains(each.object()))
                 .forEach(findings::add);
         return findings;
     }
 
     private Finding finding(ResultRow row, Finding.Severity severity, String detail) {
-        OpenTransaction transaction = new OpenTransaction(side, row.optional("pid"), row.optional("gid"));
+        OpenTransaction transaction = new OpenTransaction(session.side(), row.optional("pid"), row.optional("gid"));
         String who = Stream.of("role", "application", "address")
                 .filter(field -> !Objects.toString(row.optional(field), "").isEmpty())
                 .map(field -> field + " " + row.text(field))
                 .collect(Collectors.joining(", "));
-        return new Finding(
-                Finding.ObjectKind.SESSION,
-                transaction.name(),
-                severity,
-                detail + (who.isEmpty() ? "" : " (" + who + ")"),
-                transaction.remedy());
+        String described = who.isEmpty() ? detail : detail + " (" + who + ")";
+        return new Finding(Finding.ObjectKind.SESSION, transaction.name(), severity, described, transaction.remedy());
     }
 }

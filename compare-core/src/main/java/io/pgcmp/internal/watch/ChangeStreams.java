@@ -155,7 +155,8 @@ final class ChangeStreams {
         }
     }
 
-    private <T> T retrying(String what, Function<SessionPair, T> work) {
+    /** Runs on a pair of the pool's sessions, not on those of the slots. */
+    <T> T retrying(String what, Function<SessionPair, T> work) {
         return new Retry(context.sessionPool(), context.listener()).with(what, work);
     }
 }

@@ -13,27 +13,18 @@ import io.pgcmp.model.Note;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
- * Reads some keys of a table on both sides, with the code that settles a comparison's candidates. It is used once.
+ * Reads some keys of a table on both sides, with the code that settles a comparison's candidates.
  *
  * <p>That code also clears a key whose rows differ but are moving. This is safe here: a write between two reads comes
  * later in its stream, so the key is checked again, and at last with both sides at rest. For the same reason a row
  * that has moved to another key need not be followed.
  */
-final class KeyCheck {
-    private final RunContext context;
-    private final TablePlan plan;
-    private final SessionSource source;
-
-    KeyCheck(RunContext context, TablePlan plan, SessionSource source) {
-        this.context = context;
-        this.plan = plan;
-        this.source = source;
-    }
+record KeyCheck(RunContext context, TablePlan plan, SessionSource source) {
 
     /** The same context with a temporary file and a progress of its own, so that a long run's do not grow. */
     static RunContext apart(RunContext context, TempFile tempFile, ScanProgress progress) {
@@ -75,10 +66,9 @@ final class KeyCheck {
             before.except(keys).forEach(all ? candidates::add : kept::add);
             keys.clear(); // Many tables may wait for side 2 at once, and then only their files should be large.
             Settler.SettleOutcome found = settle(apart(context, tempFile, context.progress()), candidates);
-            List<Note> notes = Stream.concat(all ? Stream.empty() : before.notes().stream(), found.notes().stream())
-                    .distinct()
-                    .toList();
-            return OpenDifferences.of(plan, notes, out -> {
+            Set<Note> notes = new LinkedHashSet<>(all ? List.of() : before.notes());
+            notes.addAll(found.notes());
+            return OpenDifferences.of(plan, List.copyOf(notes), out -> {
                 found.differences().forEach(out);
                 kept.forEach(out);
             });
@@ -89,12 +79,10 @@ final class KeyCheck {
         return new Settler(writing, plan, source).settleKeysOnly(candidates);
     }
 
-    /** Nothing is known of its rows yet. */
-    private static Difference candidate(TextTuple key) {
-        return new Difference(key, TextTuple.NONE, TextTuple.NONE, List.of(), false, null);
-    }
-
+    /** Nothing is known of their rows yet. */
     static List<Difference> candidates(Collection<TextTuple> keys) {
-        return keys.stream().map(KeyCheck::candidate).toList();
+        return keys.stream()
+                .map(key -> new Difference(key, TextTuple.NONE, TextTuple.NONE, List.of(), false, null))
+                .toList();
     }
 }

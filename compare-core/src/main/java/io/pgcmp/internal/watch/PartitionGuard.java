@@ -39,9 +39,9 @@ record PartitionGuard(WatchedTables tables) {
         }
         for (ResultRow row : session.query(QUERY.formatted(Sql.array(List.copyOf(partitioned.keySet()))))) {
             List<Long> members = row.list("members").stream().map(Long::valueOf).toList();
-            partitioned
-                    .getOrDefault(row.number("relation"), List.of())
-                    .forEach(table -> table.readWith(session.side(), members));
+            for (WatchedTable table : partitioned.getOrDefault(row.number("relation"), List.of())) {
+                table.readWith(session.side(), members);
+            }
         }
     }
 

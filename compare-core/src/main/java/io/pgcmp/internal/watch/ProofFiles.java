@@ -145,10 +145,6 @@ record ProofFiles(Path directory) {
         }
     }
 
-    void stopBeating() throws IOException {
-        Files.deleteIfExists(heartbeat());
-    }
-
     void ask(ProofQuestion question) throws IOException {
         Files.createFile(file(question, QUESTION));
     }
@@ -192,12 +188,15 @@ record ProofFiles(Path directory) {
         Files.deleteIfExists(file(question, ANSWER));
     }
 
-    /** Removes the answers that nobody took, since they may hold keys. */
-    void removeAnswers() throws IOException {
+    /** Removes the heartbeat, and the answers that nobody took, since they may hold keys. */
+    void clear() {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "{proof,preview}-*" + ANSWER)) {
+            Files.deleteIfExists(heartbeat());
             for (Path file : files) {
                 Files.deleteIfExists(file);
             }
+        } catch (IOException e) {
+            throw PgcmpException.io("use \"" + directory + "\"", e);
         }
     }
 }

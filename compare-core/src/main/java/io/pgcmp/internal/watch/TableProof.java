@@ -8,7 +8,6 @@ import io.pgcmp.model.Note;
 import io.pgcmp.model.TableResult;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What is known of one table's rows: a full comparison, and the checks of every key that a stream has named since that
@@ -28,13 +27,10 @@ record TableProof(String basis, Instant comparedAt, TableResult compared, OpenDi
         return new TableProof(basis, started, result.with(List.of()), open, verified);
     }
 
-    TableResult result(TablePlan plan, List<Note> moreNotes) {
-        return plan.result(
-                requireNonNull(compared.method()),
-                Counts.ofRows(compared.counts().rows1(), compared.counts().rows2())
-                        .plus(open.counts()),
-                compared.elapsed(),
-                Stream.concat(open.notes().stream(), moreNotes.stream()).toList(),
-                open.rows());
+    TableResult result(TablePlan plan, List<Note> notes) {
+        Counts counts = Counts.ofRows(
+                        compared.counts().rows1(), compared.counts().rows2())
+                .plus(open.counts());
+        return plan.result(requireNonNull(compared.method()), counts, compared.elapsed(), notes, open.rows());
     }
 }

@@ -11,8 +11,10 @@ import io.pgcmp.model.Finding;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.TableResult;
+import io.pgcmp.model.WatchStatus;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -55,19 +57,18 @@ record TableState(
         return !proof.comparedAt().plus(maxAge).isAfter(end);
     }
 
+    WatchStatus.UnprovenTable unproven() {
+        return new WatchStatus.UnprovenTable(
+                plan.name(), reason.orElse("the watcher did not check its changes in time"));
+    }
+
     ProofFiles.ProvenTable proven() {
         TableProof known = requireNonNull(proof);
         List<TextTuple> keys = known.open().keys(MAX_PASSED_KEYS);
         Counts rows = known.compared().counts();
+        boolean more = keys.size() == MAX_PASSED_KEYS;
         return new ProofFiles.ProvenTable(
-                plan.name(),
-                signature,
-                known.basis(),
-                rows.rows1(),
-                rows.rows2(),
-                writes,
-                keys,
-                keys.size() == MAX_PASSED_KEYS);
+                plan.name(), signature, known.basis(), rows.rows1(), rows.rows2(), writes, keys, more);
     }
 
     /**
@@ -82,10 +83,9 @@ record TableState(
         if (proof == null) {
             return TableResult.of(plan.name(), undecided("it has not been compared yet"));
         }
-        TableResult result = proof.result(
-                plan,
-                reason.map(text -> Note.Code.UNPROVEN.note("compared in full, because " + text)).stream()
-                        .toList());
+        List<Note> notes = new ArrayList<>(proof.open().notes());
+        reason.ifPresent(text -> notes.add(Note.Code.UNPROVEN.note("compared in full, because " + text)));
+        TableResult result = proof.result(plan, notes);
         if (proof.verified().number() < firstGeneration) {
             return result.withFindings(undecided("it has not been compared since a gap in the change streams"));
         }

@@ -8,11 +8,9 @@ import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.run.ComparisonRun;
-import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.sql.RefusableValues;
 import io.pgcmp.internal.sql.ResultRow;
-import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.model.Pair;
@@ -25,7 +23,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,8 +121,9 @@ final class WatchLoop {
         Pair<Long> lsns;
         Pair<String> snapshots = null;
         if (noStreams != null) {
-            ResultRow read =
-                    retrying(sessions -> lsnOfSide1.read(sessions.side1(), Map.of("lsn", ReplicationProgress.WRITTEN)));
+            ResultRow read = streams.retrying(
+                    "the catalogs",
+                    sessions -> lsnOfSide1.read(sessions.side1(), Map.of("lsn", ReplicationProgress.WRITTEN)));
             lsns = new Pair<>(read.numberOr("lsn", -1), -1L);
         } else {
             // Side 2 can reach an LSN only once it is flushed, too.
@@ -172,7 +170,8 @@ final class WatchLoop {
     private List<ResultRow> query(Side side, String sql) {
         return noStreams == null
                 ? streams.query(side, sql)
-                : retrying(sessions -> sessions.get(side).once(sessionSettings, sql));
+                : streams.retrying(
+                        "the catalogs", sessions -> sessions.get(side).once(sessionSettings, sql));
     }
 
     /** DDL can make planning fail once or twice, which is no reason to give up every table's proof. */
@@ -191,9 +190,5 @@ final class WatchLoop {
         }
         nextPlan = Deadline.after(MIN_PLAN_INTERVAL.plus(stopwatch.elapsed().multipliedBy(50)));
         readCatalogs();
-    }
-
-    private <T> T retrying(Function<SessionPair, T> work) {
-        return new Retry(context.sessionPool(), context.listener()).with("the catalogs", work);
     }
 }

@@ -1,7 +1,5 @@
 package io.pgcmp.internal.watch;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.io.DifferenceSpool;
@@ -11,6 +9,7 @@ import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.settle.Settler;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.watch.ProofFiles.ProofAnswer;
 import io.pgcmp.internal.watch.ProofFiles.ProofQuestion;
 import io.pgcmp.internal.watch.ProofFiles.ProvenTable;
@@ -31,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What a running watcher proves of the tables of another run. A table is proven only if the watcher answers a question
@@ -66,15 +66,13 @@ public final class WatchProof {
             return this;
         }
         WatchProof later = new WatchProof(run, files).ask(false);
-        for (TablePlan plan : List.copyOf(later.proven.keySet())) {
+        new LinkedHashMap<>(later.proven).forEach((plan, table) -> {
             ProvenTable earlier = proven.get(plan);
-            if (earlier == null
-                    || !earlier.basis()
-                            .equals(requireNonNull(later.proven.get(plan)).basis())) {
+            if (earlier == null || !earlier.basis().equals(table.basis())) {
                 later.proven.remove(plan);
                 later.unproven.put(plan, unproven.getOrDefault(plan, "it changed in a way that no stream shows"));
             }
-        }
+        });
         return later;
     }
 
@@ -88,16 +86,11 @@ public final class WatchProof {
      * Whether a commit that ends beyond this LSN has written to the table on that side. Empty if the table is unproven, or
      * its changes have been followed only from a later LSN, as after a gap.
      */
-    public Optional<Boolean> isWrittenBeyond(Side side, String table, long lsn) {
-        List<ProofFiles.SeenWrites> parts = proven.values().stream()
-                .filter(each -> each.table().equals(table))
-                .map(each -> each.writes().get(side))
-                .toList();
-        if (parts.stream().anyMatch(part -> part.last() > lsn)) {
-            return Optional.of(true);
-        }
-        boolean followed = !parts.isEmpty() && parts.stream().allMatch(part -> part.followedFrom() <= lsn);
-        return followed ? Optional.of(false) : Optional.empty();
+    public Optional<Boolean> isWrittenBeyond(Side side, TablePlan plan, long lsn) {
+        return Optional.ofNullable(proven.get(plan))
+                .map(table -> table.writes().get(side))
+                .filter(writes -> writes.last() > lsn || writes.followedFrom() <= lsn)
+                .map(writes -> writes.last() > lsn);
     }
 
     /** The result for every table of the run. Of a proven table, only the keys that are known to differ are read. */
@@ -112,50 +105,38 @@ public final class WatchProof {
                 known.add(result);
             }
         });
-        whole.forEach((plan, reason) -> known.add(new TableResult(
-                plan.name(),
-                plan.layout(),
-                null,
-                Counts.ZERO,
-                Duration.ZERO,
-                List.of(),
-                List.of(Note.Code.UNPROVEN.note("compared in full, because " + reason)),
-                null,
-                List.of())));
+        whole.forEach((plan, reason) -> {
+            List<Note> notes = List.of(Note.Code.UNPROVEN.note("compared in full, because " + reason));
+            known.add(new TableResult(
+                    plan.name(), plan.layout(), null, Counts.ZERO, Duration.ZERO, List.of(), notes, null, List.of()));
+        });
         return run.find(List.copyOf(whole.keySet()), known);
     }
 
     private TableResult confirm(TablePlan plan, ProvenTable table) {
         Stopwatch stopwatch = Stopwatch.start();
         RunContext context = run.context();
-
+        Function<SessionPair, Settler.SettleOutcome> check = sessions ->
+                new KeyCheck(context, plan, SessionSource.of(sessions, context.sessionPool())).run(table.openKeys());
         Settler.SettleOutcome open = table.openKeys().isEmpty()
                 ? new Settler.SettleOutcome(new DifferenceSpool(context.tempFile()), List.of())
-                : run.retry()
-                        .with(
-                                "table \"" + plan.name() + "\"",
-                                sessions -> new KeyCheck(
-                                                context, plan, SessionSource.of(sessions, context.sessionPool()))
-                                        .run(table.openKeys()));
+                : run.retry().with("table \"" + plan.name() + "\"", check);
         List<Note> notes = new ArrayList<>(open.notes());
         notes.add(Note.Code.WATCHED.note("proven by the watcher; the rows were counted in its last full comparison"));
         if (table.moreKeys()) {
             notes.add(Note.Code.WATCHED.note(
                     "more rows differ than are listed here; the watcher's outputs have them all"));
         }
-        Counts counts = Counts.ofRows(table.rows1(), table.rows2())
-                .plus(open.differences().counts());
-        return plan.result(
-                Method.BLOCKS,
-                counts,
-                stopwatch.elapsed(),
-                notes,
-                open.differences().finish());
+        DifferenceSpool differences = open.differences();
+        Counts counts = Counts.ofRows(table.rows1(), table.rows2()).plus(differences.counts());
+        return plan.result(Method.BLOCKS, counts, stopwatch.elapsed(), notes, differences.finish());
     }
 
     private WatchProof ask(boolean preview) {
         try {
-            sort(awaitAnswer(ProofQuestion.fresh(preview)));
+            awaitAnswer(ProofQuestion.fresh(preview))
+                    .ifPresentOrElse(
+                            this::sort, () -> proveNothing("no watcher answers in \"" + files.directory() + "\""));
         } catch (IOException e) {
             proveNothing(PgcmpException.io("ask the watcher in \"" + files.directory() + "\"", e)
                     .getMessage());
@@ -189,11 +170,8 @@ public final class WatchProof {
         }
     }
 
-    private void sort(Optional<ProofAnswer> given) {
-        ProofAnswer answer = given.orElse(null);
-        if (answer == null) {
-            proveNothing("no watcher answers in \"" + files.directory() + "\"");
-        } else if (answer.servers().isEmpty()) {
+    private void sort(ProofAnswer answer) {
+        if (answer.servers().isEmpty()) {
             proveNothing("the watcher has no connection to the servers");
         } else if (!answer.servers()
                 .equals(ProofFiles.servers(run.comparisonPlan().servers()))) {

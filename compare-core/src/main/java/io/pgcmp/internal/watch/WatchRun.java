@@ -14,7 +14,6 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
-import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import java.util.Collections;
@@ -76,7 +75,7 @@ public final class WatchRun {
 
     private Result run() {
         ProofResponder responder = new ProofResponder(files, tables, settings.patience());
-        clearDirectory();
+        files.clear();
         responder.poll();
         List<Future<Boolean>> threads =
                 List.of(repeat(ProofResponder.POLL_INTERVAL, responder::poll), repeat(NEWS_INTERVAL, this::report));
@@ -85,7 +84,7 @@ public final class WatchRun {
         } finally {
             stopped.countDown();
             threads.forEach(WatchRun::join);
-            clearDirectory();
+            files.clear();
         }
         return tables.lastResult().orElseThrow(() -> new PgcmpException("interrupted"));
     }
@@ -169,15 +168,6 @@ public final class WatchRun {
             throw PgcmpException.of(e);
         } catch (InterruptedException e) {
             throw WorkerPool.interrupted(e);
-        }
-    }
-
-    private void clearDirectory() {
-        try {
-            files.stopBeating();
-            files.removeAnswers();
-        } catch (IOException e) {
-            throw PgcmpException.io("use \"" + files.directory() + "\"", e);
         }
     }
 }

@@ -95,10 +95,8 @@ final class WatchedTables implements AutoCloseable {
         List<WatchedTable> now = new ArrayList<>();
         for (TablePlan planned : plan.plans()) {
             WatchedTable table = before.get(planned.name());
-            now.add(
-                    table != null && table.adopt(planned)
-                            ? before.remove(planned.name())
-                            : new WatchedTable(planned, keyBytes, this::retire));
+            boolean kept = table != null && table.adopt(planned);
+            now.add(kept ? before.remove(planned.name()) : new WatchedTable(planned, keyBytes, retired::add));
         }
         tables = List.copyOf(now);
         dropped.addAll(before.values());
@@ -115,10 +113,6 @@ final class WatchedTables implements AutoCloseable {
 
     boolean takeNews() {
         return news.getAndSet(false);
-    }
-
-    private void retire(OpenDifferences differences) {
-        retired.add(differences);
     }
 
     /** Returns the number of the first generation that has yet to begin, and has it begin soon, with a flush. */
@@ -159,28 +153,23 @@ final class WatchedTables implements AutoCloseable {
                 selection = run == null ? "" : run.selectionOfRows();
                 states = states();
             }
-            List<UnprovenTable> unproven = states.stream()
-                    .filter(table -> !table.isProvenAt(generation))
-                    .map(table -> new UnprovenTable(
-                            table.plan().name(),
-                            table.reason().orElse("the watcher did not check its changes in time")))
-                    .toList();
-            return new ProofAnswer(
-                    ProofFiles.VERSION,
-                    servers,
-                    selection,
-                    states.stream()
-                            .filter(table -> table.isProvenAt(generation))
-                            .map(TableState::proven)
-                            .toList(),
-                    unproven);
+            List<ProofFiles.ProvenTable> proven = new ArrayList<>();
+            List<UnprovenTable> unproven = new ArrayList<>();
+            for (TableState table : states) {
+                if (table.isProvenAt(generation)) {
+                    proven.add(table.proven());
+                } else {
+                    unproven.add(table.unproven());
+                }
+            }
+            return new ProofAnswer(ProofFiles.VERSION, servers, selection, proven, unproven);
         });
     }
 
     /** Hands over the present result, if the servers have ever been reached. It can be read only during the call. */
     void show(Consumer<Result> reader) {
         whileReading(() -> {
-            result().ifPresent(reader);
+            result(() -> {}).ifPresent(reader);
             return true;
         });
     }
@@ -213,17 +202,10 @@ final class WatchedTables implements AutoCloseable {
 
     /** For the caller to keep once nothing runs any more. Closing it closes this. */
     Optional<Result> lastResult() {
-        return result().map(last -> new Result(
-                last.run(),
-                last.tables(),
-                last.catalogFindings(),
-                last.typedNotes(),
-                this::close,
-                null,
-                last.watchStatus()));
+        return result(this::close);
     }
 
-    private synchronized Optional<Result> result() {
+    private synchronized Optional<Result> result(Runnable onClose) {
         if (run == null) {
             return Optional.empty();
         }
@@ -243,7 +225,7 @@ final class WatchedTables implements AutoCloseable {
                         disconnected,
                         null));
         return Optional.of(new Result(
-                whole, DifferenceSpool.joinTables(parts), findings, run.notes(), () -> {}, null, status(states)));
+                whole, DifferenceSpool.joinTables(parts), findings, run.notes(), onClose, null, status(states)));
     }
 
     /** The proof is as far as its slowest table. One that is new counts from the last time that all were verified. */
@@ -255,19 +237,16 @@ final class WatchedTables implements AutoCloseable {
                     .orElse(verified);
         }
         Generation oldest = verified;
-        String lsn = oldest != null
-                        && oldest.number() >= firstGeneration
-                        && oldest.lsns().side1() >= 0
-                ? WalPosition.text(oldest.lsns().side1())
-                : null;
+        long lsn = oldest == null || oldest.number() < firstGeneration
+                ? -1
+                : oldest.lsns().side1();
         Instant time = oldest == null ? null : oldest.time();
         List<UnprovenTable> unproven = states.stream()
-                .flatMap(table -> table
-                        .reason()
-                        .map(reason -> new UnprovenTable(table.plan().name(), reason))
-                        .stream())
+                .filter(table -> table.reason().isPresent())
+                .map(TableState::unproven)
                 .toList();
-        return new WatchStatus(lsn, time, Duration.between(requireNonNullElse(time, started), Instant.now()), unproven);
+        Duration lag = Duration.between(requireNonNullElse(time, started), Instant.now());
+        return new WatchStatus(lsn < 0 ? null : WalPosition.text(lsn), time, lag, unproven);
     }
 
     @Override

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.pgcmp.Comparing;
 import io.pgcmp.Pgcmp;
 import io.pgcmp.internal.io.LockFile;
+import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.settle.Holding;
 import io.pgcmp.internal.watch.Watching.Proved;
 import io.pgcmp.model.Listener;
@@ -31,6 +32,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -339,13 +341,17 @@ class WatchTest {
                                     "ALTER TABLE altered ALTER value TYPE int USING value + 1; SET synchronous_commit = off; UPDATE t SET value = 0");
                     watching.awaitProven();
                     WatchProof second = first.again();
-                    assertThat(second.isWrittenBeyond(Side.ONE, "public.t", mark))
+                    Function<String, TablePlan> plan = name -> run.comparisonPlan().plans().stream()
+                            .filter(each -> each.name().equals(name))
+                            .findAny()
+                            .orElseThrow();
+                    assertThat(second.isWrittenBeyond(Side.ONE, plan.apply("public.t"), mark))
                             .contains(true);
-                    assertThat(second.isWrittenBeyond(Side.ONE, "public.quiet", mark))
+                    assertThat(second.isWrittenBeyond(Side.ONE, plan.apply("public.quiet"), mark))
                             .contains(false);
-                    assertThat(second.isWrittenBeyond(Side.ONE, "public.altered", mark))
+                    assertThat(second.isWrittenBeyond(Side.ONE, plan.apply("public.altered"), mark))
                             .isEmpty();
-                    assertThat(second.isWrittenBeyond(Side.ONE, "public.quiet", 1))
+                    assertThat(second.isWrittenBeyond(Side.ONE, plan.apply("public.quiet"), 1))
                             .as("before the stream began")
                             .isEmpty();
                     return true;
