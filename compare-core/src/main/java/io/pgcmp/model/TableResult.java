@@ -44,22 +44,17 @@ public record TableResult(
 
     /** A table that could not be compared. */
     public static TableResult failed(String table, PgcmpException error) {
-        return new TableResult(
-                table,
-                Layout.NONE,
-                null,
-                Counts.ZERO,
-                Duration.ZERO,
-                List.of(),
-                List.of(),
-                error.describe(),
-                List.of());
+        return unread(table, List.of(), error.describe());
     }
 
     /** A table whose rows were not compared, because of what the catalogs show. */
     public static TableResult of(String table, List<Finding> findings) {
+        return unread(table, findings, null);
+    }
+
+    private static TableResult unread(String table, List<Finding> findings, @Nullable String error) {
         return new TableResult(
-                table, Layout.NONE, null, Counts.ZERO, Duration.ZERO, findings, List.of(), null, List.of());
+                table, Layout.NONE, null, Counts.ZERO, Duration.ZERO, findings, List.of(), error, List.of());
     }
 
     /** A table that exists on one side only. */

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param from what stands after FROM to read its rows
  * @param uniqueKeys its unique indexes on plain columns: the primary key, then the replica identity, then the rest
  * @param physical whether its rows have a {@code ctid} and an {@code xmin} that the role may read
- * @param fingerprint changes when the table is altered in a way that could change its plan
- * @param source the relation whose definition it has. Some rows of a table may go by the name of a partition
- * @param links what {@link TableReader#LINKS} gave
  * @param refusal why it must not be written to, if that is so
  * @param renaming null unless it is side 2's, and shows some columns under side 1's names
  */
@@ -30,11 +27,17 @@ public record Table(
         List<UniqueKey> uniqueKeys,
         Size size,
         boolean physical,
-        String fingerprint,
-        TableName source,
-        String links,
+        CatalogEntry entry,
         @Nullable String refusal,
         @Nullable Renaming renaming) {
+
+    /**
+     * The relation whose definition a table has, as it was read. Some rows of a table may go by the name of a partition.
+     *
+     * @param fingerprint what {@link TableReader#DEFINITION} gave; empty for large objects
+     * @param links what {@link TableReader#LINKS} gave
+     */
+    public record CatalogEntry(TableName name, String fingerprint, String links) {}
 
     /** A table as its own side's catalog has it, and what its columns are called on side 1. */
     public record Renaming(Table own, NameMap.ColumnNames names) {}
@@ -89,15 +92,18 @@ public record Table(
                 List.of(new UniqueKey(List.of("oid"), false, true, false, true)),
                 Size.UNKNOWN,
                 false,
-                "",
-                name,
-                "",
+                new CatalogEntry(name, "", ""),
                 null,
                 null);
     }
 
     public TableName name() {
         return relation.name();
+    }
+
+    /** Changes when the table is altered in a way that could change its plan. */
+    public String fingerprint() {
+        return entry.fingerprint;
     }
 
     /**
@@ -115,26 +121,14 @@ public record Table(
                 size.pages,
                 (long) (size.rows * fraction),
                 (int) (size.partitions * fraction));
-        String rows = "(" + query + ")";
-        return new Table(
-                relation.named(name, relation.ancestors()),
-                rows,
-                columns,
-                unordered,
-                share,
-                physical,
-                fingerprint,
-                source,
-                links,
-                refusal,
-                renaming);
+        Relation named = relation.named(name, relation.ancestors());
+        return new Table(named, "(" + query + ")", columns, unordered, share, physical, entry, refusal, renaming);
     }
 
     public Table refusing(@Nullable String reason) {
         return reason == null
                 ? this
-                : new Table(
-                        relation, from, columns, uniqueKeys, size, false, fingerprint, source, links, reason, renaming);
+                : new Table(relation, from, columns, uniqueKeys, size, false, entry, reason, renaming);
     }
 
     /** Side 2's table with its columns under side 1's names, so that all SQL that reads, and any filter, fits both sides. */
@@ -153,18 +147,8 @@ public record Table(
                         key.deferrable,
                         key.identity))
                 .toList();
-        return new Table(
-                relation,
-                renamedRows(from, physical, names),
-                shown,
-                keys,
-                size,
-                physical,
-                fingerprint,
-                source,
-                links,
-                refusal,
-                new Renaming(this, names));
+        String rows = renamedRows(from, physical, names);
+        return new Table(relation, rows, shown, keys, size, physical, entry, refusal, new Renaming(this, names));
     }
 
     /** The server folds such a subquery into the query around it, so indexes, pruning and parallel scans still work. */

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 
 /** Reads the details of any number of tables in one round trip. */
 public final class TableReader {
-    /** What {@link Table#fingerprint} hashes, of the relation with OID {@code %1$s}. A reindex leaves it unchanged. */
+    /** The {@link Table#fingerprint} of the relation with OID {@code %1$s}. A reindex leaves it unchanged. */
     public static final String DEFINITION = """
             concat(%1$s::oid,
               ARRAY(SELECT (attname, atttypid, atttypmod, attcollation, attnotnull, attnum) FROM pg_attribute
@@ -125,9 +125,7 @@ public final class TableReader {
                             .toList(),
                     row.flag("stored") ? size(row) : Table.Size.UNKNOWN,
                     row.flag("stored") && row.flag("granted"),
-                    row.text("definition"),
-                    relation.name(),
-                    row.text("links"),
+                    new Table.CatalogEntry(relation.name(), row.text("definition"), row.text("links")),
                     null,
                     null);
             read.put(relation.oid(), table);

@@ -2,6 +2,7 @@ package io.pgcmp.internal.plan;
 
 import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.catalog.ServerFacts;
+import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.replication.ReplicationTopology;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
@@ -39,14 +40,14 @@ public record ComparisonPlan(
 
     /** This plan's version of those of the named tables that have been altered since an earlier plan was made. */
     public List<TablePlan> alteredSince(ComparisonPlan earlier, Set<String> names) {
-        Map<String, Pair<String>> definitions = new HashMap<>();
-        earlier.plans.forEach(plan -> definitions.put(plan.name(), definition(plan)));
+        Map<String, Pair<Table.CatalogEntry>> definitions = new HashMap<>();
+        earlier.plans.forEach(plan -> definitions.put(plan.name(), plan.tables().map(Table::entry)));
         definitions.keySet().retainAll(names);
         // Comparing such a table again would not report what the catalogs now say of it, so its failure stands.
         decided.forEach(result -> definitions.remove(result.table()));
         return plans.stream()
                 .filter(plan -> definitions.containsKey(plan.name())
-                        && !definition(plan).equals(definitions.get(plan.name())))
+                        && !plan.tables().map(Table::entry).equals(definitions.get(plan.name())))
                 .toList();
     }
 
@@ -57,9 +58,5 @@ public record ComparisonPlan(
         List<TablePlan> replaced =
                 plans.stream().map(old -> newer.getOrDefault(old.name(), old)).toList();
         return new ComparisonPlan(servers, replaced, decided, shard, maxWorkers, topology, names, notes);
-    }
-
-    private static Pair<String> definition(TablePlan plan) {
-        return plan.tables().map(table -> table.fingerprint() + table.links());
     }
 }

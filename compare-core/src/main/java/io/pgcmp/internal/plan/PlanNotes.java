@@ -76,7 +76,8 @@ final class PlanNotes {
     }
 
     /** What the user's options leave out of one table. A filter may hold values, which {@code --keys-only} keeps back. */
-    static List<Note> onScope(String filter, boolean keysOnly, List<Column> leftOut) {
+    static List<Note> onScope(TableSettings settings, boolean keysOnly, List<Column> leftOut) {
+        String filter = settings.filter();
         List<Note> notes = new ArrayList<>();
         if (!filter.isEmpty()) {
             notes.add(Note.Code.FILTER.note(
@@ -85,6 +86,9 @@ final class PlanNotes {
         if (!leftOut.isEmpty()) {
             notes.add(Note.Code.EXCLUDED_COLUMNS.note("these columns are not compared: "
                     + leftOut.stream().map(Column::sql).collect(Collectors.joining(", "))));
+        }
+        if (settings.ignoresExtra()) {
+            notes.add(Note.Code.EXTRA_IGNORED.note("rows that only side 2 has are ignored"));
         }
         return notes;
     }

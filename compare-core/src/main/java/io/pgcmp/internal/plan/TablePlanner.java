@@ -127,10 +127,8 @@ public final class TablePlanner {
                 replication.rowFilter(),
                 new RowFilter(servers, databases, conversions).onSide2(replication, tables, notes::add));
         notes.addAll(PlanNotes.onTable(tables, key, compared.values(), conversions.zonesUsed()));
-        notes.addAll(PlanNotes.onScope(settings.filter(), runSettings.keysOnly(), leftOut));
-        if (settings.ignoresExtra()) {
-            notes.add(Note.Code.EXTRA_IGNORED.note("rows that only side 2 has are ignored"));
-        }
+        notes.addAll(PlanNotes.onScope(settings, runSettings.keysOnly(), leftOut));
+
         notes.addAll(replication.notes());
         findings.addAll(replication.findings());
         List<ColumnPlan> identifying = key.isEmpty() ? List.copyOf(others) : keyColumns;

@@ -82,7 +82,8 @@ public final class Snapshots {
         return GUARD.formatted(
                 TableReader.DEFINITION.formatted("t.oid"),
                 TableReader.LINKS.formatted("t.oid"),
-                Sql.array(tables.stream().map(table -> table.source().sql()).toList()));
+                Sql.array(
+                        tables.stream().map(table -> table.entry().name().sql()).toList()));
     }
 
     public static void check(Session session, List<Table> tables, List<ResultRow> guard) {
@@ -96,7 +97,7 @@ public final class Snapshots {
             Table table = tables.get(i);
             if (!table.fingerprint().isEmpty()
                     && !(table.fingerprint().equals(definitions.get(i))
-                            && table.links().equals(links.get(i)))) {
+                            && table.entry().links().equals(links.get(i)))) {
                 throw new PgcmpException(
                                 "table \"" + table.name() + "\" was altered on " + session.side() + " during the run")
                         .hint("Run the comparison again.");

@@ -32,8 +32,15 @@ record DoubtFinder(
         boolean published,
         Pair<List<String>> tiedSlots) {
 
-    /** The first that applies. */
-    Optional<SourceDoubt> find() {
+    /**
+     * The first that applies.
+     *
+     * @param physical whether the sides are physical copies of each other
+     */
+    Optional<SourceDoubt> find(boolean physical, boolean renamesColumns) {
+        if (physical) {
+            return unreadableLsn(true, true);
+        }
         if (downstream.isEmpty() && upstream.isEmpty() && !servers.either(ServerFacts::inRecovery)) {
             return unexplainedSlots();
         }
@@ -42,14 +49,15 @@ record DoubtFinder(
                 .or(this::untiedOnSide1)
                 .or(this::skippedOrigins)
                 .or(this::unexplainedSlots)
-                .or(this::unreadableLsn);
+                .or(() -> unreadableLsn(!tied().isEmpty(), isTwoWay()))
+                .or(() -> renamesColumns ? renamedColumns() : Optional.empty());
     }
 
     /**
      * For a table that has such columns. Logical replication pairs columns by name, so whatever fills one of another name may
      * be behind the subscription. A replica trigger that fills another table is part of the apply worker's work.
      */
-    Optional<SourceDoubt> renamedColumns() {
+    private Optional<SourceDoubt> renamedColumns() {
         return Stream.concat(downstream.stream(), upstream.stream())
                 .filter(each -> each.tied() && each.route() != ArrivalRoute.INDIRECT)
                 .findFirst()
@@ -166,9 +174,12 @@ record DoubtFinder(
         return Optional.of(new SourceDoubt(cause, false, new UnexplainedSlots(side, slots)));
     }
 
-    private Optional<SourceDoubt> unreadableLsn() {
-        boolean readable = (tied().isEmpty() || catalogs.side1().readsLsn())
-                && (!isTwoWay() || catalogs.side2().readsLsn());
-        return readable ? Optional.empty() : Optional.of(SourceDoubt.UNREADABLE_LSN);
+    /** As on Aurora. */
+    private Optional<SourceDoubt> unreadableLsn(boolean needsSide1, boolean needsSide2) {
+        boolean refused = (needsSide1 && !catalogs.side1().readsLsn())
+                || (needsSide2 && !catalogs.side2().readsLsn());
+        return refused
+                ? Optional.of(new SourceDoubt("a server refuses the functions that give its LSN"))
+                : Optional.empty();
     }
 }

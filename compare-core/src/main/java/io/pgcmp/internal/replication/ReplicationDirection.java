@@ -1,5 +1,7 @@
 package io.pgcmp.internal.replication;
 
+import static io.pgcmp.internal.replication.TableSubscription.ArrivalRoute.INDIRECT;
+
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.replication.TableSubscription.ArrivalRoute;
@@ -16,7 +18,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The subscriptions of one side, seen against the publications and slots of the other. */
 final class ReplicationDirection {
@@ -25,17 +26,7 @@ final class ReplicationDirection {
         TableSubscription indirect() {
             List<TableName> none = List.of();
             return new TableSubscription(
-                    subscription,
-                    tied,
-                    List.of(),
-                    none,
-                    none,
-                    none,
-                    none,
-                    false,
-                    ArrivalRoute.INDIRECT,
-                    enabled,
-                    running);
+                    subscription, tied, List.of(), none, none, none, none, false, INDIRECT, enabled, running);
         }
     }
 
@@ -136,8 +127,10 @@ final class ReplicationDirection {
         for (CheckedSubscription each : checked) {
             // Beside a tied subscription, the other side's publications are only namesakes of an untied one's.
             boolean usesPublications = each.tied
-                    || checked.stream().noneMatch(other -> other.tied && describe(other, table, true) != null);
-            Optional.ofNullable(describe(each, table, usesPublications)).ifPresent(found::add);
+                    || checked.stream()
+                            .noneMatch(other ->
+                                    other.tied && describe(other, table, true).isPresent());
+            describe(each, table, usesPublications).ifPresent(found::add);
         }
         return List.copyOf(found);
     }
@@ -147,7 +140,7 @@ final class ReplicationDirection {
         return checked.stream().map(CheckedSubscription::indirect).toList();
     }
 
-    private @Nullable TableSubscription describe(
+    private Optional<TableSubscription> describe(
             CheckedSubscription state, Pair<TableName> table, boolean usesPublications) {
         Subscription subscription = state.subscription;
         boolean lists = subscription.isNative();
@@ -161,25 +154,24 @@ final class ReplicationDirection {
         // The server sends a partition's rows as the topmost table above it that any of the publications lists.
         List<TableName> sent = where(families.get(from).family(table.get(to)), published.and(publishedAbove.negate()));
         if (written.isEmpty() && sent.isEmpty()) {
-            return null;
+            return Optional.empty();
         }
-        return new TableSubscription(
+        List<PublicationEntry> entries = new ArrayList<>();
+        sent.forEach(name -> entries.addAll(publisher.entries(name, subscription.publications())));
+        return Optional.of(new TableSubscription(
                 subscription,
                 state.tied && table.same(),
-                table.same() ? entries(sent, subscription.publications()) : List.of(),
+                table.same() ? entries : List.of(),
                 written,
                 where(sent, name -> lists && !subscription.tables().contains(name)),
-                where(
-                        written,
-                        name -> subscription.initializing()
-                                || subscription.copying().contains(name)),
+                subscription.initializing() ? written : where(written, subscription.copying()::contains),
                 where(written, name -> state.tied && !publishedAbove.test(name) && !published.test(name)),
                 families.get(from).family(table.get(from)).stream()
                         .allMatch(name -> families.get(from).isPartitioned(name)
                                 || published.or(publishedAbove).test(name)),
                 route(table.get(to), written),
                 state.enabled,
-                state.running);
+                state.running));
     }
 
     private static List<TableName> where(List<TableName> tables, Predicate<TableName> test) {
@@ -193,11 +185,5 @@ final class ReplicationDirection {
         return Collections.disjoint(families.get(to).partitionedAncestors(table), written)
                 ? ArrivalRoute.DIRECT
                 : ArrivalRoute.THROUGH_ROOT;
-    }
-
-    private List<PublicationEntry> entries(List<TableName> tables, PublicationNames publications) {
-        return tables.stream()
-                .flatMap(name -> publisher.entries(name, publications).stream())
-                .toList();
     }
 }

@@ -181,10 +181,7 @@ public final class ReplicationTopology {
         }
         List<String> onward = backward.publicationsOf(table.side2());
         DoubtFinder finder = new DoubtFinder(servers, catalogs, downstream, upstream, !onward.isEmpty(), tiedSlots);
-        SourceDoubt doubt = physical ? unreadableLsn() : finder.find().orElse(null);
-        if (doubt == null && renamesColumns) {
-            doubt = finder.renamedColumns().orElse(null);
-        }
+        SourceDoubt doubt = finder.find(physical, renamesColumns).orElse(null);
         boolean tied = Stream.concat(downstream.stream(), upstream.stream()).anyMatch(TableSubscription::tied);
         List<PublicationNames> publications = publicationsInUse(table);
         List<PublicationEntry> entries = ownEntries(table.side1(), publications);
@@ -240,9 +237,5 @@ public final class ReplicationTopology {
             return ReplicationMode.BY_TIME;
         }
         return doubt == null ? ReplicationMode.NONE : ReplicationMode.UNKNOWN_SOURCE;
-    }
-
-    private @Nullable SourceDoubt unreadableLsn() {
-        return catalogs.both(ReplicationCatalog::readsLsn) ? null : SourceDoubt.UNREADABLE_LSN;
     }
 }

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceDoubt(
         String cause, boolean twoWay, @Nullable UnexplainedSlots unexplained) {
-    /** As on Aurora. */
-    static final SourceDoubt UNREADABLE_LSN = new SourceDoubt("a server refuses the functions that give its LSN");
 
     /** There are none to name on a standby, which does not show its primary's. */
     record UnexplainedSlots(Side side, List<String> slots) {}

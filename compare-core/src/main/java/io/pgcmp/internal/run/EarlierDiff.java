@@ -142,7 +142,8 @@ public final class EarlierDiff {
             return;
         }
         Set<TableName> selected = new HashSet<>();
-        plans.forEach(plan -> plan.tables().forEach(table -> selected.add(table.source())));
+        plans.forEach(plan ->
+                plan.tables().forEach(table -> selected.add(table.entry().name())));
         Function<Session, Map<TableName, Relation>> readAll = session -> {
             session.begin(plans.get(0).settings(), "");
             Map<TableName, Relation> relations = Relation.read(session, null);

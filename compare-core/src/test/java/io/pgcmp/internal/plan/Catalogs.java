@@ -69,9 +69,7 @@ public final class Catalogs {
                         : List.of(),
                 new Table.Size(0, 0, 0, 0, 0),
                 true,
-                "",
-                name,
-                "",
+                new Table.CatalogEntry(name, "", ""),
                 null,
                 null);
     }
