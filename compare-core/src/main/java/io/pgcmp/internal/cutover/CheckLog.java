@@ -10,6 +10,7 @@ import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.SignOff;
 import io.pgcmp.model.SignOff.CheckName;
 import io.pgcmp.model.SignOff.CheckOutcome;
 import io.pgcmp.model.Status;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the checks one after another, and keeps what each found. One that cannot be made is undecided. */
 final class CheckLog {
@@ -95,7 +97,7 @@ final class CheckLog {
     private Finding notMade(CheckName name, PgcmpException failure) {
         if (outOfTime) {
             String detail = "not proven within --timeout" + waitingFor;
-            return new Finding(ObjectKind.DATABASE, database, Severity.UNDECIDED, detail, WAIT_LONGER);
+            return Finding.undecided(ObjectKind.DATABASE, database, detail, WAIT_LONGER);
         }
         if (!SqlStates.refused(failure)) {
             throw failure;
@@ -133,11 +135,12 @@ final class CheckLog {
         return List.copyOf(findings);
     }
 
-    /** One for each check of this kind of run, whether it was reached or not. */
-    List<CheckOutcome> outcomes(boolean rehearsal) {
-        return Stream.of(CheckName.values())
-                .filter(name -> !rehearsal || name.compareTo(CheckName.WARNINGS) <= 0)
+    /** Has an outcome for each check of this kind of run, whether it was reached or not. */
+    SignOff signOff(CutoverSettings settings, @Nullable String lsn, List<String> leftOut) {
+        List<CheckOutcome> all = Stream.of(CheckName.values())
+                .filter(name -> !settings.rehearsal() || name.compareTo(CheckName.WARNINGS) <= 0)
                 .map(name -> outcomes.getOrDefault(name, new CheckOutcome(name, Status.INCONCLUSIVE, "not checked")))
                 .toList();
+        return new SignOff(settings.rehearsal(), lsn, settings.selected(), leftOut, all);
     }
 }

@@ -13,7 +13,6 @@ import io.pgcmp.internal.watch.WatchProof;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
-import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Request;
@@ -65,8 +64,7 @@ final class ContentChecks {
                 findings.add(Finding.blocker(ObjectKind.TABLE, name, detail, settings.repairRows(name)));
             } else if (counts.unsettled() > 0) {
                 String detail = Counted.of(counts.unsettled(), "row") + " did not settle";
-                findings.add(new Finding(
-                        ObjectKind.TABLE, name, Severity.UNDECIDED, detail, "Run again once nothing writes to it."));
+                findings.add(Finding.undecided(ObjectKind.TABLE, name, detail, "Run again once nothing writes to it."));
             }
         }
         return new Checked(describeRows(), findings);

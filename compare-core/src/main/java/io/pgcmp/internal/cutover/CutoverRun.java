@@ -64,7 +64,6 @@ public final class CutoverRun {
 
     private final ComparisonRun comparison;
     private final CutoverSettings settings;
-
     private final CheckLog log;
     private final ApplyWait wait;
     private final RehearsalChecks rehearsal;
@@ -73,7 +72,6 @@ public final class CutoverRun {
 
     private CutoverRun(Request request, ConnectedRun connected, CutoverSettings settings, CheckLog log) {
         this.settings = settings;
-
         this.log = log;
         // Planning keeps this process busy, and the definitions the servers.
         Supplier<SchemaReport> definitions = WorkerPool.ahead(() -> connected
@@ -87,7 +85,6 @@ public final class CutoverRun {
     /** The caller closes the result. */
     public static Result run(Request request, Listener listener) {
         CutoverSettings settings = CutoverSettings.of(request);
-
         // The state is a watcher's, and no progress of this comparison.
         Request own = request.without(Options.STATE);
         TempFile tempFile = new TempFile();
@@ -112,16 +109,9 @@ public final class CutoverRun {
                 return new CutoverRun(request, connected, settings, log);
             });
             if (planned.isEmpty()) {
-                SignOff signOff = new SignOff(
-                        settings.rehearsal(), null, settings.selected(), List.of(), log.outcomes(settings.rehearsal()));
-                return new Result(
-                        connected.run(""),
-                        List.of(),
-                        log.findings(),
-                        List.of(),
-                        context.tempFile()::close,
-                        signOff,
-                        null);
+                SignOff signOff = log.signOff(settings, null, List.of());
+                Runnable storage = context.tempFile()::close;
+                return new Result(connected.run(""), List.of(), log.findings(), List.of(), storage, signOff, null);
             }
             if (settings.rehearsal()) {
                 planned.get().rehearsal.run();
@@ -168,8 +158,7 @@ public final class CutoverRun {
         if (!waited.applied()) {
             String detail = "side 2 has not applied " + lsn + " in time: " + waited.troubles();
             String database = comparison.comparisonPlan().servers().side2().database();
-            return Checked.of(new Finding(
-                    ObjectKind.DATABASE, database, Finding.Severity.UNDECIDED, detail, CheckLog.WAIT_LONGER));
+            return Checked.of(Finding.undecided(ObjectKind.DATABASE, database, detail, CheckLog.WAIT_LONGER));
         }
         freeze.hold(Side.TWO);
         appliedLsn = lsn;
@@ -190,18 +179,11 @@ public final class CutoverRun {
                 new ArrayList<>(rehearsal.scope().map(CutoverScope::leftOut).orElse(List.of()));
         settings.definitions().ignored().stream().sorted().forEach(kind -> leftOut.add(kind + ": ignored by --ignore"));
         String lsn = log.passed(CheckName.WRITES_STOPPED) ? appliedLsn : null;
-        SignOff signOff = new SignOff(
-                settings.rehearsal(), lsn, settings.selected(), leftOut, log.outcomes(settings.rehearsal()));
+        SignOff signOff = log.signOff(settings, lsn, leftOut);
         List<Note> notes = Stream.concat(comparison.notes().stream(), rehearsal.notes().stream())
                 .distinct()
                 .toList();
-        return new Result(
-                comparison.run(),
-                tables,
-                List.copyOf(findings),
-                notes,
-                comparison.context().tempFile()::close,
-                signOff,
-                null);
+        Runnable storage = comparison.context().tempFile()::close;
+        return new Result(comparison.run(), tables, List.copyOf(findings), notes, storage, signOff, null);
     }
 }

@@ -23,7 +23,6 @@ final class CutoverScope {
     private final Map<TableName, ScopedRelation> side2ByName = new HashMap<>();
     private final Pair<TableHierarchy> hierarchies;
     private final List<NamePattern> excluded;
-
     private final Pair<List<ScopedRelation>> included;
 
     CutoverScope(
@@ -35,7 +34,6 @@ final class CutoverScope {
         planned = hierarchies.map(
                 side -> side.relations().stream().collect(Collectors.toMap(Relation::oid, each -> each)));
         excluded = settings.definitions().excludedTables();
-
         stored.side2().values().forEach(each -> side2ByName.put(each.name(), each));
         included = Pair.of(side -> stored.get(side).values().stream()
                 .filter(each -> whyLeftOut(side, each).isEmpty())

@@ -45,11 +45,11 @@ final class FinalCheckCost {
                 ? null
                 : "If that is too long for the freeze, run pgcmp watch --state DIR beforehand, and give cutover the same --state.";
         detail += oneReason ? ", because " + unproven.get(0).reason() : "";
-        findings.add(new Finding(Finding.ObjectKind.DATABASE, database, Finding.Severity.WARNING, detail, remedy));
+        findings.add(Finding.warning(Finding.ObjectKind.DATABASE, database, detail, remedy));
         if (!oneReason) {
             for (UnprovenTable table : unproven) {
                 String why = "the final check will read it in full, because " + table.reason();
-                findings.add(new Finding(Finding.ObjectKind.TABLE, table.table(), Finding.Severity.WARNING, why, null));
+                findings.add(Finding.warning(Finding.ObjectKind.TABLE, table.table(), why, null));
             }
         }
         return findings;

@@ -7,7 +7,6 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
-import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
@@ -59,10 +58,9 @@ record LargeObjects(long count, String oids, long denied) {
                     "large objects are not replicated, and their OIDs differ: " + counts,
                     "pg_dump --data-only --blobs --exclude-schema='*' \"$PGCMP_DSN1\" | psql \"$PGCMP_DSN2\""));
         } else if (sides.side1().count > 0) {
-            findings.add(new Finding(
+            findings.add(Finding.warning(
                     ObjectKind.REPLICATION,
                     NAME,
-                    Severity.WARNING,
                     "large objects are not replicated, so the final check reads them all: " + counts,
                     "Copy again those that change before the switch."));
         }
@@ -72,7 +70,7 @@ record LargeObjects(long count, String oids, long denied) {
                 String detail =
                         "role " + Sql.name(role) + " may not read " + sides.get(side).denied + " of them on " + side;
                 String remedy = RemedyText.on(side, "DO " + Sql.literal(GRANT.formatted(Sql.literal(role))));
-                findings.add(new Finding(ObjectKind.REPLICATION, NAME, Severity.UNDECIDED, detail, remedy));
+                findings.add(Finding.undecided(ObjectKind.REPLICATION, NAME, detail, remedy));
             }
         }
         return findings;

@@ -50,7 +50,8 @@ record OperationWarnings(SessionPair sessions, SessionSettings settings) {
                 .flatMap(row -> scope.byOid(Side.TWO, row.number("oid")).stream())
                 .map(ScopedRelation::name)
                 .sorted()
-                .map(table -> warning(ObjectKind.STATISTICS, table.toString(), detail, "ANALYZE " + table.sql()))
+                .map(table ->
+                        Finding.warning(ObjectKind.STATISTICS, table.toString(), detail, "ANALYZE " + table.sql()))
                 .toList();
     }
 
@@ -61,7 +62,8 @@ record OperationWarnings(SessionPair sessions, SessionSettings settings) {
             String detail = "it is " + row.text("setting")
                     + " on side 2, which so cannot publish: there is no way back after the switch";
             String sql = "ALTER SYSTEM SET " + name + (name.equals("wal_level") ? " = logical" : " = 10");
-            findings.add(warning(ObjectKind.SETTING, name, detail, RemedyText.after("Plan a restart", Side.TWO, sql)));
+            findings.add(Finding.warning(
+                    ObjectKind.SETTING, name, detail, RemedyText.after("Plan a restart", Side.TWO, sql)));
         }
         return findings;
     }
@@ -72,7 +74,7 @@ record OperationWarnings(SessionPair sessions, SessionSettings settings) {
         for (String slot : health.otherSlots()) {
             String sql = "SELECT pg_drop_replication_slot(" + Sql.literal(slot) + ")";
             String remedy = RemedyText.after("Move its consumer to side 2", Side.ONE, sql);
-            findings.add(warning(ObjectKind.SLOT, slot, detail, remedy));
+            findings.add(Finding.warning(ObjectKind.SLOT, slot, detail, remedy));
         }
         return findings;
     }
@@ -86,20 +88,16 @@ record OperationWarnings(SessionPair sessions, SessionSettings settings) {
                 OpenTransaction transaction = new OpenTransaction(Side.ONE, row.optional("pid"), row.optional("gid"));
                 String detail = "role " + Sql.name(row.text("usename")) + " has had a transaction open on side 1 for "
                         + Units.time(Duration.ofMillis(row.number("millis")));
-                findings.add(warning(ObjectKind.SESSION, transaction.name(), detail, transaction.remedy()));
+                findings.add(Finding.warning(ObjectKind.SESSION, transaction.name(), detail, transaction.remedy()));
             }
         }
         if (open.stream().anyMatch(row -> row.optional("millis") == null)) {
-            findings.add(warning(
+            findings.add(Finding.warning(
                     ObjectKind.SESSION,
                     "sessions of other roles",
                     "role " + Sql.name(role) + " may not see how long their transactions have been open on side 1",
                     RemedyText.on(Side.ONE, "GRANT pg_read_all_stats TO " + Sql.name(role))));
         }
         return findings;
-    }
-
-    private static Finding warning(ObjectKind kind, String object, String detail, String remedy) {
-        return new Finding(kind, object, Finding.Severity.WARNING, detail, remedy);
     }
 }

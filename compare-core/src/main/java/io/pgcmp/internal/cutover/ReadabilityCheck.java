@@ -5,7 +5,6 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
-import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
@@ -17,7 +16,6 @@ import java.util.function.Predicate;
 /** Finds, without reading a row, what the final check will not be able to read or compare. */
 final class ReadabilityCheck {
     private final CutoverScope scope;
-
     private final List<Finding> findings = new ArrayList<>();
 
     ReadabilityCheck(CutoverScope scope) {
@@ -48,7 +46,7 @@ final class ReadabilityCheck {
     static Finding notCompared(TableResult failed) {
         String detail = "cannot be compared: " + String.valueOf(failed.error()).replace("\n", "; ");
         String remedy = "Remove the cause, or leave the table out with --exclude-table.";
-        return new Finding(ObjectKind.TABLE, failed.table(), Severity.UNDECIDED, detail, remedy);
+        return Finding.undecided(ObjectKind.TABLE, failed.table(), detail, remedy);
     }
 
     List<Finding> findings() {
@@ -79,7 +77,7 @@ final class ReadabilityCheck {
         }
         String detail = "role " + role + " may not read all of it on " + side;
         String remedy = RemedyText.on(side, grants.toString());
-        findings.add(new Finding(ObjectKind.GRANT, relation.name().toString(), Severity.UNDECIDED, detail, remedy));
+        findings.add(Finding.undecided(ObjectKind.GRANT, relation.name().toString(), detail, remedy));
         return false;
     }
 }

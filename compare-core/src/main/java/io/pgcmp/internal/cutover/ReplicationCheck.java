@@ -46,8 +46,7 @@ final class ReplicationCheck {
             Side side = plan.servers().side1().inRecovery() ? Side.ONE : Side.TWO;
             String detail = side + " is a standby, which shows neither its primary's sessions nor its replication";
             String database = plan.servers().get(side).database();
-            return Checked.of(
-                    new Finding(ObjectKind.DATABASE, database, Severity.UNDECIDED, detail, "Connect to the primary."));
+            return Checked.of(Finding.undecided(ObjectKind.DATABASE, database, detail, "Connect to the primary."));
         }
         health.subscriptions().forEach(this::checkSubscription);
         if (findings.isEmpty()) {
@@ -104,8 +103,8 @@ final class ReplicationCheck {
         }
         String remedy =
                 "Connect to the subscription's own publisher, as a role that may execute pg_current_wal_insert_lsn().";
-        tableByCause.forEach((cause, table) ->
-                findings.add(new Finding(ObjectKind.REPLICATION, table, Severity.UNDECIDED, cause, remedy)));
+        tableByCause.forEach(
+                (cause, table) -> findings.add(Finding.undecided(ObjectKind.REPLICATION, table, cause, remedy)));
     }
 
     private String checkProgress() {
@@ -115,7 +114,7 @@ final class ReplicationCheck {
         if (!wait.isPossible()) {
             String detail = "its progress cannot be read, since none of its tables can be compared";
             String remedy = "See to the findings about its tables.";
-            findings.add(new Finding(ObjectKind.SUBSCRIPTION, names, Severity.UNDECIDED, detail, remedy));
+            findings.add(Finding.undecided(ObjectKind.SUBSCRIPTION, names, detail, remedy));
             return "";
         }
         ApplyWait.Waited waited = wait.forFlushed(Deadline.after(TIME_TO_PROVE_HEALTH));
@@ -129,7 +128,7 @@ final class ReplicationCheck {
                     + Units.time(TIME_TO_PROVE_HEALTH);
             String remedy =
                     "Let it catch up before the freeze. If the lag does not shrink, look for a lock or a missing index on side 2.";
-            findings.add(new Finding(ObjectKind.SUBSCRIPTION, names, Severity.WARNING, detail, remedy));
+            findings.add(Finding.warning(ObjectKind.SUBSCRIPTION, names, detail, remedy));
         }
         return names + (plan.topology().namedSubscriptions().size() > 1 ? " are" : " is") + " running, with a lag of "
                 + Units.size(Math.max(0, waited.behind()));

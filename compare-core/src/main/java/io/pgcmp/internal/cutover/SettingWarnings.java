@@ -7,7 +7,6 @@ import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
-import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.Pair;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -73,7 +72,7 @@ final class SettingWarnings {
                 String detail = "the " + name + " is " + one + " on side 1 and " + two + " on side 2";
                 String remedy =
                         "Test what depends on how text sorts and compares, or create side 2's database as side 1's is.";
-                findings.add(new Finding(ObjectKind.DATABASE, database2, Severity.WARNING, detail, remedy));
+                findings.add(Finding.warning(ObjectKind.DATABASE, database2, detail, remedy));
             }
         });
         return findings;
@@ -108,7 +107,7 @@ final class SettingWarnings {
                 : "is " + shown.side1() + " on side 1 and " + shown.side2() + " on side 2";
         String owner = key.role.isEmpty() ? "the database" : "role " + role;
         String remedy = "ALTER " + target + " " + action;
-        return new Finding(ObjectKind.SETTING, key.name, Severity.WARNING, "for " + owner + " it " + detail, remedy);
+        return Finding.warning(ObjectKind.SETTING, key.name, "for " + owner + " it " + detail, remedy);
     }
 
     private static String constants(String name, String value) {

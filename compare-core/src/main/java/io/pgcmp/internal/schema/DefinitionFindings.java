@@ -110,10 +110,9 @@ final class DefinitionFindings {
         if (definition.kind() != ObjectKind.SCHEMA && oneSidedSchemas.contains(definition.get(Property.SCHEMA))) {
             return true;
         }
-        Definition parent = definition.parent();
         Stream<String> columns = definition.list(Property.COLUMNS).stream()
                 .map(number -> definition.get(Property.PARENT) + "/" + number);
-        return isOneSided(parent)
+        return isOneSided(definition.parent())
                 || Stream.concat(columns, definition.list(Property.NEEDS).stream())
                         .anyMatch(address -> isOneSided(own.at(address)));
     }
@@ -137,15 +136,14 @@ final class DefinitionFindings {
                         pair.either().kind() + pair.either().requireParent().key()));
         for (List<DefinitionPair> pairs : byTable.values()) {
             for (DefinitionPair missing : pairs) {
-                pairs.stream()
-                        .filter(extra ->
-                                missing.side() == Side.ONE && extra.side() == Side.TWO && found.containsKey(extra))
-                        .filter(extra -> rule.areAlike(missing.either(), extra.either()))
-                        .findFirst()
-                        .ifPresent(extra -> {
-                            found.put(missing, rule.renamed(missing.either(), extra.either()));
-                            found.remove(extra);
-                        });
+                for (DefinitionPair extra : pairs) {
+                    boolean opposite = missing.side() == Side.ONE && extra.side() == Side.TWO;
+                    if (opposite && found.containsKey(extra) && rule.areAlike(missing.either(), extra.either())) {
+                        found.put(missing, rule.renamed(missing.either(), extra.either()));
+                        found.remove(extra);
+                        break;
+                    }
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.internal.text.Log;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Finding;
+import io.pgcmp.model.Finding.Severity;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -69,13 +70,10 @@ public final class SchemaComparison {
     }
 
     private static Finding unconfirmed(Finding finding) {
-        return new Finding(
-                finding.kind(),
-                finding.object(),
-                finding.severity() == Finding.Severity.WARNING ? Finding.Severity.WARNING : Finding.Severity.UNDECIDED,
-                "DDL kept running while it was read; at the last reading: " + finding.detail(),
-                "Compare again when no DDL is running.",
-                finding.attributes());
+        Severity severity = finding.severity() == Severity.WARNING ? Severity.WARNING : Severity.UNDECIDED;
+        String detail = "DDL kept running while it was read; at the last reading: " + finding.detail();
+        String remedy = "Compare again when no DDL is running.";
+        return new Finding(finding.kind(), finding.object(), severity, detail, remedy, finding.attributes());
     }
 
     private static SchemaReport read(SessionPair sessions, SchemaSettings settings) {
@@ -98,10 +96,8 @@ public final class SchemaComparison {
             return definitions;
         } catch (PgcmpException e) {
             if (e.sqlState().equals(SqlStates.LOCK_NOT_AVAILABLE)) {
-                throw new PgcmpException(
-                                "could not read the definitions on " + session.side() + " within "
-                                        + Units.time(settings.lockTimeout()),
-                                e)
+                String within = Units.time(settings.lockTimeout());
+                throw new PgcmpException("could not read the definitions on " + session.side() + " within " + within, e)
                         .detail(
                                 "Another session holds an ACCESS EXCLUSIVE lock on a table, and printing a definition waits for it.")
                         .hint("Try again later, or raise --lock-timeout.");

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.replication.ChangeStream;
+import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.replication.SlotCapacity;
 import io.pgcmp.internal.replication.WalPosition;
 import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.sql.RefusableValues;
 import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
@@ -38,6 +40,7 @@ final class ChangeStreams {
     private final RunContext context;
     private final WatchSettings settings;
     private final SessionSettings sessionSettings;
+    private final RefusableValues lsnOfSide1;
     private final Map<Side, ChangeStream> streams = new ConcurrentHashMap<>();
 
     /** When to say what the creation of a slot is waiting for; null if that is not due. */
@@ -49,6 +52,7 @@ final class ChangeStreams {
         this.context = context;
         this.settings = settings;
         sessionSettings = SessionSettings.plain(context.settings().lockTimeout());
+        lsnOfSide1 = new RefusableValues(sessionSettings);
     }
 
     /**
@@ -105,12 +109,10 @@ final class ChangeStreams {
 
     /** Makes sure that the next {@link #drain} passes all that has been written so far. */
     void flush() {
-        retrying(
-                "flushing the WAL",
-                pair -> pair.both(session -> {
-                    WalPosition.flush(session, sessionSettings, context.sessionPool());
-                    return true;
-                }));
+        retrying("flushing the WAL", pair -> {
+            pair.each(session -> WalPosition.flush(session, sessionSettings, context.sessionPool()));
+            return true;
+        });
     }
 
     /** Returns the LSNs up to which all changes have been handed over, and are visible. */
@@ -126,9 +128,22 @@ final class ChangeStreams {
                 .text("snapshot"));
     }
 
-    /** Needs no further connection, so a server that has none to spare does not keep a slot from being drained. */
+    /**
+     * Runs in the slot's session if there is one, so a server that has no connection to spare does not keep a slot from
+     * being drained.
+     */
     List<ResultRow> query(Side side, String sql) {
-        return requireNonNull(streams.get(side)).query(sql);
+        ChangeStream stream = streams.get(side);
+        return stream != null
+                ? stream.query(sql)
+                : retrying("the catalogs", pair -> pair.get(side).once(sessionSettings, sql));
+    }
+
+    /** The LSNs for a generation without streams. Only side 1's is shown, and it is negative if the server does not tell. */
+    Pair<Long> lsnsWithoutSlots() {
+        Map<String, String> wanted = Map.of("lsn", ReplicationProgress.WRITTEN);
+        ResultRow read = retrying("the catalogs", pair -> lsnOfSide1.read(pair.side1(), wanted));
+        return new Pair<>(read.numberOr("lsn", -1), -1L);
     }
 
     /** Goes on until the run is stopped, and fails if a slot keeps too much WAL. */
@@ -155,8 +170,7 @@ final class ChangeStreams {
         }
     }
 
-    /** Runs on a pair of the pool's sessions, not on those of the slots. */
-    <T> T retrying(String what, Function<SessionPair, T> work) {
+    private <T> T retrying(String what, Function<SessionPair, T> work) {
         return new Retry(context.sessionPool(), context.listener()).with(what, work);
     }
 }

@@ -102,7 +102,7 @@ record TableState(
     }
 
     private List<Finding> undecided(String detail) {
-        Finding finding = new Finding(Finding.ObjectKind.TABLE, plan.name(), Finding.Severity.UNDECIDED, detail, null);
+        Finding finding = Finding.undecided(Finding.ObjectKind.TABLE, plan.name(), detail, null);
         return Stream.concat(plan.findings().stream(), Stream.of(finding)).toList();
     }
 }

@@ -6,12 +6,8 @@ import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.Stopwatch;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.internal.replication.ReplicationProgress;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.scan.RunContext;
-import io.pgcmp.internal.sql.RefusableValues;
-import io.pgcmp.internal.sql.ResultRow;
-import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.sql.SqlStates;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
@@ -34,11 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchLoop {
     static final Duration INTERVAL = Duration.ofSeconds(1);
+    static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
     /** Each reading of a slot goes over some WAL again, so a slow one is made less often. */
     private static final Duration MAX_INTERVAL = Duration.ofSeconds(2);
-
-    static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
     /** No catalog row of a table shows a new table, or a change of a publication or subscription. */
     private static final Duration MIN_PLAN_INTERVAL = Duration.ofSeconds(3);
@@ -51,8 +46,6 @@ final class WatchLoop {
     private final WatchedTables tables;
     private final ChangeStreams streams;
     private final TableChecks checks;
-    private final SessionSettings sessionSettings;
-    private final RefusableValues lsnOfSide1;
     private Pair<ChangeRouter> routers = Pair.of(ChangeRouter::new);
     private Deadline nextPlan = Deadline.after(MIN_PLAN_INTERVAL);
     private int failedPlans;
@@ -69,8 +62,6 @@ final class WatchLoop {
         context = run.context();
         streams = new ChangeStreams(context, settings);
         checks = new TableChecks(run, settings, tables);
-        sessionSettings = SessionSettings.plain(context.settings().lockTimeout());
-        lsnOfSide1 = new RefusableValues(sessionSettings);
         new PartitionGuard(tables).install(context.sessionPool());
     }
 
@@ -121,10 +112,7 @@ final class WatchLoop {
         Pair<Long> lsns;
         Pair<String> snapshots = null;
         if (noStreams != null) {
-            ResultRow read = streams.retrying(
-                    "the catalogs",
-                    sessions -> lsnOfSide1.read(sessions.side1(), Map.of("lsn", ReplicationProgress.WRITTEN)));
-            lsns = new Pair<>(read.numberOr("lsn", -1), -1L);
+            lsns = streams.lsnsWithoutSlots();
         } else {
             // Side 2 can reach an LSN only once it is flushed, too.
             if (wanted || checks.isWaiting()) {
@@ -153,7 +141,7 @@ final class WatchLoop {
         List<WatchedTable> all = tables.all();
         List<TablePlan> plans = all.stream().map(WatchedTable::plan).toList();
         Pair<Map<TablePlan, StoredTable>> read = WorkerPool.both(
-                side -> StoredTable.read(side, plans, sql -> query(side, sql)), context.sessionPool()::stop);
+                side -> StoredTable.read(side, plans, sql -> streams.query(side, sql)), context.sessionPool()::stop);
         routers = Pair.of(ChangeRouter::new);
         for (WatchedTable table : all) {
             Pair<StoredTable> stored = read.map(side -> requireNonNull(side.get(table.plan())));
@@ -165,13 +153,6 @@ final class WatchLoop {
                 routers.get(side).add(table, stored.get(side));
             }
         }
-    }
-
-    private List<ResultRow> query(Side side, String sql) {
-        return noStreams == null
-                ? streams.query(side, sql)
-                : streams.retrying(
-                        "the catalogs", sessions -> sessions.get(side).once(sessionSettings, sql));
     }
 
     /** DDL can make planning fail once or twice, which is no reason to give up every table's proof. */

@@ -218,12 +218,7 @@ final class WatchedTables implements AutoCloseable {
                 facts.servers(), facts.selection(), facts.shard(), started, Duration.between(started, Instant.now()));
         List<Finding> findings = disconnected == null
                 ? List.of()
-                : List.of(new Finding(
-                        Finding.ObjectKind.REPLICATION,
-                        "change streams",
-                        Finding.Severity.UNDECIDED,
-                        disconnected,
-                        null));
+                : List.of(Finding.undecided(Finding.ObjectKind.REPLICATION, "change streams", disconnected, null));
         return Optional.of(new Result(
                 whole, DifferenceSpool.joinTables(parts), findings, run.notes(), onClose, null, status(states)));
     }
