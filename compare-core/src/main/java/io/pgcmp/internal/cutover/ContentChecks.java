@@ -3,19 +3,13 @@ package io.pgcmp.internal.cutover;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.check.CatalogChecks;
 import io.pgcmp.internal.cutover.CheckLog.Checked;
-import io.pgcmp.internal.plan.ComparisonPlan;
-import io.pgcmp.internal.plan.ComparisonPlanner;
-import io.pgcmp.internal.plan.RunSettings;
 import io.pgcmp.internal.run.ComparisonRun;
-import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.internal.watch.WatchProof;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
-import io.pgcmp.model.Options;
 import io.pgcmp.model.Pair;
-import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
@@ -24,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The checks of what the two sides hold, once side 2 has applied everything. Used once. */
@@ -77,14 +70,9 @@ final class ContentChecks {
         if (!LargeObjects.areComparable(sides)) {
             return new Checked(describeRows(), findings);
         }
-        Request request = Request.EMPTY
-                .with(Options.LARGE_OBJECTS)
-                .with(Options.LOCK_TIMEOUT, settings.sessions().lockTimeout().toMillis() + "ms");
         Pair<ServerFacts> servers = scope.plan().servers();
-        Function<SessionPair, ComparisonPlan> planner =
-                sessions -> ComparisonPlanner.plan(sessions, request, RunSettings.of(request), servers);
-        Result compared =
-                comparison.find(comparison.retry().with("the catalogs", planner).plans());
+        Result compared = comparison.find(
+                comparison.retry().with("the catalogs", sessions -> settings.planLargeObjects(sessions, servers)));
         compared.tables().forEach(table -> findings.addAll(keep(table)));
         findings.addAll(compared.catalogFindings());
         return new Checked(describeRows() + ", and so is every large object", findings);

@@ -1,11 +1,17 @@
 package io.pgcmp.internal.cutover;
 
+import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.concurrent.Deadline;
+import io.pgcmp.internal.plan.ComparisonPlanner;
+import io.pgcmp.internal.plan.RunSettings;
+import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.schema.SchemaSettings;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Option;
 import io.pgcmp.model.Options;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.repair.RepairOptions;
@@ -69,6 +75,15 @@ record CutoverSettings(
 
     boolean ignores(Finding.ObjectKind kind) {
         return definitions.ignored().contains(kind);
+    }
+
+    /** They are planned apart from the tables, and with none of the tables' options. */
+    List<TablePlan> planLargeObjects(SessionPair pair, Pair<ServerFacts> servers) {
+        Request request = Request.EMPTY
+                .with(Options.LARGE_OBJECTS)
+                .with(Options.LOCK_TIMEOUT, sessions.lockTimeout().toMillis() + "ms");
+        return ComparisonPlanner.plan(pair, request, RunSettings.of(request), servers)
+                .plans();
     }
 
     /** A command that repairs side 2, given the two DSNs in the environment. */
