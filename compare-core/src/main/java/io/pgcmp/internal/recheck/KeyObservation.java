@@ -46,7 +46,7 @@ public final class KeyObservation {
         RowVersions versions = sides.get(side);
         int xmin = row.size() - 2;
         int xmax = xmin + 1;
-        long version = row.length(xmin) == TextTuple.NULL ? hashValues(row) : hash(row, xmin);
+        long version = row.length(xmin) == TextTuple.NULL ? hashFirst(row, comparedFields) : hash(row, xmin);
         if (versions.rows++ == 0) {
             versions.firstRow = row;
         }
@@ -84,16 +84,16 @@ public final class KeyObservation {
     /** A hash of the values of a side's only row; 0 if it has none. */
     long state(Side side) {
         TextTuple row = sides.get(side).firstRow;
-        return row == null ? 0 : hashValues(row);
+        return row == null ? 0 : hashFirst(row, comparedFields);
     }
 
     long versions(Side side, boolean withXmax) {
         return withXmax ? sides.get(side).sumWithXmax : sides.get(side).sum;
     }
 
-    private long hashValues(TextTuple row) {
+    static long hashFirst(TextTuple row, int fields) {
         long hash = 1;
-        for (int place = 0; place < comparedFields; place++) {
+        for (int place = 0; place < fields; place++) {
             hash = HASH.hashLong(hash + hash(row, place));
         }
         return hash;

@@ -49,6 +49,15 @@ public final class KeyReader {
             long row = Math.max(memory(found.row1()), memory(found.row2()));
             return new SizedKey(TextTuple.of(found.key()), KEY_OVERHEAD_BYTES + 3 * memory(found.key()) + 2 * row);
         }
+
+        private static long memory(@Nullable List<@Nullable String> values) {
+            TextTuple texts = values == null ? TextTuple.NONE : TextTuple.of(values);
+            long bytes = 0;
+            for (int i = 0; i < texts.size(); i++) {
+                bytes += VALUE_OVERHEAD_BYTES + texts.length(i);
+            }
+            return bytes;
+        }
     }
 
     /** Receives each row that was found, and whether it passes the filters. */
@@ -73,15 +82,6 @@ public final class KeyReader {
     /** How much is scanned for each batch of keys: the whole table, unless both sides have an index on the key. */
     public long scannedBytes() {
         return searches.both(KeySearch::hasIndex) ? 0 : plan.size().heapBytes();
-    }
-
-    private static long memory(@Nullable List<@Nullable String> values) {
-        TextTuple texts = values == null ? TextTuple.NONE : TextTuple.of(values);
-        long bytes = 0;
-        for (int i = 0; i < texts.size(); i++) {
-            bytes += VALUE_OVERHEAD_BYTES + texts.length(i);
-        }
-        return bytes;
     }
 
     /** How much of their rows a batch of keys is meant to hold. */
@@ -114,7 +114,15 @@ public final class KeyReader {
         readFields(session, keys, fields, found);
     }
 
-    /** The same with just these fields, which must start with those of the key. */
+    /** Hands over the key and one system column of each row that has one of the keys. */
+    public void readColumn(Session session, Set<TextTuple> keys, String column, BiConsumer<TextTuple, String> found) {
+        List<String> fields = new ArrayList<>(plan.keyFields(session.side()));
+        fields.add(column);
+        RowHandler split = (row, selected) -> found.accept(rows.key(row), requireNonNull(row.get(rows.keyFields())));
+        readFields(session, keys, fields, split);
+    }
+
+    /** As {@link #read}, with just these fields, which must start with those of the key. */
     public void readFields(
             Session session, Set<? extends List<@Nullable String>> keys, List<String> wanted, RowHandler found) {
         Side side = session.side();

@@ -88,6 +88,11 @@ public final class RowLayout {
         return row.first(comparedFields);
     }
 
+    /** Equal for the rows that compare equal, on either side. */
+    public long comparedHash(TextTuple row) {
+        return KeyObservation.hashFirst(row, comparedFields);
+    }
+
     /**
      * A short stand-in for a row among those under its key. It is equal just when the rows are, and sorts them by the
      * start of their values.

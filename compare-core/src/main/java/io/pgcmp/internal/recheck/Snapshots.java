@@ -47,8 +47,8 @@ public final class Snapshots {
     public static Set<String> begin(Session session, TablePlan plan) {
         Table table = plan.tables().get(session.side());
         try {
-            List<ResultRow> guard = session.begin(plan.settings(), lock(table) + guard(List.of(table)))
-                    .get(1);
+            String sql = lock(table) + guard(List.of(table));
+            List<ResultRow> guard = session.begin(plan.settings(), sql).get(1);
             check(session, List.of(table), guard);
             return Set.copyOf(guard.get(0).list("files"));
         } catch (PgcmpException e) {

@@ -7,6 +7,7 @@ import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.ServerFacts;
 import io.pgcmp.internal.catalog.TransferZone;
 import io.pgcmp.internal.plan.ColumnPlan;
+import io.pgcmp.internal.repair.ColumnMapping.CarriedColumn;
 import io.pgcmp.internal.repair.KeyRepair.RowRepair;
 import io.pgcmp.internal.repair.sql.BatchBisector;
 import io.pgcmp.internal.repair.sql.RowEdit;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class AssignmentCastCheck {
     private final ColumnMapping mapping;
     private final TargetTable target;
-    private final List<ColumnMapping.CarriedColumn> doubtful;
+    private final List<CarriedColumn> doubtful;
     private final @Nullable TransferZone zone;
     private final BatchBisector bisector = new BatchBisector();
 
@@ -64,11 +65,8 @@ final class AssignmentCastCheck {
         if (zone != null) {
             addOffsets(side2, rowRepairs, zone);
         }
-        List<TextTuple> forms = read(
-                side2,
-                target.settings(),
-                rowRepairs,
-                column -> column.forms().side2().compared());
+        Function<ColumnPlan, String> compared = column -> column.forms().side2().compared();
+        List<TextTuple> forms = read(side2, target.settings(), rowRepairs, compared);
         for (int row = 0; row < rowRepairs.size(); row++) {
             Column lost = firstLost(rowRepairs.get(row), forms.get(row));
             if (lost != null) {
@@ -83,7 +81,7 @@ final class AssignmentCastCheck {
     private @Nullable Column firstLost(RowRepair rowRepair, TextTuple forms) {
         TextTuple row1 = requireNonNull(rowRepair.row1);
         for (int i = 0; i < doubtful.size(); i++) {
-            ColumnMapping.CarriedColumn column = doubtful.get(i);
+            CarriedColumn column = doubtful.get(i);
             if (rowRepair.edit.columns().contains(mapping.nameOnSide2(column.plan()))
                     && !Objects.equals(forms.get(i), row1.get(column.formField()))) {
                 return column.plan().columns().side2();
@@ -94,13 +92,11 @@ final class AssignmentCastCheck {
 
     private void addOffsets(Session side2, List<RowRepair> rowRepairs, TransferZone reading) {
         SessionSettings inZone = target.settings().withTimeZone(reading.name());
-        List<TextTuple> texts = read(
-                side2,
-                inZone,
-                rowRepairs,
-                column -> mapping.plan().travelling(column.columns().side2()));
+        Function<ColumnPlan, String> travelling =
+                column -> mapping.plan().travelling(column.columns().side2());
+        List<TextTuple> texts = read(side2, inZone, rowRepairs, travelling);
         for (int i = 0; i < doubtful.size(); i++) {
-            ColumnMapping.CarriedColumn column = doubtful.get(i);
+            CarriedColumn column = doubtful.get(i);
             for (int row = 0; column.plan().type(Side.TWO).holds("timestamptz") && row < rowRepairs.size(); row++) {
                 RowRepair rowRepair = rowRepairs.get(row);
                 rowRepair.edit =
@@ -112,18 +108,16 @@ final class AssignmentCastCheck {
     /** A field for each doubtful column of each repair, as if its values were a row of side 2. */
     private List<TextTuple> read(
             Session side2, SessionSettings settings, List<RowRepair> rowRepairs, Function<ColumnPlan, String> field) {
-        List<String> names = doubtful.stream()
-                .map(column -> mapping.nameOnSide2(column.plan()))
-                .toList();
+        List<ColumnPlan> columns = doubtful.stream().map(CarriedColumn::plan).toList();
+        List<String> names = columns.stream().map(mapping::nameOnSide2).toList();
         List<RowEdit> edits = rowRepairs.stream().map(each -> each.edit).toList();
         ValuesList valuesList = new ValuesList(edits.size()).add(target, names, edits);
-        String casts = doubtful.stream()
-                .map(ColumnMapping.CarriedColumn::plan)
+        String casts = columns.stream()
                 .map(column -> target.text(Sql.name(mapping.nameOnSide2(column))) + "::"
                         + column.columns().side2().declared() + " AS " + Sql.name(column.name()))
                 .collect(joining(", "));
         String select = " SELECT "
-                + doubtful.stream().map(column -> field.apply(column.plan())).collect(joining(", "))
+                + columns.stream().map(field).collect(joining(", "))
                 + " FROM (SELECT pgcmp_row, " + casts + " FROM change OFFSET 0) t ORDER BY pgcmp_row";
         side2.begin(settings, "");
         List<TextTuple> rows = BatchBisector.refusable(() -> side2.rows("WITH " + valuesList.compact(side2) + select));

@@ -54,13 +54,13 @@ final class ChildTableFinder {
                 .filter(child -> child.ancestors().contains(parent.name()))
                 .toList();
         add(plan.tables().side1().relation(), parent, side1.values());
-        TableReader.read(sessions.side2(), children).values().stream()
-                .sorted(Comparator.comparing(
-                        child -> child.relation().ancestors().size()))
-                .forEach(child -> add(
-                        requireNonNull(side1.get(onSide1.apply(child.name()))),
-                        child.renamed(parent.columnNames()),
-                        side1.values()));
+        List<Table> tables =
+                new ArrayList<>(TableReader.read(sessions.side2(), children).values());
+        tables.sort(Comparator.comparing(child -> child.relation().ancestors().size()));
+        for (Table child : tables) {
+            Relation source = requireNonNull(side1.get(onSide1.apply(child.name())));
+            add(source, child.renamed(parent.columnNames()), side1.values());
+        }
         sessions.each(Session::commit);
     }
 
@@ -86,15 +86,12 @@ final class ChildTableFinder {
     List<Optional<TablePlan>> locate(SessionPair sessions, List<Difference> differences) {
         Map<TextTuple, Pair<Set<Long>>> holders = new HashMap<>();
         differences.forEach(each -> holders.put(TextTuple.of(each.key()), Pair.of(side -> new HashSet<>())));
-        int keyFields = plan.key().size();
+
         KeyReader reader = new KeyReader(plan);
         sessions.each(session -> {
-            List<String> fields = new ArrayList<>(plan.fields(session.side()).subList(0, keyFields));
-            fields.add("tableoid");
             Snapshots.begin(session, plan);
-            reader.readFields(session, holders.keySet(), fields, (row, selected) -> {
-                Pair<Set<Long>> tables = requireNonNull(holders.get(row.first(keyFields)));
-                tables.get(session.side()).add(Long.valueOf(requireNonNull(row.get(keyFields))));
+            reader.readColumn(session, holders.keySet(), "tableoid", (key, oid) -> {
+                requireNonNull(holders.get(key)).get(session.side()).add(Long.valueOf(oid));
             });
             session.commit();
         });

@@ -7,7 +7,7 @@ import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.plan.ColumnPlan;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyReader;
-import io.pgcmp.internal.repair.sql.RowDigests;
+import io.pgcmp.internal.recheck.RowLayout;
 import io.pgcmp.internal.repair.sql.RowEdit;
 import io.pgcmp.internal.repair.sql.TargetTable;
 import io.pgcmp.internal.repair.sql.WriteConstraints.ConstraintIndex;
@@ -23,7 +23,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
 /** Says which of side 1's columns go where on side 2, and which fields must be read on each side for that. The plan
@@ -109,6 +108,10 @@ final class ColumnMapping {
         return reader;
     }
 
+    RowLayout rows() {
+        return reader.rows();
+    }
+
     List<CarriedColumn> carried() {
         return carried;
     }
@@ -116,20 +119,6 @@ final class ColumnMapping {
     List<String> extraFields(Side side) {
         return fields.get(side)
                 .subList(plan.fields(side).size(), fields.get(side).size());
-    }
-
-    /** Equal for the rows that compare equal, on either side. */
-    long comparedHash(TextTuple row) {
-        TextTuple compared = reader.rows().compared(row);
-        long hash = 0;
-        for (int i = 0; i < compared.size(); i++) {
-            int length = compared.length(i);
-            long field = length == TextTuple.NULL
-                    ? 1
-                    : MurmurHash3.hash128x64(compared.bytes(), compared.start(i), length, 1)[0];
-            hash = RowDigests.mixed(hash + field);
-        }
-        return hash;
     }
 
     String digest(TextTuple row2) {

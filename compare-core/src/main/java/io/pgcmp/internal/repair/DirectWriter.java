@@ -64,7 +64,7 @@ final class DirectWriter implements RepairWriter {
         List<List<KeyEdits>> edits = groups.stream().map(KeyGroup::edits).toList();
         JournalFormat.Batch batch = JournalFormat.Batch.of(mapping.target(), transaction.id(), edits, made);
         if (mapping.target().constraints().mayRefuseOldRows()) {
-            new UndoBatch(sessions.side2(), mapping.target(), true, (key, reason) -> {}).rehearse(transaction, batch);
+            new UndoBatch(sessions.side2(), mapping.target()).rehearse(transaction, batch);
         }
         journal.append(batch);
         sessions.side2().commit();

@@ -16,16 +16,11 @@ import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that both sides were seen to have under one key, and the edits that would make them equal. */
@@ -50,26 +45,23 @@ final class KeyRepair implements KeyObserver.ObservedKey {
         }
 
         Difference difference() {
-            return mapping.reader().rows().difference(row1, row2);
+            return mapping.rows().difference(row1, row2);
         }
     }
 
     private final ColumnMapping mapping;
     private final TextTuple key;
-    private final Pair<SeenRows> found = new Pair<>(new SeenRows(), new SeenRows());
+    private final Pair<SeenRows> found;
     private final RowDigests present = new RowDigests();
     private final List<RowRepair> rowRepairs = new ArrayList<>(1);
     private final KeyObservation observation;
     private String snapshot1 = "";
 
-    /** The held rows that do not pass the filters, by identity. The keys of a batch share it. */
-    private final Set<TextTuple> unselected;
-
-    private KeyRepair(ColumnMapping mapping, TextTuple key, Set<TextTuple> unselected) {
+    private KeyRepair(ColumnMapping mapping, TextTuple key) {
         this.mapping = mapping;
         this.key = key;
-        this.unselected = unselected;
-        observation = new KeyObservation(mapping.reader().rows().comparedFields());
+        found = new Pair<>(new SeenRows(mapping.rows()), new SeenRows(mapping.rows()));
+        observation = new KeyObservation(mapping.rows().comparedFields());
     }
 
     /** Returns nothing if the rows exceed the budget. */
@@ -79,9 +71,9 @@ final class KeyRepair implements KeyObserver.ObservedKey {
             ColumnMapping mapping,
             List<TextTuple> keys,
             MemoryBudget budget) {
-        Set<TextTuple> unselected = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+
         Map<TextTuple, KeyRepair> byKey = new LinkedHashMap<>(2 * keys.size());
-        keys.forEach(key -> byKey.put(key, new KeyRepair(mapping, key, unselected)));
+        keys.forEach(key -> byKey.put(key, new KeyRepair(mapping, key)));
         // Whether a standby on side 1 has caught up is asked again before the batch commits.
         observer.observe(sessions, byKey, mapping::extraFields, budget);
 
@@ -92,14 +84,14 @@ final class KeyRepair implements KeyObserver.ObservedKey {
                 continue;
             }
             for (Side side : Side.values()) {
-                if (found.get(side).expectSurplus(found.get(side.other()), mapping::comparedHash)) {
+                if (found.get(side).expectSurplus(found.get(side.other()))) {
                     readAgain.get(side).put(keyRepair.key, found.get(side));
                 }
             }
         }
         String snapshot1 = snapshot(sessions.side1());
         sessions.each(session -> {
-            readSurplus(session, mapping, readAgain.get(session.side()), budget, unselected);
+            readSurplus(session, mapping, readAgain.get(session.side()), budget);
             session.commit();
         });
         if (budget.isExceeded()) {
@@ -123,33 +115,15 @@ final class KeyRepair implements KeyObserver.ObservedKey {
         if (side == Side.TWO) {
             present.add(Long.parseLong(mapping.digest(row)));
         }
-        boolean held = found.get(side).add(row, mapping::comparedHash);
-        if (held && !selected) {
-            unselected.add(row);
-        }
-        return held;
+        return found.get(side).add(row, selected);
     }
 
-    /** In the snapshot of the first reading. Rows that compare equal count as selected if one of them is. */
+    /** In the snapshot of the first reading. */
     private static void readSurplus(
-            Session session,
-            ColumnMapping mapping,
-            Map<TextTuple, SeenRows> byKey,
-            MemoryBudget budget,
-            Set<TextTuple> unselected) {
-        KeyReader reader = mapping.reader();
-        reader.read(session, byKey.keySet(), mapping.extraFields(session.side()), budget.guard((row, selected) -> {
-            SeenRows rows = requireNonNull(byKey.get(reader.rows().key(row)));
-            int before = rows.held.size();
-            TextTuple equal = rows.holdIfSurplus(row, mapping.comparedHash(row));
-            boolean held = rows.held.size() > before;
-            if (selected) {
-                unselected.remove(equal);
-            } else if (held) {
-                unselected.add(row);
-            }
-            return held;
-        }));
+            Session session, ColumnMapping mapping, Map<TextTuple, SeenRows> byKey, MemoryBudget budget) {
+        KeyReader.RowHandler add = budget.guard((row, selected) ->
+                requireNonNull(byKey.get(mapping.rows().key(row))).addIfSurplus(row, selected));
+        mapping.reader().read(session, byKey.keySet(), mapping.extraFields(session.side()), add);
     }
 
     static String snapshot(Session session) {
@@ -158,37 +132,12 @@ final class KeyRepair implements KeyObserver.ObservedKey {
     }
 
     private void compare() {
-        RowsOfKey copies = new RowsOfKey(mapping.reader().rows());
-        for (Side side : Side.values()) {
-            for (TextTuple row : found.get(side).held) {
-                copies.add(side, row, unselected.isEmpty() || !unselected.contains(row));
-            }
-        }
-        Map<TextTuple, Deque<TextTuple>> alike1 = byCompared(found.side1().held);
-        Map<TextTuple, Deque<TextTuple>> alike2 = byCompared(found.side2().held);
-        copies.unequal((one, two) -> rowRepairs.add(new RowRepair(take(alike1, one), take(alike2, two))));
+        RowsOfKey copies = new RowsOfKey(mapping.rows());
+        found.side1().addTo(copies, Side.ONE);
+        found.side2().addTo(copies, Side.TWO);
+        copies.unequal((one, two) -> rowRepairs.add(
+                new RowRepair(found.side1().take(one), found.side2().take(two))));
         copies.discard();
-    }
-
-    /** Empty unless there are several rows. */
-    private Map<TextTuple, Deque<TextTuple>> byCompared(List<TextTuple> rows) {
-        if (rows.size() <= 1) {
-            return Map.of();
-        }
-        Map<TextTuple, Deque<TextTuple>> alike = new HashMap<>();
-        for (TextTuple row : rows) {
-            alike.computeIfAbsent(mapping.reader().rows().compared(row), compared -> new ArrayDeque<>())
-                    .add(row);
-        }
-        return alike;
-    }
-
-    /** Rows that compare equal can differ in their other columns, so each is handed out once. */
-    private @Nullable TextTuple take(Map<TextTuple, Deque<TextTuple>> alike, @Nullable TextTuple row) {
-        return row == null || alike.isEmpty()
-                ? row
-                : requireNonNull(alike.get(mapping.reader().rows().compared(row)))
-                        .remove();
     }
 
     TextTuple key() {
@@ -225,10 +174,8 @@ final class KeyRepair implements KeyObserver.ObservedKey {
     }
 
     KeyEdits edits() {
-        RowEdit[] edits = new RowEdit[rowRepairs.size()];
-        for (int i = 0; i < edits.length; i++) {
-            edits[i] = rowRepairs.get(i).edit;
-        }
-        return new KeyEdits(present, List.of(edits));
+        List<RowEdit> edits = new ArrayList<>(rowRepairs.size());
+        rowRepairs.forEach(rowRepair -> edits.add(rowRepair.edit));
+        return new KeyEdits(present, edits);
     }
 }

@@ -164,10 +164,8 @@ final class RepairBatch {
             }
         }
         AssignmentCastCheck castCheck = table.preparation().castCheck();
-        castCheck.check(
-                sessions.side2(),
-                rowRepairs,
-                (row, failure) -> row.refusal = table.unrepaired().reason(failure));
+        UnrepairedRows reasons = table.unrepaired();
+        castCheck.check(sessions.side2(), rowRepairs, (row, failure) -> row.refusal = reasons.reason(failure));
         for (KeyRepair.RowRepair rowRepair : rowRepairs) {
             if (rowRepair.refusal != null) {
                 result.unrepaired.add(

@@ -2,6 +2,7 @@ package io.pgcmp.internal.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pgcmp.internal.catalog.NameMap;
 import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.check.SequenceNames;
 import io.pgcmp.internal.io.DifferenceSpool;
@@ -15,6 +16,7 @@ import io.pgcmp.internal.report.diff.DiffReader;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.EarlierDiff;
 import io.pgcmp.internal.run.RecheckRun;
+import io.pgcmp.internal.run.Retry;
 import io.pgcmp.internal.run.TableFailure;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Counts;
@@ -47,7 +49,7 @@ import java.util.stream.Stream;
 public final class RepairRun {
     private final ComparisonRun comparison;
     private final Request request;
-    private final RepairSettings repairSettings;
+    private final boolean applies;
     private final SessionSettings settings;
     private final Map<String, TablePlan> plans = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
@@ -59,7 +61,7 @@ public final class RepairRun {
     private RepairRun(ComparisonRun comparison, Request request, Optional<EarlierDiff> earlier) {
         this.comparison = comparison;
         this.request = request;
-        repairSettings = RepairSettings.of(request);
+        applies = request.get(RepairOptions.APPLY);
         settings = SessionSettings.plain(request.get(Options.LOCK_TIMEOUT));
         earlier.ifPresent(diff -> diff.requireServers(comparison.run()));
 
@@ -70,7 +72,7 @@ public final class RepairRun {
 
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
-        RepairSettings.check(request);
+        RepairOptionCheck.check(request);
         TempFile tempFile = new TempFile();
         Path script = OutputSettings.script(request);
         Optional<Path> from = request.find(RepairOptions.FROM);
@@ -101,7 +103,7 @@ public final class RepairRun {
                 comparison.context().listener().notice("old rows go to the journal " + path);
             }
             DirectWriter writer = new DirectWriter(journal);
-            Result remaining = repair(found, writer);
+            Result remaining = repair(found, writer, unblocking.isPresent());
             if (unblocking.isPresent() && remaining.status() == Status.MATCH) {
                 remaining = finishUnblocking(unblocking.get(), remaining, writer);
             }
@@ -118,23 +120,14 @@ public final class RepairRun {
         target.write(out -> {
             ScriptWriter script = new ScriptWriter(
                     out, found.run(), comparison.comparisonPlan().servers(), settings, warnings);
-            remaining.add(repair(found, script));
-            for (TableResult table : remaining.get(0).tables()) {
-                String prefix = table.table() + ": ";
-                table.findings().forEach(finding -> script.remark(prefix + finding.describe()));
-                table.notes().forEach(note -> script.remark(prefix + note));
-                if (table.error() != null) {
-                    script.remark(prefix + table.error());
-                }
-            }
-            script.remark("end of the script");
+            remaining.add(repair(found, script, unblocking.isPresent()));
+            script.end(remaining.get(0));
         });
         return new Repaired(written, remaining.get(0), path);
     }
 
     private Result findDifferences() {
-        Result found = earlier.map(diff ->
-                        diff.recheck(comparison, repairSettings.apply(), request.get(Options.SEQUENCES), stalls))
+        Result found = earlier.map(diff -> diff.recheck(comparison, applies, request.get(Options.SEQUENCES), stalls))
                 .orElseGet(comparison::find);
         // Only now, since the comparison plans a table anew if it is altered meanwhile.
         comparison.comparisonPlan().plans().forEach(plan -> plans.put(plan.name(), plan));
@@ -161,23 +154,14 @@ public final class RepairRun {
     private Result finishUnblocking(Unblocking stuck, Result deleted, RepairWriter writer) {
         Optional<String> trouble = stuck.awaitCaughtUp(request.get(Options.SETTLE));
         if (trouble.isEmpty()) {
-            return repair(findDifferences(), repairSettings, writer);
+            return repair(findDifferences(), writer, false);
         }
         String detail = "side 2 has not caught up since: " + trouble.get();
         String remedy = "See the subscriber's log. The rows stay deleted until you undo this repair.";
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : deleted.tables()) {
             Finding blocker = Finding.blocker(Finding.ObjectKind.REPLICATION, table.table(), detail, remedy);
-            tables.add(new TableResult(
-                    table.table(),
-                    table.layout(),
-                    table.method(),
-                    table.counts(),
-                    table.elapsed(),
-                    List.of(blocker),
-                    table.typedNotes(),
-                    null,
-                    List.of()));
+            tables.add(table.withFindings(List.of(blocker)));
         }
         return deleted.withTables(tables);
     }
@@ -187,25 +171,23 @@ public final class RepairRun {
                 && table.counts().confirmed() + table.counts().unsettled() > 0;
     }
 
-    /** The rows that are in the way of a stuck subscription are deleted even without --delete. */
-    private Result repair(Result found, RepairWriter writer) {
-        return repair(found, unblocking.isPresent() ? repairSettings.withDelete() : repairSettings, writer);
-    }
-
-    private Result repair(Result found, RepairSettings flags, RepairWriter writer) {
-        RepairContext context = new RepairContext(comparison, flags, writer, stalls);
+    /** @param unblocks whether the rows are in the way of a stuck subscription, and so are deleted even without --delete */
+    private Result repair(Result found, RepairWriter writer, boolean unblocks) {
+        boolean delete = unblocks || request.get(RepairOptions.DELETE);
+        boolean keysOnly = request.get(Options.KEYS_ONLY);
+        RepairContext context = new RepairContext(comparison, writer, applies, delete, keysOnly, stalls);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
                 tables.add(!differs(table) ? table : remaining(table, repairTable(context, table)));
             } catch (PgcmpException e) {
                 comparison.context().sessionPool().checkRunning();
-                tables.add(TableFailure.of(table.table(), flags.keysOnly(), e));
+                tables.add(TableFailure.of(table.table(), keysOnly, e));
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);
         // For a script, what remains is what was found, and that is in order already.
-        List<TableResult> ordered = flags.apply()
+        List<TableResult> ordered = applies
                 ? DifferenceSpool.joinTables(tables, comparison.context().tempFile())
                 : tables;
         List<Finding> findings = CatalogRows.afterRepair(found.catalogFindings(), ordered);
@@ -229,18 +211,13 @@ public final class RepairRun {
 
     private UnrepairedRows moveSequences(RepairWriter writer, TableResult table) {
         UnrepairedRows unrepaired = new UnrepairedRows(comparison.context().tempFile(), false);
-        SequenceNames names = comparison
-                .retry()
-                .with(
-                        "the sequences",
-                        sessions -> new SequenceNames(
-                                sessions, settings, comparison.comparisonPlan().names()));
+        Retry retry = comparison.retry();
+        NameMap map = comparison.comparisonPlan().names();
+        SequenceNames names = retry.with("the sequences", sessions -> new SequenceNames(sessions, settings, map));
         SequenceRepair sequences =
                 new SequenceRepair(writer, settings, names, request.get(RepairOptions.SEQUENCE_MARGIN));
         for (Difference behind : table.differences()) {
-            comparison
-                    .retry()
-                    .with("the sequences", sessions -> sequences.move(sessions, CatalogRows.objectName(behind)))
+            retry.with("the sequences", sessions -> sequences.move(sessions, CatalogRows.objectName(behind)))
                     .ifPresentOrElse(
                             reason -> unrepaired.add(behind, reason),
                             () -> written.merge(table.table(), new Written(0, 1, 0), Written::plus));
@@ -250,23 +227,23 @@ public final class RepairRun {
 
     /** A script changes nothing yet, so all that was found remains. */
     private TableResult remaining(TableResult found, UnrepairedRows unrepaired) {
-        boolean applied = repairSettings.apply();
+
         Written rows = written.getOrDefault(found.table(), Written.NONE);
         Counts counts = Counts.ofRows(found.counts().rows1(), found.counts().rows2() + rows.inserted() - rows.deleted())
                 .plus(unrepaired.differences().counts());
         // The plan's notes say what was compared, and stay. The others tell of differences, and go when those do.
         TablePlan plan = plans.get(found.table());
         List<Note> lasting = plan == null ? List.of() : plan.notes();
-        List<Note> notes = applied && unrepaired.differences().isEmpty() ? lasting : found.typedNotes();
+        List<Note> notes = applies && unrepaired.differences().isEmpty() ? lasting : found.typedNotes();
         return new TableResult(
                 found.table(),
                 found.layout(),
                 found.method(),
-                applied ? counts : found.counts(),
+                applies ? counts : found.counts(),
                 found.elapsed(),
                 found.findings(),
                 Stream.concat(unrepaired.notes().stream(), notes.stream()).toList(),
                 null,
-                applied ? unrepaired.differences().finish() : found.differences());
+                applies ? unrepaired.differences().finish() : found.differences());
     }
 }

@@ -16,7 +16,9 @@ import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
+import io.pgcmp.model.Result;
 import io.pgcmp.model.Run;
+import io.pgcmp.model.TableResult;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -77,7 +79,20 @@ final class ScriptWriter implements RepairWriter {
         warnings.forEach(this::remark);
     }
 
-    void remark(String text) {
+    /** Ends the script with what it does not repair. */
+    void end(Result remaining) {
+        for (TableResult table : remaining.tables()) {
+            String prefix = table.table() + ": ";
+            table.findings().forEach(finding -> remark(prefix + finding.describe()));
+            table.notes().forEach(note -> remark(prefix + note));
+            if (table.error() != null) {
+                remark(prefix + table.error());
+            }
+        }
+        remark("end of the script");
+    }
+
+    private void remark(String text) {
         print("\n-- " + Escaping.printable(text) + "\n");
     }
 
@@ -139,8 +154,7 @@ final class ScriptWriter implements RepairWriter {
         List<@Nullable String> shown = new ArrayList<>();
         for (String name : step.kind() == RowEdit.Operation.DELETE ? names : step.columns()) {
             int place = names.indexOf(name);
-            int length = Math.min(old.length(place), 4 * MAX_REMARK_CHARACTERS);
-            shown.add(length == TextTuple.NULL ? null : new String(old.bytes(), old.start(place), length, UTF_8));
+            shown.add(old.length(place) == TextTuple.NULL ? null : old.piece(place, 0, 4 * MAX_REMARK_CHARACTERS));
         }
         String row = Escaping.row(shown);
         return "was " + (row.length() > MAX_REMARK_CHARACTERS ? row.substring(0, MAX_REMARK_CHARACTERS) + "..." : row);

@@ -1,12 +1,20 @@
 package io.pgcmp.internal.repair;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pgcmp.internal.recheck.RowLayout;
+import io.pgcmp.internal.recheck.RowsOfKey;
 import io.pgcmp.internal.repair.sql.RowDigests;
 import io.pgcmp.internal.text.TextTuple;
+import io.pgcmp.model.Side;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,18 +24,30 @@ import org.jspecify.annotations.Nullable;
 final class SeenRows {
     private static final int MAX_HELD_ROWS = 100;
 
-    final List<TextTuple> held = new ArrayList<>(1);
+    private record HeldRow(TextTuple row, boolean selected) {}
+
+    private final RowLayout layout;
+    private final List<HeldRow> held = new ArrayList<>(1);
     private @Nullable RowDigests hashes;
+
+    /** For the hash of each row in surplus, how many copies the second reading has yet to hold. */
     private Map<Long, Integer> surplus = Map.of();
-    private Map<Long, TextTuple> heldByHash = Map.of();
+
+    /** Those of these hashes that a selected row has. Rows that compare equal count as selected if one of them is. */
+    private Set<Long> selectedHashes = Set.of();
+
+    private Map<TextTuple, Deque<TextTuple>> untaken = Map.of();
+
+    SeenRows(RowLayout layout) {
+        this.layout = layout;
+    }
 
     /** Returns whether the row is held. */
-    boolean add(TextTuple row, ToLongFunction<TextTuple> hash) {
-
+    boolean add(TextTuple row, boolean selected) {
         if (held.size() < MAX_HELD_ROWS) {
-            return held.add(row);
+            return held.add(new HeldRow(row, selected));
         }
-        hashes(hash).add(hash.applyAsLong(row));
+        hashes().add(layout.comparedHash(row));
         return false;
     }
 
@@ -35,32 +55,53 @@ final class SeenRows {
         return hashes == null;
     }
 
-    private RowDigests hashes(ToLongFunction<TextTuple> hash) {
+    private RowDigests hashes() {
         if (hashes == null) {
             hashes = new RowDigests();
-            for (TextTuple row : held) {
-                hashes.add(hash.applyAsLong(row));
+            for (HeldRow each : held) {
+                hashes.add(layout.comparedHash(each.row));
             }
         }
         return hashes;
     }
 
     /** Makes ready for the second reading, and returns whether that would hold any row. */
-    boolean expectSurplus(SeenRows other, ToLongFunction<TextTuple> hash) {
-        surplus = hashes(hash).surplus(other.hashes(hash));
-        heldByHash = new HashMap<>();
+    boolean expectSurplus(SeenRows other) {
+        surplus = hashes().surplus(other.hashes());
+        selectedHashes = new HashSet<>();
         held.clear();
         return !surplus.isEmpty();
     }
 
-    /** Holds a row of the second reading if it is in surplus. Returns the row held that is equal to it, if any. */
-    @Nullable
-    TextTuple holdIfSurplus(TextTuple row, long hash) {
-        if (surplus.getOrDefault(hash, 0) > 0) {
-            surplus.merge(hash, -1, Integer::sum);
-            held.add(row);
-            heldByHash.put(hash, row);
+    /** Takes a row of the second reading, and returns whether it is held. */
+    boolean addIfSurplus(TextTuple row, boolean selected) {
+        long hash = layout.comparedHash(row);
+        if (!surplus.containsKey(hash)) {
+            return false;
         }
-        return heldByHash.get(hash);
+        if (selected) {
+            selectedHashes.add(hash);
+        }
+        return surplus.merge(hash, -1, Integer::sum) >= 0 && held.add(new HeldRow(row, selected));
+    }
+
+    /** Call once, after the last reading. */
+    void addTo(RowsOfKey copies, Side side) {
+        for (HeldRow each : held) {
+            copies.add(side, each.row, each.selected || selectedHashes.contains(layout.comparedHash(each.row)));
+        }
+        if (held.size() > 1) {
+            untaken = new HashMap<>();
+            held.forEach(each -> untaken.computeIfAbsent(layout.compared(each.row), first -> new ArrayDeque<>())
+                    .add(each.row));
+        }
+    }
+
+    /** A held row that compares equal to this one. Such rows can differ in their other columns, so each is handed out once. */
+    @Nullable
+    TextTuple take(@Nullable TextTuple row) {
+        return row == null || untaken.isEmpty()
+                ? row
+                : requireNonNull(untaken.get(layout.compared(row))).remove();
     }
 }

@@ -7,51 +7,44 @@ import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
-import io.pgcmp.model.Pair;
 import java.math.BigInteger;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves side 2's sequences forward to where side 1's are now, or a margin beyond. None is ever moved back, not by undo
  * either.
+ *
+ * @param margin how many more values side 1 is to be able to hand out before it overtakes side 2
  */
-final class SequenceRepair {
+record SequenceRepair(RepairWriter writer, SessionSettings settings, SequenceNames names, int margin) {
     private static final String FIND = """
             SELECT nspname, relname, seqincrement, seqmin, seqmax
             FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
             WHERE c.oid = to_regclass(%s)""";
 
     private record SequenceRange(TableName name, long step, long min, long max) {
+        static SequenceRange of(ResultRow row) {
+            TableName name = new TableName(row.text("nspname"), row.text("relname"));
+            return new SequenceRange(name, row.number("seqincrement"), row.number("seqmin"), row.number("seqmax"));
+        }
+
         String next() {
             return "last_value + is_called::int * (" + step + ")::numeric";
         }
     }
 
-    private final RepairWriter writer;
-    private final SessionSettings settings;
-    private final SequenceNames names;
-    private final int margin;
-
-    /** @param margin how many more values side 1 is to be able to hand out before it overtakes side 2 */
-    SequenceRepair(RepairWriter writer, SessionSettings settings, SequenceNames names, int margin) {
-        this.names = names;
-        this.margin = margin;
-        this.writer = writer;
-        this.settings = settings;
-    }
-
     /** Returns why the sequence of this name cannot be moved, if it cannot. */
     Optional<String> move(SessionPair sessions, String name) {
-        Optional<SequenceRange> onSide1 = find(sessions.side1(), name);
-        Pair<Optional<SequenceRange>> found = new Pair<>(
-                onSide1,
-                onSide1.flatMap(
-                        one -> find(sessions.side2(), names.onSide2(one.name).sql())));
-        if (found.either(Optional::isEmpty)) {
+        SequenceRange one = find(sessions.side1(), name);
+        SequenceRange two = one == null
+                ? null
+                : find(sessions.side2(), names.onSide2(one.name).sql());
+        if (one == null || two == null) {
             return Optional.of("the sequence exists on one side only");
         }
-        SequenceRange one = found.side1().orElseThrow();
-        SequenceRange two = found.side2().orElseThrow();
+
         if (Long.signum(one.step) != Long.signum(two.step)) {
             return Optional.of("the sequence counts the other way on side 2");
         }
@@ -75,13 +68,8 @@ final class SequenceRepair {
         return Optional.empty();
     }
 
-    private Optional<SequenceRange> find(Session session, String name) {
-        return session.once(settings, FIND.formatted(Sql.literal(name))).stream()
-                .findFirst()
-                .map(row -> new SequenceRange(
-                        new TableName(row.text("nspname"), row.text("relname")),
-                        row.number("seqincrement"),
-                        row.number("seqmin"),
-                        row.number("seqmax")));
+    private @Nullable SequenceRange find(Session session, String name) {
+        List<ResultRow> found = session.once(settings, FIND.formatted(Sql.literal(name)));
+        return found.isEmpty() ? null : SequenceRange.of(found.get(0));
     }
 }

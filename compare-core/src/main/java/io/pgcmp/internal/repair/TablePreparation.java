@@ -54,18 +54,16 @@ record TablePreparation(ColumnMapping mapping, AssignmentCastCheck castCheck) {
         List<String> compared = plan.columns().stream().map(ColumnPlan::name).toList();
 
         WriteConstraints constraints = WriteConstraints.read(sessions.side2(), table, plan.settings());
-        TargetTable target = new TargetTable(
-                table.own(),
-                table.own().columns(),
-                plan.key().stream()
-                        .map(ColumnPlan::name)
-                        .map(table.columnNames()::onSide2)
-                        .toList(),
-                plan.escapesBytes(),
-                writingSettings(plan, constraints),
-                constraints,
-                constraints.usesReplicaRole(sessions.side2(), table, apply),
-                apply ? ThreadLocalRandom.current().nextLong() : null);
+        List<String> key = plan.key().stream()
+                .map(ColumnPlan::name)
+                .map(table.columnNames()::onSide2)
+                .toList();
+        SessionSettings writing = writingSettings(plan, constraints);
+        boolean replicaRole = constraints.usesReplicaRole(sessions.side2(), table, apply);
+        Long seed = apply ? ThreadLocalRandom.current().nextLong() : null;
+        Table own = table.own();
+        TargetTable target =
+                new TargetTable(own, own.columns(), key, plan.escapesBytes(), writing, constraints, replicaRole, seed);
         List<ColumnPlan> uncompared = whole.columns().stream()
                 .filter(column -> !compared.contains(column.name()))
                 .toList();

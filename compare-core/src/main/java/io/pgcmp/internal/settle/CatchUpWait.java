@@ -33,8 +33,10 @@ import java.util.function.Function;
  *   <li>Side 1 deletes a copy. Both snapshots show one.
  *   <li>Side 2 applies the delete, and has none.
  * </ol>
+ *
+ * @param stalls the LSNs at which this run has already waited for side 2 in vain
  */
-public final class CatchUpWait {
+public record CatchUpWait(SessionPool sessionPool, Set<Long> stalls) {
     private static final long MIN_WAIT_MILLIS = 50;
 
     /** Before the repair of a large slice, where {@link UntouchedRows} can save more. It outlasts the WAL writer's delay. */
@@ -43,15 +45,6 @@ public final class CatchUpWait {
     private static final long LARGE_SLICE_BYTES = 16 << 20;
     private static final long SCANNED_BYTES_PER_MILLI = 2 << 20;
     private static final Duration MAX_WAIT_FOR_VISIBILITY = Duration.ofMillis(250);
-
-    private final SessionPool sessionPool;
-    private final Set<Long> stalls;
-
-    /** @param stalls the LSNs at which this run has already waited for side 2 in vain */
-    public CatchUpWait(SessionPool sessionPool, Set<Long> stalls) {
-        this.sessionPool = sessionPool;
-        this.stalls = stalls;
-    }
 
     /**
      * Whether equal snapshots of the table are a match only if no twin is in flight. Under disabled subscriptions side 2
@@ -106,12 +99,10 @@ public final class CatchUpWait {
         }
         boolean largeRepair =
                 plan.runSettings().use() == DifferenceUse.REPAIR_ONLY && slice.bytes() >= LARGE_SLICE_BYTES;
+        long atLeast = largeRepair ? MIN_REPAIR_WAIT_MILLIS : MIN_WAIT_MILLIS;
         // Otherwise at most about as long as the scan will take.
-        long millis = Math.min(
-                Math.max(
-                        largeRepair ? MIN_REPAIR_WAIT_MILLIS : MIN_WAIT_MILLIS,
-                        slice.bytes() / SCANNED_BYTES_PER_MILLI),
-                plan.limits().settleTime().toMillis() / 4);
+        long millis = Math.max(atLeast, slice.bytes() / SCANNED_BYTES_PER_MILLI);
+        millis = Math.min(millis, plan.limits().settleTime().toMillis() / 4);
         return plan.progress().catchUp(sessions, sessionPool, Duration.ofMillis(millis));
     }
 

@@ -10,7 +10,9 @@ import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.scan.RunContext;
+import io.pgcmp.internal.sql.ResultRow;
 import io.pgcmp.internal.sql.SessionPair;
+import io.pgcmp.internal.sql.SessionSettings;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
@@ -67,15 +69,13 @@ public final class OverlappingWrites {
         if (plans.isEmpty()) {
             return List.of();
         }
-        Pair<List<String>> stamps = sessions.both(session -> session
-                .begin(
-                        plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT),
-                        plans.stream().map(plan -> stamp(plan, session.side())).collect(joining()) + "COMMIT")
-                .stream()
-                .map(result -> result.get(0).text("stamp"))
-                .toList());
+        SessionSettings settings = plans.get(0).settings().withLockTimeout(Snapshots.NO_WAIT);
+        Pair<List<List<ResultRow>>> results = sessions.both(session -> session.begin(
+                settings,
+                plans.stream().map(plan -> stamp(plan, session.side())).collect(joining()) + "COMMIT"));
         return IntStream.range(0, plans.size())
-                .mapToObj(i -> stamps.side1().get(i) + stamps.side2().get(i))
+                .mapToObj(i -> results.map(side -> side.get(i).get(0).text("stamp")))
+                .map(stamps -> stamps.side1() + stamps.side2())
                 .toList();
     }
 

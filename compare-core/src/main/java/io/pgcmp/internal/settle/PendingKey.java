@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pgcmp.internal.io.SpoolCodec;
 import io.pgcmp.internal.recheck.KeyDifferences;
 import io.pgcmp.internal.recheck.KeyHistory;
-import io.pgcmp.internal.recheck.KeyReader;
+import io.pgcmp.internal.recheck.KeyReader.SizedKey;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import java.nio.ByteBuffer;
@@ -19,7 +19,7 @@ import java.util.Objects;
  * @param kind how it differed in the scan
  * @param scannedRow a hash of the row that the scan found on side 1
  */
-record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, int scannedRow, KeyHistory history) {
+record PendingKey(SizedKey sized, Difference.Kind kind, int scannedRow, KeyHistory history) {
     private static final List<Difference.Kind> KINDS = List.of(Difference.Kind.values());
 
     static final SpoolCodec<PendingKey> CODEC = new SpoolCodec<>() {
@@ -35,7 +35,7 @@ record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, int scannedRow
 
         @Override
         public PendingKey read(ByteBuffer in) {
-            KeyReader.SizedKey sized = new KeyReader.SizedKey(requireNonNull(SpoolCodec.getTexts(in)), in.getLong());
+            SizedKey sized = new SizedKey(requireNonNull(SpoolCodec.getTexts(in)), in.getLong());
             Difference.Kind kind = KINDS.get((int) in.getLong());
             int scannedRow = (int) in.getLong();
             long versions = in.getLong();
@@ -51,11 +51,8 @@ record PendingKey(KeyReader.SizedKey sized, Difference.Kind kind, int scannedRow
 
     /** Of the candidates under one key, the missing or extra ones come last. */
     static PendingKey of(KeyDifferences candidates) {
-        return new PendingKey(
-                KeyReader.SizedKey.of(candidates),
-                candidates.last().kind(),
-                Objects.hashCode(candidates.last().row1()),
-                KeyHistory.EMPTY);
+        Difference last = candidates.last();
+        return new PendingKey(SizedKey.of(candidates), last.kind(), Objects.hashCode(last.row1()), KeyHistory.EMPTY);
     }
 
     PendingKey with(KeyHistory later) {

@@ -13,6 +13,7 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,15 +84,14 @@ public record ScanSnapshot(
         TablePlan plan = slice.plan();
         Pair<ResultRow> read = sessions.both(session -> read(session, plan, start.get(session.side())));
         boolean uncounted = order == Order.UNKNOWN && CatchUpWait.needsCounting(plan);
-        return new ScanSnapshot(
-                slice,
-                order,
-                uncounted || (plan.isLogicalReplica() && read.side2().flag("moved")),
-                publishers(plan).stream()
-                        .allMatch(side -> plan.tables().get(side).physical()
-                                && read.get(side).flag("followable")),
-                read.map(fields -> fields.text("snapshot")),
-                uncounted ? anyRow(sessions.side1(), slice) : null);
+        boolean overlapped =
+                uncounted || (plan.isLogicalReplica() && read.side2().flag("moved"));
+        Predicate<Side> canFollow =
+                side -> plan.tables().get(side).physical() && read.get(side).flag("followable");
+        boolean followable = publishers(plan).stream().allMatch(canFollow);
+        Pair<String> snapshots = read.map(fields -> fields.text("snapshot"));
+        Difference uncountedRow = uncounted ? anyRow(sessions.side1(), slice) : null;
+        return new ScanSnapshot(slice, order, overlapped, followable, snapshots, uncountedRow);
     }
 
     private static @Nullable Difference anyRow(Session side1, Slice slice) {

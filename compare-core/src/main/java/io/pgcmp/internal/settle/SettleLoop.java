@@ -137,10 +137,8 @@ final class SettleLoop {
                 pauseMillis = Math.min(2 * pauseMillis, 4000)) {
             samples.add(now);
             now = awaitProgress(min(deadline.plus(queued).remaining(), maxPause(left.size(), pauseMillis)));
-            boolean last = now.taken()
-                            .since(first.taken())
-                            .compareTo(deadline.timeout().plus(queued))
-                    >= 0;
+            Duration waited = now.taken().since(first.taken()).minus(queued);
+            boolean last = waited.compareTo(deadline.timeout()) >= 0;
             left = round(left, now, last);
             now = left.size() > 0 ? source.with(observer::sample) : now;
         }
@@ -177,10 +175,8 @@ final class SettleLoop {
             boolean late = deadline.hasPassed();
             TimedLsnSample now = source.with(observer::sample);
             context.progress().waitFor(now.lsns().troubles());
-            if (late
-                    || (rule.isApplied(samples.get(awaitedRound), now)
-                            && Collections.disjoint(
-                                    awaitedTransactions, now.lsns().writers()))) {
+            boolean ended = Collections.disjoint(awaitedTransactions, now.lsns().writers());
+            if (late || (ended && rule.isApplied(samples.get(awaitedRound), now))) {
                 return now;
             }
         }

@@ -15,18 +15,20 @@ import io.pgcmp.internal.settle.cause.SkippedTransactions;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.Ending;
 import io.pgcmp.internal.settle.chain.UpdateChainFollower.FollowResult;
+import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Units;
 import io.pgcmp.model.Difference;
 import io.pgcmp.model.Note;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -158,18 +160,17 @@ public final class Settler {
     private SettleOutcome follow(
             Pair<String> snapshots, Iterable<Difference> known, boolean possiblyMoved, Set<Long> stalls) {
         for (Side side : ScanSnapshot.publishers(plan)) {
-            follow(
-                    () -> source.with(sessions -> new UpdateChainFollower(context, plan, sessions, side, stalls)
-                            .follow(snapshots.get(side), List.of(known, settled), possiblyMoved)),
-                    side,
-                    stalls);
+            Function<SessionPair, FollowResult> follower =
+                    sessions -> new UpdateChainFollower(context, plan, sessions, side, stalls)
+                            .follow(snapshots.get(side), List.of(known, settled), possiblyMoved);
+            follow(follower, side, stalls);
         }
         return outcome(false);
     }
 
     /** Rows that the follower did not find on the other side become candidates. If they move on, it starts again. */
-    private void follow(Supplier<FollowResult> follower, Side side, Set<Long> stalls) {
-        FollowResult result = follower.get();
+    private void follow(Function<SessionPair, FollowResult> follower, Side side, Set<Long> stalls) {
+        FollowResult result = source.with(follower);
         Deadline deadline = Deadline.after(settleTime);
         while (result.ending() != Ending.OUT_OF_TIME && !result.notFound().isEmpty()) {
             List<Difference> possiblyMoved = settleKeys(result.notFound(), SuspectArrivals.ALL, stalls);
@@ -181,12 +182,10 @@ public final class Settler {
                 addUnsettled(possiblyMoved, KEPT_CHANGING);
                 return;
             }
-            result = follower.get();
+            result = source.with(follower);
         }
-        addUnsettled(
-                result.notFound(),
-                "the other side was never seen with any version of a row that " + side + " wrote",
-                result.troubles());
+        String cause = "the other side was never seen with any version of a row that " + side + " wrote";
+        addUnsettled(result.notFound(), cause, result.troubles());
     }
 
     /** Returns some of the cleared candidates whose row may still be lost, under another key. */
@@ -231,12 +230,10 @@ public final class Settler {
         }
         return source.with(sessions -> {
             CauseFinder finder = new CauseFinder(plan, sessions);
-            return new SettleOutcome(
-                    finder.explain(outcome.differences, context.tempFile()),
-                    Stream.concat(outcome.notes.stream(), finder.notes().stream())
-                            .toList(),
-                    outcome.scanAgain,
-                    finder.skips());
+            DifferenceSpool explained = finder.explain(outcome.differences, context.tempFile());
+            List<Note> all = new ArrayList<>(outcome.notes);
+            all.addAll(finder.notes());
+            return new SettleOutcome(explained, all, outcome.scanAgain, finder.skips());
         });
     }
 }

@@ -29,9 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -51,50 +49,21 @@ public final class JournalFormat {
     public record Header(
             String format, int version, String started, String dsn, String identity, String instance, boolean twin) {}
 
-    /** One transaction. The keys of a group can be put back only together. */
-    public record Batch(long transaction, Shape table, List<List<Key>> groups) {
+    /** One transaction. Its ID comes first, so that it can be read from a line that is cut off. */
+    public record Batch(long transaction, @JsonUnwrapped Shape table, List<Key> keys) {
         public static Batch of(
                 TargetTable target, long id, List<List<KeyEdits>> groups, IdentityHashMap<RowEdit, String> made) {
             int[] keyPlaces =
                     target.key().stream().mapToInt(target.names()::indexOf).toArray();
-            List<List<Key>> all = new ArrayList<>(groups.size());
-            for (List<KeyEdits> group : groups) {
-                List<Key> keys = new ArrayList<>(group.size());
-                for (KeyEdits key : group) {
-                    keys.add(Key.of(key, keyPlaces, made));
-                }
-                all.add(keys);
-            }
-            return new Batch(id, Shape.of(target), all);
-        }
-
-        StoredBatch stored() {
-            List<StoredKey> keys = new ArrayList<>();
+            List<Key> keys = new ArrayList<>(groups.size());
             for (int group = 0; group < groups.size(); group++) {
-                for (Key key : groups.get(group)) {
-                    Iterable<String> before =
-                            () -> key.before.stream().mapToObj(Long::toString).iterator();
-                    keys.add(new StoredKey(group, key.key, before, key.rows));
+                for (KeyEdits key : groups.get(group)) {
+                    keys.add(Key.of(group, key, keyPlaces, made));
                 }
             }
-            return new StoredBatch(transaction, table, keys);
+            return new Batch(id, Shape.of(target), keys);
         }
     }
-
-    /** A batch as its line has it. The transaction comes first, so that it can be read from a line that is cut off. */
-    record StoredBatch(long transaction, @JsonUnwrapped Shape table, List<StoredKey> keys) {
-        Batch toBatch() {
-            Map<Integer, List<Key>> groups = new LinkedHashMap<>();
-            for (StoredKey key : keys) {
-                RowDigests before = new RowDigests();
-                key.before.forEach(digest -> before.add(Long.parseLong(digest)));
-                groups.computeIfAbsent(key.group, group -> new ArrayList<>(1)).add(new Key(key.key, before, key.rows));
-            }
-            return new Batch(transaction, table, List.copyOf(groups.values()));
-        }
-    }
-
-    private record StoredKey(int group, TextTuple key, Iterable<String> before, List<Row> rows) {}
 
     /** A table as it was, and the settings under which its rows were printed and digested. */
     public record Shape(
@@ -122,16 +91,21 @@ public final class JournalFormat {
         }
     }
 
-    /** What was done under one key; {@code before} has the digests of all the rows that it had. */
-    public record Key(TextTuple key, RowDigests before, List<Row> rows) {
-        private static Key of(KeyEdits edits, int[] keyPlaces, IdentityHashMap<RowEdit, String> made) {
+    /**
+     * What was done under one key.
+     *
+     * @param group the same for the keys of a batch that can be put back only together
+     * @param before the digests of all the rows that it had
+     */
+    public record Key(int group, TextTuple key, RowDigests before, List<Row> rows) {
+        private static Key of(int group, KeyEdits edits, int[] keyPlaces, IdentityHashMap<RowEdit, String> made) {
             List<Row> rows = new ArrayList<>(1);
             for (RowEdit edit : edits.edits()) {
                 String now = edit.kind() == RowEdit.Operation.DELETE ? null : made.get(edit);
                 rows.add(new Row(edit.kind(), edit.was(), now, edit.old()));
             }
             RowEdit any = edits.edits().get(0);
-            return new Key(requireNonNullElse(any.old(), any.values()).select(keyPlaces), edits.present(), rows);
+            return new Key(group, requireNonNullElse(any.old(), any.values()).select(keyPlaces), edits.present(), rows);
         }
     }
 

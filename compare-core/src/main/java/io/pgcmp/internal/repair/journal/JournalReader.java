@@ -90,8 +90,7 @@ public final class JournalReader implements AutoCloseable {
     public void forEachFromLast(Consumer<JournalFormat.Batch> action) {
         try {
             for (int i = lines.size() - (torn ? 2 : 1); i > 0; i--) {
-                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.StoredBatch.class)
-                        .toBatch());
+                action.accept(JournalFormat.parse(read(lines.get(i)), JournalFormat.Batch.class));
             }
         } catch (IOException e) {
             throw failure(e);

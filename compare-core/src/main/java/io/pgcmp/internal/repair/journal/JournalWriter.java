@@ -79,7 +79,7 @@ public final class JournalWriter implements AutoCloseable {
         }
         try {
             kept = true;
-            write(batch.stored());
+            write(batch);
         } catch (IOException | RuntimeException | Error e) {
             broken = e instanceof IOException cause ? failure(path, cause) : PgcmpException.of(e);
             throw broken;

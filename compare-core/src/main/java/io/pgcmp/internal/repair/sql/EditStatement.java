@@ -38,12 +38,9 @@ public record EditStatement(
                 }
             }
             if (!edits.isEmpty()) {
-                steps.add(new EditStatement(
-                        kind,
-                        target.names().stream().filter(columns::contains).toList(),
-                        sought(target, edits),
-                        edits,
-                        keys));
+                List<String> written =
+                        target.names().stream().filter(columns::contains).toList();
+                steps.add(new EditStatement(kind, written, sought(target, edits), edits, keys));
             }
         }
         return steps;

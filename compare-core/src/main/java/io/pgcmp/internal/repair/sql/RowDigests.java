@@ -1,7 +1,10 @@
 package io.pgcmp.internal.repair.sql;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
@@ -15,6 +18,19 @@ public final class RowDigests {
     /** A digest is the XOR of its columns' hashes. Unmixed, two rows that exchange a value could add up to the same. */
     public static long mixed(long digest) {
         return new SplittableRandom(digest).nextLong();
+    }
+
+    @JsonCreator
+    static RowDigests of(List<String> texts) {
+        RowDigests digests = new RowDigests();
+        texts.forEach(text -> digests.add(Long.parseLong(text)));
+        return digests;
+    }
+
+    /** As the journal has them. */
+    @JsonValue
+    Iterable<String> texts() {
+        return () -> stream().mapToObj(Long::toString).iterator();
     }
 
     public void add(long digest) {

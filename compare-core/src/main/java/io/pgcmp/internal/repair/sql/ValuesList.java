@@ -1,6 +1,5 @@
 package io.pgcmp.internal.repair.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.io.Escaping;
@@ -100,16 +99,11 @@ public final class ValuesList {
             out.accept(value == null ? "NULL" : piece.apply(value));
             return;
         }
-        byte[] bytes = values.bytes();
-        int end = values.start(row) + values.length(row);
         out.accept("array_to_string(ARRAY[");
-        for (int from = values.start(row), to; from < end; from = to) {
-            to = from + Math.min(MAX_PIECE_BYTES, end - from);
-            while (to < end && (bytes[to] & 0xC0) == 0x80) {
-                to++; // Within a character.
-            }
-            out.accept(piece.apply(new String(bytes, from, to - from, UTF_8)) + (to < end ? ", " : "], '')"));
+        for (int from = 0; from < values.length(row); from += MAX_PIECE_BYTES) {
+            out.accept((from == 0 ? "" : ", ") + piece.apply(values.piece(row, from, from + MAX_PIECE_BYTES)));
         }
+        out.accept("], '')");
     }
 
     private String head() {

@@ -18,7 +18,9 @@ import io.pgcmp.repair.Written;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -32,18 +34,15 @@ public final class UndoBatch {
 
     private final Session session;
     private final TargetTable target;
-    private final boolean apply;
-    private final BiConsumer<JournalFormat.Key, String> leftAlone;
+
     private final Set<String> stored;
     private final Set<String> updatable;
     private final int[] placesInKey;
 
-    public UndoBatch(
-            Session session, TargetTable target, boolean apply, BiConsumer<JournalFormat.Key, String> leftAlone) {
+    public UndoBatch(Session session, TargetTable target) {
         this.session = session;
         this.target = target;
-        this.apply = apply;
-        this.leftAlone = leftAlone;
+
         stored = Set.copyOf(TargetTable.stored(target.columns()));
         updatable = stored.stream()
                 .filter(name -> !target.constraints().identities().contains(name))
@@ -52,35 +51,33 @@ public final class UndoBatch {
     }
 
     /** Tells {@code planned} what it is about to write for a key. That key may still be left alone afterwards. */
-    void run(List<List<JournalFormat.Key>> groups, BiConsumer<JournalFormat.Key, Written> planned) {
+    void run(
+            List<JournalFormat.Key> keys,
+            boolean apply,
+            BiConsumer<JournalFormat.Key, Written> planned,
+            BiConsumer<JournalFormat.Key, String> leftAlone) {
         session.begin(target.settings(), target.planning());
-        Iterator<RowDigests> present = present(flatten(groups));
+        Iterator<RowDigests> present = present(keys);
         session.commit();
-        List<List<KeyReversal>> reversals = new ArrayList<>();
-        for (List<JournalFormat.Key> group : groups) {
-            List<KeyReversal> toWrite = new ArrayList<>(1);
-            for (JournalFormat.Key key : group) {
-                RowDigests now = present.next();
-                if (now.sum() == key.before().sum()) {
-                    continue;
-                }
-                if (now.sum() == sumAfter(key)) {
-                    KeyEdits edits = reverse(key, now);
-                    toWrite.add(new KeyReversal(key, edits));
-                    planned.accept(key, KeyEdits.count(List.of(edits)));
-                } else {
-                    leftAlone.accept(key, CHANGED);
-                }
+        Map<Integer, List<KeyReversal>> groups = new LinkedHashMap<>();
+        for (JournalFormat.Key key : keys) {
+            RowDigests now = present.next();
+            if (now.sum() == key.before().sum()) {
+                continue;
             }
-            if (apply && !toWrite.isEmpty()) {
-                reversals.add(toWrite);
+            if (now.sum() == sumAfter(key)) {
+                KeyEdits edits = reverse(key, now);
+                groups.computeIfAbsent(key.group(), group -> new ArrayList<>(1)).add(new KeyReversal(key, edits));
+                planned.accept(key, KeyEdits.count(List.of(edits)));
+            } else {
+                leftAlone.accept(key, CHANGED);
             }
         }
-        new BatchBisector().run(session, reversals, this::write, this::refused);
-    }
-
-    private void refused(List<KeyReversal> group, PgcmpException failure) {
-        group.forEach(reversal -> leftAlone.accept(reversal.key, failure.getMessage()));
+        if (apply) {
+            BiConsumer<List<KeyReversal>, PgcmpException> refused =
+                    (group, failure) -> group.forEach(reversal -> leftAlone.accept(reversal.key, failure.getMessage()));
+            new BatchBisector().run(session, List.copyOf(groups.values()), this::write, refused);
+        }
     }
 
     /**
@@ -89,7 +86,7 @@ public final class UndoBatch {
      * @throws BatchBisector.Refusal if side 2 would not take one of the old rows
      */
     public void rehearse(WriteTransaction transaction, JournalFormat.Batch batch) {
-        List<JournalFormat.Key> keys = flatten(batch.groups());
+        List<JournalFormat.Key> keys = batch.keys();
         session.script("SAVEPOINT rehearsal");
         try {
             Iterator<RowDigests> present = BatchBisector.refusable(() -> present(keys));
@@ -102,7 +99,7 @@ public final class UndoBatch {
     }
 
     private void write(List<List<KeyReversal>> groups) {
-        List<KeyReversal> reversals = flatten(groups);
+        List<KeyReversal> reversals = groups.stream().flatMap(List::stream).toList();
         List<KeyEdits> edits = reversals.stream().map(KeyReversal::edits).toList();
         IdentityHashMap<RowEdit, String> made = new WriteTransaction(session, target).write(edits);
         if (made.size() < KeyEdits.count(edits).total()) {
@@ -118,10 +115,6 @@ public final class UndoBatch {
             }
         }
         session.commit();
-    }
-
-    private static <T> List<T> flatten(List<List<T>> groups) {
-        return groups.stream().flatMap(List::stream).toList();
     }
 
     private KeyEdits reverse(JournalFormat.Key key, RowDigests present) {

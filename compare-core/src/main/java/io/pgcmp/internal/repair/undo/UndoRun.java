@@ -147,18 +147,18 @@ public final class UndoRun {
             reasons.clear();
             if (!status(session, batch.transaction()).equals("aborted")) {
                 TargetTable target = targets.computeIfAbsent(batch.table(), shape -> target(session, shape));
-                new UndoBatch(session, target, apply, reasons::put).run(batch.groups(), planned::put);
+                new UndoBatch(session, target).run(batch.keys(), apply, planned::put, reasons::put);
             }
         });
         String table = new TableName(batch.table().schema(), batch.table().name()).toString();
-        batch.groups().stream().flatMap(List::stream).forEach(key -> {
+        for (JournalFormat.Key key : batch.keys()) {
             if (reasons.containsKey(key)) {
                 leftAlone++;
                 listener.notice("left alone: " + table + " " + Escaping.row(key.key()) + ": " + reasons.get(key));
             } else if (planned.containsKey(key)) {
                 written.merge(table, planned.get(key), Written::plus);
             }
-        });
+        }
     }
 
     /** Empty where the server no longer knows; then the rows' guards decide. The backend of a killed repair ends within moments. */
@@ -198,14 +198,9 @@ public final class UndoRun {
                                     .detail("It had a column " + Sql.name(column) + " of type " + type + ".")));
         }
         WriteConstraints constraints = WriteConstraints.read(session, table, settings);
+        SessionSettings writing = new SessionSettings(shape.timeZone(), shape.searchPath(), settings.lockTimeout());
+        boolean replicaRole = constraints.usesReplicaRole(session, table, apply);
         return new TargetTable(
-                table,
-                columns,
-                shape.key(),
-                shape.escaped(),
-                new SessionSettings(shape.timeZone(), shape.searchPath(), settings.lockTimeout()),
-                constraints,
-                constraints.usesReplicaRole(session, table, apply),
-                shape.seed());
+                table, columns, shape.key(), shape.escaped(), writing, constraints, replicaRole, shape.seed());
     }
 }

@@ -1,9 +1,12 @@
 package io.pgcmp.internal.settle.cause;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.Spool;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.replication.CommitLog;
 import io.pgcmp.internal.replication.Subscription;
 import io.pgcmp.internal.replication.SubscriptionHistory;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +40,7 @@ public final class CauseFinder {
     /** So many differences have their transactions looked up in one query. */
     private static final int MAX_BATCH = 20_000;
 
-    private static final long MAX_BATCH_BYTES = 8 << 20;
-
-    /** About what a string takes besides its characters. */
-    private static final int VALUE_OVERHEAD = 48;
+    private static final long MAX_BATCH_BYTES = 12 << 20;
 
     private final TablePlan plan;
     private final SessionPair sessions;
@@ -80,8 +81,8 @@ public final class CauseFinder {
         }
         CauseRule rule = sources.isEmpty() || logs.side2().obstacle() != null ? null : readRule();
         DifferenceSpool judged = new DifferenceSpool(tempFile);
-        Spool.inBatches(
-                differences, MAX_BATCH, MAX_BATCH_BYTES, CauseFinder::bytes, batch -> judge(batch, rule, judged));
+        ToLongFunction<Difference> bytes = row -> KeyReader.SizedKey.of(row).bytes();
+        Spool.inBatches(differences, MAX_BATCH, MAX_BATCH_BYTES, bytes, batch -> judge(batch, rule, judged));
         if (skips == null || skipped.isEmpty() || judged.counts().missing() == 0) {
             return judged;
         }
@@ -91,18 +92,6 @@ public final class CauseFinder {
             explained.add(skips.explain(each, skipped));
         }
         return explained;
-    }
-
-    private static long bytes(Difference difference) {
-        return bytes(difference.row1()) + bytes(difference.row2());
-    }
-
-    private static long bytes(@Nullable List<@Nullable String> row) {
-        long sum = 0;
-        for (int i = 0; row != null && i < row.size(); i++) {
-            sum += Objects.toString(row.get(i), "").length() + VALUE_OVERHEAD;
-        }
-        return sum;
     }
 
     /** Null unless {@link #explain} has judged a table that just one subscription feeds. */
@@ -184,14 +173,11 @@ public final class CauseFinder {
     }
 
     private static Set<Long> ids(List<Difference> batch, Side side) {
-        Set<Long> ids = new HashSet<>();
-        for (Difference row : batch) {
-            Transaction writer = row.transaction(side);
-            if (writer != null) {
-                ids.add(writer.id());
-            }
-        }
-        return ids;
+        return batch.stream()
+                .map(row -> row.transaction(side))
+                .filter(Objects::nonNull)
+                .map(Transaction::id)
+                .collect(toSet());
     }
 
     private static @Nullable Transaction known(@Nullable Transaction writer, Map<Long, Transaction> commits) {

@@ -13,9 +13,7 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Evidence;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Transaction;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -73,16 +71,11 @@ public final class RowWriters {
         }
         Map<TextTuple, RowWriters> byKey = new HashMap<>();
         differences.forEach(each -> byKey.put(TextTuple.of(each.key()), new RowWriters()));
-        sessions.each(session -> {
-            List<String> fields = new ArrayList<>(plan.keyFields(session.side()));
-            fields.add("xmin");
-            reader.readFields(
-                    session,
-                    byKey.keySet(),
-                    fields,
-                    (row, selected) -> requireNonNull(byKey.get(reader.rows().key(row)))
-                            .add(session.side(), row.get(row.size() - 1)));
-        });
+        sessions.each(session -> reader.readColumn(
+                session,
+                byKey.keySet(),
+                "xmin",
+                (key, xmin) -> requireNonNull(byKey.get(key)).add(session.side(), xmin)));
         DifferenceSpool found = new DifferenceSpool(tempFile);
         differences.forEach(each ->
                 found.add(requireNonNull(byKey.get(TextTuple.of(each.key()))).addTo(each)));

@@ -5,11 +5,11 @@ import io.pgcmp.model.Difference;
 import io.pgcmp.model.Evidence;
 import io.pgcmp.model.Side;
 import io.pgcmp.model.Transaction;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongPredicate;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,18 +47,8 @@ public final class SkippedTransactions {
         Set<Long> skipped = bySubscription.computeIfAbsent(slice.subscription, id -> ConcurrentHashMap.newKeySet());
         slice.shown.stream().takeWhile(id -> skipped.size() < MAX_TRANSACTIONS).forEach(skipped::add);
         SliceSkips kept = new SliceSkips(slice.subscription, Set.of(), slice.rewrites);
-        return () -> new Iterator<>() {
-            private final Iterator<Difference> rest = differences.iterator();
-
-            @Override
-            public boolean hasNext() {
-                return rest.hasNext();
-            }
-
-            @Override
-            public Difference next() {
-                return kept.explain(rest.next(), skipped);
-            }
-        };
+        return () -> StreamSupport.stream(differences.spliterator(), false)
+                .map(each -> kept.explain(each, skipped))
+                .iterator();
     }
 }

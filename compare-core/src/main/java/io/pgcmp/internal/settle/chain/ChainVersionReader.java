@@ -8,8 +8,6 @@ import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.recheck.RowLayout;
-import io.pgcmp.internal.sql.CopyStream;
-import io.pgcmp.internal.sql.CopyText;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
@@ -22,7 +20,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Reads the present versions of followed rows on the side that wrote them, and looks for them on the other. */
-public final class ChainVersionReader {
+final class ChainVersionReader {
     /**
      * {@code currtid2} steps along a row's updates to the version that is visible now, and gives back its argument if
      * there is none. Its snapshot is a little later than the query's, which may therefore not see that version yet.
@@ -64,7 +62,7 @@ public final class ChainVersionReader {
     /** With two-way replication the other side may be ahead, so a version counts that it showed before this side did. */
     private final Set<TextTuple> shownBefore = new HashSet<>();
 
-    public ChainVersionReader(TablePlan plan, KeyReader reader, Side side) {
+    ChainVersionReader(TablePlan plan, KeyReader reader, Side side) {
         this.side = side;
         this.plan = plan;
         this.reader = reader;
@@ -75,9 +73,7 @@ public final class ChainVersionReader {
     void advance(Session session, Set<UpdateChain> chains, int maxVersions) {
         for (List<UpdateChain> group :
                 chains.stream().collect(groupingBy(UpdateChain::relation)).values()) {
-            CopyStream copy = session.copy(query(group), false);
-            for (byte[] line = copy.next(); line != null; line = copy.next()) {
-                TextTuple row = CopyText.fields(line);
+            session.forEachRow(query(group), row -> {
                 TextTuple extra = rows.extra(row);
                 UpdateChain chain = group.get(Integer.parseInt(requireNonNull(extra.get(PLACE))));
                 boolean moved = chain.moveTo(requireNonNull(extra.get(TID)));
@@ -88,7 +84,7 @@ public final class ChainVersionReader {
                 } else if (extra.get(SELECTED) != null || !moved) {
                     chains.remove(chain);
                 }
-            }
+            });
         }
     }
 

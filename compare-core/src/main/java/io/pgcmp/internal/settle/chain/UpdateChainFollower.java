@@ -104,32 +104,24 @@ public final class UpdateChainFollower {
         context.throttle().awaitRoom();
         context.throttle().admit(plan.size().heapBytes());
         Session source = sessions.get(side);
+        String fields = "tableoid::regclass AS relation, ctid, octet_length(ROW(%s)::text) AS bytes"
+                .formatted(String.join(", ", plan.fields(side)));
+        String written = plan.select(side, fields, ScanSnapshot.writtenSince(snapshot));
         // The open cursor keeps every later version from being pruned, while READ COMMITTED lets queries see them.
-        source.begin(
-                "ISOLATION LEVEL READ COMMITTED READ ONLY",
-                plan.settings(),
-                "SET LOCAL cursor_tuple_fraction = 1; DECLARE written NO SCROLL CURSOR FOR "
-                        + plan.select(
-                                side,
-                                "tableoid::regclass AS relation, ctid, octet_length(ROW("
-                                        + String.join(", ", plan.fields(side)) + ")::text) AS bytes",
-                                ScanSnapshot.writtenSince(snapshot)));
+        String declare = "SET LOCAL cursor_tuple_fraction = 1; DECLARE written NO SCROLL CURSOR FOR " + written;
+        source.begin("ISOLATION LEVEL READ COMMITTED READ ONLY", plan.settings(), declare);
         // Sampled before the scan: WAL that the scan writes by pruning is not flushed while this transaction is open.
         TimedLsnSample start = sample();
         Deque<ResultRow> rest = new ArrayDeque<>(fetch());
+        boolean awaitsApply = possiblyMoved && rule.hasLsns();
         FollowResult result;
         do {
             Set<UpdateChain> chains = new LinkedHashSet<>();
             for (long bytes = 0; !rest.isEmpty() && bytes < maxBytes; ) {
                 ResultRow row = rest.remove();
-                UpdateChain chain = new UpdateChain(
-                        row.text("relation"),
-                        row.text("ctid"),
-                        start,
-                        CHAIN_OVERHEAD_BYTES + 2 * row.number("bytes"),
-                        possiblyMoved && rule.hasLsns());
-                chains.add(chain);
-                bytes += chain.bytes();
+                long size = CHAIN_OVERHEAD_BYTES + 2 * row.number("bytes");
+                chains.add(new UpdateChain(row.text("relation"), row.text("ctid"), start, size, awaitsApply));
+                bytes += size;
                 if (rest.isEmpty()) {
                     rest.addAll(fetch());
                 }
@@ -240,20 +232,17 @@ public final class UpdateChainFollower {
      * right moment. Its lag is not known, so its snapshot is delayed by a random time, up to that of the scan.
      */
     private Duration guessLag() {
-        double millis = Math.pow(
-                        1 + (double) readTime.toNanos() / 1e6,
-                        ThreadLocalRandom.current().nextDouble(-0.5, 1))
-                - 1;
+        double exponent = ThreadLocalRandom.current().nextDouble(-0.5, 1);
+        double millis = Math.pow(1 + (double) readTime.toNanos() / 1e6, exponent) - 1;
         return Duration.ofNanos((long) (Math.max(0, millis) * 1e6));
     }
 
     /** A standby on side 1 may have yet to reach the versions that side 2's snapshot shows. */
     private void advanceTo(LsnSample lsns, Set<UpdateChain> chains, int maxVersions) {
+        String query = "SELECT " + ReplicationProgress.WRITTEN + " AS at";
         long replayed = lsns.written();
         for (int read = 1; read < maxVersions && replayed < lsns.received() && !chains.isEmpty(); read++) {
-            replayed = sessions.side1()
-                    .one("SELECT " + ReplicationProgress.WRITTEN + " AS at")
-                    .number("at");
+            replayed = sessions.side1().one(query).number("at");
             versions.advance(sessions.side1(), chains, maxVersions);
         }
     }

@@ -9,14 +9,10 @@ import io.pgcmp.model.Request;
 import io.pgcmp.repair.RepairOptions;
 import java.util.List;
 
-/** The flags of a repair. */
-record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
-    static RepairSettings of(Request request) {
-        return new RepairSettings(
-                request.get(RepairOptions.APPLY), request.get(RepairOptions.DELETE), request.get(Options.KEYS_ONLY));
-    }
+/** Refuses a repair's options where they do not go together. */
+final class RepairOptionCheck {
+    private RepairOptionCheck() {}
 
-    /** Refuses options that do not go together. */
     static void check(Request request) {
         if (request.has(Options.MAX_TIME) || request.has(Options.MAX_AGE)) {
             throw new PgcmpException("--max-time and --max-age cannot be used with repair")
@@ -50,9 +46,5 @@ record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
                 throw new PgcmpException(option + " cannot be used with --unblock");
             }
         }
-    }
-
-    RepairSettings withDelete() {
-        return new RepairSettings(apply, true, keysOnly);
     }
 }
