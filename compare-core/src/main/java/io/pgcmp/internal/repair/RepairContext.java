@@ -8,10 +8,4 @@ import java.util.Set;
  *
  * @param stalls the LSNs at which this run has already waited for side 2 in vain
  */
-record RepairContext(
-        ComparisonRun comparison,
-        RepairWriter writer,
-        boolean apply,
-        boolean delete,
-        boolean keysOnly,
-        Set<Long> stalls) {}
+record RepairContext(ComparisonRun comparison, RepairSettings settings, RepairWriter writer, Set<Long> stalls) {}

@@ -72,7 +72,7 @@ public final class RepairRun {
 
     /** Repairs, or writes the script. {@code stdout} is where a script named {@code -} goes. */
     public static Repaired run(Request request, Listener listener, OutputStream stdout) {
-        RepairOptionCheck.check(request);
+        RepairSettings.check(request);
         TempFile tempFile = new TempFile();
         Path script = OutputSettings.script(request);
         Optional<Path> from = request.find(RepairOptions.FROM);
@@ -171,18 +171,16 @@ public final class RepairRun {
                 && table.counts().confirmed() + table.counts().unsettled() > 0;
     }
 
-    /** @param unblocks whether the rows are in the way of a stuck subscription, and so are deleted even without --delete */
     private Result repair(Result found, RepairWriter writer, boolean unblocks) {
-        boolean delete = unblocks || request.get(RepairOptions.DELETE);
-        boolean keysOnly = request.get(Options.KEYS_ONLY);
-        RepairContext context = new RepairContext(comparison, writer, applies, delete, keysOnly, stalls);
+        RepairSettings flags = RepairSettings.of(request, unblocks);
+        RepairContext context = new RepairContext(comparison, flags, writer, stalls);
         List<TableResult> tables = new ArrayList<>();
         for (TableResult table : found.tables()) {
             try {
                 tables.add(!differs(table) ? table : remaining(table, repairTable(context, table)));
             } catch (PgcmpException e) {
                 comparison.context().sessionPool().checkRunning();
-                tables.add(TableFailure.of(table.table(), keysOnly, e));
+                tables.add(TableFailure.of(table.table(), flags.keysOnly(), e));
             }
         }
         written.values().removeIf(rows -> rows.total() == 0);

@@ -72,14 +72,17 @@ final class TableRepair {
         run = context.comparison().context();
         long rowBytes = plan.size().bytes() / Math.max(1, plan.size().rows());
         keyBytes = 2 * (MemoryBudget.ROW_OVERHEAD_BYTES + rowBytes);
-        preparation = retrying(sessions -> TablePreparation.of(sessions, plan, context.apply()));
+        preparation = retrying(sessions ->
+                TablePreparation.of(sessions, plan, context.settings().apply()));
         ColumnMapping mapping = preparation.mapping();
         scans = mapping.target().index().isEmpty() || mapping.reader().scannedBytes() > 0;
         swaps = new UniqueSwapGroups(mapping, run.tempFile());
-        unrepaired = parent != null ? parent.unrepaired : new UnrepairedRows(run.tempFile(), context.keysOnly());
+        unrepaired = parent != null
+                ? parent.unrepaired
+                : new UnrepairedRows(run.tempFile(), context.settings().keysOnly());
         keepsExtraRows = Optional.ofNullable(parent)
                 .flatMap(above -> above.keepsExtraRows)
-                .or(() -> RepairGuard.keepsExtraRows(plan, context.delete()))
+                .or(() -> RepairGuard.keepsExtraRows(plan, context.settings().delete()))
                 .or(plan::keepsExtraRows);
         keepsChangedRows = parent != null ? parent.keepsChangedRows : RepairGuard.keepsChangedRows(plan);
         lacksColumns = parent != null
@@ -205,7 +208,7 @@ final class TableRepair {
 
     /** A script has one, so that its batches stay in the order of their keys. */
     private int workers() {
-        int workers = context.apply() ? run.throttle().workers() : 1;
+        int workers = context.settings().apply() ? run.throttle().workers() : 1;
         return scans ? Math.min(2, workers) : workers;
     }
 

@@ -9,10 +9,15 @@ import io.pgcmp.model.Request;
 import io.pgcmp.repair.RepairOptions;
 import java.util.List;
 
-/** Refuses a repair's options where they do not go together. */
-final class RepairOptionCheck {
-    private RepairOptionCheck() {}
+/** The flags of a repair. */
+record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
+    /** @param unblocks whether the rows are in the way of a stuck subscription, and so are deleted even without --delete */
+    static RepairSettings of(Request request, boolean unblocks) {
+        boolean delete = unblocks || request.get(RepairOptions.DELETE);
+        return new RepairSettings(request.get(RepairOptions.APPLY), delete, request.get(Options.KEYS_ONLY));
+    }
 
+    /** Refuses options that do not go together. */
     static void check(Request request) {
         if (request.has(Options.MAX_TIME) || request.has(Options.MAX_AGE)) {
             throw new PgcmpException("--max-time and --max-age cannot be used with repair")
