@@ -135,6 +135,13 @@ class LauncherIT {
         shell.run(setUp + "chmod 700 cache/pgcmp; chmod 707 cache; " + isShared).quiet(1);
     }
 
+    @Test
+    void flightRecorderGetsNoArchiveToCrashOn() {
+        String run = "XDG_CACHE_HOME=$PWD/cache PGCMP_JAVA_OPTS=-XX:StartFlightRecording pgcmp --all";
+        assertThat(shell.run("mkdir -m 700 cache; " + run).out()).endsWith(DIFFERENT);
+        assertThat(shell.run("ls cache/pgcmp").quiet(0)).isEmpty();
+    }
+
     /** A script stands in for Maven, which could not build inside its own build. */
     @Test
     void aCheckoutBuildsOnceAndAgainWhenChanged() {
