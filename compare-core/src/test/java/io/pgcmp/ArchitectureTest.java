@@ -113,7 +113,7 @@ class ArchitectureTest {
     /** The exceptions are other programs' errors that have no code or field: one of the server's, and one of picocli's. */
     @Test
     void nothingBranchesOnTheTextOfAMessageOrNote() {
-        String text = "\\b(getMessage|describe|error|detail|hint|notes|schema|text)\\(\\)\\)?\\s*";
+        String text = "\\b(getMessage|serverMessage|describe|error|detail|hint|notes|schema|text)\\(\\)\\)?\\s*";
         String test = "\\.(contains|startsWith|endsWith|matches|replaceFirst|replaceAll)\\(";
         assertThat(filesWith(text + test))
                 .allMatch(file -> file.matches(".*/(Session|SqlStates|ArgumentErrors)\\.java"));

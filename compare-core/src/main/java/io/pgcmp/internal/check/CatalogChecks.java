@@ -36,7 +36,7 @@ public final class CatalogChecks {
         this.lender = lender;
     }
 
-    /** Call once. Of a run's shards, only one may do each check. */
+    /** Call once. Only shard 0 may do a check, or a merged result would have its findings many times. */
     public CatalogReport run() {
         if (plan.shard().hasSequences()) {
             checkSequences();

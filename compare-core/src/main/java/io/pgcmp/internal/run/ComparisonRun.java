@@ -40,7 +40,7 @@ import java.util.stream.Stream;
 
 /**
  * One run against two servers. {@link #open} connects, starts the monitors and makes the plan; {@link #compare} then
- * compares the tables, once more those that were altered meanwhile, and the sequences, and delivers the result.
+ * compares the tables, checks the catalogs, and delivers the result. A table that DDL made fail is compared again.
  */
 public final class ComparisonRun {
     private static final int MAX_REPLANS = 3;

@@ -46,8 +46,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class SliceTask {
     private static final int MAX_ATTEMPTS = 5;
-    private static final int MAX_CONFIRMING_SCANS = 8;
-    private static final Duration MAX_TIME_TO_CONFIRM = Duration.ofSeconds(3);
+    private static final int MAX_SCANS_TO_PROVE = 8;
+    private static final Duration MAX_TIME_TO_PROVE = Duration.ofSeconds(3);
 
     /**
      * What a scan found.
@@ -100,7 +100,7 @@ final class SliceTask {
         TablePlan plan = slice.plan();
         Stopwatch stopwatch = Stopwatch.start();
         try {
-            ComparedSlice compared = confirm(compareUntilConclusive(slice, worker, false), slice, worker);
+            ComparedSlice compared = proveMatch(compareUntilConclusive(slice, worker, false), slice, worker);
             DifferenceSpool differences = compared.settled.differences();
             return plan.result(
                     compared.found.method(),
@@ -126,10 +126,10 @@ final class SliceTask {
      * Checks an unproven match by another scan. A twin that comes and goes without a row version can hide a lost copy in
      * either order of the snapshots, but only by luck, so such a slice is scanned more often if that takes little time.
      */
-    private ComparedSlice confirm(ComparedSlice first, Slice slice, SliceWorker worker) {
+    private ComparedSlice proveMatch(ComparedSlice first, Slice slice, SliceWorker worker) {
         TablePlan plan = slice.plan();
-        int scans = plan.unique() || plan.tables().both(Table::physical) ? 1 : MAX_CONFIRMING_SCANS;
-        Deadline deadline = Deadline.after(MAX_TIME_TO_CONFIRM);
+        int scans = plan.unique() || plan.tables().both(Table::physical) ? 1 : MAX_SCANS_TO_PROVE;
+        Deadline deadline = Deadline.after(MAX_TIME_TO_PROVE);
         ComparedSlice compared = first;
         while (first.unproven && compared.settled.differences().isEmpty()) {
             compared = compareUntilConclusive(slice, worker, true);
@@ -143,16 +143,16 @@ final class SliceTask {
     /**
      * Scans until no row is left in doubt because it could not be followed.
      *
-     * @param confirming whether an earlier match is being checked. Side 2's snapshot then comes first, since an insert
+     * @param provingMatch whether an earlier match is being checked. Side 2's snapshot then comes first, since an insert
      *     that falls between the snapshots can hide a lost row only in the other order
      */
-    private ComparedSlice compareUntilConclusive(Slice slice, SliceWorker worker, boolean confirming) {
-        ComparedSlice compared = scanAndSettle(slice, worker, confirming);
+    private ComparedSlice compareUntilConclusive(Slice slice, SliceWorker worker, boolean provingMatch) {
+        ComparedSlice compared = scanAndSettle(slice, worker, provingMatch);
         Deadline deadline = Deadline.after(slice.plan().limits().settleTime());
         // With side 2's snapshot first, deletes in flight leave no row in doubt; with side 1's first, inserts.
         boolean alternates = !CatchUpWait.needsCounting(slice.plan());
         for (int scan = 1; compared.settled.scanAgain() && !deadline.hasPassed(); scan++) {
-            compared = scanAndSettle(slice, worker, confirming || (alternates && scan % 2 == 1));
+            compared = scanAndSettle(slice, worker, provingMatch || (alternates && scan % 2 == 1));
         }
         return compared;
     }

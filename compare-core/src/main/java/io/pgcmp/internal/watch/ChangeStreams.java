@@ -121,7 +121,10 @@ final class ChangeStreams {
                 .both(session -> requireNonNull(streams.get(session.side())).drain(handlers.apply(session.side())));
     }
 
-    /** Texts that change whenever a transaction that has written ends, in any database of that side's cluster. */
+    /**
+     * Texts that change whenever a transaction that has written ends, in any database of that side's cluster. A standby's
+     * would not, since it lists no running transaction, but a standby has no stream.
+     */
     Pair<String> snapshots() {
         return Pair.of(side -> query(side, "SELECT txid_current_snapshot()::text AS snapshot")
                 .get(0)
