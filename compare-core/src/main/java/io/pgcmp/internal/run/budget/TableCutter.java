@@ -128,7 +128,8 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
 
     /** Whether a lower rate can still give more slices. */
     boolean canCutFiner(List<SavedSlice> slices, long rate) {
-        int most = count(MAX_RANGES, plan.ordered() ? MAX_RANGES : MAX_HASH_CLASSES);
+        int groups = isByRange(slices) ? plan.size().partitions() : 0;
+        int most = count(MAX_RANGES, plan.ordered() ? MAX_RANGES : Math.max(groups, MAX_HASH_CLASSES));
         return slices.size() < most && runs(rate) < most;
     }
 
@@ -163,11 +164,14 @@ record TableCutter(TablePlan plan, Shard hashClass, Budget budget) {
     }
 
     private Optional<List<SavedSlice>> byPartitions(SessionPair sessions, List<SavedSlice> old, long rate) {
-        long bytes = plan.size().bytes();
+        long bytesEach = plan.size().bytes() / rangeCount(rate, RANGES_A_RUN);
+        // The other cut may be by hash, where each class scans every partition, and without a key hashes it too.
+        double pieces = plan.ordered() ? demand(rate) : Math.min(demand(rate), MAX_RUNS_TO_SCAN_AGAIN);
+        long maxBytes = plan.layout().keyless()
+                ? Long.MAX_VALUE
+                : (long) ((double) plan.size().bytes() / pieces);
         return PartitionCutter.column(sessions, plan).flatMap(column -> {
-            List<List<String>> bounds = PartitionCutter.bounds(
-                    sessions.side1(), plan, column, bytes / rangeCount(rate, RANGES_A_RUN), (long)
-                            ((double) bytes / demand(rate)));
+            List<List<String>> bounds = PartitionCutter.bounds(sessions.side1(), plan, column, bytesEach, maxBytes);
             return byRanges(sessions.side1(), old, bounds, column.name(), NO_PAGES);
         });
     }

@@ -157,6 +157,41 @@ class TableCutterTest {
         }
     }
 
+    @Test
+    void aTableWithoutAKeyIsCutDownToItsPartitionsAndNoFurther(@TempDir Path state) {
+        try (Sides sides = Sides.create();
+                TempFile tempFile = new TempFile()) {
+            sides.both("""
+                    CREATE TABLE t (id int) PARTITION BY RANGE (id);
+                    DO $$ BEGIN FOR i IN 0..129 LOOP
+                      EXECUTE format('CREATE TABLE t%s PARTITION OF t FOR VALUES FROM (%s) TO (%s) WITH (fillfactor = 10)',
+                                     i, 200 * i, 200 * i + 200);
+                    END LOOP; END $$;
+                    INSERT INTO t SELECT generate_series(0, 25999)""");
+            Request request = Comparing.request(sides, "--all", "--state", "unused", "--max-time", "1s");
+            ComparisonRun.open(request, Listener.NONE, tempFile, run -> {
+                try (CoverageStore store = new CoverageStore(state, run.run(), tempFile)) {
+                    TablePlan plan = run.comparisonPlan().plans().get(0);
+                    List<Integer> counts = new ArrayList<>();
+                    List<String> notes = List.of();
+                    for (int night = 1; night <= 3; night++) {
+                        TableCoverage table = new TableCoverage(store, plan, Shard.WHOLE, Map.of(), night);
+                        table.cut(run.retry());
+                        counts.add(table.slices().size());
+                        table.tooSlow(0, Duration.ofSeconds(1));
+                        notes = table.finish(1, tempFile).notes();
+                    }
+                    assertThat(counts).containsExactly(1, 65, 130);
+                    assertThat(notes).anyMatch(note -> note.endsWith("cannot be cut finer, so it needs a longer one"));
+                }
+                assertThat(cut(run, 0, 200))
+                        .as("no class of the hash would fit where a partition does not")
+                        .hasSize(130);
+                return true;
+            });
+        }
+    }
+
     /** The slices of a table that takes so many runs. */
     private static List<Slice> cut(ComparisonRun run, int table, double runs) {
         TablePlan plan = run.comparisonPlan().plans().get(table);
