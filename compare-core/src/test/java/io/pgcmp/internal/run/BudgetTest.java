@@ -3,6 +3,8 @@ package io.pgcmp.internal.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pgcmp.Comparing;
 import io.pgcmp.internal.io.TempFile;
 import io.pgcmp.internal.settle.Holding;
@@ -103,9 +105,10 @@ class BudgetTest {
         sides.both(TABLE);
         Nights nights = new Nights(sides, state, "--all", "--max-time", "9min", "--max-age", "30d");
         nights.next();
-        sides.both("INSERT INTO t SELECT i, repeat('x', 200) FROM generate_series(1001, 2500) i; ANALYZE t");
+        sides.both("INSERT INTO t SELECT i, repeat('x', 150) FROM generate_series(1001, 2950) i; ANALYZE t");
         sides.side2().execute("DELETE FROM t WHERE id = 610");
-        // Of 2,500 rows, the first 600 have been compared: two of the twelve new slices lie wholly among them.
+        // The first 600 rows have been compared. Twelve new slices have about 245 each, so two lie wholly among them,
+        // however the sample falls.
         assertThat(coverage(nights.next("--max-time", "3min")).share()).isEqualTo(0.1666);
         assertThat(untilCovered(nights).counts().missing()).isOne();
     }
@@ -214,10 +217,10 @@ class BudgetTest {
     /** Each range has more pages than one step reads, and side 2 has other names, rows of its own, and its rows elsewhere. */
     @Test
     @Tag("versions")
-    void rangesThatAreReadInStepsHaveEveryRowOnce() {
+    void rangesThatAreReadInStepsHaveEveryRowOnce() throws IOException {
         String table = """
                 CREATE TABLE %s (%s int, b int, note text, PRIMARY KEY (%2$s, b)) WITH (fillfactor = 10);
-                INSERT INTO %1$s SELECT i / 10, i %% 10, repeat('x', 500) FROM generate_series(1, 2200) i;
+                INSERT INTO %1$s SELECT i / 10, i %% 10, repeat('x', 500) FROM generate_series(1, 3200) i;
                 WITH moved AS (DELETE FROM %1$s WHERE b = 3 AND %2$s %% %d = 0 RETURNING *) INSERT INTO %1$s TABLE moved;
                 ANALYZE %1$s""";
         sides.side1().execute(table.formatted("t", "a", 5));
@@ -236,14 +239,22 @@ class BudgetTest {
                 "--max-time",
                 "1h",
                 "--max-snapshot",
-                "200ms");
-        assertThat(Comparing.compare(request).counts()).isEqualTo(Counts.ofRows(2200, 2200));
-        assertThat(state.resolve("coverage.json")).content().containsPattern("\"first_page2\":1\\d{3},");
+                "300ms");
+        assertThat(Comparing.compare(request).counts()).isEqualTo(Counts.ofRows(3200, 3200));
+        // A page holds one row, and a step reads 1,024. The bound is the median of a random sample: 1,600, give or take
+        // 90.
+        assertThat(new ObjectMapper()
+                        .readTree(state.resolve("coverage.json").toFile())
+                        .findValues("first_page2"))
+                .extracting(JsonNode::asInt)
+                .satisfiesExactly(
+                        page -> assertThat(page).isZero(),
+                        page -> assertThat(page).isBetween(1024, 3200 - 1024));
 
         sides.side2()
                 .execute(
                         "UPDATE u SET note = '' WHERE (c, b) IN ((7, 3), (200, 1)); INSERT INTO u VALUES (500, 1, '')");
-        assertThat(Comparing.compare(request).counts()).isEqualTo(new Counts(2200, 2201, 2, 0, 0, 0));
+        assertThat(Comparing.compare(request).counts()).isEqualTo(new Counts(3200, 3201, 2, 0, 0, 0));
     }
 
     @Test
