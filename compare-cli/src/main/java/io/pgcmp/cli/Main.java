@@ -1,12 +1,16 @@
 package io.pgcmp.cli;
 
+import io.pgcmp.model.Counts;
+import io.pgcmp.model.Layout;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Status;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** The {@code pgcmp} program. */
 public final class Main {
@@ -21,6 +25,9 @@ public final class Main {
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*,java.nio.*");
         // The driver makes a calendar, for which Java would load its whole locale database. pgcmp prints for no locale.
         System.setProperty("java.locale.providers", "SPI");
+        Thread warmUp = new Thread(Main::warmUp);
+        warmUp.setDaemon(true);
+        warmUp.start();
         Optional<ClassArchive> archive = ClassArchive.requested();
         Thread main = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);
@@ -31,6 +38,15 @@ public final class Main {
         }
         ended.countDown();
         System.exit(exitCode);
+    }
+
+    /**
+     * Java takes 10 to 20 ms each to set up SHA-256, and the first {@code equals} and {@code hashCode} of a record.
+     * Another core can spend them while the arguments are read.
+     */
+    private static void warmUp() {
+        DigestUtils.getSha256Digest();
+        new HashSet<Record>(List.of(Counts.ZERO, Layout.NONE)).add(Counts.ofRows(0, 0));
     }
 
     /** After SIGINT or SIGTERM, lets the run cancel its queries and say so, then exits with its code. */

@@ -131,6 +131,14 @@ class LauncherIT {
         assertThat(shell.run(setUp + "pgcmp --all").quiet(1)).endsWith(DIFFERENT);
         shell.run(setUp + isShared).quiet(0);
 
+        String audit = """
+                printf 'version: 1\\nhistory: past\\naudits: {a: {dsn1: "%s", dsn2: "%s", all: true}}' \\
+                    "$PGCMP_DSN1" "$PGCMP_DSN2" >audit.yaml
+                pgcmp audit --config audit.yaml >/dev/null; grep -q 'snakeyaml.* source: shared' loaded
+                """;
+        shell.run(setUp + audit).quiet(1);
+        shell.run(setUp + audit).quiet(0);
+
         shell.run(setUp + "chmod 770 cache/pgcmp; " + isShared).quiet(1);
         shell.run(setUp + "chmod 700 cache/pgcmp; chmod 707 cache; " + isShared).quiet(1);
     }

@@ -18,9 +18,11 @@ import io.pgcmp.model.WatchStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
@@ -58,7 +60,12 @@ public record SummaryFile(
 
     /** Loads what writing a result as JSON needs, which is slow the first time. */
     public static void prepare() {
-        JsonBinding.prepare(SummaryFile.class, ResultFields.TableFields.class);
+        try {
+            of(new RunFailure(Instant.EPOCH, Duration.ZERO, "")).writeTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        JsonBinding.prepare(ResultFields.TableFields.class, ResultFields.FindingFields.class, CauseFields.class);
     }
 
     public static SummaryFile of(Result result, Outcome.@Nullable Change change) {
