@@ -21,9 +21,9 @@ import java.util.stream.IntStream;
 public final class CoarseSums {
     /**
      * Bucket 0 is split into so many more, of a few rows each. They are a sample that shows how much of the table
-     * differs even when every other bucket does.
+     * differs even when every other bucket does. This is a prime too, and another than those below.
      */
-    private static final int SAMPLE_BUCKETS = 256;
+    private static final int SAMPLE_BUCKETS = 257;
 
     /** Primes, so that keys which rise in steps still spread. More buckets make this step slower and the next smaller. */
     private static final int FEW_BUCKETS = 251;
@@ -209,8 +209,8 @@ public final class CoarseSums {
 
     /** The bucket, or for bucket 0 the sample's. */
     private String splitBucket(String value) {
-        return "coalesce(nullif(%s, 0), %d + (%s / %2$d & %d)::int4)"
-                .formatted(bucket(value), bucketCount, value, SAMPLE_BUCKETS - 1);
+        return "coalesce(nullif(%s, 0), %d + abs(%s / %2$d %% %d)::int4)"
+                .formatted(bucket(value), bucketCount, value, SAMPLE_BUCKETS);
     }
 
     private String bucket(String value) {
