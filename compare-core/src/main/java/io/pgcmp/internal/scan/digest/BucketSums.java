@@ -20,15 +20,21 @@ public final class BucketSums {
         sums[bucket] = xor ? sums[bucket] ^ hash : sums[bucket] + hash;
     }
 
-    /** The bits in which a bucket's sums on the two sides differ. */
-    static long difference(Pair<BucketSums> sides, int bucket) {
-        return sides.side1().sums[bucket] ^ sides.side2().sums[bucket];
+    /** By how much these buckets' sums differ between the sides: in which bits, if they are XORed. */
+    static long difference(Pair<BucketSums> sides, int from, int to) {
+        BucketSums one = sides.side1();
+        BucketSums two = sides.side2();
+        long difference = 0;
+        for (int i = from; i < to; i++) {
+            difference = one.xor ? difference ^ one.sums[i] ^ two.sums[i] : difference + one.sums[i] - two.sums[i];
+        }
+        return difference;
     }
 
     public static BitSet differing(Pair<BucketSums> sides) {
         BitSet differing = new BitSet();
         for (int bucket = 0; bucket < sides.side1().sums.length; bucket++) {
-            if (difference(sides, bucket) != 0) {
+            if (difference(sides, bucket, bucket + 1) != 0) {
                 differing.set(bucket);
             }
         }

@@ -6,16 +6,16 @@ import io.pgcmp.internal.plan.RowHashes;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.sql.Session;
-import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.IntStream;
 
 /** The digest's first step: each server sums its rows' hashes in a few thousand buckets, picked by the key. */
 public final class CoarseSums {
@@ -38,6 +38,9 @@ public final class CoarseSums {
     private static final String WRAPPED_SUM =
             "((sum(hash) % 2 ^ 64::numeric + 3 * 2 ^ 63::numeric) % 2 ^ 64::numeric - 2 ^ 63::numeric)::int8";
 
+    /** A row that a {@link HintSearch} has fetched, with the fields of {@link #rowFields}. */
+    record FoundRow(int bucket, long key, long hash, String ctid) {}
+
     private final Slice slice;
     private final TablePlan plan;
     private final List<ColumnPlan> bucketColumns;
@@ -47,12 +50,14 @@ public final class CoarseSums {
     private final boolean hinted;
     private final Pair<BucketSums> sums;
     private final Pair<BucketSums> hints;
+
+    /** Equal rows cancel out in an XOR, and a corrupt unique index lets them in. So the hashes' upper halves are added too. */
+    private final Pair<BucketSums> tallies;
+
     private final Pair<LongAdder> rows = Pair.of(side -> new LongAdder());
 
-    /** The buckets whose differing rows have been found, and by how many those rows are more on side 1. */
+    /** The buckets whose differing rows have been found. */
     private final BitSet explained = new BitSet();
-
-    private long explainedRows;
 
     /** The {@code bucketColumns}, some or all of the key, pick a row's bucket. */
     public CoarseSums(Slice slice, List<ColumnPlan> bucketColumns, RowHashes hashes) {
@@ -62,12 +67,13 @@ public final class CoarseSums {
         plan = slice.plan();
         bucketCount = slice.bytes() < 32 << 20 ? FEW_BUCKETS : MANY_BUCKETS;
         xor = plan.unique() && plan.servers().both(server -> server.majorVersion() >= 14);
-        hinted = xor && (plan.layout().integerKey() || KeyIndexScan.isPossible(plan));
+        hinted = xor && KeyIndexScan.isPossible(plan);
         sums = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, xor));
         hints = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, true));
+        tallies = Pair.of(side -> new BucketSums(bucketCount + SAMPLE_BUCKETS, false));
     }
 
-    /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, and maybe eight of hint. */
+    /** One row: the count of rows, and for each bucket two bytes of number, eight of sum, maybe four of tally and eight of hint. */
     public String sql(Side side, String condition) {
         // The subquery works each hash out once, however often it is used. An integer costs nothing to repeat, so it
         // gives the bucket there too, which spares the server a step between the scan and the grouping.
@@ -79,9 +85,10 @@ public final class CoarseSums {
                 // for every row, and sorts instead of hashing, or sends every row to the leader.
                 + " UNION ALL SELECT " + fields.formatted("0::int8", "0::int8", "0") + " FROM pg_am WHERE false";
         return QUERY.formatted(
-                hinted ? " || int8send(hint)" : "",
+                (xor ? " || substr(int8send(tally), 5)" : "") + (hinted ? " || int8send(hint)" : ""),
                 bucket,
-                (xor ? "bit_xor(hash)" : WRAPPED_SUM) + " AS hash" + (hinted ? ", " + KeyHint.SQL + " AS hint" : ""),
+                (xor ? "sum((hash >> 32)::int4) AS tally, bit_xor(hash)" : WRAPPED_SUM) + " AS hash"
+                        + (hinted ? ", " + KeyHint.SQL + " AS hint" : ""),
                 rowsSql);
     }
 
@@ -94,6 +101,7 @@ public final class CoarseSums {
             for (row.getInt(); row.hasRemaining(); ) {
                 int bucket = row.getShort();
                 sums.get(side).add(bucket, row.getLong());
+                tallies.get(side).add(bucket, xor ? (long) row.getInt() << 32 : 0);
                 hints.get(side).add(bucket, hinted ? row.getLong() : 0);
             }
         });
@@ -104,7 +112,7 @@ public final class CoarseSums {
     }
 
     boolean agree() {
-        return BucketSums.differing(sums).isEmpty() && rows.map(LongAdder::sum).same();
+        return differing().isEmpty();
     }
 
     /** The fraction of the buckets, and so of the rows, that has to be read again. */
@@ -123,7 +131,7 @@ public final class CoarseSums {
 
     /** The condition that a row is in a bucket which disagrees. */
     String inDifferingBucket(Side side) {
-        return inBucket(side, differing());
+        return BucketSums.inDifferingBucket(bucket(bucketInput(side)), differing(), bucketCount);
     }
 
     /** Those of the buckets that disagree, if the sums have hints. */
@@ -140,49 +148,55 @@ public final class CoarseSums {
         return Sql.and(inDifferingBucket(side), KeyHint.fits(bucketInput(side), bucket(bucketInput(side)), hints()));
     }
 
+    /** SQL for a row's bucket, its key or the key's hash, and its own hash. */
+    String rowFields(Side side) {
+        return String.join(", ", splitBucket(bucketInput(side)), bucketInput(side), hashes.row(plan, side));
+    }
+
     /**
-     * Sums the rows that meet the conditions. A bucket whose disagreement they account for in full no longer counts as
-     * differing. Returns the conditions, narrowed to such buckets, if there are any.
+     * A bucket whose disagreement these rows account for in full no longer counts as differing. Returns the keys that differ
+     * in such buckets.
      */
-    Optional<Pair<String>> explain(SessionPair sessions, Pair<String> conditions) {
+    Set<Long> explain(Pair<List<FoundRow>> found) {
         CoarseSums part = new CoarseSums(slice, bucketColumns, hashes);
-        sessions.each(session -> part.read(session, conditions.get(session.side())));
-        BitSet accounted = new BitSet();
-        hints().stream()
-                .filter(hint -> hint.hashes() == part.difference(part.sums, hint.bucket()))
-                .forEach(hint -> accounted.set(hint.bucket()));
-        long rowsAfter = explainedRows + part.rowCountDifference();
-        if (accounted.isEmpty() || (accounted.equals(differing()) && rowsAfter != rowCountDifference())) {
-            return Optional.empty();
+        Map<Long, Long> byKey = new HashMap<>();
+        for (Side side : Side.values()) {
+            for (FoundRow row : found.get(side)) {
+                part.sums.get(side).add(row.bucket, row.hash);
+                part.tallies.get(side).add(row.bucket, row.hash >> 32 << 32);
+                byKey.merge(row.key, side == Side.ONE ? row.hash : -row.hash, Long::sum);
+            }
         }
+        BitSet accounted = new BitSet();
+        differing().stream()
+                .filter(bucket -> difference(sums, bucket) == difference(part.sums, bucket)
+                        && difference(tallies, bucket) == difference(part.tallies, bucket))
+                .forEach(accounted::set);
         explained.or(accounted);
-        explainedRows = rowsAfter;
-        return Optional.of(Pair.of(side -> Sql.and(conditions.get(side), inBucket(side, accounted))));
+        byKey.entrySet()
+                .removeIf(key -> key.getValue() == 0 || !accounted.get((int) Math.abs(key.getKey() % bucketCount)));
+        return byKey.keySet();
     }
 
-    private String inBucket(Side side, BitSet buckets) {
-        return BucketSums.inDifferingBucket(bucket(bucketInput(side)), buckets, bucketCount);
+    /** The condition that a row has one of the keys that {@link #explain} gave. */
+    String hasKey(Side side, Set<Long> keys) {
+        String key = byInteger() ? bucketColumns.get(0).columns().get(side).sql() : bucketInput(side);
+        return key + " = ANY (" + Sql.array(keys) + "::int8[])";
     }
 
-    /** For XORed sums, with the sample's buckets joined again as bucket 0. */
+    /** With the sample's buckets joined again as bucket 0. */
     private long difference(Pair<BucketSums> of, int bucket) {
-        return (bucket == 0 ? IntStream.range(bucketCount, bucketCount + SAMPLE_BUCKETS) : IntStream.of(bucket))
-                .mapToLong(each -> BucketSums.difference(of, each))
-                .reduce(0, (one, other) -> one ^ other);
+        return bucket == 0
+                ? BucketSums.difference(of, bucketCount, bucketCount + SAMPLE_BUCKETS)
+                : BucketSums.difference(of, bucket, bucket + 1);
     }
 
-    private long rowCountDifference() {
-        return rows.side1().sum() - rows.side2().sum();
-    }
-
-    /** Without the sample's split. If only the counts of rows disagree, no bucket can be trusted. */
+    /** Without the sample's split. */
     private BitSet differing() {
         BitSet all = BucketSums.differing(sums);
+        all.or(BucketSums.differing(tallies));
         BitSet differing = all.get(0, bucketCount);
         differing.set(0, all.nextSetBit(bucketCount) >= 0);
-        if (differing.isEmpty() && rowCountDifference() != 0) {
-            differing.set(0, bucketCount);
-        }
         differing.andNot(explained);
         return differing;
     }

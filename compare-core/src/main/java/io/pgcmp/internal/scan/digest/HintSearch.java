@@ -2,12 +2,15 @@ package io.pgcmp.internal.scan.digest;
 
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.scan.SliceScan;
+import io.pgcmp.internal.scan.digest.CoarseSums.FoundRow;
 import io.pgcmp.internal.sql.ResultRow;
+import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Pair;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Finds differing rows by their {@link KeyHint}s, without reading the heap again. */
@@ -23,16 +26,18 @@ final class HintSearch {
     private final SliceScan scan;
     private final TablePlan plan;
     private final CoarseSums coarse;
+    private final KeyIndexScan index;
 
     HintSearch(SliceScan scan, CoarseSums coarse) {
         this.scan = scan;
         this.coarse = coarse;
         plan = scan.plan();
+        index = new KeyIndexScan(scan.slice());
     }
 
     /** Tries each way, the cheapest first, on the buckets that are left. Returns conditions for the rows of those it explained. */
     List<Pair<String>> run() {
-        List<Function<List<KeyHint>, Optional<Pair<String>>>> ways =
+        List<Function<List<KeyHint>, Optional<Pair<List<FoundRow>>>>> ways =
                 List.of(this::smallKeys, this::keysInRange, this::keysInIndex);
         List<Pair<String>> found = new ArrayList<>();
         if (scan.slice().range().partitionKey() != null) {
@@ -48,18 +53,23 @@ final class HintSearch {
         return found;
     }
 
-    /**
-     * Reads through the index, since the query that later fetches these rows may do so. Otherwise a scan could account for a
-     * bucket by a row that a corrupt index lacks, and that row would never be reported.
-     */
-    private Optional<Pair<String>> explain(Pair<String> conditions) {
-        scan.leader().each(session -> session.script("SET LOCAL enable_seqscan = off"));
-        Optional<Pair<String>> explained = coarse.explain(scan.leader(), conditions);
-        scan.leader().each(session -> session.script("SET LOCAL enable_seqscan = DEFAULT"));
-        return explained;
+    /** Only an integer key can be written out. The rows of another are named by their {@code ctid}s, which repeat across partitions. */
+    private Optional<Pair<String>> explain(Pair<List<FoundRow>> found) {
+        Set<Long> keys = coarse.explain(found);
+        if (keys.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(Pair.of(side -> {
+            List<String> ctids = found.get(side).stream()
+                    .filter(row -> keys.contains(row.key()))
+                    .map(FoundRow::ctid)
+                    .toList();
+            String located = plan.layout().integerKey() ? "" : "ctid = ANY (" + Sql.array(ctids) + "::tid[])";
+            return Sql.and(located, coarse.hasKey(side, keys));
+        }));
     }
 
-    private Optional<Pair<String>> smallKeys(List<KeyHint> hints) {
+    private Optional<Pair<List<FoundRow>>> smallKeys(List<KeyHint> hints) {
         return plan.layout().integerKey()
                 ? anyOf(hints.stream()
                         .flatMap(hint -> hint.smallKeys().stream())
@@ -68,8 +78,8 @@ final class HintSearch {
     }
 
     /** Where integer keys lie close together, as a sequence gives them, those of a bucket can be listed. */
-    private Optional<Pair<String>> keysInRange(List<KeyHint> hints) {
-        if (!plan.layout().integerKey() || !KeyIndexScan.isPossible(plan) || !sharedBucketsAreFew(hints)) {
+    private Optional<Pair<List<FoundRow>>> keysInRange(List<KeyHint> hints) {
+        if (!plan.layout().integerKey() || !sharedBucketsAreFew(hints)) {
             return Optional.empty();
         }
         String fields = "SELECT min(%s) AS min, max(%1$s) AS max".formatted(column());
@@ -90,19 +100,17 @@ final class HintSearch {
         return keys.size() > limit ? Optional.empty() : anyOf(keys);
     }
 
-    private Optional<Pair<String>> keysInIndex(List<KeyHint> hints) {
-        KeyIndexScan index = new KeyIndexScan(scan.slice());
-        if (!KeyIndexScan.isPossible(plan)
-                || !sharedBucketsAreFew(hints)
+    private Optional<Pair<List<FoundRow>>> keysInIndex(List<KeyHint> hints) {
+        if (!sharedBucketsAreFew(hints)
                 || !scan.leader().both(index::sparesHeap).both(Boolean::booleanValue)) {
             return Optional.empty();
         }
         scan.throttle().admit(scan.slice().rows() * KeyIndexScan.BYTES_A_ROW);
         return Optional.of(scan.leader().both(session -> {
             scan.parallelScan().setParallelQueryAndJit(session, true, false);
-            String located = index.locate(session, coarse.fitsHint(session.side()));
+            List<FoundRow> rows = fetch(session, index.keysWhere(session.side(), coarse.fitsHint(session.side())));
             scan.parallelScan().setParallelQueryAndJit(session, false, false);
-            return located;
+            return rows;
         }));
     }
 
@@ -116,9 +124,13 @@ final class HintSearch {
         return plan.size().heapBytes() / FETCH_BYTES;
     }
 
-    private Optional<Pair<String>> anyOf(List<Long> keys) {
-        String condition = column() + " = ANY (" + Sql.array(keys) + "::int8[])";
-        return keys.isEmpty() ? Optional.empty() : Optional.of(new Pair<>(condition, condition));
+    private Optional<Pair<List<FoundRow>>> anyOf(List<Long> keys) {
+        String query = "SELECT unnest(" + Sql.array(keys.stream().distinct().toList()) + "::int8[]) AS k0";
+        return keys.isEmpty() ? Optional.empty() : Optional.of(scan.leader().both(session -> fetch(session, query)));
+    }
+
+    private List<FoundRow> fetch(Session session, String keys) {
+        return index.fetch(session, keys, coarse.rowFields(session.side()));
     }
 
     private String column() {

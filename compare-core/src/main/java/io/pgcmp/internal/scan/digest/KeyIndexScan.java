@@ -1,5 +1,6 @@
 package io.pgcmp.internal.scan.digest;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Column;
@@ -7,19 +8,22 @@ import io.pgcmp.internal.catalog.DataType;
 import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.plan.Slice;
 import io.pgcmp.internal.plan.TablePlan;
+import io.pgcmp.internal.scan.digest.CoarseSums.FoundRow;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Side;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
- * Finds rows by a condition on their key, reading the key's index in place of the heap. The server still fetches each row
- * whose page has changed since the last vacuum, so a sample first shows whether there are few of those.
+ * Fetches rows by key, and finds keys by a condition, reading the key's index in place of the heap. The server still visits
+ * each row whose page has changed since the last vacuum, so a sample first shows whether there are few of those.
  */
 final class KeyIndexScan {
     /** About how much of an index a row takes. */
@@ -31,13 +35,17 @@ final class KeyIndexScan {
     private static final Pattern HEAP_FETCHES = Pattern.compile("<Heap-Fetches>(\\d+)");
 
     /** For narrow rows the planner would take the heap. The digest's other queries must not read an index alone. */
-    private static final String BY_INDEX = """
-            SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_indexonlyscan = on; %s; \
-            SET LOCAL enable_seqscan = DEFAULT; SET LOCAL enable_bitmapscan = DEFAULT; SET LOCAL enable_indexonlyscan = off""";
+    private static final String BY_INDEX =
+            "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_indexonlyscan = on";
 
-    private static final String FIND = """
-            SELECT ARRAY(SELECT found.ctid::text FROM (SELECT %s LIMIT %d) pgcmp_keys,
-                         LATERAL (SELECT ctid%s WHERE %s OFFSET 0) found) AS ctids""";
+    private static final String AS_BEFORE =
+            "SET LOCAL enable_seqscan = DEFAULT; SET LOCAL enable_bitmapscan = DEFAULT; SET LOCAL enable_indexonlyscan = off";
+
+    /** One key at a time, so that each is sought in its own partition only. The filters stay outside, lest their index be taken. */
+    private static final String FETCH = """
+            SELECT bucket, key, hash, place FROM (%s LIMIT %d) pgcmp_keys,
+              LATERAL (SELECT %s, %s::text, %s%s WHERE %s OFFSET 0) found (bucket, key, hash, place, selected)
+            WHERE selected""";
 
     private final Slice slice;
     private final TablePlan plan;
@@ -47,17 +55,16 @@ final class KeyIndexScan {
         plan = slice.plan();
     }
 
-    /** Whether each side has an index on just the key, whose types the role may name, and rows with a {@code ctid}. */
+    /** Whether each side has an index on just the key, whose types the role may name. Any key but an integer needs {@code ctid}s too. */
     static boolean isPossible(TablePlan plan) {
-        return plan.tables()
-                        .both(table -> table.physical() && index(plan, table).isPresent())
+        return plan.tables().both(table -> index(plan, table).isPresent())
+                && (plan.layout().integerKey() || plan.tables().both(Table::physical))
                 && plan.key().stream().allMatch(column -> column.types().both(DataType::nameable));
     }
 
     private static Optional<Table.UniqueKey> index(TablePlan plan, Table table) {
         return table.uniqueKeys().stream()
-                .filter(index -> index.ordinary()
-                        && index.searchable()
+                .filter(index -> index.searchable()
                         && Set.copyOf(index.columns())
                                 .equals(Set.copyOf(plan.layout().key())))
                 .findFirst();
@@ -68,11 +75,19 @@ final class KeyIndexScan {
      * since each is visited once for each of its rows, and at random.
      */
     boolean sparesHeap(Session session) {
-        String keys = columns(session.side()).stream().map(Column::sql).collect(joining(", "));
-        String sample = "EXPLAIN (ANALYZE, TIMING OFF, FORMAT XML) SELECT %s%s%s ORDER BY %1$s LIMIT %d"
-                .formatted(keys, plan.from(session.side()), Sql.where(slice.condition(session.side())), SAMPLE_ROWS);
+        Table.UniqueKey index = index(plan, plan.tables().get(session.side())).orElseThrow();
+        String keys = index.columns().stream().map(Sql::name).collect(joining(", "));
+        // An order draws on every partition, but one that is not the index's would have the server read it all.
+        String sample = "EXPLAIN (ANALYZE, TIMING OFF, FORMAT XML) SELECT %s%s%s%s LIMIT %d"
+                .formatted(
+                        keys,
+                        plan.from(session.side()),
+                        Sql.where(slice.condition(session.side())),
+                        index.ordinary() ? " ORDER BY " + keys : "",
+                        SAMPLE_ROWS);
         LongSummaryStatistics fetches = HEAP_FETCHES
-                .matcher(session.one(BY_INDEX.formatted(sample)).text("QUERY PLAN"))
+                .matcher(session.one(String.join("; ", BY_INDEX, sample, AS_BEFORE))
+                        .text("QUERY PLAN"))
                 .results()
                 .mapToLong(count -> Long.parseLong(count.group(1)))
                 .summaryStatistics();
@@ -84,25 +99,38 @@ final class KeyIndexScan {
                                 <= (double) session.one(CACHE).number("bytes"));
     }
 
-    /** The same condition, narrowed to the {@code ctid}s of the rows that the index finds for it. */
-    String locate(Session session, String condition) {
+    /** A query for the slice's keys that meet the condition. */
+    String keysWhere(Side side, String condition) {
+        List<Column> columns = columns(side);
+        return IntStream.range(0, columns.size())
+                        .mapToObj(i -> columns.get(i).sql() + " AS k" + i)
+                        .collect(joining(", ", "SELECT ", plan.from(side)))
+                + Sql.where(slice.condition(side), condition);
+    }
+
+    /** The slice's selected rows that have one of the keys. The query for those calls its fields {@code k0}, {@code k1} and so on. */
+    List<FoundRow> fetch(Session session, String keys, String fields) {
         Side side = session.side();
         List<Column> columns = columns(side);
-        StringJoiner keys = new StringJoiner(", ");
         StringJoiner sameKey = new StringJoiner(" AND ");
         for (int i = 0; i < columns.size(); i++) {
-            Column column = columns.get(i);
-            keys.add(column.sql() + " AS k" + i);
-            sameKey.add(column.type()
-                    .equal(
-                            column.sql(),
-                            "pgcmp_keys.k" + i + "::" + column.type().sql()));
+            DataType type = columns.get(i).type();
+            sameKey.add(
+                    type.equal(columns.get(i).sql(), "pgcmp_keys.k" + i + (type.isInteger() ? "" : "::" + type.sql())));
         }
-        String wanted = keys + plan.from(side) + Sql.where(slice.condition(side), condition);
-        List<String> ctids = session.one(
-                        BY_INDEX.formatted(FIND.formatted(wanted, MAX_FOUND_ROWS, plan.from(side), sameKey)))
-                .list("ctids");
-        return Sql.and("ctid = ANY (" + Sql.array(ctids) + "::tid[])", condition);
+        String selected = Sql.and("true", plan.selected(side), slice.condition(side));
+        String ctid = plan.layout().integerKey() ? "''" : "ctid";
+        List<FoundRow> rows = new ArrayList<>();
+        session.script(BY_INDEX);
+        session.forEachRow(
+                FETCH.formatted(keys, MAX_FOUND_ROWS, fields, ctid, selected, plan.from(side), sameKey),
+                row -> rows.add(new FoundRow(
+                        Integer.parseInt(row.get(0)),
+                        Long.parseLong(row.get(1)),
+                        Long.parseLong(row.get(2)),
+                        requireNonNull(row.get(3)))));
+        session.script(AS_BEFORE);
+        return rows;
     }
 
     private List<Column> columns(Side side) {
