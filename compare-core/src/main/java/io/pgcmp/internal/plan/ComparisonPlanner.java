@@ -27,6 +27,7 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,7 @@ public final class ComparisonPlanner {
             "SELECT current_setting('max_locks_per_transaction')::int8 * current_setting('max_connections')::int AS size";
 
     private static final String SHARED_TABLE_REFUSAL =
-            "Several tables map to it, and each would take the others' rows for extra. Add --ignore-extra.";
+            "Several tables map to it, and each would take the others' rows for extra. Add --ignore-extra, or give each a --filter of its own.";
 
     private final SessionPair sessions;
     private final Request request;
@@ -127,6 +128,10 @@ public final class ComparisonPlanner {
         return request.at(table.schema(), table.name());
     }
 
+    private TableSettings settingsFor(TableName table) {
+        return parsedSettings.computeIfAbsent(requestFor(table), TableSettings::of);
+    }
+
     private void planTables(List<SelectedTable> selection, TablePairing pairing, ReplicationTopology topology) {
         Pair<List<Relation>> wanted = Pair.of(side ->
                 selection.stream().map(each -> each.sides().get(side).toRead()).toList());
@@ -137,8 +142,13 @@ public final class ComparisonPlanner {
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
         Pair<Long> lockTableSize =
                 sessions.both(session -> session.one(LOCK_TABLE_SIZE).number("size"));
-        Map<Long, Long> sources = selection.stream()
-                .collect(Collectors.groupingBy(each -> each.relations().side2().oid(), Collectors.counting()));
+        Map<Long, List<String>> filters = selection.stream()
+                .collect(Collectors.groupingBy(
+                        each -> each.relations().side2().oid(),
+                        Collectors.mapping(
+                                each -> settingsFor(each.relations().side1().name())
+                                        .filter(),
+                                Collectors.toList())));
         for (SelectedTable selected : selection) {
             Pair<Relation> relations = selected.relations();
             Pair<Table> own = Pair.of(side ->
@@ -148,8 +158,12 @@ public final class ComparisonPlanner {
             Pair<Table> tables = new Pair<>(own.side1(), own.side2().renamed(columns));
             TableReplication replication =
                     topology.of(relations, !columns.renamed().isEmpty());
-            boolean shared = sources.getOrDefault(own.side2().relation().oid(), 0L) > 1
-                    || pairing.gathers(own.side2().name());
+            String filter = settingsFor(side1.name()).filter();
+            List<String> ofAllSources =
+                    requireNonNull(filters.get(own.side2().relation().oid()));
+            boolean shared = filter.isEmpty()
+                    ? ofAllSources.size() > 1 || pairing.hasOtherSource(own.map(Table::name))
+                    : Collections.frequency(ofAllSources, filter) > 1;
             add(tables.side1(), () -> planParts(selected, tables, pairing, replication, lockTableSize, shared));
         }
     }
@@ -157,7 +171,7 @@ public final class ComparisonPlanner {
     /**
      * One plan, or several if the table has too many partitions to lock at once.
      *
-     * @param shared whether another table maps to the same table of side 2
+     * @param shared whether another table maps to the same table of side 2, and no filter tells their rows apart
      */
     private List<TablePlan> planParts(
             SelectedTable selected,
@@ -168,7 +182,7 @@ public final class ComparisonPlanner {
             boolean shared) {
         String condition = Sql.and(outside(tables, selected), selected.condition());
         TableName name = tables.side1().name();
-        TableSettings tableSettings = parsedSettings.computeIfAbsent(requestFor(name), TableSettings::of);
+        TableSettings tableSettings = settingsFor(name);
 
         PartitionGroups groups = new PartitionGroups(sessions, selected, tables, pairing, lockTableSize, hashesAgree);
         List<PartitionGroups.TablePart> parts = groups.parts();
@@ -180,10 +194,7 @@ public final class ComparisonPlanner {
                     "table \"" + name + "\" has too many partitions or children to lock at once, so it is compared in "
                             + parts.size() + " parts, which go by their names"));
         }
-        boolean mixed = shared
-                && !tableSettings.ignoresExtra()
-                && tableSettings.filter().isEmpty();
-        String refusal = mixed ? SHARED_TABLE_REFUSAL : selected.refusal();
+        String refusal = shared && !tableSettings.ignoresExtra() ? SHARED_TABLE_REFUSAL : selected.refusal();
         List<TablePlan> planned = new ArrayList<>();
         for (PartitionGroups.TablePart part : parts) {
             Pair<Table> pair =

@@ -10,7 +10,6 @@ import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Rename;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -65,11 +64,10 @@ final class TablePairing {
         return paired.side2().get(pairedName(names.table(side1)));
     }
 
-    /** Whether the rules lead several of side 1's tables to this one. Its namesake needs no rule, so that does not count. */
-    boolean gathers(TableName side2) {
-        List<TableName> sources = new ArrayList<>(names.tablesOnSide1(side2));
-        sources.removeIf(name -> name.equals(side2) || !own.side1().has(name));
-        return sources.size() > 1;
+    /** Whether a rule leads another of side 1's tables to side 2's. Its namesake needs no rule, so that does not count. */
+    boolean hasOtherSource(Pair<TableName> tables) {
+        return names.tablesOnSide1(tables.side2()).stream()
+                .anyMatch(name -> !tables.either(name::equals) && own.side1().has(name));
     }
 
     /** A relation of {@link #paired} side 2 under its own name. */

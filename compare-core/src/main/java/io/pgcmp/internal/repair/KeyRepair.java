@@ -44,6 +44,11 @@ final class KeyRepair implements KeyObserver.ObservedKey {
             edit = mapping.edit(difference, row1, row2);
         }
 
+        /** Whether side 2's row is one that the filters leave out there. */
+        boolean isOutsideFilter() {
+            return row2 != null && !found.side2().isSelected(row2);
+        }
+
         Difference difference() {
             return mapping.rows().difference(row1, row2);
         }

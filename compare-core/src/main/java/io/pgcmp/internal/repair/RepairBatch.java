@@ -159,7 +159,7 @@ final class RepairBatch {
             // The index and the digest cannot tell such rows apart, so a write to one would change them all.
             boolean corrupt = indexed && keyRepair.hasIdenticalRows();
             for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
-                rowRepair.refusal = corrupt ? WriteTransaction.CORRUPT : table.refusal(rowRepair.edit);
+                rowRepair.refusal = corrupt ? WriteTransaction.CORRUPT : table.refusal(rowRepair);
                 rowRepairs.add(rowRepair);
             }
         }

@@ -123,6 +123,14 @@ public final class RepairGuard {
                 : Optional.empty();
     }
 
+    /** The same for those of its rows that pass no filter, and only share their key with one of side 1 that does. */
+    static Optional<String> keepsUnselectedRows(TablePlan plan) {
+        return plan.tables().side2().isUnique(plan.layout().key())
+                ? Optional.empty()
+                : Optional.of(
+                        "side 2's row does not pass the filter, and may be another row, since the key is not unique there; add the filter's columns to --key");
+    }
+
     /** Why side 2's extra rows must stay, if they must. */
     static Optional<String> keepsExtraRows(TablePlan plan, boolean delete) {
         List<TableSubscription> subscriptions = plan.replication().directSubscriptions();

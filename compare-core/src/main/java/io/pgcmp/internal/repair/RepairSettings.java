@@ -45,8 +45,14 @@ record RepairSettings(boolean apply, boolean delete, boolean keysOnly) {
             throw new PgcmpException("--unblock needs one --table, and a --filter for the rows that are in the way")
                     .hint("Side 2's log names both, as in: Key (id)=(4) already exists.");
         }
-        for (Option<?> option :
-                List.of(Options.ALL, Options.SCHEMA, Options.AS_IS, Options.STATE, Options.SHARD, RepairOptions.FROM)) {
+        for (Option<?> option : List.of(
+                Options.ALL,
+                Options.SCHEMA,
+                Options.AS_IS,
+                Options.IGNORE_EXTRA,
+                Options.STATE,
+                Options.SHARD,
+                RepairOptions.FROM)) {
             if (request.has(option)) {
                 throw new PgcmpException(option + " cannot be used with --unblock");
             }

@@ -38,6 +38,8 @@ final class SeenRows {
 
     private Map<TextTuple, Deque<TextTuple>> untaken = Map.of();
 
+    private Set<TextTuple> unselected = Set.of();
+
     SeenRows(RowLayout layout) {
         this.layout = layout;
     }
@@ -89,12 +91,21 @@ final class SeenRows {
     void addTo(RowsOfKey copies, Side side) {
         for (HeldRow each : held) {
             copies.add(side, each.row, each.selected || selectedHashes.contains(layout.comparedHash(each.row)));
+            if (!each.selected) {
+                unselected = unselected.isEmpty() ? new HashSet<>() : unselected;
+                unselected.add(each.row);
+            }
         }
         if (held.size() > 1) {
             untaken = new HashMap<>();
             held.forEach(each -> untaken.computeIfAbsent(layout.compared(each.row), first -> new ArrayDeque<>())
                     .add(each.row));
         }
+    }
+
+    /** Whether a held row passes the filters itself. */
+    boolean isSelected(TextTuple row) {
+        return unselected.isEmpty() || !unselected.contains(row);
     }
 
     /** A held row that compares equal to this one. Such rows can differ in their other columns, so each is handed out once. */

@@ -223,11 +223,18 @@ final class TableRepair {
 
     /** Why this edit must not be made to the table; null if it may. */
     @Nullable
-    String refusal(RowEdit edit) {
+    String refusal(KeyRepair.RowRepair row) {
+        RowEdit edit = row.edit;
         return switch (edit.kind()) {
             case DELETE -> keepsExtraRows.orElse(null);
             case UPDATE, REPLACE ->
-                edit.columns().isEmpty() ? "only generated columns differ" : keepsChangedRows.orElse(null);
+                edit.columns().isEmpty()
+                        ? "only generated columns differ"
+                        : keepsChangedRows
+                                .or(() -> row.isOutsideFilter()
+                                        ? RepairGuard.keepsUnselectedRows(plan)
+                                        : Optional.empty())
+                                .orElse(null);
             case INSERT ->
                 lacksColumns ? "the row belongs in a child table with columns of its own; repair that table" : null;
         };

@@ -1,0 +1,64 @@
+package io.pgcmp.internal.repair;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pgcmp.model.Options;
+import io.pgcmp.model.Request;
+import io.pgcmp.repair.RepairOptions;
+import io.pgcmp.repair.Written;
+import org.junit.jupiter.api.Test;
+
+/** A repair for one source of a table must leave the rows of the others alone. */
+class SeveralSourcesTest extends WithSides {
+    @Test
+    void aRowOutsideTheFilterIsNotOverwrittenUnderAKeyThatSourcesShare() {
+        sides.side1().execute("""
+                CREATE TABLE t (id int PRIMARY KEY, region text NOT NULL, v text);
+                INSERT INTO t VALUES (1, 'east', 'e'), (2, 'east', 'e')""");
+        sides.side2().execute("""
+                CREATE TABLE t (id int, region text, v text, PRIMARY KEY (region, id));
+                INSERT INTO t VALUES (1, 'east', 'drift'), (1, 'west', 'w'), (2, 'west', 'w')""");
+        Request east = pair.request("--filter", "region = 'east'");
+        assertThat(pair.roundTrip(east).remaining().differences()).hasSize(1);
+        assertThat(pair.side2()).containsExactly("t (1,east,e)", "t (1,west,w)", "t (2,west,w)");
+
+        pair.apply(east.with(Options.KEY, "region,id"));
+        assertThat(pair.side2()).containsExactly("t (1,east,e)", "t (1,west,w)", "t (2,east,e)", "t (2,west,w)");
+    }
+
+    private void gather() {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY)");
+        sides.side1().execute("""
+                CREATE SCHEMA east; CREATE TABLE east.t (id int PRIMARY KEY); INSERT INTO east.t VALUES (1), (2);
+                INSERT INTO t VALUES (11)""");
+        sides.side2().execute("INSERT INTO t VALUES (1), (11)");
+    }
+
+    private void assertRefused(Request request) {
+        Repairing.Done done = pair.apply(request);
+        assertThat(done.written()).isEqualTo(Written.NONE);
+        assertThat(done.remaining().errors()).isNotEmpty().allMatch(error -> error.contains("--ignore-extra"));
+    }
+
+    @Test
+    void oneFilterCannotTellTwoSourcesApart() {
+        gather();
+        assertRefused(pair.request("--map", "east=public", "--filter", "id < 100"));
+        pair.mends("--map", "east=public", "--table", "east.t", "--filter", "id < 10");
+        assertThat(pair.side2()).containsExactly("t (1)", "t (11)", "t (2)");
+    }
+
+    @Test
+    void aTableKeepsTheRowsThatARuleLeadsToIt() {
+        gather();
+        assertRefused(pair.request("--map", "east=public", "--table", "public.t"));
+    }
+
+    @Test
+    void unblockingMustBeAbleToDelete() {
+        Request request = pair.request("--table", "t", "--filter", "id = 1", "--ignore-extra");
+        assertThatThrownBy(() -> pair.apply(request.with(RepairOptions.UNBLOCK)))
+                .hasMessage("--ignore-extra cannot be used with --unblock");
+    }
+}
