@@ -135,6 +135,7 @@ public final class Pgcmp {
 
     /** The plan and its SQL, as lines of text. Reads no rows. */
     public static Explained explain(Request request) {
+        RecheckRun.check(request);
         try (TempFile tempFile = new TempFile()) {
             return ComparisonRun.open(request, Listener.NONE, tempFile, ComparisonRun::explain);
         }

@@ -123,7 +123,9 @@ final class ResultPrinter {
         if (result.status() == Status.MATCH && counts.rows1() != counts.rows2() && !explainedByScope) {
             console.sayWrapped(
                     "note: ",
-                    "the row counts differ because rows were still being replicated during the scan; each was checked again, and none differs");
+                    result.coverage().isPresent()
+                            ? "the row counts differ because each slice counts as it was last compared"
+                            : "the row counts differ because rows were still being replicated during the scan; each was checked again, and none differs");
         }
         console.sayWrapped(
                 "compared: ",

@@ -287,6 +287,16 @@ public final class TablePlanner {
                 key.size() == 1 && key.get(0).types().both(DataType::isInteger),
                 otherNames,
                 tables.map(Table::name).same() ? null : tables.side2().name().toString(),
-                renamed);
+                renamed,
+                (key.isEmpty() ? others : key)
+                        .stream().map(TablePlanner::keyType).toList());
+    }
+
+    /** A wider integer or text spells its values as before. */
+    private static String keyType(ColumnPlan column) {
+        Pair<String> types = column.columns()
+                .map(each ->
+                        each.type().isInteger() ? "integer" : each.type().is("varchar") ? "text" : each.declared());
+        return types.same() ? types.side1() : types.side1() + " / " + types.side2();
     }
 }

@@ -95,8 +95,7 @@ public final class EarlierDiff {
         List<Note> notes = new ArrayList<>(comparison.comparisonPlan().notes());
         notes.add(Note.Code.LISTED_ROWS_ONLY.note(
                 "only the rows that \"" + path + "\" lists were looked at; the counts of rows start from that file's"));
-        boolean keysSuffice =
-                apply && !sequences && plans.values().stream().allMatch(plan -> plan.mode() == ReplicationMode.NONE);
+        boolean keysSuffice = apply && !sequences && plans.values().stream().allMatch(EarlierDiff::repairSettles);
         Set<String> unplanned = new TreeSet<>();
         Queue<TableResult> rechecked = new ConcurrentLinkedQueue<>();
         List<Consumer<SliceWorker>> rechecks = new ArrayList<>();
@@ -174,8 +173,7 @@ public final class EarlierDiff {
         try {
             requireUsable(plan, table, sameSelection);
             requireSoundIndexes(comparison, plan, table.differences());
-            if (!table.differences().iterator().hasNext() || (plan.mode() == ReplicationMode.NONE && apply)) {
-                // Each batch of a repair reads its rows afresh in any case.
+            if (!table.differences().iterator().hasNext() || (apply && repairSettles(plan))) {
                 return plan.result(Method.BLOCKS, table.counts(), Duration.ZERO, List.of(), table.differences());
             }
             return new KeyRecheck(context, comparison.retry(), stalls).run(plan, table, worker);
@@ -183,6 +181,11 @@ public final class EarlierDiff {
             context.sessionPool().checkRunning();
             return TableFailure.of(plan, e);
         }
+    }
+
+    /** Each batch of a repair reads its rows afresh. Without a unique key, though, some rows may get into no batch. */
+    private static boolean repairSettles(TablePlan plan) {
+        return plan.mode() == ReplicationMode.NONE && plan.unique();
     }
 
     /** The file cannot vouch for the indexes as they are now, so they must find the rows that a scan finds. */
@@ -275,12 +278,10 @@ public final class EarlierDiff {
                 && plan.key().stream()
                         .anyMatch(column ->
                                 column.columns().either(each -> each.type().holds("timestamptz")));
-        boolean sameColumns = now.keyless()
-                ? then.columns().equals(now.columns())
-                : then.columns().containsAll(now.columns());
-        if (!then.key().equals(now.key()) || !sameColumns || (keyInZone && !sameSelection)) {
+        if (!now.hasKeysOf(then) || !then.columns().containsAll(now.columns()) || (keyInZone && !sameSelection)) {
             throw new PgcmpException(subject + "was compared otherwise in diff file \"" + path + "\"")
-                    .hint("Give the same selection options as the comparison had, such as --all, --key and --columns.");
+                    .hint("Give the same selection options as the comparison had, such as --all, --key and --columns."
+                            + " If the table has been altered, compare again.");
         }
         Iterator<Difference> differences = table.differences().iterator();
         if (differences.hasNext()

@@ -101,7 +101,7 @@ public final class OtherShards {
         DifferenceSpool rows = new DifferenceSpool(comparison.context().tempFile());
         KeySet keys = new KeySet();
         keys.addNew(compared == null ? List.of() : compared.differences(), difference -> {});
-        keys.addNew(earlier.differences(), rows::add);
+        keys.addNew(KeyRecheck.inColumnsOf(plan, earlier), rows::add);
         List<Note> notes = compared == null ? List.of(LISTED_ONLY) : List.of();
         TableResult listed = plan.result(Method.BLOCKS, rows.counts(), Duration.ZERO, notes, rows.finish());
         boolean doubted = !split

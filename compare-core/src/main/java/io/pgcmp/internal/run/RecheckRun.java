@@ -25,11 +25,6 @@ public final class RecheckRun {
     /** Differences go to {@code tempFile}, which the caller closes. */
     public static Result run(Request request, Listener listener, TempFile tempFile, Consumer<Result> deliver) {
         check(request);
-        for (Option<?> option : List.of(Options.STATE, Options.MAX_TIME, Options.MAX_AGE, Options.SHARD)) {
-            if (request.has(option)) {
-                throw new PgcmpException(option + " cannot be used with --from");
-            }
-        }
         Path path = request.get(Options.FROM);
         try (DiffReader reader = DiffReader.open(path)) {
             EarlierDiff earlier = new EarlierDiff(path, reader);
@@ -53,6 +48,12 @@ public final class RecheckRun {
         if (request.has(Options.FROM) && request.has(Options.METRICS)) {
             throw new PgcmpException("--metrics cannot be used with --from")
                     .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
+        }
+        for (Option<?> option :
+                List.of(Options.STATE, Options.MAX_TIME, Options.MAX_AGE, Options.SHARD, Options.EXPLAIN)) {
+            if (request.has(Options.FROM) && request.has(option)) {
+                throw new PgcmpException(option + " cannot be used with --from");
+            }
         }
     }
 

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -150,14 +151,22 @@ public final class ShardMerge {
             throw new PgcmpException("table \"" + name + "\" is in " + parts.size() + " of " + shardCount + " shards")
                     .detail("A table is either whole in one shard or split over all.");
         }
-        long layouts = parts.stream()
+        List<Layout> layouts = parts.stream()
                 .map(TableResult::layout)
                 .filter(layout -> !layout.equals(Layout.NONE))
                 .distinct()
-                .count();
-        if (layouts > 1) {
+                .toList();
+        if (!layouts.stream().allMatch(one -> layouts.stream().allMatch(other -> agree(one, other)))) {
             throw new PgcmpException("the shards compared table \"" + name + "\" by different keys or columns")
                     .hint("If it was altered between them, run them again.");
         }
+    }
+
+    /** Only one of them may know the key's types. */
+    private static boolean agree(Layout one, Layout other) {
+        return (one.hasKeysOf(other) || other.hasKeysOf(one))
+                && one.columns().equals(other.columns())
+                && Objects.equals(one.table2(), other.table2())
+                && one.columns2().equals(other.columns2());
     }
 }

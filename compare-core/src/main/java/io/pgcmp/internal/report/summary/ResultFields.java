@@ -70,6 +70,9 @@ public record ResultFields(
             @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.SET) @Nullable
             Map<String, String> columns2,
 
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.SET) @Nullable
+            List<String> keyTypes,
+
             @JsonUnwrapped @Nullable CoverageFields coverage) {
         TableFields {
             coverage = coverage != null && coverage.present() ? coverage : null;
@@ -95,12 +98,19 @@ public record ResultFields(
                     layout.columns(),
                     layout.table2(),
                     layout.columns2(),
+                    layout.keyTypes(),
                     coverage == null ? null : CoverageFields.of(coverage));
         }
 
         TableResult toResult(List<Finding> findings, Function<String, Note> toNote) {
-            Layout layout =
-                    new Layout(key, numericKey, integerKey, columns, table2, requireNonNullElse(columns2, Map.of()));
+            Layout layout = new Layout(
+                    key,
+                    numericKey,
+                    integerKey,
+                    columns,
+                    table2,
+                    requireNonNullElse(columns2, Map.of()),
+                    requireNonNullElse(keyTypes, List.of()));
             return new TableResult(
                     table,
                     layout,

@@ -67,7 +67,7 @@ public final class KnownDifferences {
 
     private boolean fits(KnownRows known) {
         Layout then = known.rows.layout();
-        return then.key().equals(plan.layout().key())
+        return plan.layout().hasKeysOf(then)
                 && then.columns().equals(plan.layout().columns());
     }
 

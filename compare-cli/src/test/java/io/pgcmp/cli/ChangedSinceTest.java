@@ -1,0 +1,156 @@
+package io.pgcmp.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pgcmp.testdata.Await;
+import io.pgcmp.testdata.Sides;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Differences of an earlier run, looked at again after the table or the options have changed. */
+class ChangedSinceTest {
+    private final Sides sides = Sides.create();
+    private final Path directory;
+
+    ChangedSinceTest(@TempDir Path directory) {
+        this.directory = directory;
+    }
+
+    @AfterEach
+    void drop() {
+        sides.close();
+    }
+
+    /** An argument that starts with @ names a file in the test's directory. */
+    private Outcome run(String arguments) {
+        return Outcome.of(
+                Outcome.dsns(sides),
+                List.of(arguments.split(" ")).stream()
+                        .map(each -> each.replace("@", directory + "/"))
+                        .toList());
+    }
+
+    private Outcome audit(String shard) throws IOException {
+        Files.writeString(
+                directory.resolve("audit.yaml"),
+                "{version: 1, audits: {shop: {dsn1: '%s', dsn2: '%s', all: true, shard: %s}}}"
+                        .formatted(sides.side1().dsn(), sides.side2().dsn(), shard));
+        return run("audit --config @audit.yaml");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            date PRIMARY KEY         | 2020-01-01 | timestamp
+            int PRIMARY KEY          | 1          | numeric(6,2)
+            numeric(5,1) PRIMARY KEY | 1          | numeric(6,2)
+            numeric(5,1)             | 1          | numeric(6,2)
+            """)
+    void aKeyThatIsSpeltOtherwiseNowDoesNotPassForRepaired(String type, String key, String newType) {
+        sides.both("CREATE TABLE t (k %s, v int); INSERT INTO t VALUES ('%s', 1)".formatted(type, key));
+        sides.side2().execute("UPDATE t SET v = 2");
+        run("--table t --format jsonl --out @diff").quiet(1);
+        sides.both("ALTER TABLE t ALTER k TYPE " + newType);
+
+        for (String command : List.of("compare --out @out", "repair --apply --journal @journal")) {
+            Outcome outcome = run(command + " --from @diff");
+            assertThat(outcome.exit()).as("%s", outcome).isEqualTo(2);
+            assertThat(outcome.err()).contains("was compared otherwise");
+        }
+    }
+
+    @Test
+    void aWiderIntegerKeyIsSpeltAlike() {
+        sides.both("CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1)");
+        sides.side2().execute("UPDATE t SET v = 2");
+        run("--table t --format jsonl --out @diff").quiet(1);
+        sides.both("ALTER TABLE t ALTER k TYPE bigint");
+        assertThat(run("--from @diff --out @out").quiet(1)).contains("1 changed");
+    }
+
+    @Test
+    void anotherShardsDriftOutlastsANewTypeOfItsKey() throws IOException {
+        for (int i = 0; i < 8; i++) {
+            sides.both("CREATE TABLE t%d (k date PRIMARY KEY, v int); INSERT INTO t%1$d VALUES ('2020-01-01', 1)"
+                    .formatted(i));
+        }
+        sides.side2().execute("UPDATE t0 SET v = 2");
+        audit("0/2").quiet(1);
+        sides.both("ALTER TABLE t0 ALTER k TYPE timestamp");
+        audit("1/2").quiet(3);
+    }
+
+    /** Side 2 has lost row 1. */
+    private void subscribe() {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY, a text, b text)");
+        sides.side1().execute("INSERT INTO t VALUES (1, 'a1', 'b1'); CREATE PUBLICATION pub FOR TABLE t");
+        sides.subscribe("pub");
+        sides.side2().execute("DELETE FROM t");
+    }
+
+    /** The lost row may have moved, so it stays unsettled, with the values that the earlier run saw. */
+    private void moveLostRow() {
+        sides.side1().execute("UPDATE t SET id = 2; INSERT INTO t VALUES (3)");
+        Await.until("the row arrives", () -> !sides.side2().rows("TABLE t").isEmpty());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --keys-only         | compare                            | {"a":null,"b":null}
+            --columns a,b       | compare --exclude-columns a        | {"b":"b1"}
+            --columns a,b       | repair --apply --exclude-columns a --journal @journal | {"b":"b1"}
+            """)
+    void aListedRowThatIsGoneKeepsItsValuesUnderTheirColumns(String then, String now, String row) {
+        subscribe();
+        run("--table t --format jsonl --out @diff " + then).quiet(1);
+        moveLostRow();
+        assertThat(run(now + " --from @diff --format jsonl --out @left").err()).isEmpty();
+        assertThat(directory.resolve("left")).content().contains("\"unsettled\",", "\"row1\":" + row);
+    }
+
+    @Test
+    void aKnownRowThatIsGoneOutlastsANewColumn() {
+        subscribe();
+        String night = "--table t --state @state --max-age 1d --out @out";
+        run(night).quiet(1);
+        moveLostRow();
+        sides.both("ALTER TABLE t ADD c int");
+        assertThat(run(night).quiet(1)).contains("id=2");
+    }
+
+    @Test
+    void aListedRowThatARepairLeavesIsShownAsItIsNow() {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE child () INHERITS (t)");
+        sides.side1().execute("INSERT INTO t VALUES (1, 'a'), (2, 'a')");
+        sides.side2().execute("INSERT INTO child VALUES (1, 'b'), (2, 'b')");
+        run("--table t --format jsonl --out @diff").quiet(1);
+        sides.side2().execute("UPDATE child SET v = CASE id WHEN 1 THEN 'c' ELSE 'a' END");
+        assertThat(run("repair --from @diff --apply --journal @journal --out @left")
+                        .quiet(1))
+                .contains("v: a on side 1, c on side 2", "different: 1 changed");
+    }
+
+    @Test
+    void oldRowCountsAreNotPutDownToReplication() {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY)");
+        sides.side1().execute("INSERT INTO t VALUES (1)");
+        String night = "--table t --state @state --max-age 1d --out @out";
+        run(night).quiet(1);
+        sides.side2().execute("INSERT INTO t VALUES (1)");
+        assertThat(run(night).quiet(0)).contains("last compared").doesNotContain("replicated");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"compare --explain", "repair --out @script --shard 1/2", "repair --out @script --state @state"})
+    void anOptionThatWouldBeIgnoredIsRefused(String command) {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY)");
+        run("--table t --format jsonl --out @diff").quiet(0);
+        assertThat(run(command + " --table t --from @diff").failure()).contains("cannot be used with --from");
+    }
+}
