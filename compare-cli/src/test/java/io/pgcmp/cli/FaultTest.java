@@ -66,7 +66,7 @@ class FaultTest {
         Strike strike = new Strike(
                 kind, stage, random.nextBoolean() ? Side.ONE : Side.TWO, Stage.TABLES.get(random.nextInt(3)));
         Side clock = random.nextBoolean() ? Side.ONE : Side.TWO;
-        long at = random.nextLong(traffic(command).get(clock));
+        long at = (long) (random.nextDouble() * traffic(command).get(clock));
 
         List<String> arguments = arguments(command, kind, random.nextBoolean() ? "digest" : "blocks");
         stage.proxy(clock).silenceAfter(at);

@@ -50,7 +50,7 @@ class KilledRepairTest {
             int halfDone = 0;
             for (int round = 0; round < Integer.getInteger("kill.runs", 3); round++) {
                 String killed = "killed" + round;
-                kill(proxy, repairBytes / 4 + random.nextLong(repairBytes * 3 / 4), repair.apply(killed));
+                kill(proxy, (long) (random.nextDouble(0.25, 1) * repairBytes), repair.apply(killed));
                 List<List<String>> left = sides.side2().rows(ROWS);
                 halfDone += left.equals(before) || left.equals(sides.side1().rows(ROWS)) ? 0 : 1;
                 if (random.nextBoolean()) {
@@ -58,7 +58,7 @@ class KilledRepairTest {
                     assertThat(sides.side2().rows(ROWS)).isEqualTo(sides.side1().rows(ROWS));
                     succeed(undo.apply("again" + round));
                 }
-                kill(proxy, random.nextLong(undoBytes / 2), undo.apply(killed));
+                kill(proxy, (long) (random.nextDouble(0.5) * undoBytes), undo.apply(killed));
                 succeed(undo.apply(killed));
                 assertThat(sides.side2().rows(ROWS)).as("round %d", round).isEqualTo(before);
             }

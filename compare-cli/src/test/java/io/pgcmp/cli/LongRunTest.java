@@ -67,7 +67,7 @@ class LongRunTest {
             assertThat(answer(run)).isEqualTo(expected);
             long whole = proxy.bytes();
             for (int round = 0; round < Integer.getInteger("kill.runs", 4); round++) {
-                long point = proxy.bytes() + random.nextLong(whole);
+                long point = proxy.bytes() + (long) (random.nextDouble() * whole);
                 Launched doomed = Launched.process(directory, ":", run);
                 Await.until("the point to kill at", () -> proxy.bytes() >= point || doomed.hasEnded());
                 doomed.signal("KILL");

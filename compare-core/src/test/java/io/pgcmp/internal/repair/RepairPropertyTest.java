@@ -53,7 +53,7 @@ class RepairPropertyTest extends WithSides {
             Path killed = pair.newFile();
             kill(
                     proxy,
-                    repairBytes / 3 + random.nextLong(2 * repairBytes / 3),
+                    (long) (random.nextDouble(1 / 3.0, 1) * repairBytes),
                     () -> pair.run(request.with(RepairOptions.APPLY).with(RepairOptions.JOURNAL, killed.toString())));
             if (random.nextBoolean()) {
                 Repairing.Done again = pair.apply();
@@ -61,7 +61,7 @@ class RepairPropertyTest extends WithSides {
                 assertThat(pair.undo(again.file()).leftAlone()).isZero();
             }
             if (Files.exists(killed)) {
-                kill(proxy, random.nextLong(undoBytes), () -> pair.undo(killed, dsn));
+                kill(proxy, (long) (random.nextDouble() * undoBytes), () -> pair.undo(killed, dsn));
                 assertThat(pair.undo(killed).leftAlone()).as("%s", pair.notices).isZero();
             }
         }
