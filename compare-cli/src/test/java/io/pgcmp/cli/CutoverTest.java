@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.PgBouncer;
+import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import io.pgcmp.testdata.Unchecked;
 import java.nio.file.Path;
@@ -16,6 +17,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,8 +27,17 @@ import org.postgresql.PGConnection;
 
 /** The checks that {@code cutover} makes inside the write freeze. */
 class CutoverTest {
-    private final Sides sides = Sides.create();
+    @AutoClose
+    private static Server server1;
+
+    private final Sides sides = Sides.create(server1, Server.shared(2));
     private Cutover cutover;
+
+    /** A test locks a catalog. After autovacuum has visited any other, each login would wait for that lock. */
+    @BeforeAll
+    static void startSide1() {
+        server1 = Server.start(Server.shared(1).majorVersion(), "autovacuum=off");
+    }
 
     @BeforeEach
     void subscribe(@TempDir Path directory) {

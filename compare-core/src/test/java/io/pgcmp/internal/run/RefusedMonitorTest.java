@@ -9,8 +9,11 @@ import io.pgcmp.internal.settle.Holding;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Status;
+import io.pgcmp.testdata.Server;
 import io.pgcmp.testdata.Sides;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,10 +23,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RefusedMonitorTest {
     private static final String DDL = "SET lock_timeout = '30s'; VACUUM FULL t";
 
-    private final Sides sides = Sides.create();
+    @AutoClose
+    private static Server server1;
+
+    private final Sides sides = Sides.create(server1, Server.shared(2));
     private final String role = "watched_" + sides.side1().name();
     private final Request request =
             Request.of(sides.side1().dsn(role), sides.side2().dsn(role));
+
+    /** A test locks a catalog. After autovacuum has visited any other, each login would wait for that lock. */
+    @BeforeAll
+    static void startSide1() {
+        server1 = Server.start(Server.shared(1).majorVersion(), "autovacuum=off");
+    }
 
     @BeforeEach
     void create() {
