@@ -110,6 +110,9 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <!-- Tests mostly wait for servers, and each fork starts its own. -->
             <forkCount>${forks}</forkCount>
+            <systemPropertyVariables>
+              <pg.fork>$${surefire.forkNumber}</pg.fork>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -48,10 +48,13 @@ final class Workspace {
         Programs.run(List.of("rm", "-rf", directory.toString()));
     }
 
-    /** Below the range of outgoing connections, so that none takes the port while its server restarts. */
+    /**
+     * Below the range of outgoing connections, so that none takes the port while its server restarts. For the same
+     * reason one fork of the tests takes odd ports, and the other even ones.
+     */
     static int freePort() {
         for (int attempt = 0; attempt < 100; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(10_000, 32_000);
+            int port = ThreadLocalRandom.current().nextInt(5_000, 16_000) * 2 + Integer.getInteger("pg.fork", 0) % 2;
             if (PORTS.add(port) && isFree(port)) {
                 return port;
             }
