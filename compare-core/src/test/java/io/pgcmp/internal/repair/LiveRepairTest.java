@@ -43,10 +43,13 @@ class LiveRepairTest extends WithSides {
     private long repair() {
         Repairing.Done done = pair.apply("--settle", "20s");
         assertThat(done.remaining().errors()).isEmpty();
-        // A row that never rests cannot be confirmed, and is left as unsettled.
-        assertThat(done.remaining().counts().confirmed())
-                .as("%s", done.remaining())
-                .isZero();
+        // A row that never rests is left as unsettled. Drift is left only where a twin in flight hid it from the batch.
+        assertThat(done.remaining().tables())
+                .filteredOn(table -> table.counts().confirmed() > 0)
+                .allSatisfy(table -> {
+                    assertThat(table.table()).isEqualTo("public.keyless");
+                    assertThat(table.notes()).anyMatch(note -> note.contains("a copy of the row was in flight"));
+                });
         return done.written().total();
     }
 
