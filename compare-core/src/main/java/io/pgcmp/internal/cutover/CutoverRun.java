@@ -11,6 +11,7 @@ import io.pgcmp.internal.run.ConnectedRun;
 import io.pgcmp.internal.scan.RunContext;
 import io.pgcmp.internal.schema.SchemaComparison;
 import io.pgcmp.internal.schema.SchemaReport;
+import io.pgcmp.internal.schema.SchemaSettings;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Listener;
@@ -73,13 +74,23 @@ public final class CutoverRun {
     private CutoverRun(Request request, ConnectedRun connected, CutoverSettings settings, CheckLog log) {
         this.settings = settings;
         this.log = log;
-        // Planning keeps this process busy, and the definitions the servers.
-        Supplier<SchemaReport> definitions = WorkerPool.ahead(() -> connected
-                .retry()
-                .with("the definitions", sessions -> SchemaComparison.compare(sessions, settings.definitions())));
+        // Planning keeps this process busy, and the definitions the servers. But it takes the plan to tell what is
+        // excluded.
+        Supplier<SchemaReport> definitions =
+                settings.definitions().excludedTables().isEmpty()
+                        ? WorkerPool.ahead(() -> compareDefinitions(connected, settings.definitions()))
+                        : () -> compareDefinitions(connected, scope().definitions());
         comparison = new ComparisonRun(request, connected);
         wait = new ApplyWait(comparison, settings.sessions());
         rehearsal = new RehearsalChecks(comparison, settings, log, wait, definitions);
+    }
+
+    private static SchemaReport compareDefinitions(ConnectedRun connected, SchemaSettings selection) {
+        return connected.retry().with("the definitions", sessions -> SchemaComparison.compare(sessions, selection));
+    }
+
+    private CutoverScope scope() {
+        return rehearsal.readScope();
     }
 
     /** The caller closes the result. */
@@ -125,11 +136,11 @@ public final class CutoverRun {
     /** Ends early only after a finding that makes the later checks pointless. */
     private void checkInFreeze(WriteFreeze freeze) {
         wait.endAt(freeze.startLsn());
-        if (!log.probe(CheckName.WRITES_STOPPED, () -> freeze.exclusiveWriters(rehearsal.readScope()))) {
+        if (!log.probe(CheckName.WRITES_STOPPED, () -> freeze.exclusiveWriters(scope()))) {
             return;
         }
         rehearsal.run();
-        CutoverScope scope = rehearsal.readScope();
+        CutoverScope scope = scope();
         boolean watched = settings.state().isPresent();
         if (!log.probe(CheckName.WRITES_STOPPED, () -> freeze.firstLook(scope, watched))
                 || !log.passed(CheckName.REPLICATION)

@@ -3,8 +3,8 @@ package io.pgcmp.internal.cutover;
 import io.pgcmp.internal.catalog.Relation;
 import io.pgcmp.internal.catalog.TableHierarchy;
 import io.pgcmp.internal.plan.ComparisonPlan;
+import io.pgcmp.internal.schema.SchemaSettings;
 import io.pgcmp.internal.text.TableName;
-import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Pair;
 import io.pgcmp.model.Side;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ final class CutoverScope {
     private final Pair<Map<Long, Relation>> planned;
     private final Map<TableName, ScopedRelation> side2ByName = new HashMap<>();
     private final Pair<TableHierarchy> hierarchies;
-    private final List<NamePattern> excluded;
+    private final SchemaSettings definitions;
     private final Pair<List<ScopedRelation>> included;
 
     CutoverScope(
@@ -33,7 +33,7 @@ final class CutoverScope {
         hierarchies = plan.topology().families();
         planned = hierarchies.map(
                 side -> side.relations().stream().collect(Collectors.toMap(Relation::oid, each -> each)));
-        excluded = settings.definitions().excludedTables();
+        definitions = settings.definitions().seeing(this::isVisible);
         stored.side2().values().forEach(each -> side2ByName.put(each.name(), each));
         included = Pair.of(side -> stored.get(side).values().stream()
                 .filter(each -> whyLeftOut(side, each).isEmpty())
@@ -42,6 +42,11 @@ final class CutoverScope {
 
     ComparisonPlan plan() {
         return plan;
+    }
+
+    /** They leave out the same tables as the other checks. */
+    SchemaSettings definitions() {
+        return definitions;
     }
 
     /** The names by which the two sides are read. */
@@ -101,7 +106,7 @@ final class CutoverScope {
     }
 
     private Optional<String> whyLeftOut(Side side, ScopedRelation relation) {
-        if (withAncestors(side, relation).anyMatch(each -> isExcluded(each.name()))) {
+        if (withAncestors(side, relation).anyMatch(each -> definitions.excludes(Side.ONE, each.name()))) {
             return Optional.of("excluded by --exclude-table");
         }
         // A table that is copied by other means still needs its sequence, so that goes only if side 2 has none.
@@ -116,16 +121,11 @@ final class CutoverScope {
     }
 
     /** As for a comparison, a pattern without a schema means the first relation of that name in side 1's search path. */
-    private boolean isExcluded(TableName name) {
-        if (excluded.isEmpty()) {
-            return false;
-        }
-        boolean visible = plan.servers().side1().searchPath().stream()
+    private boolean isVisible(TableName name) {
+        return plan.servers().side1().searchPath().stream()
                 .map(schema -> new TableName(schema, name.name()))
                 .filter(each -> each.equals(name) || hierarchies.side1().has(each))
                 .findFirst()
                 .equals(Optional.of(name));
-        return excluded.stream()
-                .anyMatch(pattern -> pattern.matches(name.schema(), name.name()) && (pattern.isQualified() || visible));
     }
 }

@@ -17,10 +17,12 @@ import java.util.stream.Collectors;
  * The options that say which definitions are compared.
  *
  * @param schemas empty for the whole database and the cluster's roles
+ * @param visible the relations that a pattern without a schema can match
  */
 public record SchemaSettings(
         List<NamePattern> schemas,
         List<NamePattern> excludedTables,
+        Predicate<TableName> visible,
         Set<ObjectKind> ignored,
         NameMap names,
         Duration lockTimeout) {
@@ -29,15 +31,21 @@ public record SchemaSettings(
         return new SchemaSettings(
                 request.all(Options.SCHEMA),
                 request.all(Options.EXCLUDE_TABLE),
+                name -> true,
                 request.all(Options.IGNORE).stream().flatMap(List::stream).collect(Collectors.toUnmodifiableSet()),
                 new NameMap(request.all(Options.MAP)),
                 request.get(Options.LOCK_TIMEOUT));
     }
 
+    public SchemaSettings seeing(Predicate<TableName> relations) {
+        return new SchemaSettings(schemas, excludedTables, relations, ignored, names, lockTimeout);
+    }
+
     /** Whether {@code --exclude-table} leaves out this table or view. */
-    boolean excludes(Side side, TableName relation) {
-        Predicate<TableName> kept =
-                name -> excludedTables.stream().noneMatch(pattern -> pattern.matches(name.schema(), name.name()));
+    public boolean excludes(Side side, TableName relation) {
+        Predicate<TableName> kept = name -> excludedTables.stream()
+                .noneMatch(pattern ->
+                        pattern.matches(name.schema(), name.name()) && (pattern.isQualified() || visible.test(name)));
         return !holdsOnSide1(side, relation, kept);
     }
 
