@@ -18,6 +18,10 @@ final class Remedies {
     /** What CREATE OR REPLACE may refuse to change. */
     private static final Set<String> NOT_REPLACEABLE = Set.of("arguments", "result", "window", "column names");
 
+    /** What the statement that creates an object does not say. */
+    private static final String NOT_CREATED =
+            "clustering|tablespace|statistics target.*|declaration|(inherit|set) option";
+
     private Remedies() {}
 
     static String ignore(Definition definition) {
@@ -110,12 +114,13 @@ final class Remedies {
         return String.join("; ", statements.stream().distinct().toList());
     }
 
-    /** Makes the whole object anew, if that loses nothing. */
+    /** Makes the whole object anew, if that loses nothing and removes the differences. */
     private static @Nullable String replacement(Definition each, List<Attribute> attributes) {
         // What a parent or a constraint hands down cannot be dropped alone, and a new index would go on every
         // partition.
         if ((each.kind() != ObjectKind.COMMENT && each.get(Property.ORIGINS) != null)
-                || each.get("partitions without it") != null) {
+                || each.get("partitions without it") != null
+                || attributes.stream().anyMatch(attribute -> attribute.name().matches(NOT_CREATED))) {
             return null;
         }
         boolean replaceable = attributes.stream().noneMatch(attribute -> NOT_REPLACEABLE.contains(attribute.name()));
