@@ -81,7 +81,9 @@ public final class CatalogRows {
             case MISSING -> "missing on side 2";
             case EXTRA -> "exists only on side 2";
         };
-        String remedy = row.kind() == Difference.Kind.EXTRA ? null : "Copy the large objects with pg_dump.";
+        String remedy = row.kind() == Difference.Kind.EXTRA
+                ? null
+                : "Unlink on side 2 those that differ, and copy the large objects with pg_dump.";
         Finding.Severity severity = row.settled() ? Finding.Severity.BLOCKER : Finding.Severity.UNDECIDED;
         return new Finding(Finding.ObjectKind.LARGE_OBJECT, objectName(row), severity, detail, remedy);
     }

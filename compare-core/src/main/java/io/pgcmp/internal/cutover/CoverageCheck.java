@@ -81,7 +81,7 @@ final class CoverageCheck {
         List<PublicationEntry> entries = replication.entries();
         String name = table.name();
         if (!replication.rowFilter().isEmpty()) {
-            add(name, "a row filter leaves rows out: " + replication.rowFilter(), remedies.lift(entries, name));
+            add(name, "a row filter leaves rows out: " + replication.rowFilter(), remedies.lift(replication, name));
         }
         List<String> unsent = table.tables().side1().columns().stream()
                 .filter(column -> !column.generated()
@@ -89,7 +89,7 @@ final class CoverageCheck {
                 .map(Column::name)
                 .toList();
         if (!unsent.isEmpty()) {
-            add(name, "a column list leaves out " + String.join(", ", unsent), remedies.lift(entries, name));
+            add(name, "a column list leaves out " + String.join(", ", unsent), remedies.lift(replication, name));
         }
         List<String> changes = TableReplication.leftOut(entries);
         if (!changes.isEmpty()) {

@@ -81,6 +81,13 @@ final class CutoverScope {
         return Optional.ofNullable(side2ByName.get(side1.name()));
     }
 
+    /** Whether a named subscription lists it or a partitioned table above it, and so will not copy it again. */
+    boolean isSubscribed(ScopedRelation table) {
+        List<TableName> family = hierarchies.side2().family(table.name());
+        return plan.topology().namedSubscriptions().stream()
+                .anyMatch(each -> family.stream().anyMatch(each.tables()::contains));
+    }
+
     Optional<ScopedRelation> byOid(Side side, long oid) {
         return Optional.ofNullable(stored.get(side).get(oid));
     }

@@ -33,6 +33,15 @@ record LargeObjects(long count, String oids, long denied) {
             DECLARE lo oid; BEGIN FOR lo IN SELECT oid FROM pg_largeobject_metadata \
             LOOP EXECUTE format('GRANT SELECT ON LARGE OBJECT %%s TO %%I', lo, %s); END LOOP; END""";
 
+    /** It neither removes nor shortens one that side 2 has. */
+    private static final String COPY =
+            "pg_dump --data-only --blobs --exclude-schema='*' \"$PGCMP_DSN1\" | psql \"$PGCMP_DSN2\"";
+
+    /** Each takes a lock until the next commit. */
+    private static final String UNLINK = """
+            DO 'DECLARE lo oid; BEGIN FOR lo IN SELECT oid FROM pg_largeobject_metadata \
+            LOOP PERFORM lo_unlink(lo); COMMIT; END LOOP; END'""";
+
     static Pair<LargeObjects> read(Retry retry, SessionSettings settings) {
         return retry.with("the large objects", sessions -> sessions.both(session -> read(session, settings)));
     }
@@ -56,7 +65,10 @@ record LargeObjects(long count, String oids, long denied) {
                     ObjectKind.REPLICATION,
                     NAME,
                     "large objects are not replicated, and their OIDs differ: " + counts,
-                    "pg_dump --data-only --blobs --exclude-schema='*' \"$PGCMP_DSN1\" | psql \"$PGCMP_DSN2\""));
+                    sides.side2().count == 0
+                            ? COPY
+                            : RemedyText.then(
+                                    RemedyText.after("See that side 2's own can go", Side.TWO, UNLINK), COPY)));
         } else if (sides.side1().count > 0) {
             findings.add(Finding.warning(
                     ObjectKind.REPLICATION,

@@ -4,6 +4,7 @@ import io.pgcmp.internal.replication.PublicationEntry;
 import io.pgcmp.internal.replication.PublicationNames.Engine;
 import io.pgcmp.internal.replication.ReplicationHealth;
 import io.pgcmp.internal.replication.Subscription;
+import io.pgcmp.internal.replication.TableReplication;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TableName;
 import io.pgcmp.model.Pair;
@@ -12,15 +13,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The statements that have a table replicated whole, by the first of the named subscriptions.
  *
- * @param filled whether a table of side 2 may hold rows
+ * @param copies whether a first copy is safe for every table that is not subscribed yet. One refresh takes all that are
+ *     published by then, so the remedies must agree on this
  */
-record PublicationRemedies(
-        ReplicationHealth health, CutoverScope scope, CutoverSettings settings, Predicate<ScopedRelation> filled) {
+record PublicationRemedies(ReplicationHealth health, CutoverScope scope, CutoverSettings settings, boolean copies) {
 
     /**
      * A published table without a replica identity refuses the application's updates, so it is given one first. A first
@@ -31,7 +32,7 @@ record PublicationRemedies(
     String publish(ScopedRelation table, boolean listed) {
         Subscription subscription = health.subscriptions().get(0).subscription();
         List<String> publications = subscription.publications().names();
-        boolean copy = scope.onSide2(table).filter(filled).isEmpty();
+        boolean copy = copies && !scope.isSubscribed(table);
         Pair<List<String>> steps = Pair.of(side -> new ArrayList<>());
         if (!table.identified()) {
             alter(table, identity(table), steps);
@@ -47,15 +48,14 @@ record PublicationRemedies(
                         .add("ALTER PUBLICATION " + publication + " ADD TABLE ONLY "
                                 + table.name().sql());
             }
-            String refresh = "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION";
-            steps.side2().add(copy ? refresh : refresh + " WITH (copy_data = false)");
-            remedy = join(steps);
+            steps.side2().add(refresh(subscription));
+            remedy = widening(table, join(steps));
         } else {
             String add = addToSet(publications.get(0), table.name(), copy);
             steps.side1().add(add);
             // pglogical does not take REPLICA IDENTITY FULL.
             remedy = table.keyed()
-                    ? join(steps)
+                    ? widening(table, join(steps))
                     : RemedyText.after("Give it a primary key on both sides", Side.ONE, add);
         }
         return copy && !listed
@@ -63,16 +63,31 @@ record PublicationRemedies(
                 : RemedyText.then(remedy, settings.repairRows(table.name().toString()));
     }
 
+    /** For a table that is published already. */
+    String subscribe(Subscription subscription, String table) {
+        return copies ? refresh(subscription) : RemedyText.then(refresh(subscription), settings.repairRows(table));
+    }
+
+    private String refresh(Subscription subscription) {
+        return "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION"
+                + (copies ? "" : " WITH (copy_data = false)");
+    }
+
     String identify(ScopedRelation table) {
         Pair<List<String>> steps = Pair.of(side -> new ArrayList<>());
         alter(table, identity(table), steps);
-        return join(steps);
+        return RemedyText.provided(identityConditions(table), join(steps));
     }
 
     /** In one transaction, so that no change falls between. The rows that were left out are not copied by it. */
-    String lift(List<PublicationEntry> entries, String table) {
+    String lift(TableReplication replication, String table) {
+        if (replication.subscriptions().size() > 1) {
+            return RemedyText.then(
+                    "Have one subscription alone carry all of it, since two would bring each row twice",
+                    settings.repairRows(table));
+        }
         StringJoiner sql = new StringJoiner("; ", "BEGIN; ", "; COMMIT");
-        for (PublicationEntry entry : entries) {
+        for (PublicationEntry entry : replication.entries()) {
             String name = entry.table().sql();
             if (entry.restricted() && entry.engine() == Engine.NATIVE) {
                 String alter = "ALTER PUBLICATION " + Sql.name(entry.publication());
@@ -81,7 +96,9 @@ record PublicationRemedies(
                 sql.add(removeFromSet(entry)).add(addToSet(entry.publication(), entry.table(), false));
             }
         }
-        return RemedyText.then(RemedyText.on(Side.ONE, sql.toString()), settings.repairRows(table));
+        return RemedyText.then(
+                RemedyText.provided(sharingConditions(), RemedyText.on(Side.ONE, sql.toString())),
+                settings.repairRows(table));
     }
 
     String publishEveryChange(List<PublicationEntry> entries) {
@@ -94,8 +111,28 @@ record PublicationRemedies(
                         + " SET (publish = 'insert, update, delete, truncate')"
                 : "SELECT pglogical.alter_replication_set(" + Sql.literal(entry.publication())
                         + ", true, true, true, true)";
-        return RemedyText.after(
-                "See that all tables of " + Sql.name(entry.publication()) + " have a replica identity", Side.ONE, sql);
+        Stream<String> identified =
+                Stream.of("all tables of " + Sql.name(entry.publication()) + " have a replica identity");
+        return RemedyText.provided(Stream.concat(identified, sharingConditions()), RemedyText.on(Side.ONE, sql));
+    }
+
+    private String widening(ScopedRelation table, String remedy) {
+        return RemedyText.provided(Stream.concat(identityConditions(table), sharingConditions()), remedy);
+    }
+
+    /** Another subscriber stops at a table or a column that it lacks. Side 1 does not show what a slot's reader takes. */
+    private Stream<String> sharingConditions() {
+        return health.otherSlots().isEmpty()
+                ? Stream.empty()
+                : Stream.of("no other subscriber of side 1 takes the same publication");
+    }
+
+    /** Under REPLICA IDENTITY FULL side 2 compares every column to find a row, and stops at one that it cannot compare. */
+    private static Stream<String> identityConditions(ScopedRelation table) {
+        return table.identified() || table.keyed()
+                ? Stream.empty()
+                : Stream.of(
+                        "no column is of a type without equality, such as json, xml or point (else add a primary key instead)");
     }
 
     private static String identity(ScopedRelation table) {

@@ -9,6 +9,7 @@ import io.pgcmp.internal.schema.SchemaReport;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.internal.sql.SessionSettings;
+import io.pgcmp.internal.text.Sql;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Finding.ObjectKind;
 import io.pgcmp.model.Note;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The checks that need no write freeze and read no rows. Used once. */
 final class RehearsalChecks {
+    private static final String FILLED = "SELECT oid FROM unnest(%s::oid[]) oid WHERE pg_relation_size(oid) > 0";
+
     private final ComparisonRun comparison;
     private final ComparisonPlan plan;
     private final CutoverSettings settings;
@@ -36,6 +39,7 @@ final class RehearsalChecks {
     private @Nullable ReplicationHealth health;
     private @Nullable CutoverScope scope;
     private @Nullable Pair<String> roles;
+    private @Nullable PublicationRemedies remedies;
 
     RehearsalChecks(
             ComparisonRun comparison,
@@ -53,7 +57,9 @@ final class RehearsalChecks {
     }
 
     void run() {
-        log.run(CheckName.REPLICATION, () -> new ReplicationCheck(plan, wait, settings.rehearsal()).run(health()));
+        log.run(
+                CheckName.REPLICATION,
+                () -> new ReplicationCheck(plan, wait, settings.rehearsal()).run(health(), this::remedies));
         // Before the coverage, which then need not name a missing table or column again.
         log.run(CheckName.DEFINITIONS, this::definitions);
         log.run(CheckName.COVERAGE, this::coverage);
@@ -89,8 +95,8 @@ final class RehearsalChecks {
 
     private Checked coverage() {
         CutoverScope all = readScope();
-        PublicationRemedies remedies = new PublicationRemedies(health(), all, settings, this::isFilledOnSide2);
-        List<Finding> findings = new ArrayList<>(new CoverageCheck(all, remedies).run());
+
+        List<Finding> findings = new ArrayList<>(new CoverageCheck(all, remedies()).run());
         findings.addAll(
                 new ReadabilityCheck(all).run(object -> !log.about(object).isEmpty()));
         if (!settings.ignores(ObjectKind.LARGE_OBJECT)) {
@@ -99,11 +105,24 @@ final class RehearsalChecks {
         return new Checked(Counted.of(all.tables(Side.ONE).size(), "table") + " published whole", findings);
     }
 
-    private boolean isFilledOnSide2(ScopedRelation table) {
-        String sql = "SELECT pg_relation_size(" + table.oid() + ") > 0 AS filled";
-        return with(
-                "the tables' sizes",
-                sessions -> sessions.side2().once(sessionSettings, sql).get(0).flag("filled"));
+    private PublicationRemedies remedies() {
+        if (remedies == null) {
+            remedies = new PublicationRemedies(health(), readScope(), settings, isCopySafe(readScope()));
+        }
+        return remedies;
+    }
+
+    /** A first copy fails on the rows that it finds, or doubles them. */
+    private boolean isCopySafe(CutoverScope all) {
+        List<Long> waiting = all.tables(Side.ONE).stream()
+                .filter(table -> !all.isSubscribed(table))
+                .flatMap(table -> all.onSide2(table).stream())
+                .map(ScopedRelation::oid)
+                .toList();
+        String sql = FILLED.formatted(Sql.array(waiting));
+        return waiting.isEmpty()
+                || with("the tables' sizes", sessions -> sessions.side2().once(sessionSettings, sql))
+                        .isEmpty();
     }
 
     private Checked warnings() {

@@ -1,6 +1,8 @@
 package io.pgcmp.internal.cutover;
 
 import io.pgcmp.model.Side;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The wording of remedies that have a step on side 1, or several steps. SQL by itself is for side 2. */
 final class RemedyText {
@@ -21,6 +23,12 @@ final class RemedyText {
     /** For a statement that is right only once something has been seen to. */
     static String after(String advice, Side side, String sql) {
         return advice + ", then on " + side + ": " + sql;
+    }
+
+    /** For a remedy that begins on side 1, and does harm unless these hold. */
+    static String provided(Stream<String> conditions, String remedy) {
+        String all = conditions.collect(Collectors.joining(" and that "));
+        return all.isEmpty() ? remedy : "See that " + all + ", then " + remedy.replaceFirst("^On", "on");
     }
 
     /** One argument of a shell's command. */

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Whether the subscriptions run, take their changes from side 1, and keep up. */
@@ -41,7 +42,7 @@ final class ReplicationCheck {
         this.wait = wait;
     }
 
-    Checked run(ReplicationHealth health) {
+    Checked run(ReplicationHealth health, Supplier<PublicationRemedies> remedies) {
         if (plan.servers().either(ServerFacts::inRecovery)) {
             Side side = plan.servers().side1().inRecovery() ? Side.ONE : Side.TWO;
             String detail = side + " is a standby, which shows neither its primary's sessions nor its replication";
@@ -53,8 +54,21 @@ final class ReplicationCheck {
             checkSources();
         }
         String detail = findings.stream().allMatch(each -> each.severity() == Severity.WARNING) ? checkProgress() : "";
-        plan.plans().forEach(table -> findings.addAll(table.replication().findings()));
+        plan.plans().forEach(table -> checkTable(table, remedies));
         return new Checked(detail, findings);
+    }
+
+    /** Where a refresh is due, it is the same one as in the remedies of the coverage. */
+    private void checkTable(TablePlan table, Supplier<PublicationRemedies> remedies) {
+        for (Finding found : table.replication().findings()) {
+            findings.add(table.replication().downstream().stream()
+                    .filter(each ->
+                            !each.unsubscribed().isEmpty() && each.gaps().get(0).equals(found))
+                    .findFirst()
+                    .map(each -> remedies.get().subscribe(each.subscription(), table.name()))
+                    .map(remedy -> Finding.blocker(found.kind(), found.object(), found.detail(), remedy))
+                    .orElse(found));
+        }
     }
 
     private void checkSubscription(SubscriptionState state) {
