@@ -7,6 +7,7 @@ import io.pgcmp.testdata.Sides;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +40,23 @@ class CutoverRemedyTest {
                 .is("no-go")
                 .has("blocker", "public.empty is published, but not in", "public.filled is published, but not in");
         cutover.remedy(verdict, "blocker");
+        sides.awaitApplied();
+        cutover.run().is("go");
+    }
+
+    @Test
+    @Tag("versions")
+    void aTwoPhaseSubscriptionIsRefreshedWithoutACopy() {
+        assumeTrue(sides.side1().server().majorVersion() >= 15
+                && sides.side2().server().majorVersion() >= 15);
+        subscribe("sub", "pub", "slot_name = " + sides.slot() + ", two_phase = true");
+        sides.side2()
+                .awaitTrue("SELECT subtwophasestate = 'e' FROM pg_subscription WHERE subslotname = '" + sides.slot()
+                        + "'");
+        sides.both("CREATE TABLE u (id int PRIMARY KEY)");
+        sides.side1().execute("INSERT INTO u VALUES (1)");
+        sides.awaitApplied();
+        cutover.remedy(cutover.rehearse().is("no-go").has("blocker", "public.u: .* not published"), "blocker");
         sides.awaitApplied();
         cutover.run().is("go");
     }

@@ -107,7 +107,8 @@ final class RehearsalChecks {
 
     private PublicationRemedies remedies() {
         if (remedies == null) {
-            remedies = new PublicationRemedies(health(), readScope(), settings, isCopySafe(readScope()));
+            remedies = new PublicationRemedies(
+                    health(), readScope(), settings, !health().twoPhase() && isCopySafe(readScope()));
         }
         return remedies;
     }

@@ -14,18 +14,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param otherSlots side 1's physical slots, and those of its database that serve none of the subscriptions
  * @param forAllTables side 1's publications that take every table, and so refuse {@code ADD TABLE}
+ * @param twoPhase whether one of the subscriptions is two-phase, and so refuses a refresh that copies
  */
 public record ReplicationHealth(
-        List<SubscriptionState> subscriptions, List<String> otherSlots, List<String> forAllTables) {
+        List<SubscriptionState> subscriptions, List<String> otherSlots, List<String> forAllTables, boolean twoPhase) {
 
     /** A subquery for the processes that send or apply changes. Any role may read their ids. */
     public static final String PROCESSES =
             "(SELECT pid FROM pg_stat_replication UNION ALL SELECT pid FROM pg_stat_subscription WHERE pid IS NOT NULL)";
 
-    /** {@code wal_status} came with 13. */
+    /** {@code wal_status} came with 13, and {@code two_phase} with 14. */
     private static final String SOURCE = """
             SELECT ARRAY(SELECT slot_name::text FROM pg_replication_slots WHERE slot_type = 'physical' AND NOT temporary) AS physical,
                    ARRAY(SELECT slot_name::text FROM pg_replication_slots s WHERE to_jsonb(s) ->> 'wal_status' = 'unreserved') AS unreserved,
+                   ARRAY(SELECT slot_name::text FROM pg_replication_slots s WHERE to_jsonb(s) ->> 'two_phase' = 'true') AS two_phase,
                    ARRAY(SELECT pubname::text FROM pg_publication WHERE puballtables) AS for_all_tables""";
 
     /** What side 1 says of a subscription's slot. */
@@ -59,7 +61,9 @@ public record ReplicationHealth(
         }
         List<String> others = new ArrayList<>(source.list("physical"));
         slots.values().stream().filter(slot -> !slot.auxiliary()).forEach(slot -> others.add(slot.name()));
-        return new ReplicationHealth(states, others, source.list("for_all_tables"));
+        boolean twoPhase = subscriptions.stream()
+                .anyMatch(each -> source.list("two_phase").contains(Objects.toString(each.slot(), "")));
+        return new ReplicationHealth(states, others, source.list("for_all_tables"), twoPhase);
     }
 
     private static SlotState state(@Nullable ReplicationSlot slot, List<String> unreserved) {
