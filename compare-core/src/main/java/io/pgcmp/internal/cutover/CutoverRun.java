@@ -74,8 +74,7 @@ public final class CutoverRun {
     private CutoverRun(Request request, ConnectedRun connected, CutoverSettings settings, CheckLog log) {
         this.settings = settings;
         this.log = log;
-        // Planning keeps this process busy, and the definitions the servers. But it takes the plan to tell what is
-        // excluded.
+        // Planning keeps this process busy, and the definitions the servers. An exclusion needs the plan first.
         Supplier<SchemaReport> definitions =
                 settings.definitions().excludedTables().isEmpty()
                         ? WorkerPool.ahead(() -> compareDefinitions(connected, settings.definitions()))

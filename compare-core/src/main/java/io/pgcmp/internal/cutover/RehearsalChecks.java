@@ -95,7 +95,6 @@ final class RehearsalChecks {
 
     private Checked coverage() {
         CutoverScope all = readScope();
-
         List<Finding> findings = new ArrayList<>(new CoverageCheck(all, remedies()).run());
         findings.addAll(
                 new ReadabilityCheck(all).run(object -> !log.about(object).isEmpty()));

@@ -55,7 +55,8 @@ public record TableSubscription(
     public List<Finding> gaps() {
         List<Finding> gaps = new ArrayList<>();
         if (!unsubscribed.isEmpty()) {
-            String refresh = "ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION";
+            String refresh = "Run ALTER SUBSCRIPTION " + Sql.name(subscription.name()) + " REFRESH PUBLICATION."
+                    + " If side 2 has rows of a table that it would copy, add WITH (copy_data = false), and repair.";
             gaps.add(gap(unsubscribed, list(unsubscribed) + " is published, but not in " + subscription, refresh));
         }
         if (!copying.isEmpty()) {
