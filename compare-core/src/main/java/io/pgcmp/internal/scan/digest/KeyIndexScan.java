@@ -41,11 +41,13 @@ final class KeyIndexScan {
     private static final String AS_BEFORE =
             "SET LOCAL enable_seqscan = DEFAULT; SET LOCAL enable_bitmapscan = DEFAULT; SET LOCAL enable_indexonlyscan = off";
 
-    /** One key at a time, so that each is sought in its own partition only. The filters stay outside, lest their index be taken. */
+    /**
+     * One key at a time, so that each is sought in its own partition only. The filters have a WHERE of their own: no index is taken
+     * for it, and its cheap parts are tested first, as in a scan.
+     */
     private static final String FETCH = """
-            SELECT bucket, key, hash, place FROM (%s LIMIT %d) pgcmp_keys,
-              LATERAL (SELECT %s, %s::text, %s%s WHERE %s OFFSET 0) found (bucket, key, hash, place, selected)
-            WHERE selected""";
+            SELECT found.* FROM (%s LIMIT %d) pgcmp_keys,
+              LATERAL (SELECT %s, %s::text%s WHERE %s AND (SELECT true%s) OFFSET 0) found""";
 
     private final Slice slice;
     private final TablePlan plan;
@@ -118,12 +120,12 @@ final class KeyIndexScan {
             sameKey.add(
                     type.equal(columns.get(i).sql(), "pgcmp_keys.k" + i + (type.isInteger() ? "" : "::" + type.sql())));
         }
-        String selected = Sql.and("true", plan.selected(side), slice.condition(side));
+        String selected = Sql.where(plan.selected(side), slice.condition(side));
         String ctid = plan.layout().integerKey() ? "''" : "ctid";
         List<FoundRow> rows = new ArrayList<>();
         session.script(BY_INDEX);
         session.forEachRow(
-                FETCH.formatted(keys, MAX_FOUND_ROWS, fields, ctid, selected, plan.from(side), sameKey),
+                FETCH.formatted(keys, MAX_FOUND_ROWS, fields, ctid, plan.from(side), sameKey, selected),
                 row -> rows.add(new FoundRow(
                         Integer.parseInt(row.get(0)),
                         Long.parseLong(row.get(1)),

@@ -92,6 +92,22 @@ class DigestKeysTest {
         }
     }
 
+    /** A server tests the cheap half of the filter first. The keys that differ share a bucket with rows that fail the other. */
+    @Test
+    void aRowThatTheFilterLeavesOutCannotMakeItFail() {
+        try (Sides sides = Sides.create()) {
+            sides.both("""
+                    CREATE TABLE t (id int PRIMARY KEY, kind text, v text, pad text DEFAULT repeat('x', 1000));
+                    INSERT INTO t SELECT n, 'number', n FROM generate_series(2, 5000, 2) n;
+                    INSERT INTO t SELECT n, 'text', 'x' FROM generate_series(1, 5000, 2) n""");
+            sides.side2().execute("UPDATE t SET v = '7' WHERE id IN (2, 504, 1006, 1508)");
+            sides.both("VACUUM ANALYZE t");
+            assertThat(compare(sides, "--table", "t", "--filter", "v::int > 0 AND kind = 'number'")
+                            .counts())
+                    .isEqualTo(new Counts(2500, 2500, 4, 0, 0, 0));
+        }
+    }
+
     private static void assumeHints(Sides sides) {
         String recent = "SELECT current_setting('server_version_num')::int >= 140000";
         assumeTrue(sides.side1().value(recent).equals("t")
