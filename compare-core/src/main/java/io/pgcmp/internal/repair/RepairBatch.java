@@ -1,10 +1,13 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.recheck.InFlightRule;
 import io.pgcmp.internal.recheck.InFlightRule.Verdict;
 import io.pgcmp.internal.recheck.KeyObservation;
 import io.pgcmp.internal.recheck.KeyObserver;
+import io.pgcmp.internal.recheck.KeyReader;
 import io.pgcmp.internal.recheck.MemoryBudget;
+import io.pgcmp.internal.recheck.Snapshots;
 import io.pgcmp.internal.repair.sql.BatchBisector;
 import io.pgcmp.internal.repair.sql.KeyEdits;
 import io.pgcmp.internal.repair.sql.RowEdit;
@@ -18,12 +21,14 @@ import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Side;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** One batch of keys: reads their rows afresh, sets aside those that must not be written, and writes the rest. */
 final class RepairBatch {
@@ -155,11 +160,14 @@ final class RepairBatch {
     private void removeRefusedRows(Collection<KeyRepair> keyRepairs) {
         boolean indexed = !mapping.target().index().isEmpty();
         List<KeyRepair.RowRepair> rowRepairs = new ArrayList<>(keyRepairs.size());
+        Map<TextTuple, String> collisions = collisions(keyRepairs);
         for (KeyRepair keyRepair : keyRepairs) {
             // The index and the digest cannot tell such rows apart, so a write to one would change them all.
             boolean corrupt = indexed && keyRepair.hasIdenticalRows();
             for (KeyRepair.RowRepair rowRepair : keyRepair.rowRepairs()) {
-                rowRepair.refusal = corrupt ? WriteTransaction.CORRUPT : table.refusal(rowRepair);
+                rowRepair.refusal = corrupt
+                        ? WriteTransaction.CORRUPT
+                        : collisions.getOrDefault(keyRepair.key(), table.refusal(rowRepair));
                 rowRepairs.add(rowRepair);
             }
         }
@@ -173,6 +181,27 @@ final class RepairBatch {
             }
         }
         keyRepairs.forEach(keyRepair -> keyRepair.rowRepairs().removeIf(rowRepair -> rowRepair.refusal != null));
+    }
+
+    /** Why a key's row must not be overwritten, for those keys that another source has too. */
+    private Map<TextTuple, String> collisions(Collection<KeyRepair> keyRepairs) {
+        Set<TextTuple> keys = keyRepairs.stream()
+                .filter(key -> key.makes(RowEdit.Operation.UPDATE) || key.makes(RowEdit.Operation.REPLACE))
+                .map(KeyRepair::key)
+                .collect(Collectors.toSet());
+        Map<TextTuple, String> reasons = new HashMap<>();
+        for (TablePlan other : keys.isEmpty() ? List.<TablePlan>of() : table.otherSources()) {
+            String reason = "table \"" + other.name() + "\" has the same key, and side 2 can hold only one of the rows";
+            KeyReader reader = new KeyReader(other);
+            Snapshots.begin(sessions.side1(), other);
+            reader.readFields(sessions.side1(), keys, other.keyFields(Side.ONE), (row, selected) -> {
+                if (selected) {
+                    reasons.put(reader.rows().key(row), reason);
+                }
+            });
+            sessions.side1().commit();
+        }
+        return reasons;
     }
 
     private void writeBisecting(List<KeyGroup> groups) {

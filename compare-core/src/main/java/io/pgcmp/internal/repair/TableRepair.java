@@ -240,6 +240,22 @@ final class TableRepair {
         };
     }
 
+    /** The other selected tables that are compared with the same table of side 2, by a key that is unique there. */
+    List<TablePlan> otherSources() {
+        return context.comparison().comparisonPlan().plans().stream()
+                .filter(other -> other.tables()
+                                .side2()
+                                .name()
+                                .equals(plan.tables().side2().name())
+                        && !other.tables()
+                                .side1()
+                                .entry()
+                                .equals(plan.tables().side1().entry())
+                        && other.layout().hasKeysOf(plan.layout())
+                        && other.tables().side2().isUnique(plan.layout().key()))
+                .toList();
+    }
+
     TablePreparation preparation() {
         return preparation;
     }

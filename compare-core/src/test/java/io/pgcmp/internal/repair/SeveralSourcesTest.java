@@ -55,6 +55,21 @@ class SeveralSourcesTest extends WithSides {
         assertRefused(pair.request("--map", "east=public", "--table", "public.t"));
     }
 
+    /** Both sources have keys 1 and 2. Side 2 holds the one's row 1, and no row 2. */
+    @Test
+    void sourcesWhoseKeysCollideDoNotOverwriteEachOther() {
+        sides.side1().execute("""
+                CREATE SCHEMA east; CREATE TABLE east.t (id int PRIMARY KEY, v text);
+                CREATE SCHEMA west; CREATE TABLE west.t (id int PRIMARY KEY, v text);
+                INSERT INTO east.t VALUES (1, 'e'), (2, 'e'), (3, 'e'); INSERT INTO west.t VALUES (1, 'w'), (2, 'w')""");
+        sides.side2()
+                .execute("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'w'), (3, 'drift')");
+        Repairing.Done done = pair.apply("--map", "east=public", "--map", "west=public", "--ignore-extra");
+        assertThat(done.remaining().differences())
+                .containsExactly("east.t changed [1] [e] [w]", "west.t changed [2] [w] [e]");
+        assertThat(pair.side2()).containsExactly("t (1,w)", "t (2,e)", "t (3,e)");
+    }
+
     @Test
     void unblockingMustBeAbleToDelete() {
         Request request = pair.request("--table", "t", "--filter", "id = 1", "--ignore-extra");
