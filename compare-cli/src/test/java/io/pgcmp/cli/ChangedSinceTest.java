@@ -1,9 +1,11 @@
 package io.pgcmp.cli;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pgcmp.testdata.Await;
 import io.pgcmp.testdata.Sides;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -144,6 +146,58 @@ class ChangedSinceTest {
         run(night).quiet(1);
         sides.side2().execute("INSERT INTO t VALUES (1)");
         assertThat(run(night).quiet(0)).contains("last compared").doesNotContain("replicated");
+    }
+
+    @Test
+    void theNoteOnAnUnsettledRowGoesWithTheRow() {
+        subscribe();
+        String night = "--table t --state @state --max-age 1d --out @out --summary @summary";
+        run(night).quiet(1);
+        sides.side1().execute("DELETE FROM t");
+        sides.awaitApplied();
+        assertThat(run(night).quiet(3)).contains("did not settle");
+        run(night).quiet(0);
+        assertThat(directory.resolve("summary")).content().doesNotContain("did not settle");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            t       | DROP TABLE low; CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10)
+            direct  | CREATE OR REPLACE VIEW direct AS SELECT id FROM t WHERE id > 1
+            stacked | CREATE OR REPLACE VIEW direct AS SELECT id FROM t WHERE id > 1
+            stacked | TRUNCATE low
+            """)
+    void aTableStartsOverWhenWhatItReadsIsReplaced(String table, String change) {
+        sides.both("""
+                CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id);
+                CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10); INSERT INTO t VALUES (1);
+                CREATE VIEW direct AS TABLE t; CREATE VIEW stacked AS TABLE direct""");
+        String night = "--table " + table + " --state @state --max-age 1d --out @out";
+        run(night).quiet(0);
+        sides.both("CREATE TABLE high PARTITION OF t FOR VALUES FROM (10) TO (20)");
+        sides.side1().execute("INSERT INTO t VALUES (10)");
+        run(night).quiet(0); // A new partition counts as rows do, and is not due yet.
+        sides.side2().execute(change);
+        assertThat(run(night).quiet(1)).contains("2 missing");
+    }
+
+    @Test
+    void noOutputReplacesAFileOfTheState() throws IOException {
+        sides.both("CREATE TABLE t (id int PRIMARY KEY)");
+        sides.side1().execute("INSERT INTO t VALUES (1)");
+        String night = "--table t --state @state --max-age 1d --out @out";
+        run(night).quiet(1);
+        for (File file : requireNonNull(directory.resolve("state").toFile().listFiles())) {
+            String before = Files.readString(file.toPath());
+            assertThat(run(night + " --summary " + file).failure()).contains("--summary would overwrite");
+            assertThat(file).hasContent(before);
+        }
+        for (String command : List.of("--out @state/state.properties", "repair --out @state/lock")) {
+            assertThat(run(command + " --table t --state @state").failure()).contains("would overwrite");
+        }
+        assertThat(audit("0/1, state: state, metrics: state/coverage.json").failure())
+                .contains("would overwrite");
+        run(night + " --summary @state/summary.json").quiet(1);
     }
 
     @ParameterizedTest

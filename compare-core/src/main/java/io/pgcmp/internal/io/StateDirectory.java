@@ -11,6 +11,9 @@ import java.util.stream.Stream;
 
 /** The directory of {@code --state}, locked for one run. */
 public final class StateDirectory implements AutoCloseable {
+    /** The files that a comparison or a watcher keeps under a fixed name. */
+    private static final List<String> FIXED = List.of("lock", "state.properties", "coverage.json", "watch.lock");
+
     private final Path path;
     private final FileChannel lock;
 
@@ -24,6 +27,14 @@ public final class StateDirectory implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    /** What no output may overwrite in such a directory, which need not exist yet. */
+    public static List<Path> ownFiles(Path path) {
+        String[] saved = path.toFile().list((directory, name) -> name.matches("(done|known)-[0-9a-f-]{32,}\\.jsonl"));
+        return Stream.concat(FIXED.stream(), Stream.ofNullable(saved).flatMap(Stream::of))
+                .map(path::resolve)
+                .toList();
     }
 
     public Path resolve(String name) {

@@ -1,5 +1,6 @@
 package io.pgcmp.internal.report;
 
+import io.pgcmp.internal.io.StateDirectory;
 import io.pgcmp.model.Format;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
@@ -79,8 +80,10 @@ public record OutputSettings(
         request.find(Options.SUMMARY).ifPresent(path -> files.put(OutputKind.SUMMARY, path));
         request.find(Options.HTML).ifPresent(path -> files.put(OutputKind.PAGE, path));
         request.find(Options.METRICS).ifPresent(path -> files.put(OutputKind.METRICS, path));
+        List<Path> spared = new ArrayList<>(inputs);
+        request.find(Options.STATE).map(StateDirectory::ownFiles).ifPresent(spared::addAll);
         return new OutputSettings(
-                files, request.get(Options.FORMAT), request.get(Options.KEYS_ONLY), inputs, script, storesJson);
+                files, request.get(Options.FORMAT), request.get(Options.KEYS_ONLY), spared, script, storesJson);
     }
 
     boolean usesJson() {

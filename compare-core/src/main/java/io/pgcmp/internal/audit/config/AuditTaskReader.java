@@ -2,6 +2,7 @@ package io.pgcmp.internal.audit.config;
 
 import io.pgcmp.internal.audit.history.RetentionPolicy;
 import io.pgcmp.internal.io.OutputPaths;
+import io.pgcmp.internal.io.StateDirectory;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.model.NamePattern;
 import io.pgcmp.model.Option;
@@ -147,7 +148,10 @@ final class AuditTaskReader {
                     : "\"" + option.name() + "\" of " + task.name();
             if (setting != null) {
                 try {
-                    paths.claim(task.options().get(option), owner);
+                    Path path = paths.claim(task.options().get(option), owner);
+                    if (option.equals(Options.STATE)) {
+                        StateDirectory.ownFiles(path).forEach(file -> paths.claim(file, owner));
+                    }
                 } catch (PgcmpException conflict) {
                     throw setting.error(conflict.getMessage())
                             .hint("Give each its own path, such as one with {audit} and {replica} in it.");

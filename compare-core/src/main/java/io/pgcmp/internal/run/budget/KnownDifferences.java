@@ -143,7 +143,7 @@ public final class KnownDifferences {
                 : result;
     }
 
-    private static long size(TableResult result) {
+    static long size(TableResult result) {
         return result.counts().confirmed() + result.counts().unsettled();
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One table in {@code coverage.json}.
  *
  * @param identity a hash of all that the slices' results depend on
- * @param files the {@code relfilenode} of the table and each partition, and those of their unique indexes, by side and OID
+ * @param files what {@link TableFiles#read} gave
  * @param cutFor the {@linkplain TableCutter#demand demand} that the slices were cut for; negative if they no longer fit
  * @param scattered whether the slices are ranges of a key whose order the heap does not follow
  * @param fitted whether a slice has ended since the last one that was too slow

@@ -12,20 +12,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Tells by its files whether a table was rewritten, as by TRUNCATE, VACUUM FULL or a change of a column's type. */
+/**
+ * Tells by its files whether a table was rewritten, as by TRUNCATE, VACUUM FULL or a change of a column's type. A view has its
+ * rule in place of a file, and the files of all that it reads.
+ */
 public final class TableFiles {
     private static final String QUERY = """
-            SELECT place, c.oid, relfilenode, ARRAY(
+            SELECT place, relnamespace, relname, CASE relkind WHEN 'v' THEN (
+              SELECT hashtextextended(ev_action::text, 0) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1')
+              ELSE relfilenode::int8 END AS file, ARRAY(
               SELECT i.relfilenode FROM pg_index JOIN pg_class i ON i.oid = indexrelid
               WHERE indrelid = c.oid AND indisunique AND indisvalid ORDER BY 1)::text AS indexes
             FROM unnest(%s::oid[]) WITH ORDINALITY t(root, place), LATERAL (
-              SELECT oid, relfilenode FROM pg_class WHERE oid = ANY (ARRAY%s) AND relfilenode <> 0 OFFSET 0) c""";
+              WITH RECURSIVE source(oid) AS (
+                SELECT t.root UNION
+                SELECT unnest(ARRAY(
+                  SELECT refobjid FROM pg_rewrite r JOIN pg_depend ON classid = r.tableoid AND objid = r.oid
+                  WHERE ev_class = source.oid AND ev_type = '1' AND refclassid = 'pg_class'::regclass))
+                FROM source WHERE (SELECT relkind FROM pg_class WHERE oid = source.oid) = 'v')
+              TABLE source) source, LATERAL (
+              SELECT oid, relnamespace, relname, relkind, relfilenode FROM pg_class
+              WHERE oid = ANY (ARRAY%s) AND (relfilenode <> 0 OR relkind = 'v') OFFSET 0) c""";
 
     private static final String INDEXES = " indexes";
 
     private TableFiles() {}
 
-    /** For each plan, the files of the table and its partitions, and those of their unique indexes, by side and OID. */
+    /** For each plan, the files of the table and its partitions, and those of their unique indexes, by side and name. */
     public static List<Map<String, String>> read(SessionPair sessions, List<TablePlan> plans) {
         List<Map<String, String>> files = new ArrayList<>();
         plans.forEach(plan -> files.add(new TreeMap<>()));
@@ -35,17 +48,17 @@ public final class TableFiles {
                     .map(plan -> plan.tables().get(side).relation().oid())
                     .toList());
             for (ResultRow row : session.once(
-                    plans.get(0).settings(), QUERY.formatted(oids, TableReader.TREE.formatted("t.root")))) {
+                    plans.get(0).settings(), QUERY.formatted(oids, TableReader.TREE.formatted("source.oid")))) {
                 Map<String, String> ofPlan = files.get((int) row.number("place") - 1);
-                String table = side + " " + row.text("oid");
-                ofPlan.put(table, row.text("relfilenode"));
+                String table = side + " " + row.text("relnamespace") + " " + Sql.name(row.text("relname"));
+                ofPlan.put(table, row.text("file"));
                 ofPlan.put(table + INDEXES, row.text("indexes"));
             }
         }
         return files;
     }
 
-    /** A partition that comes or goes is like rows that are inserted or deleted, and may do so every day. */
+    /** A partition that comes or goes is like rows that are inserted or deleted, and may do so every day. One that is made anew is like a TRUNCATE. */
     static boolean rewritten(Map<String, String> then, Map<String, String> now, boolean withIndexes) {
         return then.entrySet().stream()
                 .filter(file -> withIndexes || !file.getKey().endsWith(INDEXES))
