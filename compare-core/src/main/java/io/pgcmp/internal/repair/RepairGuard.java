@@ -125,7 +125,12 @@ public final class RepairGuard {
 
     /** The same for those of its rows that pass no filter, and only share their key with one of side 1 that does. */
     static Optional<String> keepsUnselectedRows(TablePlan plan) {
-        return plan.tables().side2().isUnique(plan.layout().key())
+        Table side2 = plan.tables().side2();
+        List<String> key = plan.layout().key();
+        // A primary key that is deferrable still says which row is meant.
+        return side2.isUnique(key)
+                        || side2.uniqueKeys().stream()
+                                .anyMatch(each -> each.identity() && key.containsAll(each.columns()))
                 ? Optional.empty()
                 : Optional.of(
                         "side 2's row does not pass the filter, and may be another row, since the key is not unique there; add the filter's columns to --key");

@@ -27,6 +27,14 @@ class SeveralSourcesTest extends WithSides {
         assertThat(pair.side2()).containsExactly("t (1,east,e)", "t (1,west,w)", "t (2,east,e)", "t (2,west,w)");
     }
 
+    @Test
+    void aRowThatHasLeftTheFilterIsMendedUnderADeferrablePrimaryKey() {
+        pair.given(
+                "CREATE TABLE t (id int PRIMARY KEY DEFERRABLE, status text); INSERT INTO t VALUES (1, 'open')",
+                "UPDATE t SET status = 'done'");
+        pair.mends("--filter", "status = 'open'");
+    }
+
     private void gather() {
         sides.both("CREATE TABLE t (id int PRIMARY KEY)");
         sides.side1().execute("""
