@@ -39,16 +39,19 @@ public record Relation(
         FOREIGN_TABLE
     }
 
-    /** The catalogs of pglogical and Spock describe the node that they are on, so they never count as data. */
+    /**
+     * The catalogs of pglogical and Spock describe the node that they are on, so they never count as data. Ancestors are
+     * looked up and not joined: without statistics, a join may read all of {@code pg_class} for each partition.
+     */
     private static final String QUERY = """
             SELECT c.oid, n.nspname, c.relname, c.relkind, CASE WHEN c.oid IN (SELECT inhrelid FROM pg_inherits) THEN ARRAY(
                      WITH RECURSIVE above(oid, depth) AS (
                        SELECT c.oid, 0 UNION
                        SELECT inhparent, depth + 1
                        FROM above, LATERAL (SELECT inhparent FROM pg_inherits i WHERE inhrelid = above.oid AND %s OFFSET 0) parent)
-                     SELECT unnest(ARRAY[pn.nspname::text, p.relname::text])
+                     SELECT unnest((SELECT ARRAY[(SELECT nspname::text FROM pg_namespace WHERE oid = p.relnamespace), p.relname::text]
+                                    FROM pg_class p WHERE p.oid = a.oid))
                      FROM (SELECT oid, max(depth) AS depth FROM above WHERE depth > 0 GROUP BY oid) a
-                     JOIN pg_class p ON p.oid = a.oid JOIN pg_namespace pn ON pn.oid = p.relnamespace
                      ORDER BY a.depth, a.oid) END AS ancestors,
                    c.relhassubclass AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
                    (SELECT count(*) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,

@@ -22,12 +22,13 @@ public final class TableReader {
 
     /**
      * The parents and inheritance children of the relation whose OID is {@code %1$s}, which decide what its plan covers.
-     * A partitioned table is always read with the partitions that it has at the time.
+     * A partitioned table is always read with the partitions that it has at the time. As in {@link #TREE}, only a relation
+     * that may have children looks for them.
      */
     public static final String LINKS = """
             concat(ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = %1$s ORDER BY 1),
                    CASE WHEN (SELECT relkind FROM pg_class WHERE oid = %1$s) <> 'p' THEN ARRAY(
-                     SELECT inhrelid FROM pg_inherits WHERE inhparent = %1$s
+                     SELECT inhrelid FROM pg_inherits WHERE inhparent = %1$s AND (SELECT relhassubclass FROM pg_class WHERE oid = %1$s)
                        AND (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't' ORDER BY 1) END)""";
 
     /** Whether queries follow row {@code i} of {@code pg_inherits}. The column for a pending DETACH came with 14. */
