@@ -1,7 +1,6 @@
 package io.pgcmp.internal.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.pgcmp.internal.catalog.Column;
 import io.pgcmp.internal.catalog.PartitionBounds;
@@ -10,11 +9,8 @@ import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.plan.types.DeparsedExpression;
 import io.pgcmp.internal.sql.Session;
 import io.pgcmp.model.Pair;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The bounds of one side's partitions of a table, as conditions that either side can test. */
@@ -27,11 +23,8 @@ final class PartitionConditions {
      * as an unsigned number. The hash of an array of one value is the value's own plus 31.
      */
     private static final String REMAINDER =
-            "(CASE WHEN $3 IS NULL THEN 0 ELSE (hash_array_extended(ARRAY[$3], 8816678312871386365)::numeric"
-                    + " - 31 + 5305509591434766563 + 18446744073709551616) % 18446744073709551616 % $1 END) = $2";
-
-    private static final Pattern REMAINDER_ALONE =
-            Pattern.compile("\\((\\(CASE WHEN (?:(?! END).)* END\\)) = (\\d+)\\)");
+            "((CASE WHEN $3 IS NULL THEN 0 ELSE (hash_array_extended(ARRAY[$3], 8816678312871386365)::numeric"
+                    + " - 31 + 5305509591434766563 + 18446744073709551616) % 18446744073709551616 % $1 END)::int = $2)";
 
     private static final String OWN_HASHES = """
             SELECT EXISTS (SELECT FROM pg_partitioned_table JOIN pg_opclass c ON c.oid = ANY (partclass)
@@ -109,24 +102,10 @@ final class PartitionConditions {
         return requireNonNull(conditions.get(partition));
     }
 
-    /** The condition that a row is in one of these. Each row is hashed once for each modulus, not for each partition. */
+    /** The condition that a row is in one of these. */
     String of(List<Relation> partitions) {
-        List<String> any = new ArrayList<>(partitions.isEmpty() ? List.of("false") : List.of());
-        Map<String, List<String>> remainders = new LinkedHashMap<>();
-        for (Relation partition : partitions) {
-            String condition = HASH_BOUND
-                    .matcher(requireNonNull(conditions.get(partition)))
-                    .replaceAll(REMAINDER);
-            Matcher alone = REMAINDER_ALONE.matcher(condition);
-            if (hashed && alone.matches()) {
-                remainders
-                        .computeIfAbsent(alone.group(1), hash -> new ArrayList<>())
-                        .add(alone.group(2));
-            } else {
-                any.add(condition);
-            }
-        }
-        remainders.forEach((hash, values) -> any.add(hash + "::int IN (" + String.join(", ", values) + ")"));
-        return any.stream().collect(joining(" OR ", "(", ")"));
+        return PartitionUnion.of(partitions.stream()
+                .map(partition -> HASH_BOUND.matcher(printed(partition)).replaceAll(REMAINDER))
+                .toList());
     }
 }
