@@ -33,8 +33,9 @@ final class SequenceCheck {
                      SELECT unnest(ARRAY%s)::text FROM (
                        SELECT refobjid FROM pg_depend
                        WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = 'pg_class'::regclass
-                       UNION SELECT adrelid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
-                       WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = c.oid) owner) AS users,
+                       UNION SELECT (SELECT adrelid FROM pg_attrdef WHERE oid = objid)
+                       FROM (SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid OFFSET 0) d
+                       WHERE classid = 'pg_attrdef'::regclass) owner) AS users,
                    EXISTS (SELECT FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid
                            WHERE d.classid = 'pg_class'::regclass AND d.deptype = 'e' AND d.objid = c.oid
                              AND c.oid <> ALL (coalesce(e.extconfig, '{}'))) AS internal
