@@ -67,6 +67,29 @@ class ChangedSinceTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            mood PRIMARY KEY   | sad     | mood RENAME VALUE 'sad' TO 'blue'
+            mood               | sad     | mood RENAME VALUE 'sad' TO 'blue'
+            mood[] PRIMARY KEY | {sad}   | mood RENAME VALUE 'sad' TO 'blue'
+            pair PRIMARY KEY   | (1,sad) | mood RENAME VALUE 'sad' TO 'blue'
+            pair PRIMARY KEY   | (1,sad) | pair ADD ATTRIBUTE more int
+            """)
+    void norDoesAKeyWhoseTypeWasAltered(String type, String key, String change) {
+        sides.both("CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE TYPE pair AS (n int, m mood)");
+        sides.both("CREATE TABLE t (k %s, v int); INSERT INTO t VALUES ('%s', 1)".formatted(type, key));
+        sides.side2().execute("UPDATE t SET v = 2");
+        run("--table t --format jsonl --out @diff").quiet(1);
+        String night = "--table t --state @state --max-age 1d --out @out";
+        run(night).quiet(1);
+        sides.both("ALTER TYPE " + change);
+
+        Outcome outcome = run("--from @diff --out @out");
+        assertThat(outcome.exit()).as("%s", outcome).isEqualTo(2);
+        assertThat(outcome.err()).contains("was compared otherwise");
+        run(night).quiet(1);
+    }
+
     @Test
     void aWiderIntegerKeyIsSpeltAlike() {
         sides.both("CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1)");

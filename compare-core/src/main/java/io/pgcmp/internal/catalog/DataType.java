@@ -3,6 +3,7 @@ package io.pgcmp.internal.catalog;
 import io.pgcmp.internal.text.TableName;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A data type, with domains resolved to what they are made of.
@@ -62,6 +63,12 @@ public record DataType(
     /** Whether it is this built-in type or is made of it at any depth. */
     public boolean holds(String builtIn) {
         return is(builtIn) || parts.stream().anyMatch(part -> part.holds(builtIn));
+    }
+
+    /** Its labels and those of its parts, at any depth. ALTER TYPE can change them without writing a row. */
+    public List<String> allLabels() {
+        return Stream.concat(labels.stream(), parts.stream().flatMap(part -> part.allLabels().stream()))
+                .toList();
     }
 
     /** Whether it is the same type as the other side's, whatever its OID, schema and modifier. */

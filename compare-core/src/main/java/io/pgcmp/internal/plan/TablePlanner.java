@@ -292,11 +292,15 @@ public final class TablePlanner {
                         .stream().map(TablePlanner::keyType).toList());
     }
 
-    /** A wider integer or text spells its values as before. */
     private static String keyType(ColumnPlan column) {
-        Pair<String> types = column.columns()
-                .map(each ->
-                        each.type().isInteger() ? "integer" : each.type().is("varchar") ? "text" : each.declared());
+        Pair<String> types = column.columns().map(TablePlanner::spelling);
         return types.same() ? types.side1() : types.side1() + " / " + types.side2();
+    }
+
+    /** A wider integer or text spells its values as before. An enum or a composite with other labels may not. */
+    private static String spelling(Column column) {
+        DataType type = column.type();
+        String name = type.isInteger() ? "integer" : type.is("varchar") ? "text" : column.declared();
+        return type.allLabels().isEmpty() ? name : name + " " + type.allLabels();
     }
 }

@@ -46,7 +46,7 @@ record SavedTable(
                 plan.servers().map(ServerFacts::identity).toString(),
                 Slice.identity(plan, hashClass.toString()),
                 plan.runSettings().asIs() + " " + plan.tableSettings().ignoresExtra() + " "
-                        + plan.layout().key()));
+                        + plan.layout().key() + plan.layout().keyTypes()));
     }
 
     /** Ranges of keys were read through the index, so rows that it hid until a REINDEX are still to be compared. */
