@@ -183,14 +183,27 @@ final class RepairBatch {
         keyRepairs.forEach(keyRepair -> keyRepair.rowRepairs().removeIf(rowRepair -> rowRepair.refusal != null));
     }
 
-    /** Why a key's row must not be overwritten, for those keys that another source has too. */
+    /** Why a key's row must not be overwritten, for those keys that another source has too, or may have. */
     private Map<TextTuple, String> collisions(Collection<KeyRepair> keyRepairs) {
         Set<TextTuple> keys = keyRepairs.stream()
                 .filter(key -> key.makes(RowEdit.Operation.UPDATE) || key.makes(RowEdit.Operation.REPLACE))
                 .map(KeyRepair::key)
                 .collect(Collectors.toSet());
         Map<TextTuple, String> reasons = new HashMap<>();
-        for (TablePlan other : keys.isEmpty() ? List.<TablePlan>of() : table.otherSources()) {
+        TablePlan plan = mapping.plan();
+        boolean mayCollide = !keys.isEmpty() && RepairGuard.hasOneRowAKey(plan);
+        for (TablePlan other : mayCollide ? table.otherSources() : List.<TablePlan>of()) {
+            if (!other.layout().hasKeysOf(plan.layout())) {
+                // These keys cannot be looked up there, so only a filter can tell whose row it is.
+                String doubt = "the row may be that of table \"" + other.name()
+                        + "\", whose key has other columns or types; give both one --key, or repair this table alone";
+                keyRepairs.stream()
+                        .filter(key -> keys.contains(key.key())
+                                && (plan.tableSettings().ignoresExtra()
+                                        || key.rowRepairs().stream().anyMatch(KeyRepair.RowRepair::isOutsideFilter)))
+                        .forEach(key -> reasons.putIfAbsent(key.key(), doubt));
+                continue;
+            }
             String reason = "table \"" + other.name() + "\" has the same key, and side 2 can hold only one of the rows";
             KeyReader reader = new KeyReader(other);
             Snapshots.begin(sessions.side1(), other);

@@ -125,15 +125,18 @@ public final class RepairGuard {
 
     /** The same for those of its rows that pass no filter, and only share their key with one of side 1 that does. */
     static Optional<String> keepsUnselectedRows(TablePlan plan) {
-        Table side2 = plan.tables().side2();
-        List<String> key = plan.layout().key();
-        // A primary key that is deferrable still says which row is meant.
-        return side2.isUnique(key)
-                        || side2.uniqueKeys().stream()
-                                .anyMatch(each -> each.identity() && key.containsAll(each.columns()))
+        return hasOneRowAKey(plan)
                 ? Optional.empty()
                 : Optional.of(
                         "side 2's row does not pass the filter, and may be another row, since the key is not unique there; add the filter's columns to --key");
+    }
+
+    /** Whether a key says which row of side 2 is meant. A primary key that is deferrable still does. */
+    static boolean hasOneRowAKey(TablePlan plan) {
+        Table side2 = plan.tables().side2();
+        List<String> key = plan.layout().key();
+        return side2.isUnique(key)
+                || side2.uniqueKeys().stream().anyMatch(each -> each.identity() && key.containsAll(each.columns()));
     }
 
     /** Why side 2's extra rows must stay, if they must. */

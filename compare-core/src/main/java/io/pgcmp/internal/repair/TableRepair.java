@@ -240,7 +240,7 @@ final class TableRepair {
         };
     }
 
-    /** The other selected tables that are compared with the same table of side 2, by a key that is unique there. */
+    /** The other selected tables that are compared with the same table of side 2. */
     List<TablePlan> otherSources() {
         return context.comparison().comparisonPlan().plans().stream()
                 .filter(other -> other.tables()
@@ -250,9 +250,7 @@ final class TableRepair {
                         && !other.tables()
                                 .side1()
                                 .entry()
-                                .equals(plan.tables().side1().entry())
-                        && other.layout().hasKeysOf(plan.layout())
-                        && other.tables().side2().isUnique(plan.layout().key()))
+                                .equals(plan.tables().side1().entry()))
                 .toList();
     }
 

@@ -7,7 +7,10 @@ import io.pgcmp.model.Options;
 import io.pgcmp.model.Request;
 import io.pgcmp.repair.RepairOptions;
 import io.pgcmp.repair.Written;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A repair for one source of a table must leave the rows of the others alone. */
 class SeveralSourcesTest extends WithSides {
@@ -76,6 +79,32 @@ class SeveralSourcesTest extends WithSides {
         assertThat(done.remaining().differences())
                 .containsExactly("east.t changed [1] [e] [w]", "west.t changed [2] [w] [e]");
         assertThat(pair.side2()).containsExactly("t (1,w)", "t (2,e)", "t (3,e)");
+    }
+
+    /** Side 2 is like west, and holds its row. East has that key too, and a row 2 that has drifted within its filter. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            id int, k int, PRIMARY KEY (id, k) | id int, k int, PRIMARY KEY (id, k) DEFERRABLE
+            id int, k int, PRIMARY KEY (id, k) | id int, k int, PRIMARY KEY (k, id)
+            id int PRIMARY KEY, k int          | id numeric PRIMARY KEY, k int
+            id int PRIMARY KEY, k int          | id int NOT NULL UNIQUE, k int PRIMARY KEY
+            """)
+    void aSourceKeepsItsRowHoweverItsKeyIsDeclared(String east, String west) {
+        sides.side1().execute("""
+                CREATE SCHEMA east; CREATE TABLE east.t (region text, v text, %s);
+                CREATE SCHEMA west; CREATE TABLE west.t (region text, v text, %s);
+                INSERT INTO east.t VALUES ('e', 'e', 1, 5), ('e', 'e', 2, 6);
+                INSERT INTO west.t VALUES ('w', 'w', 1, 5)""".formatted(east, west));
+        sides.side2().execute("""
+                CREATE TABLE t (region text, v text, %s);
+                INSERT INTO t VALUES ('w', 'w', 1, 5), ('e', 'drift', 2, 6)""".formatted(west));
+        Request both = pair.request("--map", "east=public", "--map", "west=public");
+        Request filtered = both.forTables("east.t", Request.EMPTY.with(Options.FILTER, "region = 'e'"))
+                .forTables("west.t", Request.EMPTY.with(Options.FILTER, "region = 'w'"));
+        for (Request request : List.of(filtered, both.with(Options.IGNORE_EXTRA))) {
+            assertThat(pair.apply(request).remaining().differences()).hasSize(1);
+            assertThat(pair.side2()).containsExactly("t (e,e,2,6)", "t (w,w,1,5)");
+        }
     }
 
     @Test
