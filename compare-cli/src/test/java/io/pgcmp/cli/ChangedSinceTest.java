@@ -186,6 +186,7 @@ class ChangedSinceTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             t       | DROP TABLE low; CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10)
+            t       | ALTER TABLE low RENAME TO old; TRUNCATE old
             direct  | CREATE OR REPLACE VIEW direct AS SELECT id FROM t WHERE id > 1
             stacked | CREATE OR REPLACE VIEW direct AS SELECT id FROM t WHERE id > 1
             stacked | TRUNCATE low

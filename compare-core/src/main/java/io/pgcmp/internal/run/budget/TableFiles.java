@@ -18,7 +18,7 @@ import java.util.TreeMap;
  */
 public final class TableFiles {
     private static final String QUERY = """
-            SELECT place, relnamespace, relname, CASE relkind WHEN 'v' THEN (
+            SELECT place, c.oid, relnamespace, relname, CASE relkind WHEN 'v' THEN (
               SELECT hashtextextended(ev_action::text, 0) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1')
               ELSE relfilenode::int8 END AS file, ARRAY(
               SELECT i.relfilenode FROM pg_index JOIN pg_class i ON i.oid = indexrelid
@@ -38,7 +38,10 @@ public final class TableFiles {
 
     private TableFiles() {}
 
-    /** For each plan, the files of the table and its partitions, and those of their unique indexes, by side and name. */
+    /**
+     * For each plan, the files of the table and its partitions, and those of their unique indexes. Each is listed by side and
+     * OID, which outlasts a new name, and by side and name, which outlasts being made anew.
+     */
     public static List<Map<String, String>> read(SessionPair sessions, List<TablePlan> plans) {
         List<Map<String, String>> files = new ArrayList<>();
         plans.forEach(plan -> files.add(new TreeMap<>()));
@@ -50,9 +53,11 @@ public final class TableFiles {
             for (ResultRow row : session.once(
                     plans.get(0).settings(), QUERY.formatted(oids, TableReader.TREE.formatted("source.oid")))) {
                 Map<String, String> ofPlan = files.get((int) row.number("place") - 1);
-                String table = side + " " + row.text("relnamespace") + " " + Sql.name(row.text("relname"));
-                ofPlan.put(table, row.text("file"));
-                ofPlan.put(table + INDEXES, row.text("indexes"));
+                String name = row.text("relnamespace") + " " + Sql.name(row.text("relname"));
+                for (String table : List.of(row.text("oid"), name)) {
+                    ofPlan.put(side + " " + table, row.text("file"));
+                    ofPlan.put(side + " " + table + INDEXES, row.text("indexes"));
+                }
             }
         }
         return files;
