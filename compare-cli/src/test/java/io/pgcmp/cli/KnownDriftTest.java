@@ -84,6 +84,39 @@ class KnownDriftTest {
         assertThat(repaired.path("change").path("gone").asInt()).isEqualTo(20);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8})
+    void driftOutlastsNightsOnWhichItsTableIsAbsentOrFails(int tables) throws IOException {
+        createTables(tables);
+        sides.side2().execute("UPDATE t0 SET note = 'b'");
+        audit("shard: 0/2");
+        audit("shard: 1/2");
+        sides.side2().execute("ALTER TABLE t0 RENAME TO t0_aside");
+        audit("shard: 0/2");
+        sides.side2().execute("ALTER TABLE t0_aside RENAME TO t0");
+        Path config = directory.resolve("audit.yaml");
+        Files.writeString(config, Files.readString(config).replace("shard: 0/2", "overrides: {t0: {columns: typo}}"));
+        assertThat(run("audit", "--config", config.toString()).exit()).isEqualTo(2);
+
+        JsonNode back = audit("shard: 1/2");
+        assertThat(back.path("changed").asInt()).isEqualTo(20);
+        assertThat(back.at("/change/persisting").asInt()).isEqualTo(20);
+    }
+
+    @Test
+    void driftThatAFullRunFoundOutlastsTheReturnToABudget() throws IOException {
+        createTables(2);
+        String budget = "state: state, max-age: 30d";
+        String verifiedAt = audit(budget).at("/tables/1/verified_at").asText();
+        sides.side2().execute("DELETE FROM t0 WHERE id = 3");
+        audit("");
+
+        JsonNode back = audit(budget);
+        assertThat(back.path("missing").asInt()).isOne();
+        assertThat(back.at("/change/persisting").asInt()).isOne();
+        assertThat(back.at("/tables/1/verified_at").asText()).isEqualTo(verifiedAt);
+    }
+
     @Test
     void anAuditOnABudgetReportsAgeAndCoverage() throws IOException {
         createTables(2);

@@ -84,12 +84,11 @@ public final class RunHistory {
                 .findFirst();
     }
 
-    /** The diff file of the last run before this one that did not fail as a whole, and was not killed before it had one. */
-    public Optional<Path> lastDiff() {
+    /** The diff files of earlier runs, newest first, but for those that failed as a whole or were killed before they had one. */
+    public Stream<Path> diffs() {
         return past.stream()
                 .map(run -> folder(run).resolve(DIFF))
-                .filter(diff -> Files.exists(diff) && Files.exists(diff.resolveSibling(CHANGES)))
-                .findFirst();
+                .filter(diff -> Files.exists(diff) && Files.exists(diff.resolveSibling(CHANGES)));
     }
 
     /** A secret that keeps the fingerprints in a changes file from giving values away. */

@@ -140,6 +140,11 @@ public final class CoverageStore implements AutoCloseable {
         tables.put(name, table);
     }
 
+    /** Its slices no longer count. Its known differences stay. */
+    public void startOver(String name) {
+        tables.computeIfPresent(name, (key, table) -> table.outdated());
+    }
+
     /** Forgets the other tables, unless they have known differences or were compared since {@code cutoff}. */
     public void retain(Set<String> selected, long cutoff) {
         tables.entrySet()

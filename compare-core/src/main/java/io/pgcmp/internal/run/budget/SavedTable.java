@@ -49,6 +49,12 @@ record SavedTable(
                         + plan.layout().key() + plan.layout().keyTypes()));
     }
 
+    /** The same, with an identity that no table has. */
+    SavedTable outdated() {
+        return new SavedTable(
+                "", files, cutFor, scattered, fitted, rate, method, slices, pass, followed, followedFrom, known);
+    }
+
     /** Ranges of keys were read through the index, so rows that it hid until a REINDEX are still to be compared. */
     boolean holdsFor(String identityNow, Map<String, String> filesNow) {
         boolean byIndex =
