@@ -1,5 +1,6 @@
 package io.pgcmp.internal.repair;
 
+import io.pgcmp.internal.catalog.Table;
 import io.pgcmp.internal.concurrent.Deadline;
 import io.pgcmp.internal.concurrent.WorkerPool;
 import io.pgcmp.internal.io.DifferenceSpool;
@@ -17,6 +18,7 @@ import io.pgcmp.internal.settle.SessionSource;
 import io.pgcmp.internal.settle.Settler;
 import io.pgcmp.internal.sql.SessionPair;
 import io.pgcmp.model.Difference;
+import io.pgcmp.model.Pair;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.repair.Written;
 import java.time.Duration;
@@ -45,6 +47,9 @@ final class TableRepair {
     private final UnrepairedRows unrepaired;
     private final UniqueSwapGroups swaps;
 
+    /** The tables that were compared, of which the plan's may be an inheritance child. */
+    private final Pair<Table> selected;
+
     /** Why no row may be deleted, if that is so. */
     private final Optional<String> keepsExtraRows;
 
@@ -69,6 +74,7 @@ final class TableRepair {
     TableRepair(RepairContext context, TablePlan plan, @Nullable TableRepair parent) {
         this.context = context;
         this.plan = plan;
+        selected = parent != null ? parent.selected : plan.tables();
         run = context.comparison().context();
         long rowBytes = plan.size().bytes() / Math.max(1, plan.size().rows());
         keyBytes = 2 * (MemoryBudget.ROW_OVERHEAD_BYTES + rowBytes);
@@ -240,18 +246,25 @@ final class TableRepair {
         };
     }
 
-    /** The other selected tables that are compared with the same table of side 2. */
+    /** The other selected tables that are compared with the same table of side 2, or with one above or below it. */
     List<TablePlan> otherSources() {
         return context.comparison().comparisonPlan().plans().stream()
-                .filter(other -> other.tables()
-                                .side2()
-                                .name()
-                                .equals(plan.tables().side2().name())
+                .filter(other -> overlap(other.tables().side2(), selected.side2())
                         && !other.tables()
                                 .side1()
                                 .entry()
-                                .equals(plan.tables().side1().entry()))
+                                .equals(selected.side1().entry()))
+                // A child that is compared beside its parent shares its rows with it on both sides.
+                .filter(other ->
+                        other.tables().side2().entry().equals(selected.side2().entry())
+                                || !overlap(other.tables().side1(), selected.side1()))
                 .toList();
+    }
+
+    private static boolean overlap(Table one, Table other) {
+        return one.entry().name().equals(other.entry().name())
+                || one.relation().ancestors().contains(other.entry().name())
+                || other.relation().ancestors().contains(one.entry().name());
     }
 
     TablePreparation preparation() {

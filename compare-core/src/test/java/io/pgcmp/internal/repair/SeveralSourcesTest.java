@@ -107,6 +107,43 @@ class SeveralSourcesTest extends WithSides {
         }
     }
 
+    /** Both sources have keys 1 and 2, and side 2 holds one row of each. Their other rows have drifted. */
+    private void collide(String side2) {
+        sides.side1().execute("""
+                CREATE TABLE a (id int PRIMARY KEY, source text, v text); CREATE TABLE b (LIKE a INCLUDING ALL);
+                INSERT INTO a VALUES (1, 'a', 'v'), (2, 'a', 'v'), (3, 'a', 'v');
+                INSERT INTO b VALUES (1, 'b', 'v'), (2, 'b', 'v'), (4, 'b', 'v')""");
+        sides.side2()
+                .execute("CREATE TABLE t (id int PRIMARY KEY, source text, v text)" + side2
+                        + "; INSERT INTO t VALUES (1, 'a', 'v'), (2, 'b', 'v'), (3, 'a', 'drift'), (4, 'b', 'drift')");
+    }
+
+    private void assertEachKeepsItsRow(Request request) {
+        assertThat(pair.apply(request).remaining().differences()).hasSize(2);
+        assertThat(sides.side2().value("SELECT string_agg(t::text, ' ' ORDER BY id) FROM t"))
+                .isEqualTo("(1,a,v) (2,b,v) (3,a,v) (4,b,v)");
+    }
+
+    @Test
+    void theSourcesOfARootAndOfItsPartitionDoNotOverwriteEachOther() {
+        collide(" PARTITION BY RANGE (id); CREATE TABLE part PARTITION OF t DEFAULT");
+        assertEachKeepsItsRow(pair.request(
+                "--table", "a", "--table", "b", "--map", "public.a=t", "--map", "public.b=part", "--ignore-extra"));
+    }
+
+    @Test
+    void aRowInAnInheritanceChildIsKeptForAnotherSourceOfItsParent() {
+        sides.both(
+                "CREATE TABLE t (id int PRIMARY KEY, source text); CREATE TABLE kid (PRIMARY KEY (id)) INHERITS (t)");
+        sides.side1().execute("""
+                CREATE TABLE b (LIKE t INCLUDING ALL); INSERT INTO b VALUES (1, 'b'); INSERT INTO kid VALUES (1, 'a')""");
+        sides.side2().execute("INSERT INTO kid VALUES (1, 'b')");
+        pair.apply(pair.request("--table", "t", "--table", "b", "--map", "public.b=t")
+                .forTables("public.t", Request.EMPTY.with(Options.FILTER, "source = 'a'"))
+                .forTables("public.b", Request.EMPTY.with(Options.FILTER, "source = 'b'")));
+        assertThat(sides.side2().value("SELECT source FROM t")).isEqualTo("b");
+    }
+
     @Test
     void unblockingMustBeAbleToDelete() {
         Request request = pair.request("--table", "t", "--filter", "id = 1", "--ignore-extra");
