@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -149,6 +150,7 @@ public final class ComparisonPlanner {
                                 each -> settingsFor(each.relations().side1().name())
                                         .filter(),
                                 Collectors.toList())));
+        Set<TableName> names = wanted.side1().stream().map(Relation::name).collect(Collectors.toSet());
         for (SelectedTable selected : selection) {
             Pair<Relation> relations = selected.relations();
             Pair<Table> own = Pair.of(side ->
@@ -161,9 +163,15 @@ public final class ComparisonPlanner {
             String filter = settingsFor(side1.name()).filter();
             List<String> ofAllSources =
                     requireNonNull(filters.get(own.side2().relation().oid()));
-            boolean shared = filter.isEmpty()
-                    ? ofAllSources.size() > 1 || pairing.hasOtherSource(own.map(Table::name))
-                    : Collections.frequency(ofAllSources, filter) > 1;
+            // A source counts if it is selected with the same filter or, where there is none, if a rule maps it here.
+            Predicate<TableName> competes = name -> names.contains(name)
+                    ? filter.isEmpty() || settingsFor(name).filter().equals(filter)
+                    : filter.isEmpty() && !pairing.names().table(name).equals(name);
+            boolean shared =
+                    pairing.nestedSources(own.map(Table::name)).stream().anyMatch(competes)
+                            || (filter.isEmpty()
+                                    ? ofAllSources.size() > 1 || pairing.hasOtherSource(own.map(Table::name))
+                                    : Collections.frequency(ofAllSources, filter) > 1);
             add(tables.side1(), () -> planParts(selected, tables, pairing, replication, lockTableSize, shared));
         }
     }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,23 @@ final class TablePairing {
     boolean hasOtherSource(Pair<TableName> tables) {
         return names.tablesOnSide1(tables.side2()).stream()
                 .anyMatch(name -> !tables.either(name::equals) && own.side1().has(name));
+    }
+
+    /** The tables of side 1, outside this one's own tree, that map to a table above or below its counterpart. */
+    List<TableName> nestedSources(Pair<TableName> tables) {
+        if (names.rules().isEmpty()) {
+            return List.of();
+        }
+        Set<TableName> related = relatives(own.side1(), tables.side1()).collect(Collectors.toSet());
+        return relatives(own.side2(), tables.side2())
+                .flatMap(name -> names.tablesOnSide1(name).stream())
+                .filter(name -> own.side1().has(name) && !related.contains(name))
+                .toList();
+    }
+
+    private static Stream<TableName> relatives(TableHierarchy side, TableName table) {
+        return Stream.concat(
+                side.ancestors(table).stream(), side.descendants(table).stream().map(Relation::name));
     }
 
     /** A relation of {@link #paired} side 2 under its own name. */

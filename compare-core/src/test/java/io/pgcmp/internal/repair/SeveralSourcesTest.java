@@ -132,6 +132,16 @@ class SeveralSourcesTest extends WithSides {
     }
 
     @Test
+    void theSourcesOfARootAndOfItsPartitionDoNotDeleteEachOthersRows() {
+        collide(" PARTITION BY RANGE (id); CREATE TABLE part PARTITION OF t DEFAULT");
+        Request mapped = pair.request("--table", "a", "--map", "public.a=t", "--map", "public.b=part");
+        assertRefused(mapped);
+        assertRefused(pair.request("--table", "b", "--map", "public.a=t", "--map", "public.b=part"));
+        assertRefused(pair.request(
+                "--table", "a", "--table", "b", "--map", "public.a=t", "--map", "public.b=part", "--filter", "id < 9"));
+    }
+
+    @Test
     void aRowInAnInheritanceChildIsKeptForAnotherSourceOfItsParent() {
         sides.both(
                 "CREATE TABLE t (id int PRIMARY KEY, source text); CREATE TABLE kid (PRIMARY KEY (id)) INHERITS (t)");
