@@ -99,18 +99,6 @@ class ChangedSinceTest {
         assertThat(run("--from @diff --out @out").quiet(1)).contains("1 changed");
     }
 
-    @Test
-    void anotherShardsDriftOutlastsANewTypeOfItsKey() throws IOException {
-        for (int i = 0; i < 8; i++) {
-            sides.both("CREATE TABLE t%d (k date PRIMARY KEY, v int); INSERT INTO t%1$d VALUES ('2020-01-01', 1)"
-                    .formatted(i));
-        }
-        sides.side2().execute("UPDATE t0 SET v = 2");
-        audit("0/2").quiet(1);
-        sides.both("ALTER TABLE t0 ALTER k TYPE timestamp");
-        audit("1/2").quiet(3);
-    }
-
     /** Side 2 has lost row 1. */
     private void subscribe() {
         sides.both("CREATE TABLE t (id int PRIMARY KEY, a text, b text)");

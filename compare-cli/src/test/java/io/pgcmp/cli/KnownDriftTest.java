@@ -103,6 +103,23 @@ class KnownDriftTest {
         assertThat(back.at("/change/persisting").asInt()).isEqualTo(20);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 12})
+    void driftOutlastsANewTypeOfItsKey(int tables) throws IOException {
+        createTables(tables);
+        sides.side2().execute("UPDATE t0 SET note = 'b'");
+        audit("");
+        sides.both("ALTER TABLE t0 ALTER id TYPE numeric(5,1)");
+        for (int shard : List.of(1, 2, 0)) {
+            JsonNode table = audit("shard: " + shard + "/3").at("/tables/0");
+            assertThat(table.path("changed").asInt()).isEqualTo(20);
+            assertThat(table.path("rows1").asInt()).isLessThanOrEqualTo(20);
+        }
+        sides.side2().execute("UPDATE t0 SET note = 'a'");
+        sides.both("ALTER TABLE t0 ALTER id TYPE numeric(6,2)");
+        assertThat(audit("shard: 1/3").path("status").asText()).isEqualTo("match");
+    }
+
     @Test
     void driftThatAFullRunFoundOutlastsTheReturnToABudget() throws IOException {
         createTables(2);

@@ -5,40 +5,28 @@ import io.pgcmp.internal.audit.config.AuditTask;
 import io.pgcmp.internal.audit.history.ChangeTracker;
 import io.pgcmp.internal.audit.history.RunHistory;
 import io.pgcmp.internal.io.TempFile;
-import io.pgcmp.internal.plan.RunSettings;
-import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.report.OutputKind;
 import io.pgcmp.internal.report.OutputSettings;
 import io.pgcmp.internal.report.Reports;
-import io.pgcmp.internal.report.diff.DiffFile;
 import io.pgcmp.internal.report.html.AuditTrend;
 import io.pgcmp.internal.report.html.ChangeMarks;
 import io.pgcmp.internal.report.metrics.MetricSeries;
 import io.pgcmp.internal.run.ComparisonRun;
 import io.pgcmp.internal.run.OtherShards;
-import io.pgcmp.internal.run.budget.CoverageStore;
 import io.pgcmp.model.Format;
-import io.pgcmp.model.Layout;
 import io.pgcmp.model.Listener;
 import io.pgcmp.model.Options;
 import io.pgcmp.model.PgcmpException;
 import io.pgcmp.model.Request;
 import io.pgcmp.model.Result;
-import io.pgcmp.model.Shard;
-import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +37,6 @@ final class AuditTaskRun {
     private final AuditRunner runner;
     private final Listener listener;
     private final List<Reports> reports = new ArrayList<>();
-    private final Set<Shard> earlierShards = new HashSet<>();
     private final Instant started = Instant.now();
     private AuditTrend trend;
     private @Nullable RunHistory history;
@@ -107,11 +94,9 @@ final class AuditTaskRun {
         List<Result> delivered = new ArrayList<>();
         try (TempFile tempFile = new TempFile()) {
             ComparisonRun.open(request, listener, tempFile, run -> {
-                Optional<Result> earlier = earlier(run, opened);
-                boolean onBudget = run.context().settings().budget().isPresent();
-                earlier.filter(last -> onBudget).ifPresent(last -> startOver(run, last));
-                return run.compare(
-                        found -> delivered.add(write(run, found, earlier.filter(last -> !onBudget), opened)));
+                KnownDrift known = new KnownDrift(run, opened);
+                known.outdateSlices();
+                return run.compare(found -> delivered.add(write(found, known, opened)));
             });
         }
         Result result = delivered.get(0);
@@ -136,82 +121,22 @@ final class AuditTaskRun {
         reports.add(0, Reports.open(outputs, runner.stdout()));
     }
 
-    /** Carries over what {@code earlier} found in other shards, and returns what was written. */
-    private Result write(ComparisonRun run, Result found, Optional<Result> earlier, RunHistory opened) {
-        OtherShards.Carried carried = earlier.map(last -> new OtherShards(run).carry(last, found))
-                .orElseGet(() -> new OtherShards.Carried(found, List.of()));
+    /** Returns what was written. */
+    private Result write(Result found, KnownDrift known, RunHistory opened) {
+        OtherShards.Carried carried = known.carryInto(found);
         Result result = carried.result();
         List<TableResult> looked = Stream.concat(result.tables().stream(), carried.cleared().stream())
                 .toList();
         ChangeTracker changes =
                 new ChangeTracker(looked, task.selection(), task.outputs().keysOnly(), opened.salt());
         changes.addFindings(result.catalogFindings(), task.definitions());
-        earlierShards.forEach(shard -> changes.alsoCovers(task.selection(shard)));
+        known.shards().forEach(shard -> changes.alsoCovers(task.selection(shard)));
         trend = withChanges(changes, opened);
         for (Reports each : reports) {
             each.write(result, trend);
             written++;
         }
         return result;
-    }
-
-    /**
-     * The last run's result, if this run may leave rows unread. A table that it could not compare, and this run can, is as
-     * the last run before that left it.
-     */
-    private Optional<Result> earlier(ComparisonRun run, RunHistory opened) {
-        RunSettings settings = run.context().settings();
-        if (settings.shard().count() == 1 && settings.budget().isEmpty()) {
-            return Optional.empty();
-        }
-        Set<String> wanted =
-                run.comparisonPlan().plans().stream().map(TablePlan::name).collect(Collectors.toSet());
-        Map<String, TableResult> tables = new LinkedHashMap<>();
-        Result last = null;
-        try {
-            for (Iterator<Path> diffs = opened.diffs().iterator();
-                    (last == null || !wanted.isEmpty()) && diffs.hasNext(); ) {
-                Result result = DiffFile.read(diffs.next(), run.context().tempFile());
-                earlierShards.add(result.run().shard());
-                Set<String> unread = new HashSet<>();
-                for (TableResult table : result.tables()) {
-                    if (last == null || (wanted.contains(table.table()) && table.status() != Status.MATCH)) {
-                        tables.put(table.table(), table);
-                    }
-                    if (table.layout().equals(Layout.NONE)
-                            || (table.error() != null && table.coverage() == null && !listsRows(table))) {
-                        unread.add(table.table());
-                    }
-                }
-                wanted.retainAll(unread);
-                last = last == null ? result : last;
-            }
-        } catch (PgcmpException e) {
-            listener.notice(e.getMessage() + "; its differences are not carried over");
-        }
-        return Optional.ofNullable(last)
-                .map(it -> new Result(
-                        it.run(), List.copyOf(tables.values()), it.catalogFindings(), List.of(), it.storage()));
-    }
-
-    private static boolean listsRows(TableResult table) {
-        return table.counts().confirmed() + table.counts().unsettled() > 0;
-    }
-
-    /** The state directory knows nothing of what a run without a budget found, so its older slices must not vouch for those tables. */
-    private static void startOver(ComparisonRun run, Result earlier) {
-        List<String> tables = earlier.tables().stream()
-                .filter(table -> table.coverage() == null && listsRows(table))
-                .map(TableResult::table)
-                .toList();
-        if (!tables.isEmpty()) {
-            Path state = run.context().settings().stateDirectory().orElseThrow();
-            try (CoverageStore store =
-                    new CoverageStore(state, run.run(), run.context().tempFile())) {
-                tables.forEach(store::startOver);
-                store.finish();
-            }
-        }
     }
 
     private AuditTrend withChanges(ChangeTracker changes, RunHistory opened) {

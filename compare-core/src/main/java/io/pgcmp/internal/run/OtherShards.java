@@ -4,7 +4,6 @@ import io.pgcmp.internal.check.CatalogRows;
 import io.pgcmp.internal.io.DifferenceSpool;
 import io.pgcmp.internal.io.KeySet;
 import io.pgcmp.internal.plan.TablePlan;
-import io.pgcmp.model.Counts;
 import io.pgcmp.model.Finding;
 import io.pgcmp.model.Method;
 import io.pgcmp.model.Note;
@@ -14,6 +13,7 @@ import io.pgcmp.model.Status;
 import io.pgcmp.model.TableResult;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps drift known in an audit whose shard changes from run to run. What the last run reported, and this shard does not
- * cover, is checked by key and added to this run's result. So each run hands it on to the next.
+ * cover, is checked by key and added to this run's result. So each run hands it on to the next. A table whose
+ * differences can no longer be looked up is compared whole.
  */
 public final class OtherShards {
     private static final Note LISTED_ONLY = Note.Code.LISTED_ROWS_ONLY.note(
@@ -49,7 +50,7 @@ public final class OtherShards {
         split = comparison.comparisonPlan().shard().ofEachTable().count() > 1;
     }
 
-    public Carried carry(Result earlier, Result now) {
+    public Carried carry(Collection<TableResult> earlier, List<Finding> earlierFindings, Result now) {
         Map<String, TableResult> own =
                 now.tables().stream().collect(Collectors.toMap(TableResult::table, table -> table));
         Map<String, TablePlan> plans =
@@ -60,17 +61,20 @@ public final class OtherShards {
         // Only shard 0 checks sequences and definitions, so they stay as it found them.
         boolean checksCatalogs = now.run().shard().index() == 0;
         List<Finding> findings = new ArrayList<>(now.catalogFindings());
-        earlier.catalogFindings().stream()
+        earlierFindings.stream()
                 .filter(finding -> !checksCatalogs && finding.kind() != Finding.ObjectKind.LARGE_OBJECT)
                 .forEach(findings::add);
         List<Consumer<SliceWorker>> rechecks = new ArrayList<>();
-        for (TableResult table : earlier.tables()) {
+        List<TablePlan> withoutKeys = new ArrayList<>();
+        for (TableResult table : earlier) {
             TableResult compared = own.get(table.table());
             TablePlan plan = plans.get(table.table());
             if (table.status() == Status.MATCH || (compared != null && compared.error() == null && !split)) {
                 continue;
             }
-            if (plan != null) {
+            if (plan != null && !canLookUp(plan, table)) {
+                withoutKeys.add(plan);
+            } else if (plan != null) {
                 rechecks.add(worker -> parts.add(recheck(plan, table, compared, worker)));
             } else if (compared == null && decided.containsKey(table.table())) {
                 parts.add(decided.get(table.table()));
@@ -79,21 +83,31 @@ public final class OtherShards {
             }
         }
         new SliceScheduler(comparison.context(), comparison.jobs()).runEach(rechecks);
+        List<TableResult> whole = comparison.compareApart(withoutKeys, comparison.context(), comparison.jobs());
+        parts.addAll(whole);
         List<TableResult> cleared = parts.stream()
                 .filter(part -> part.status() == Status.MATCH && !own.containsKey(part.table()))
                 .toList();
         parts.removeIf(part -> part.status() == Status.MATCH);
+        whole.stream().filter(table -> table.status() != Status.MATCH).forEach(table -> own.remove(table.table()));
         if (parts.isEmpty() && findings.equals(now.catalogFindings())) {
             return new Carried(now, cleared);
         }
-        List<TableResult> all =
-                Stream.concat(now.tables().stream(), parts.stream()).toList();
+        List<TableResult> all = Stream.concat(
+                        now.tables().stream().filter(table -> own.containsKey(table.table())), parts.stream())
+                .toList();
         // The result now overlaps those of other shards, so merge must not take it for one of their set.
         Run run = comparison.run();
         Run wider = new Run(run.servers(), run.selection() + "+", run.shard(), run.started(), run.elapsed());
         List<TableResult> tables =
                 DifferenceSpool.joinTables(all, comparison.context().tempFile());
         return new Carried(new Result(wider, tables, findings, now.typedNotes(), now.storage()), cleared);
+    }
+
+    /** An undecided finding stands for rows whose keys an earlier run had lost already. */
+    private static boolean canLookUp(TablePlan plan, TableResult earlier) {
+        return earlier.findings().stream().noneMatch(finding -> finding.severity() == Finding.Severity.UNDECIDED)
+                && (!earlier.differences().iterator().hasNext() || KeyRecheck.hasKeys(plan, earlier));
     }
 
     private TableResult recheck(
@@ -104,12 +118,6 @@ public final class OtherShards {
         keys.addNew(KeyRecheck.inColumnsOf(plan, earlier), rows::add);
         List<Note> notes = compared == null ? List.of(LISTED_ONLY) : List.of();
         TableResult listed = plan.result(Method.BLOCKS, rows.counts(), Duration.ZERO, notes, rows.finish());
-        boolean doubted = !split
-                && earlier.findings().stream().anyMatch(finding -> finding.severity() == Finding.Severity.UNDECIDED);
-        if (rows.isEmpty() ? doubted : !KeyRecheck.hasKeys(plan, earlier)) {
-            return plan.result(Method.BLOCKS, Counts.ZERO, Duration.ZERO, notes, List.of())
-                    .withFindings(List.of(KeyRecheck.withoutKeys(plan)));
-        }
         if (rows.isEmpty()) {
             return listed;
         }
