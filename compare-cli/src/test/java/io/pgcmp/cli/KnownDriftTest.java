@@ -135,6 +135,19 @@ class KnownDriftTest {
     }
 
     @Test
+    void aShardOnABudgetDoesNotCallAnotherShardsDriftGone() throws IOException {
+        createTables(1);
+        sides.side2().execute("UPDATE t0 SET note = 'b'");
+        audit("");
+
+        JsonNode change = audit("shard: 0/2, state: state, max-age: 30d").path("change");
+        assertThat(change.path("gone").asInt()).isZero();
+        assertThat(change.path("deselected").asInt())
+                .isPositive()
+                .isEqualTo(20 - change.path("persisting").asInt());
+    }
+
+    @Test
     void anAuditOnABudgetReportsAgeAndCoverage() throws IOException {
         createTables(2);
         sides.side2().execute("DELETE FROM t0 WHERE id = 3");

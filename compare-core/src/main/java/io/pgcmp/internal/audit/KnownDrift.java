@@ -96,8 +96,8 @@ final class KnownDrift {
                 : new OtherShards(run).carry(tables.values(), last.catalogFindings(), found);
     }
 
-    /** The shards of the runs that were read. */
+    /** The shards whose known differences this run looks at again. On a budget it looks only at its own. */
     Set<Shard> shards() {
-        return shards;
+        return onBudget ? Set.of() : shards;
     }
 }
