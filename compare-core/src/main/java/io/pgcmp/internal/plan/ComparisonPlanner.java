@@ -27,16 +27,13 @@ import io.pgcmp.model.Side;
 import io.pgcmp.model.TableResult;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** Reads the two catalogs, in one transaction on each side, and makes the {@link ComparisonPlan}. */
 public final class ComparisonPlanner {
@@ -143,14 +140,8 @@ public final class ComparisonPlanner {
         request.find(Options.TIMEZONE).ifPresent(databases.side2()::zoneName);
         Pair<Long> lockTableSize =
                 sessions.both(session -> session.one(LOCK_TABLE_SIZE).number("size"));
-        Map<Long, List<String>> filters = selection.stream()
-                .collect(Collectors.groupingBy(
-                        each -> each.relations().side2().oid(),
-                        Collectors.mapping(
-                                each -> settingsFor(each.relations().side1().name())
-                                        .filter(),
-                                Collectors.toList())));
-        Set<TableName> names = wanted.side1().stream().map(Relation::name).collect(Collectors.toSet());
+        CompetingSources competing = new CompetingSources(
+                selection, pairing, name -> settingsFor(name).filter());
         for (SelectedTable selected : selection) {
             Pair<Relation> relations = selected.relations();
             Pair<Table> own = Pair.of(side ->
@@ -160,18 +151,7 @@ public final class ComparisonPlanner {
             Pair<Table> tables = new Pair<>(own.side1(), own.side2().renamed(columns));
             TableReplication replication =
                     topology.of(relations, !columns.renamed().isEmpty());
-            String filter = settingsFor(side1.name()).filter();
-            List<String> ofAllSources =
-                    requireNonNull(filters.get(own.side2().relation().oid()));
-            // A source counts if it is selected with the same filter or, where there is none, if a rule maps it here.
-            Predicate<TableName> competes = name -> names.contains(name)
-                    ? filter.isEmpty() || settingsFor(name).filter().equals(filter)
-                    : filter.isEmpty() && !pairing.names().table(name).equals(name);
-            boolean shared =
-                    pairing.nestedSources(own.map(Table::name)).stream().anyMatch(competes)
-                            || (filter.isEmpty()
-                                    ? ofAllSources.size() > 1 || pairing.hasOtherSource(own.map(Table::name))
-                                    : Collections.frequency(ofAllSources, filter) > 1);
+            boolean shared = competing.existFor(selected);
             add(tables.side1(), () -> planParts(selected, tables, pairing, replication, lockTableSize, shared));
         }
     }
