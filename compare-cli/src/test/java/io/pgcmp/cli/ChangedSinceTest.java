@@ -39,11 +39,11 @@ class ChangedSinceTest {
                         .toList());
     }
 
-    private Outcome audit(String shard) throws IOException {
+    private Outcome audit(String settings) throws IOException {
         Files.writeString(
                 directory.resolve("audit.yaml"),
-                "{version: 1, audits: {shop: {dsn1: '%s', dsn2: '%s', all: true, shard: %s}}}"
-                        .formatted(sides.side1().dsn(), sides.side2().dsn(), shard));
+                "{version: 1, audits: {shop: {dsn1: '%s', dsn2: '%s', all: true, %s}}}"
+                        .formatted(sides.side1().dsn(), sides.side2().dsn(), settings));
         return run("audit --config @audit.yaml");
     }
 
@@ -207,7 +207,7 @@ class ChangedSinceTest {
         for (String command : List.of("--out @state/state.properties", "repair --out @state/lock")) {
             assertThat(run(command + " --table t --state @state").failure()).contains("would overwrite");
         }
-        assertThat(audit("0/1, state: state, metrics: state/coverage.json").failure())
+        assertThat(audit("state: state, metrics: state/coverage.json").failure())
                 .contains("would overwrite");
         run(night + " --summary @state/summary.json").quiet(1);
     }

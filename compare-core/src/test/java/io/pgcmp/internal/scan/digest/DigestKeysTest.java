@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgcmp.model.Counts;
 import io.pgcmp.model.Method;
-import io.pgcmp.testdata.Database;
 import io.pgcmp.testdata.Sides;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -117,14 +116,7 @@ class DigestKeysTest {
     /** How often a comparison visits each page of side 1's heap. */
     private static double passes(Sides sides, Counts expected) {
         sides.both("VACUUM (ANALYZE, INDEX_CLEANUP ON) t");
-        Database side1 = sides.side1();
-        String alone = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()";
-        side1.awaitTrue(alone);
-        side1.execute("SELECT pg_stat_reset()");
-        assertThat(compare(sides, "--table", "t").counts()).isEqualTo(expected);
-        side1.awaitTrue(alone);
-        side1.awaitTrue("SELECT sum(seq_tup_read) > 0 FROM pg_stat_user_tables");
-        return Double.parseDouble(side1.value("""
+        return Double.parseDouble(TableStatistics.ofComparison(sides, expected, "sum(seq_tup_read) > 0", """
                 SELECT sum(heap_blks_read + heap_blks_hit) / sum(pg_relation_size(relid) / 8192)
                 FROM pg_statio_user_tables"""));
     }

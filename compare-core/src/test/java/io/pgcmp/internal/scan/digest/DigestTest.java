@@ -126,13 +126,7 @@ class DigestTest {
 
     /** Compares, and returns an expression over what side 1's statistics have counted for just that. */
     private static String counted(Sides sides, Counts expected, String expression) {
-        Database side1 = sides.side1();
-        String alone = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()";
-        side1.awaitTrue(alone);
-        side1.execute("SELECT pg_stat_reset()");
-        assertThat(compare(sides, "--table", "t").counts()).isEqualTo(expected);
-        side1.awaitTrue(alone);
-        side1.awaitTrue("SELECT idx_scan > 0 FROM pg_stat_user_tables");
-        return side1.value("SELECT " + expression + " FROM pg_stat_user_tables");
+        return TableStatistics.ofComparison(
+                sides, expected, "idx_scan > 0", "SELECT " + expression + " FROM pg_stat_user_tables");
     }
 }
