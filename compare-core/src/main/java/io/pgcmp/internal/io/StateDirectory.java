@@ -11,15 +11,20 @@ import java.util.stream.Stream;
 
 /** The directory of {@code --state}, locked for one run. */
 public final class StateDirectory implements AutoCloseable {
+    public static final String CHECKPOINT = "state.properties";
+    public static final String COVERAGE = "coverage.json";
+    public static final String WATCH_LOCK = "watch.lock";
+    private static final String LOCK = "lock";
+
     /** The files that a comparison or a watcher keeps under a fixed name. */
-    private static final List<String> FIXED = List.of("lock", "state.properties", "coverage.json", "watch.lock");
+    private static final List<String> FIXED = List.of(LOCK, CHECKPOINT, COVERAGE, WATCH_LOCK);
 
     private final Path path;
     private final FileChannel lock;
 
     public StateDirectory(Path path) {
         this.path = path;
-        lock = LockFile.take(path.resolve("lock"))
+        lock = LockFile.take(path.resolve(LOCK))
                 .orElseThrow(() -> new PgcmpException("another run is using state directory \"" + path + "\""));
         try {
             delete(AtomicFile::isTemporary); // What kill -9 leaves of a file that was being saved.

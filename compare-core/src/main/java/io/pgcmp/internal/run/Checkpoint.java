@@ -59,7 +59,7 @@ final class Checkpoint implements AutoCloseable {
     Checkpoint(Path path, RunSettings settings, Run run, TempFile tempFile) {
         this.run = run;
         directory = new StateDirectory(path);
-        file = directory.resolve("state.properties");
+        file = directory.resolve(StateDirectory.CHECKPOINT);
         Map<String, String> expected = new LinkedHashMap<>();
         expected.put("side1", run.servers().side1().identity());
         expected.put("side2", run.servers().side2().identity());

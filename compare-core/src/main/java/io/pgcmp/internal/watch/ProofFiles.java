@@ -8,6 +8,7 @@ import io.pgcmp.internal.io.AtomicFile;
 import io.pgcmp.internal.io.Json;
 import io.pgcmp.internal.io.JsonBinding;
 import io.pgcmp.internal.io.LockFile;
+import io.pgcmp.internal.io.StateDirectory;
 import io.pgcmp.internal.plan.TablePlan;
 import io.pgcmp.internal.text.Sql;
 import io.pgcmp.internal.text.TextTuple;
@@ -109,7 +110,7 @@ record ProofFiles(Path directory) {
     }
 
     Path lock() {
-        return directory.resolve("watch.lock");
+        return directory.resolve(StateDirectory.WATCH_LOCK);
     }
 
     /** Whether some process is the watcher here. This only spares the wait for one that was killed. */

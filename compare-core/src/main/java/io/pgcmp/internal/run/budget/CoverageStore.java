@@ -74,7 +74,7 @@ public final class CoverageStore implements AutoCloseable {
         this.tempFile = tempFile;
         JsonBinding.prepare(StoredState.class); // The first save may come when the time is up.
         directory = new StateDirectory(path);
-        file = directory.resolve("coverage.json");
+        file = directory.resolve(StateDirectory.COVERAGE);
         try {
             if (Files.exists(file)) {
                 SavedCoverage saved = read();
