@@ -48,7 +48,7 @@ final class ResultPrinter {
     void details(Result result) {
         List<TableResult> tables = result.tables();
         List<TableResult> listed = tables.stream()
-                .filter(table -> !table.findings().isEmpty() || rowsListed(table) > 0)
+                .filter(table -> !table.findings().isEmpty() || table.counts().listed() > 0)
                 .toList();
         listed.stream()
                 .limit(MAX_TABLES)
@@ -140,10 +140,10 @@ final class ResultPrinter {
         console.say(table.table());
         table.findings().forEach(finding -> findings.show(finding, table.table()));
         rows("  ", table, maxShown);
-        if (rowsListed(table) > maxShown) {
+        if (table.counts().listed() > maxShown) {
             String file = request.get(Options.OUT).toString();
             String where = file.equals("-") ? "" : ", in " + file;
-            console.say("  and " + number(rowsListed(table) - maxShown) + " more" + where);
+            console.say("  and " + number(table.counts().listed() - maxShown) + " more" + where);
         }
     }
 
@@ -184,10 +184,6 @@ final class ResultPrinter {
         return table.error() == null
                 && table.coverage() != null
                 && !table.coverage().isComplete();
-    }
-
-    private static long rowsListed(TableResult table) {
-        return table.counts().confirmed() + table.counts().unsettled();
     }
 
     private static long count(List<Finding> findings, Finding.Severity severity) {

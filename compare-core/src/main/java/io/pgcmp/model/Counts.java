@@ -33,4 +33,9 @@ public record Counts(long rows1, long rows2, long changed, long missing, long ex
     public long confirmed() {
         return changed + missing + extra;
     }
+
+    /** All the differences that are listed, the unsettled ones too. */
+    public long listed() {
+        return confirmed() + unsettled;
+    }
 }

@@ -66,17 +66,15 @@ final class KnownDrift {
 
     private static boolean wasNotCompared(TableResult table) {
         return table.layout().equals(Layout.NONE)
-                || (table.error() != null && table.coverage() == null && !listsRows(table));
-    }
-
-    private static boolean listsRows(TableResult table) {
-        return table.counts().confirmed() + table.counts().unsettled() > 0;
+                || (table.error() != null
+                        && table.coverage() == null
+                        && table.counts().listed() == 0);
     }
 
     /** Saved slices know nothing of what a run without a budget has found since, so those tables start over. */
     void outdateSlices() {
         List<String> drifted = tables.values().stream()
-                .filter(table -> table.coverage() == null && listsRows(table))
+                .filter(table -> table.coverage() == null && table.counts().listed() > 0)
                 .map(TableResult::table)
                 .toList();
         if (onBudget && !drifted.isEmpty()) {

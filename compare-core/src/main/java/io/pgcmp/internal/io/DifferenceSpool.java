@@ -104,7 +104,7 @@ public final class DifferenceSpool implements Iterable<Difference> {
     }
 
     private static TableResult sorted(TableResult table, TempFile tempFile) {
-        long size = table.counts().confirmed() + table.counts().unsettled();
+        long size = table.counts().listed();
         return size <= 1 || size > MAX_SORTED
                 ? table
                 : table.with(Spool.sorted(

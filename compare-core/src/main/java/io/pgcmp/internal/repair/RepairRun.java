@@ -167,8 +167,7 @@ public final class RepairRun {
     }
 
     private static boolean differs(TableResult table) {
-        return table.error() == null
-                && table.counts().confirmed() + table.counts().unsettled() > 0;
+        return table.error() == null && table.counts().listed() > 0;
     }
 
     private Result repair(Result found, RepairWriter writer, boolean unblocks) {

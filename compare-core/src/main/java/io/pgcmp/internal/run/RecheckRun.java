@@ -45,13 +45,16 @@ public final class RecheckRun {
 
     /** Refuses what {@code --from} rules out for any command. */
     public static void check(Request request) {
-        if (request.has(Options.FROM) && request.has(Options.METRICS)) {
+        if (!request.has(Options.FROM)) {
+            return;
+        }
+        if (request.has(Options.METRICS)) {
             throw new PgcmpException("--metrics cannot be used with --from")
                     .detail("Metrics tell of whole tables, and --from looks only at the rows that its file lists.");
         }
         for (Option<?> option :
                 List.of(Options.STATE, Options.MAX_TIME, Options.MAX_AGE, Options.SHARD, Options.EXPLAIN)) {
-            if (request.has(Options.FROM) && request.has(option)) {
+            if (request.has(option)) {
                 throw new PgcmpException(option + " cannot be used with --from");
             }
         }

@@ -85,7 +85,7 @@ final class DifferenceSample implements Iterable<Difference> {
         this.limits = limits;
         Counts counts = table.counts();
         long[] kinds = {counts.changed(), counts.missing(), counts.extra(), counts.unsettled()};
-        size = counts.confirmed() + counts.unsettled();
+        size = counts.listed();
         long present = LongStream.of(kinds).filter(count -> count > 0).count();
         for (long count : kinds) {
             rowSpacings.add(new Spacing(size <= limits.rows ? count : Math.max(1, limits.rows / present), count));

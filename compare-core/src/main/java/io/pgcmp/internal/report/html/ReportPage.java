@@ -73,7 +73,7 @@ public final class ReportPage {
         this.keysOnly = keysOnly;
         addVerdictNotes(result.typedNotes(), Note.Code.COVERAGE);
         long differingTables = result.tables().stream()
-                .filter(table -> table.counts().confirmed() + table.counts().unsettled() > 0)
+                .filter(table -> table.counts().listed() > 0)
                 .count();
 
         for (TableResult table : result.tables()) {

@@ -72,7 +72,7 @@ public final class KnownDifferences {
     }
 
     void add(TableResult found, long at) {
-        if (size(found) > 0) {
+        if (found.counts().listed() > 0) {
             KnownRows known = new KnownRows(new KnownFile(store.write(found), at, Attempts.done(at)), found, true);
             synchronized (this) {
                 all.add(known);
@@ -90,7 +90,7 @@ public final class KnownDifferences {
     /** A row that has become unsettled may have moved to a slice that was compared meanwhile, so it counts as found now. */
     void replace(KnownRows known, TableResult left, long at) {
         boolean doubted = left.counts().unsettled() > known.rows.counts().unsettled();
-        String name = size(left) == 0 ? null : store.write(left);
+        String name = left.counts().listed() == 0 ? null : store.write(left);
         synchronized (this) {
             if (name == null) {
                 all.remove(known);
@@ -141,9 +141,5 @@ public final class KnownDifferences {
                 ? result.withFindings(Stream.concat(plan.findings().stream(), Stream.of(KeyRecheck.withoutKeys(plan)))
                         .toList())
                 : result;
-    }
-
-    static long size(TableResult result) {
-        return result.counts().confirmed() + result.counts().unsettled();
     }
 }

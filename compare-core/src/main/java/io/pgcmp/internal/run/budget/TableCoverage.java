@@ -244,7 +244,7 @@ public final class TableCoverage {
 
     /** Returns whether the work left nothing open. The notes on differences stay with those, and go when they do. */
     private synchronized boolean remark(TableResult result) {
-        List<Note> notes = KnownDifferences.size(result) > 0 ? List.of() : result.typedNotes();
+        List<Note> notes = result.counts().listed() > 0 ? List.of() : result.typedNotes();
         remarks.add(result.error() != null ? result : result(Counts.ZERO, result.elapsed(), notes));
         return result.error() == null && result.counts().unsettled() == 0;
     }
